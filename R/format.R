@@ -1,0 +1,60 @@
+# Small pieces of text for messages and printouts.
+
+quote_name <- function(name) paste0("`", encodeString(name), "`")
+
+quote_text <- function(text) encodeString(text, quote = "\"")
+
+format_count <- function(n) formatC(n, format = "d", big.mark = ",", decimal.mark = ".")
+
+count_of <- function(n, noun, plural = paste0(noun, "s")) {
+  paste(format_count(n), ifelse(n == 1, noun, plural))
+}
+
+list_some <- function(items, most = 8, last = "and") {
+  n <- length(items)
+  if (n > most) items <- c(items[seq_len(most - 1)], paste(format_count(n - most + 1), "more"))
+  if (n < 2) {
+    return(paste(items, collapse = ""))
+  }
+  paste(toString(utils::head(items, -1)), last, utils::tail(items, 1))
+}
+
+describe_object <- function(x) {
+  if (is.null(x)) {
+    return("NULL")
+  }
+  if (is.atomic(x) && !is.object(x) && length(x) %in% 1:3) {
+    return(deparse1(as.vector(x), control = NULL))
+  }
+  sprintf("an object of class <%s> and length %s", class(x)[1], format_count(length(x)))
+}
+
+format_fixed <- function(x, digits = 3) formatC(x, format = "f", digits = digits)
+
+format_p <- function(p) {
+  text <- ifelse(p < 1e-5, formatC(p, format = "e", digits = 1), formatC(p, format = "fg", digits = 2))
+  ifelse(is.na(p), "NA", trimws(text))
+}
+
+# Keeps both ends, which is where the names of gated populations differ.
+shorten <- function(text, width) {
+  text <- encodeString(text)
+  n <- nchar(text)
+  cut <- paste0(substr(text, 1, width %/% 3), "...", substring(text, n - width + width %/% 3 + 4))
+  ifelse(n > width, cut, text)
+}
+
+say <- function(...) {
+  writeLines(strwrap(paste(c(...), collapse = " "), width = min(getOption("width"), 90)))
+}
+
+# Named character columns, the first of them names. Names too long for the line go last, where
+# running over leaves the numbers aligned.
+say_table <- function(columns) {
+  names <- c(names(columns)[1], columns[[1]])
+  pad <- function(column, name) format(c(name, column), justify = "right")
+  numbers <- do.call(paste, c(unname(Map(pad, columns[-1], names(columns)[-1])), sep = "  "))
+  lines <- paste0("  ", format(names), "  ", numbers)
+  if (nchar(lines[1]) > getOption("width")) lines <- paste0("  ", numbers, "  ", names)
+  writeLines(lines)
+}

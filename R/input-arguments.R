@@ -1,0 +1,56 @@
+# Checks of the arguments that are not data.
+
+check_no_dots <- function(...) {
+  if (...length() == 0) {
+    return(invisible())
+  }
+  given <- ...names() %||% rep("", ...length())
+  unknown <- given[!is.na(given) & nzchar(given)]
+  known <- setdiff(names(formals(sys.function(sys.parent()))), "...")
+  fail(
+    "argument",
+    if (length(unknown) > 0) {
+      sprintf("Unknown argument: %s.", list_some(quote_name(unknown)))
+    } else {
+      sprintf("Options must be named, but %s had no name.", count_of(...length(), "argument"))
+    },
+    sprintf("The arguments are %s.", list_some(quote_name(known), most = Inf))
+  )
+}
+
+fail_argument <- function(name, wanted, value) {
+  fail("argument", sprintf("`%s` must be %s, not %s.", name, wanted, describe_object(value)))
+}
+
+is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
+
+check_count <- function(x, least, most, name = deparse1(substitute(x))) {
+  if (!is_number(x) || x != trunc(x) || x < least || x > most) {
+    wanted <- sprintf("a whole number from %s to %s", format_count(least), format_count(most))
+    fail_argument(name, wanted, x)
+  }
+  as.integer(x)
+}
+
+check_flag <- function(x, name = deparse1(substitute(x))) {
+  if (!rlang::is_bool(x)) fail_argument(name, "TRUE or FALSE", x)
+  x
+}
+
+check_choice <- function(x, choices, name = deparse1(substitute(x))) {
+  if (!rlang::is_string(x) || !x %in% choices) {
+    fail_argument(name, list_some(quote_text(choices), most = Inf, last = "or"), x)
+  }
+  x
+}
+
+check_direction <- function(direction) check_choice(direction, c("higher", "lower"))
+
+check_installed <- function(package, purpose) {
+  if (!requireNamespace(package, quietly = TRUE)) {
+    fail(
+      "package", sprintf("The %s package is needed %s.", package, purpose),
+      sprintf("Install it with `install.packages(\"%s\")`.", package)
+    )
+  }
+}

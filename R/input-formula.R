@@ -1,0 +1,195 @@
+# Reads a formula without terms(), whose cost grows with the square of the columns.
+
+read_formula <- function(formula, data) {
+  if (length(formula) != 3) {
+    fail("formula", "The formula has no outcome.", "Write it as outcome ~ marker.")
+  }
+  columns <- formula_data(data)
+  env <- environment(formula) %||% baseenv()
+  outcome_terms <- split_outcomes(formula[[2]])
+  outcomes <- lapply(outcome_terms, evaluate_term, columns, env)
+  for (outcome in Filter(is_failed_term, outcomes)) fail("outcome", outcome$cause)
+
+  terms <- split_terms(formula[[3]], names(columns))
+  is_dot <- vapply(terms$added, identical, NA, quote(.))
+  named <- terms$added[!is_dot]
+  names(named) <- vapply(named, term_name, "")
+  named <- named[!duplicated(names(named)) & !names(named) %in% terms$removed]
+  markers <- evaluate_markers(named, columns, env)
+
+  skipped <- character()
+  if (any(is_dot)) {
+    if (is.null(data)) fail("formula", "`.` needs a data frame to take its columns from.")
+    taken <- c(all.vars(formula[[2]]), names(outcomes), names(named), terms$removed)
+    rest <- spread_tables(columns[!names(columns) %in% taken])
+    usable <- vapply(rest, has_order, NA)
+    skipped <- report_skipped(rest[!usable])
+    markers <- c(markers, rest[usable])
+  }
+  list(markers = markers, outcomes = as_column_list(spread_tables(outcomes)), skipped = skipped)
+}
+
+formula_data <- function(data) {
+  if (inherits(data, "grouped_df")) {
+    tell("groups", "The groups of the data are ignored: all rows are analysed together.")
+  }
+  if (!is.null(data) && !is.list(data) && !is.matrix(data)) {
+    fail_argument("data", "a data frame", data)
+  }
+  columns <- as.list(as_column_list(data))
+  rlang::set_names(columns, column_names(columns) %||% character(length(columns)))
+}
+
+# cbind() is read, not run: running it would turn factors into their codes.
+split_outcomes <- function(left) {
+  terms <- if (rlang::is_call(left, "cbind")) as.list(left)[-1] else list(left)
+  if (rlang::is_call(left, "+")) {
+    fail("formula", "Outcomes cannot be joined with `+`.", "Write cbind(a, b) ~ marker.")
+  }
+  terms <- lapply(terms, function(term) if (is.character(term)) as.name(term) else term)
+  given <- rlang::names2(terms)
+  rlang::set_names(terms, ifelse(nzchar(given), given, vapply(terms, term_name, "")))
+}
+
+term_name <- function(term) if (is.name(term)) as.character(term) else deparse1(term)
+
+# A loop walks the left branch, where a formula of thousands of terms would overflow the stack.
+split_terms <- function(right, columns) {
+  added <- list()
+  removed <- character()
+  while (!is.null(right)) {
+    if (rlang::is_call(right, "(")) {
+      right <- right[[2]]
+    } else if (rlang::is_call(right, c("+", "-"))) {
+      check_backticks(right, columns)
+      last <- split_terms(right[[length(right)]], columns)
+      if (rlang::is_call(right, "-")) {
+        removed <- c(removed, removed_names(last$added, columns))
+      } else {
+        added[length(added) + seq_along(last$added)] <- rev(last$added)
+        removed <- c(removed, last$removed)
+      }
+      right <- if (length(right) == 3) right[[2]]
+    } else {
+      added[[length(added) + 1]] <- check_term(right, columns)
+      right <- NULL
+    }
+  }
+  list(added = rev(added), removed = removed)
+}
+
+# `IL-6` without backticks parses as IL minus 6.
+check_backticks <- function(call, columns) {
+  if (length(call) != 3 || is.call(call[[3]]) || !any(grepl(call[[1]], columns, fixed = TRUE, useBytes = TRUE))) {
+    return(invisible())
+  }
+  left <- call[[2]]
+  if (rlang::is_call(left, c("+", "-"), n = 2)) left <- left[[3]]
+  joined <- paste0(term_name(left), as.character(call[[1]]), term_name(call[[3]]))
+  if (joined %in% columns) {
+    fail(
+      "formula", sprintf("%s in the formula reads as arithmetic, not as the column.", joined),
+      sprintf("Put the name in backticks: %s.", quote_name(joined))
+    )
+  }
+}
+
+check_term <- function(term, columns) {
+  if (rlang::is_string(term) && nzchar(term)) {
+    return(as.name(term))
+  }
+  if (rlang::is_call(term, c("*", ":", "/", "^", "|", "%in%", "~"))) {
+    check_backticks(term, columns)
+  } else if (is.language(term)) {
+    return(term)
+  }
+  fail(
+    "formula", sprintf("%s in the formula is not a marker.", term_name(term)),
+    "Put odd names in backticks, and arithmetic in I(), as in I(a / b)."
+  )
+}
+
+removed_names <- function(terms, columns) {
+  removed <- vapply(terms, term_name, "")
+  unknown <- setdiff(removed, columns)
+  if (length(unknown) > 0) fail_no_column(unknown[1], columns)
+  removed
+}
+
+fail_no_column <- function(name, columns) {
+  simplify <- function(text) tolower(gsub("[^[:alnum:]]", "", encodeString(text)))
+  similar <- columns[simplify(columns) == simplify(name)]
+  fail(
+    "column", sprintf("There is no column %s.", quote_name(name)),
+    if (length(similar) > 0) {
+      sprintf("Did you mean %s?", list_some(quote_name(similar), last = "or"))
+    } else if (length(columns) > 0) {
+      sprintf("The columns are %s.", list_some(quote_name(columns)))
+    }
+  )
+}
+
+evaluate_markers <- function(terms, columns, env) {
+  # One match() for all plain names, not a search of the columns for each.
+  ambiguous <- names(columns)[duplicated(names(columns))]
+  position <- match(names(terms), names(columns))
+  is_column <- vapply(terms, is.name, NA) & !is.na(position) & !names(terms) %in% ambiguous
+  markers <- terms
+  markers[is_column] <- columns[position[is_column]]
+  markers[!is_column] <- lapply(terms[!is_column], evaluate_term, columns, env)
+  spread_tables(markers)
+}
+
+# A wrong name is an error in the call. A term that fails on its data is only that marker's loss.
+evaluate_term <- function(term, columns, env) {
+  used <- columns[names(columns) %in% all.vars(term)]
+  if (anyDuplicated(names(used)) > 0) {
+    name <- quote_name(names(used)[anyDuplicated(names(used))])
+    fail("column", sprintf("Several columns are named %s.", name), "Give each its own name.")
+  }
+  is_known <- function(name) {
+    value <- get0(name, env)
+    name %in% names(used) || (!is.null(value) && !is.function(value))
+  }
+  unknown <- Filter(Negate(is_known), all.vars(term))
+  value <- tryCatch(eval(term, used, env), error = identity)
+  if (length(unknown) > 0 && (is.name(term) || inherits(value, "error"))) {
+    fail_no_column(unknown[1], names(columns))
+  }
+  if (!inherits(value, "error")) {
+    return(value)
+  }
+  cause <- sprintf("%s failed: %s", quote_name(term_name(term)), conditionMessage(value))
+  structure(list(cause = cause), class = "rocrange_failed_term")
+}
+
+is_failed_term <- function(value) inherits(value, "rocrange_failed_term")
+
+# A term or column that is itself a matrix or data frame stands for its columns.
+spread_tables <- function(values) {
+  is_table <- vapply(values, function(value) length(dim(value)) == 2, NA)
+  if (!any(is_table)) {
+    return(values)
+  }
+  spread <- function(value, name) {
+    if (NCOL(value) == 1 && is.matrix(value)) value <- value[, 1]
+    as_column_list(as_columns(value, name))
+  }
+  do.call(c, unname(Map(spread, values, names(values))))
+}
+
+report_skipped <- function(columns) {
+  if (length(columns) == 0) {
+    return(character())
+  }
+  numbers_as_text <- Filter(is_mostly_numbers, columns)
+  tell(
+    "skipped",
+    sprintf(
+      "Left out %s that cannot be ordered: %s.", count_of(length(columns), "column"),
+      list_some(quote_name(names(columns)), most = 20)
+    ),
+    unlist(utils::head(Map(explain_unordered, numbers_as_text, names(numbers_as_text)), 3))
+  )
+  names(columns)
+}

@@ -1,0 +1,108 @@
+# A marker's scale says what its plain numbers stand for. NULL means themselves.
+
+marker_scale <- function(x) {
+  if (is.ordered(x)) {
+    list(kind = "ordered", levels = levels(x)[!is.na(levels(x))])
+  } else if (is.logical(x)) {
+    list(kind = "logical")
+  } else if (inherits(x, "Date")) {
+    list(kind = "date")
+  } else if (inherits(x, "POSIXt")) {
+    list(kind = "time", zone = attr(x, "tzone")[1] %||% "")
+  } else if (inherits(x, "difftime")) {
+    list(kind = "duration", units = units(x))
+  } else if (inherits(x, "integer64")) {
+    integer64_scale(x)
+  }
+}
+
+# Past 2^53 doubles merge neighbouring integers, so ranks stand in for them.
+integer64_scale <- function(x) {
+  check_installed("bit64", "to read integer64 values")
+  x <- as_bare_integer64(x)
+  if (any(abs(integer64_as_double(x)) >= 2^53, na.rm = TRUE)) {
+    list(kind = "ranked", levels = sort(unique(x[!is.na(x)])))
+  }
+}
+
+as_bare_integer64 <- function(x) structure(as.vector(unclass(x)), class = "integer64")
+
+integer64_as_double <- function(x) suppressWarnings(bit64::as.double.integer64(x))
+
+encode_marker <- function(x, scale) {
+  if (is.ordered(x)) {
+    return(match(levels(x), scale$levels)[x])
+  }
+  if (identical(scale$kind, "ranked")) {
+    return(rank_among(as_bare_integer64(x), scale$levels))
+  }
+  if (inherits(x, "integer64")) {
+    return(integer64_as_double(x))
+  }
+  if (inherits(x, "POSIXlt")) x <- as.POSIXct(x)
+  if (inherits(x, "difftime")) {
+    return(as.double(x, units = scale$units))
+  }
+  plain_values(x)
+}
+
+# is.na() knows the codes that an SPSS file declares missing.
+plain_values <- function(x) {
+  if (!is.object(x)) {
+    return(x)
+  }
+  if (inherits(x, "haven_labelled")) check_installed("haven", "to read labelled values")
+  replace(as.vector(unclass(x)), is.na(x), NA)
+}
+
+# The position of the highest level that is at most x, or 0.
+rank_among <- function(x, levels) {
+  sorted <- bit64::order(c(levels, x))
+  is_level <- sorted <= length(levels)
+  rank <- integer(length(x))
+  rank[sorted[!is_level] - length(levels)] <- cumsum(is_level)[!is_level]
+  replace(rank, is.na(x), NA)
+}
+
+# Thresholds as results report them: in the marker's own numbers, not the ranks that stood in.
+report_thresholds <- function(thresholds, scale) {
+  if (identical(scale$kind, "ranked")) {
+    finite <- is.finite(thresholds)
+    thresholds[finite] <- integer64_as_double(scale$levels[ceiling(thresholds[finite])])
+  }
+  thresholds
+}
+
+# The values that a marker can take, if they are a fixed few, by their numbers.
+scale_levels <- function(scale) {
+  switch(scale$kind %||% "number",
+    ordered = rlang::set_names(seq_along(scale$levels), scale$levels),
+    logical = c("FALSE" = 0, "TRUE" = 1)
+  )
+}
+
+# A threshold between two levels or days is shown as the upper one, which cuts in the same place.
+format_marker <- function(values, scale, digits = 4) {
+  level <- function() replace(ceiling(values), !ceiling(values) %in% seq_along(scale$levels), NA)
+  number <- function() trimws(formatC(values, digits = digits, format = "g", width = 1))
+  text <- switch(scale$kind %||% "number",
+    number = number(),
+    ordered = ,
+    ranked = as.character(scale$levels[level()]),
+    logical = as.character(values > 0),
+    date = format(.Date(ceiling(values))),
+    time = format(.POSIXct(values, scale$zone), "%Y-%m-%d %H:%M:%S"),
+    duration = paste(number(), scale$units)
+  )
+  ifelse(is.infinite(values), as.character(values), text)
+}
+
+# With as many digits as it takes for the printed number to split `values` as the threshold does.
+format_threshold <- function(threshold, values, scale) {
+  n_above <- sum(values >= threshold, na.rm = TRUE)
+  splits_alike <- function(digits) {
+    sum(values >= as.double(sprintf("%.*g", digits, threshold)), na.rm = TRUE) == n_above
+  }
+  whole_digits <- if (abs(threshold) < 1e15) nchar(sprintf("%.0f", abs(threshold))) else 0
+  format_marker(threshold, scale, Find(splits_alike, max(4, whole_digits):17, nomatch = 17))
+}

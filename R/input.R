@@ -1,0 +1,205 @@
+#' Markers and outcomes: the rules for every analysis
+#'
+#' Every analysis takes its data in three spellings:
+#' ```
+#' f(outcome ~ marker, data)
+#' data |> f(outcome ~ marker)
+#' f(x, y)   # x: a vector, or a matrix or data frame with samples in rows
+#' ```
+#'
+#' @section Formulas:
+#' Join markers with `+`. `.` stands for every other column that can be a marker, and `- id` leaves
+#' one out. A marker can be computed, as in `log(x)` or `I(a / b)`. A name such as `IL-6` needs
+#' backticks. Names come back unchanged. Several outcomes are written `cbind(a, b) ~ .`.
+#'
+#' @section Outcomes:
+#' An outcome coded 0/1 or `FALSE`/`TRUE`, also as text or factor levels, has 1 or `TRUE` as its
+#' positive class. Any other needs `positive`, because R packages disagree on which level is the
+#' event. With more than two values it needs `negative` too, so `"Yes"` and `"yes"` are never merged
+#' unasked. Rows in neither class are left out and counted. Blank text counts as missing.
+#'
+#' @section Markers:
+#' A marker is anything with a meaningful order: numbers, logicals, ordered factors, dates, times,
+#' and classed numbers such as `integer64` or labelled values. Infinite values keep their place in
+#' the order. Text and unordered factors are refused, since `"10"` sorts before `"9"`.
+#'
+#' In results a threshold is a plain number: the level's position for an ordered factor, days since
+#' 1970 for a date, seconds for a time.
+#'
+#' @section Conditions:
+#' Errors have class `rocrange_error`, warnings `rocrange_warning` and messages `rocrange_message`.
+#'
+#' @param x A formula; or the data frame, with the formula as `y`; or the markers as a vector, a
+#'   matrix or a data frame. See [rocrange-input].
+#' @param y The data frame for a formula `x`; or the formula; or the outcome, a vector with a value
+#'   for each sample.
+#' @param ... Must be empty: the arguments that follow are given by name.
+#' @param data A data frame, as another place for a formula's data.
+#' @param positive,negative The outcome's values in each class; vectors. Not needed for 0/1 and
+#'   logical outcomes. With several outcomes, they apply to all, or are lists named by outcome.
+#' @param direction `"higher"` if higher values point to the positive class, or `"lower"`. It is
+#'   never guessed from the data, which would bias the AUC upwards.
+#' @param na_rm `TRUE` drops rows with a missing value, marker by marker, and counts them. `FALSE`
+#'   makes them an error.
+#' @param threads The most threads to use, a whole number. The default is
+#'   `getOption("rocrange.threads")`, else the environment variable `RCPP_PARALLEL_NUM_THREADS`,
+#'   else [parallelly::availableCores()]. Results do not depend on it.
+#' @name rocrange-input
+#' @examples
+#' visits <- data.frame(
+#'   group = rep(c("control", "case"), each = 4),
+#'   `IL-6` = c(1, 2, 4, 6, 3, 5, 7, 8),
+#'   check.names = FALSE
+#' )
+#' try(rroc_fit(group ~ `IL-6`, visits))
+#' rroc_fit(group ~ `IL-6`, visits, positive = "case")
+NULL
+
+# Turns any call into `markers` (see new_markers()) and a list of `outcomes` (see read_outcome()).
+# `spelled` holds the unevaluated `x` and `y`, which name bare vectors.
+read_input <- function(x, y, data, spelled, positive, negative, na_rm) {
+  check_flag(na_rm)
+  if (missing(x)) fail_spelling("The markers and the outcome are missing.")
+  columns <- read_spelling(x, y, data, spelled)
+  n_rows <- common_rows(columns)
+  input <- list(
+    markers = new_markers(columns$markers, n_rows),
+    outcomes = read_outcomes(columns$outcomes, positive, negative),
+    skipped = columns$skipped %||% character()
+  )
+  if (!na_rm) check_complete(input)
+  input
+}
+
+read_spelling <- function(x, y, data, spelled) {
+  if (rlang::is_formula(x) && (is.null(y) || is.null(data))) {
+    return(read_formula(x, y %||% data))
+  }
+  if (!is.null(data)) fail_spelling("`data` goes with a formula as the first argument, and no `y`.")
+  if (rlang::is_formula(y)) {
+    return(read_formula(y, x))
+  }
+  if (is.null(y)) fail_spelling("The outcome is missing, or is NULL.")
+  if (is.null(x)) fail_spelling("The marker is NULL.")
+  check_same_samples(x, y)
+  list(
+    markers = as_columns(x, rlang::as_label(spelled$x)),
+    outcomes = as_column_list(as_columns(y, rlang::as_label(spelled$y)))
+  )
+}
+
+fail_spelling <- function(cause) {
+  fail(
+    "argument", cause,
+    "Call it as f(outcome ~ marker, data), data |> f(outcome ~ marker) or f(markers, outcome)."
+  )
+}
+
+# A named list of vectors, or a plain numeric matrix left as it is, since it may be huge.
+as_columns <- function(x, name) {
+  if (is.data.frame(x)) {
+    return(as.list(x))
+  }
+  if (!is.matrix(x) || inherits(x, "Surv")) {
+    return(rlang::set_names(list(x), name))
+  }
+  if (ncol(x) == 1 && is.null(colnames(x))) colnames(x) <- name
+  if (is_plain_number(x)) x else as_column_list(x)
+}
+
+as_column_list <- function(x) {
+  if (!is.matrix(x)) {
+    return(x)
+  }
+  rlang::set_names(lapply(seq_len(ncol(x)), function(j) x[, j]), column_names(x))
+}
+
+column_names <- function(x) {
+  given <- if (is.matrix(x)) colnames(x) %||% character(ncol(x)) else names(x)
+  unnamed <- which(is.na(given) | !nzchar(given))
+  given[unnamed] <- paste0("V", unnamed)
+  given
+}
+
+common_rows <- function(columns) {
+  markers <- columns$markers
+  if (length(columns$outcomes) == 0) fail("data", "There is no outcome.")
+  if (length(column_names(markers)) == 0) fail("data", "There are no markers to analyse.")
+  n_rows <- NROW(columns$outcomes[[1]])
+  if (n_rows == 0) fail("data", "The data have no rows.")
+  rows_of <- function(marker) if (is_failed_term(marker)) n_rows else NROW(marker)
+  sizes <- c(
+    vapply(columns$outcomes, NROW, 0),
+    if (is.matrix(markers)) c(x = nrow(markers)) else vapply(markers, rows_of, 0)
+  )
+  odd <- match(TRUE, sizes != n_rows)
+  if (!is.na(odd)) {
+    fail(
+      "data",
+      sprintf(
+        "%s has %s, but the outcome %s has %s.", quote_name(names(sizes)[odd]),
+        count_of(sizes[odd], "row"), quote_name(names(sizes)[1]), format_count(n_rows)
+      ),
+      if (is.matrix(markers) && ncol(markers) == n_rows) {
+        "Samples go in rows, and this matrix seems to have them in columns: transpose it with t()."
+      } else if (n_rows == 1 && is.character(columns$outcomes[[1]])) {
+        "To take the outcome from a column, write a formula: outcome ~ ."
+      }
+    )
+  }
+  n_rows
+}
+
+# Row names that a data frame made up for itself say nothing about the samples.
+sample_names <- function(x) {
+  if (is.data.frame(x)) {
+    return(if (is.character(attr(x, "row.names"))) row.names(x))
+  }
+  if (is.matrix(x)) rownames(x) else names(x)
+}
+
+check_same_samples <- function(x, y) {
+  of_markers <- sample_names(x)
+  of_outcome <- sample_names(y)
+  # Repeated names are no identifiers: looking a class up in a named vector leaves such names.
+  if (length(of_markers) != length(of_outcome) || anyDuplicated(of_outcome) > 0) {
+    return(invisible())
+  }
+  odd <- match(TRUE, of_markers != of_outcome)
+  if (!is.na(odd)) {
+    fail(
+      "data",
+      sprintf(
+        "The sample names disagree: sample %s is %s in the markers but %s in the outcome.",
+        format_count(odd), quote_text(of_markers[odd]), quote_text(of_outcome[odd])
+      ),
+      "Put them in one order, as with y[rownames(x)], or pair them by position with unname(y)."
+    )
+  }
+}
+
+check_complete <- function(input) {
+  refuse <- function(name, n_missing) {
+    fail(
+      "missing",
+      sprintf("%s has %s.", quote_name(name), count_of(n_missing, "missing value")),
+      "Use `na_rm = TRUE` to drop those rows."
+    )
+  }
+  for (outcome in input$outcomes) {
+    if (outcome$n_missing > 0) refuse(outcome$name, outcome$n_missing)
+    used <- !is.na(outcome$labels)
+    for (j in which(is.na(input$markers$problem))) {
+      n_missing <- sum(is.na(marker_values(input$markers, j)) & used)
+      if (n_missing > 0) refuse(input$markers$name[j], n_missing)
+    }
+  }
+}
+
+# For the analyses of one outcome.
+only_outcome <- function(input, cure = NULL) {
+  if (length(input$outcomes) > 1) {
+    fail("outcome", sprintf("Expected one outcome, not %s.", length(input$outcomes)), cure)
+  }
+  input$outcomes[[1]]
+}

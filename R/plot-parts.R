@@ -1,0 +1,124 @@
+# What all plots share. The colours are Okabe and Ito's, which colour-blind readers can tell apart.
+
+colours <- c(
+  orange = "#E69F00", blue = "#0072B2", vermilion = "#D55E00", green = "#009E73",
+  purple = "#CC79A7", sky = "#56B4E9", black = "#000000", grey = "#999999"
+)
+
+plot_theme <- function() {
+  ggplot2::theme_bw() +
+    ggplot2::theme(
+      panel.grid.minor = ggplot2::element_blank(), legend.position = "bottom",
+      legend.justification = "left",
+      plot.title.position = "plot", strip.background = ggplot2::element_rect(fill = "grey95")
+    )
+}
+
+wrap_text <- function(text, width = 70) paste(strwrap(text, width), collapse = "\n")
+
+# The rows worth drawing of a curve that has come `distance` along at each row. Both ends of every
+# long step stay, so the corners at big ties do.
+thin_curve <- function(distance, most = 2000) {
+  if (length(distance) <= most) {
+    return(seq_along(distance))
+  }
+  cell <- floor(distance / max(abs(distance)) * most / 2)
+  which(c(TRUE, diff(cell) != 0) | c(diff(cell) != 0, TRUE))
+}
+
+# Empty axes of a ROC plot, with the diagonal of chance.
+roc_canvas <- function() {
+  ggplot2::ggplot() +
+    ggplot2::annotate("segment", x = 0, y = 0, xend = 1, yend = 1, colour = "grey70", linetype = "dotted") +
+    ggplot2::labs(x = "False positive rate", y = "True positive rate") +
+    plot_theme()
+}
+
+# `axis` is scale_x_continuous or scale_y_continuous.
+marker_axis <- function(axis, name, scale) {
+  name <- shorten(name, 40)
+  levels <- scale_levels(scale)
+  if (!is.null(levels)) {
+    return(axis(name, breaks = unname(levels), labels = shorten(names(levels), 16)))
+  }
+  if (is.null(scale)) {
+    return(axis(name))
+  }
+  axis(name, n.breaks = 4, labels = function(values) format_marker(values, scale))
+}
+
+# Each class's distribution: a density, or bars for a marker with fixed levels.
+plot_classes <- function(values, labels, name, scale, outcome) {
+  classes <- shorten(c(class_name(outcome$negative), class_name(outcome$positive)), 20)
+  classes <- paste(classes, c("(negative)", "(positive)"))
+  classes <- factor(classes, classes)
+  by_class <- list(values[!labels], values[labels])
+  levels <- scale_levels(scale)
+  layers <- if (is.null(levels)) density_layers(by_class, classes) else bar_layers(by_class, classes, levels)
+  n_infinite <- sum(is.infinite(values))
+  legend <- shorten(outcome$name, 24)
+  ggplot2::ggplot() +
+    layers +
+    marker_axis(ggplot2::scale_x_continuous, name, scale) +
+    ggplot2::scale_colour_manual(
+      legend,
+      values = rlang::set_names(colours[c("green", "vermilion")], classes),
+      limits = levels(classes), aesthetics = c("colour", "fill")
+    ) +
+    ggplot2::scale_linetype_manual(legend, values = c("longdash", "solid"), limits = levels(classes)) +
+    ggplot2::labs(caption = if (n_infinite > 0) paste(count_of(n_infinite, "infinite value"), "not shown")) +
+    plot_theme()
+}
+
+density_layers <- function(by_class, classes) {
+  by_class <- lapply(by_class, function(values) as.double(values[is.finite(values)]))
+  ends <- range(unlist(by_class), if (sum(lengths(by_class)) == 0) 0)
+  curve_of <- function(values, class) {
+    if (length(values) < 2 || !is.finite(stats::sd(values)) || ends[1] == ends[2]) {
+      return(as_table(value = double(), density = double(), class = classes[0]))
+    }
+    curve <- stats::density(values, from = ends[1], to = ends[2])
+    as_table(value = curve$x, density = curve$y, class = rep(class, length(curve$x)))
+  }
+  rug_of <- function(values, class) {
+    shown <- sort(values)[unique(round(seq(1, length(values), length.out = min(length(values), 500))))]
+    as_table(value = shown, class = rep(class, length(shown)))
+  }
+  curves <- stack_tables(Map(curve_of, by_class, classes))
+  rugs <- Map(rug_of, by_class, classes)
+  rug <- ggplot2::aes(.data$value, colour = .data$class)
+  list(
+    ggplot2::geom_ribbon(
+      ggplot2::aes(.data$value, ymin = 0, ymax = .data$density, fill = .data$class), curves,
+      alpha = 0.15
+    ),
+    ggplot2::geom_line(
+      ggplot2::aes(.data$value, .data$density, colour = .data$class, linetype = .data$class), curves
+    ),
+    ggplot2::geom_rug(rug, rugs[[1]], sides = "b", alpha = 0.6, show.legend = FALSE),
+    ggplot2::geom_rug(rug, rugs[[2]], sides = "t", alpha = 0.6, show.legend = FALSE),
+    ggplot2::labs(y = "Density")
+  )
+}
+
+bar_layers <- function(by_class, classes, levels) {
+  shares_of <- function(values, class) {
+    share <- tabulate(match(values, levels), length(levels)) / length(values)
+    as_table(value = unname(levels), share = share, class = rep(class, length(levels)))
+  }
+  list(
+    ggplot2::geom_col(
+      ggplot2::aes(.data$value, .data$share, fill = .data$class),
+      stack_tables(Map(shares_of, by_class, classes)),
+      position = "dodge", width = 0.7
+    ),
+    ggplot2::labs(y = "Share of the class")
+  )
+}
+
+# plot() draws, as R's own methods do; autoplot() only builds.
+draw_autoplot <- function(x, ...) {
+  plot <- autoplot(x, ...)
+  print(plot)
+  invisible(plot)
+}

@@ -1,0 +1,62 @@
+# The one road from checked input to the core's restricted analysis, and back to a table.
+
+rroc_most_samples <- 1e7
+rroc_most_relabellings <- 1e8
+
+rroc_settings <- function(input, direction, n_perm, min_kept) {
+  n_perm <- check_count(n_perm, 0, rroc_most_relabellings)
+  n_samples <- vapply(input$outcomes, function(outcome) outcome$n_pos + outcome$n_neg, 0)
+  if (max(n_samples) > rroc_most_samples) {
+    fail("limit", sprintf(
+      "A restricted analysis takes at most %s samples, not %s.",
+      format_count(rroc_most_samples), format_count(max(n_samples))
+    ))
+  }
+  check_min_kept(min_kept, min(n_samples))
+  list(
+    direction = check_direction(direction), n_perm = n_perm, min_kept = as.double(min_kept),
+    seed = if (n_perm > 0) draw_seed() else c(0L, 0L),
+    # For the tests: every path gives the same result.
+    path = check_choice(getOption("rocrange.path", "fastest"), c("fastest", "portable", "reference"))
+  )
+}
+
+check_min_kept <- function(min_kept, n_samples) {
+  is_valid <- is_number(min_kept) && min_kept >= 0 && min_kept <= n_samples &&
+    (min_kept < 1 || min_kept == trunc(min_kept))
+  if (!is_valid) {
+    wanted <- sprintf("a share below 1, or a count up to the %s", count_of(n_samples, "sample"))
+    fail_argument("min_kept", wanted, min_kept)
+  }
+}
+
+part_name <- function(side) c("all", "high", "low")[side + 1L]
+
+# A row for each marker, in the markers' order. `found` is the core's answer.
+rroc_table <- function(found, markers, outcome) {
+  whole <- found$whole
+  note <- explain_lost_class(outcome, whole$n_pos, whole$n_neg)
+  unreadable <- !is.na(markers$problem)
+  note[unreadable] <- markers$problem[unreadable]
+  if_analysed <- function(values) replace(values, is.na(whole$auc), NA)
+  if_readable <- function(values) replace(values, unreadable, NA)
+  note[found$constant & is.na(note)] <- "The marker is constant: it has no useful cut-off."
+
+  threshold <- found$threshold
+  for (j in which(lengths(markers$scale) > 0)) {
+    threshold[j] <- report_thresholds(threshold[j], markers$scale[[j]])
+  }
+  tibble::new_tibble(list(
+    outcome = rep(outcome$name, length(note)), marker = markers$name,
+    n_pos = if_readable(whole$n_pos), n_neg = if_readable(whole$n_neg), auc = whole$auc,
+    part = if_analysed(part_name(found$best$side)), threshold = threshold,
+    n_kept = if_analysed(found$best$n_pos + found$best$n_neg),
+    rauc = found$best$auc, rzauc = found$best$z,
+    p_restricted = found$p_restricted, p_global = found$p_global,
+    q_restricted = stats::p.adjust(found$p_restricted, "BH"),
+    q_global = stats::p.adjust(found$p_global, "BH"),
+    fwer_restricted = found$fwer_restricted, fwer_global = found$fwer_global,
+    n_perm = if_analysed(found$n_perm),
+    n_dropped = if_readable(count_dropped(outcome, whole$n_pos, whole$n_neg)), note = note
+  ), nrow = length(note))
+}

@@ -1,0 +1,116 @@
+#' Restricted ROC analysis of one marker
+#'
+#' A marker often separates two classes only in part of its range. This finds the part that
+#' separates them best, and tests it by permutation (Glehr et al. 2024).
+#'
+#' @section Method:
+#' A threshold splits the samples into HIGH (`x >= threshold`) and LOW (`x < threshold`). The rAUC of
+#' a part is the ordinary AUC of its \eqn{m} positive and \eqn{n} negative samples, a tied pair
+#' counting one half. Standardised, without a correction for ties, it is
+#' \deqn{rzAUC = (rAUC - 1/2) / \sqrt{(m + n + 1) / (12mn)}.}
+#' The optimum has the largest absolute rzAUC among both parts at every threshold between distinct
+#' values, and no restriction at all. Among equals, the one that keeps most samples wins, then HIGH.
+#' A threshold is the midpoint of its neighbours, or the upper one if the midpoint would not
+#' separate them.
+#'
+#' The optimum is biased: pure noise in 110 samples gives an rAUC about 0.25 from one half. So it
+#' gets no normal-theory p-value or interval. Instead the samples are relabelled and the search is
+#' repeated. If \eqn{b} of \eqn{B} relabellings are at least as extreme, \eqn{p = (b + 1)/(B + 1)}.
+#' If there are no more than `n_perm` ways to relabel, all are tried and p is exact. [set.seed()]
+#' fixes the result on any number of threads.
+#'
+#' @inheritParams rocrange-input
+#' @param n_perm The number of random relabellings, a whole number up to 100 million. `0` skips the
+#'   tests.
+#' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
+#'   the marker's complete samples. It holds in every relabelling too.
+#' @return An object of class `rroc_fit`. `glance()` gives one row, with the columns of
+#'   [rroc_screen()] less the corrections. `tidy()` gives a row for each candidate: `part`,
+#'   `threshold`, the samples it keeps (`n_kept`, `n_pos`, `n_neg`), the threshold's point on the
+#'   ROC curve (`fpr`, `tpr`), `rauc` and `rzauc` (`NA` if the part lacks a class), whether
+#'   `min_kept` allows it (`eligible`), and whether it is the `optimum`.
+#' @references Glehr G et al. (2024). Restricting datasets to classifiable samples augments
+#'   discovery of immune disease biomarkers. *Nature Communications* 15.
+#'   \doi{10.1038/s41467-024-49094-3}
+#' @seealso [rroc_screen()] for many markers; [autoplot.rroc_fit()]
+#' @export
+#' @examples
+#' # Platelets and death in primary biliary cholangitis
+#' set.seed(1)
+#' fit <- rroc_fit(status ~ platelet, survival::pbc, positive = 2, negative = 0, threads = 2)
+#' fit
+#' glance(fit)
+#' tidy(fit)
+rroc_fit <- function(x, y = NULL, ..., data = NULL, positive = NULL, negative = NULL,
+                     direction = "higher", na_rm = TRUE, n_perm = 10000, min_kept = 0,
+                     threads = NULL) {
+  check_no_dots(...)
+  spelled <- list(x = substitute(x), y = substitute(y))
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm)
+  outcome <- only_outcome(input, "Use rroc_screen() for several.")
+  markers <- input$markers
+  if (length(markers$name) > 1) {
+    fail("marker", sprintf("Expected one marker, not %s.", length(markers$name)), "Use rroc_screen() for several.")
+  }
+  settings <- rroc_settings(input, direction, n_perm, min_kept)
+  runner <- new_runner(threads)
+
+  found <- cpp_rroc_screen(markers$values, outcome$labels, settings, runner)
+  row <- rroc_table(found, markers, outcome)
+  if (is.na(row$auc)) fail("one_class", paste0(quote_name(row$marker), ": ", row$note))
+  if (found$constant) tell("constant", paste0(quote_name(row$marker), ": ", row$note))
+
+  values <- marker_values(markers, 1)
+  complete <- !is.na(values) & !is.na(outcome$labels)
+  structure(
+    list(
+      format = 1L, result = row[!grepl("^(q|fwer)_", names(row))],
+      outcome = outcome_summary(outcome), scale = markers$scale[[1]],
+      values = values[complete], labels = outcome$labels[complete],
+      cut = found$threshold, zauc = found$whole$z, exact = found$exact,
+      null = sample_null(markers, outcome, settings, runner),
+      settings = settings[c("direction", "n_perm", "min_kept")]
+    ),
+    class = "rroc_fit"
+  )
+}
+
+# Enough relabellings for a plot: 64 blocks of 32, fewer where each is slow.
+sample_null <- function(markers, outcome, settings, runner) {
+  most_blocks <- max(8, min(64, 1e6 %/% length(outcome$labels)))
+  null <- cpp_rroc_null(markers$values, outcome$labels, most_blocks, settings, runner)
+  as_table(auc = null$whole$auc, zauc = null$whole$z, rauc = null$best$auc, rzauc = null$best$z)
+}
+
+#' @rdname rroc_fit
+#' @export
+glance.rroc_fit <- function(x, ...) {
+  check_no_dots(...)
+  x$result
+}
+
+#' @rdname rroc_fit
+#' @export
+tidy.rroc_fit <- function(x, ...) {
+  check_no_dots(...)
+  candidates <- rroc_candidates(x)
+  candidates$threshold <- report_thresholds(candidates$threshold, x$scale)
+  candidates
+}
+
+# Thresholds are in the numbers of `fit$values`.
+rroc_candidates <- function(fit) {
+  all <- cpp_rroc_candidates(fit$values, fit$labels, fit$settings)
+  called_positive <- function(n_above, n) {
+    (if (fit$settings$direction == "higher") n_above else n - n_above) / n
+  }
+  part <- part_name(all$part$side)
+  as_table(
+    part = part, threshold = all$threshold, n_kept = all$part$n_pos + all$part$n_neg,
+    n_pos = all$part$n_pos, n_neg = all$part$n_neg,
+    fpr = called_positive(all$neg_above, fit$result$n_neg),
+    tpr = called_positive(all$pos_above, fit$result$n_pos),
+    rauc = all$part$auc, rzauc = all$part$z, eligible = all$eligible,
+    optimum = part == fit$result$part & all$threshold == fit$cut
+  )
+}

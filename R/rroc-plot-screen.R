@@ -1,0 +1,101 @@
+#' Plot a screen
+#'
+#' Draws each marker's restricted evidence against its classical evidence, and names the best.
+#' Markers above the diagonal gain from restriction. A screen without tests shows the rAUC against
+#' the AUC instead.
+#'
+#' @param object,x A screen from [rroc_screen()], or some of its rows.
+#' @param n_labels How many of the best markers to name for each outcome; a whole number.
+#' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
+#' @return A ggplot; for several outcomes, a patchwork with one for each.
+#' @export
+#' @examples
+#' set.seed(1)
+#' hits <- rroc_screen(
+#'   status ~ age + bili + chol + albumin + copper + platelet, survival::pbc,
+#'   positive = 2, negative = 0, threads = 2
+#' )
+#' autoplot(hits)
+autoplot.rroc_screen <- function(object, ..., n_labels = 8) {
+  check_no_dots(...)
+  n_labels <- check_count(n_labels, 0, 100)
+  needed <- c(
+    "outcome", "marker", "auc", "rauc", "rzauc", "p_restricted", "p_global", "q_restricted", "q_global"
+  )
+  lost <- setdiff(needed, names(object))
+  if (length(lost) > 0) fail("column", sprintf("The screen lacks %s.", list_some(quote_name(lost))))
+  rows <- plain_table(object)[!is.na(object$rzauc), needed]
+  if (nrow(rows) == 0) fail("data", "The screen has no analysed markers to plot.")
+
+  plots <- lapply(unique(rows$outcome), function(outcome) {
+    plot_evidence(rows[rows$outcome == outcome, ], n_labels)
+  })
+  if (length(plots) == 1) {
+    return(plots[[1]])
+  }
+  patchwork::wrap_plots(plots, ncol = 1, guides = "collect") +
+    patchwork::plot_annotation(theme = plot_theme())
+}
+
+#' @rdname autoplot.rroc_screen
+#' @export
+plot.rroc_screen <- function(x, ...) draw_autoplot(x, ...)
+
+passing_kinds <- c("neither test", "restricted only", "classical only", "both")
+
+plot_evidence <- function(rows, n_labels) {
+  tested <- !anyNA(rows$p_restricted)
+  rows <- rows[order(rows$p_restricted, -abs(rows$rzauc)), ]
+  rows$x <- if (tested) -log10(rows$p_global) else rows$auc
+  rows$y <- if (tested) -log10(rows$p_restricted) else rows$rauc
+  rows$passes <- passing_kinds[1 + tested * ((rows$q_restricted < 0.05) %in% TRUE + 2 * (rows$q_global < 0.05) %in% TRUE)]
+  top <- max(1, rows$x, rows$y)
+  # Markers that would be drawn on one spot are drawn once.
+  spot <- round(rows$x / top * 400) * 401 + round(rows$y / top * 400)
+  drawn <- if (nrow(rows) > 5000) rows[!duplicated(spot), ] else rows
+
+  ggplot2::ggplot(drawn, ggplot2::aes(.data$x, .data$y)) +
+    ggplot2::geom_abline(colour = "grey70", linetype = "dotted") +
+    name_in_margin(utils::head(rows, n_labels), top) +
+    (if (tested) passing_points() else ggplot2::geom_point(alpha = 0.7)) +
+    ggplot2::coord_cartesian(xlim = c(0, top * 1.12), ylim = c(0, top)) +
+    ggplot2::labs(
+      title = wrap_text(encodeString(rows$outcome[1]), 60),
+      x = if (tested) "Classical evidence, -log10(p)" else "AUC",
+      y = if (tested) "Restricted evidence, -log10(p)" else "In-sample rAUC"
+    ) +
+    plot_theme()
+}
+
+passing_points <- function() {
+  legend <- "q < 0.05"
+  list(
+    ggplot2::geom_point(
+      ggplot2::aes(colour = .data$passes, shape = .data$passes),
+      size = 2, alpha = 0.85, show.legend = TRUE
+    ),
+    ggplot2::scale_colour_manual(
+      legend,
+      values = unname(colours[c("grey", "vermilion", "blue", "black")]), limits = passing_kinds
+    ),
+    ggplot2::scale_shape_manual(legend, values = c(1, 17, 15, 16), limits = passing_kinds)
+  )
+}
+
+# Names go on a second axis, evenly spaced, where they can neither overlap nor be clipped.
+name_in_margin <- function(best, top) {
+  if (nrow(best) == 0) {
+    return(NULL)
+  }
+  best <- best[order(-best$y, best$x), ]
+  best$slot <- top * (1 - (seq_len(nrow(best)) - 1) / max(11, nrow(best) - 1))
+  list(
+    ggplot2::geom_segment(
+      ggplot2::aes(xend = Inf, yend = .data$slot), best,
+      colour = "grey65", linewidth = 0.3
+    ),
+    ggplot2::scale_y_continuous(
+      sec.axis = ggplot2::dup_axis(name = NULL, breaks = best$slot, labels = shorten(best$marker, 44))
+    )
+  )
+}

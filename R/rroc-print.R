@@ -1,0 +1,140 @@
+#' @export
+print.rroc_fit <- function(x, ...) {
+  result <- x$result
+  say("Restricted ROC of", encodeString(result$marker), "for", encodeString(result$outcome))
+  say(describe_classes(x$outcome, result$n_pos, result$n_neg), describe_dropped(x$outcome, result$n_dropped))
+  say()
+  say(describe_finding(x))
+  say()
+  say_table(c(
+    list(
+      " " = c("Restricted", "All samples"),
+      Samples = format_count(c(result$n_kept, result$n_pos + result$n_neg)),
+      AUC = format_fixed(c(result$rauc, result$auc)),
+      zAUC = format_fixed(c(result$rzauc, x$zauc), 2)
+    ),
+    if (result$n_perm > 0) list(p = format_p(c(result$p_restricted, result$p_global)))
+  ))
+  say()
+  say(
+    describe_direction(x$settings$direction),
+    "The restricted AUC is in-sample: its range was chosen on these data, so it is optimistic.",
+    describe_tests(result$n_perm, x$exact)
+  )
+  invisible(x)
+}
+
+describe_range <- function(fit, name = encodeString(fit$result$marker)) {
+  if (fit$result$part == "all") {
+    return("the whole range")
+  }
+  sign <- if (fit$result$part == "high") ">=" else "<"
+  paste(name, sign, format_threshold(fit$cut, fit$values, fit$scale))
+}
+
+describe_finding <- function(fit) {
+  result <- fit$result
+  if (!is.na(result$note)) {
+    return(result$note)
+  }
+  n_samples <- result$n_pos + result$n_neg
+  rises <- (result$rzauc > 0) == (fit$settings$direction == "higher")
+  c(
+    if (result$part == "all") {
+      sprintf("No restriction beats the whole range, so all %s are kept.", count_of(n_samples, "sample"))
+    } else {
+      sprintf(
+        "The most informative range is %s, which keeps %s of %s; the rest are unclassifiable.",
+        describe_range(fit), format_count(result$n_kept), count_of(n_samples, "sample")
+      )
+    },
+    if (result$rzauc != 0) {
+      sprintf("In that range, positive samples have %s values.", if (rises) "higher" else "lower")
+    },
+    if (isTRUE(result$p_restricted > 0.05)) "Chance alone often gives a range as good (p > 0.05)."
+  )
+}
+
+describe_tests <- function(n_perm, exact) {
+  if (n_perm == 0) {
+    return("No tests were run (n_perm = 0).")
+  }
+  sprintf(
+    "The p-values allow for that choice; they come from %s.",
+    if (exact) paste("all", count_of(n_perm, "relabelling")) else count_of(n_perm, "random relabelling")
+  )
+}
+
+# After select() or mutate(), users want to see the columns they made, not our summary.
+is_whole_screen <- function(x) {
+  analysis <- attr(x, "analysis")
+  !is.null(analysis) && identical(names(x), analysis$columns) && nrow(x) > 0 &&
+    all(x$outcome %in% vapply(analysis$outcomes, `[[`, "", "name"))
+}
+
+#' @rdname rroc_screen
+#' @param n The most rows to print for each outcome; a number.
+#' @export
+print.rroc_screen <- function(x, ..., n = 10) {
+  if (!is_whole_screen(x) || ...length() > 0) {
+    print(plain_table(x), ..., n = if (!missing(n)) n)
+    return(invisible(x))
+  }
+  analysis <- attr(x, "analysis")
+  for (outcome in analysis$outcomes) {
+    rows <- plain_table(x)[x$outcome == outcome$name, ]
+    if (nrow(rows) > 0) print_screen_outcome(rows, outcome, analysis$settings, n)
+  }
+  say(
+    describe_direction(analysis$settings$direction),
+    "rauc is in-sample: each range was chosen on these data, so it is optimistic.",
+    if (length(analysis$skipped) > 0) {
+      sprintf("Left out for their type: %s.", list_some(quote_name(analysis$skipped)))
+    },
+    "tidy() shows every column."
+  )
+  invisible(x)
+}
+
+print_screen_outcome <- function(rows, outcome, settings, n) {
+  n_gappy <- sum(rows$n_dropped > outcome$n_missing, na.rm = TRUE)
+  say("Restricted ROC screen of", count_of(nrow(rows), "marker"), "for", encodeString(outcome$name))
+  say(
+    describe_classes(outcome), describe_dropped(outcome),
+    if (n_gappy > 0) {
+      sprintf(
+        "%s lost up to %s to missing values.", count_of(n_gappy, "marker"),
+        count_of(max(rows$n_dropped, na.rm = TRUE), "row")
+      )
+    }
+  )
+  say(if (settings$n_perm > 0) describe_hits(rows) else describe_tests(0))
+  say()
+  say_table(screen_columns(utils::head(rows, n), settings$n_perm > 0))
+  if (nrow(rows) > n) say("...", count_of(nrow(rows) - n, "more marker"))
+  noted <- which(!is.na(rows$note))
+  for (row in utils::head(noted, 3)) say("Note on", paste0(quote_name(rows$marker[row]), ":"), rows$note[row])
+  if (length(noted) > 3) say("...", count_of(length(noted) - 3, "more note"))
+  say()
+}
+
+describe_hits <- function(rows) {
+  n_below <- function(column) format_count(sum(rows[[column]] < 0.05, na.rm = TRUE))
+  sprintf(
+    "Markers with q < 0.05: %s restricted, %s classical. With FWER < 0.05: %s and %s.",
+    n_below("q_restricted"), n_below("q_global"), n_below("fwer_restricted"), n_below("fwer_global")
+  )
+}
+
+screen_columns <- function(rows, tested) {
+  threshold <- format_marker(rows$threshold, NULL)
+  range <- ifelse(rows$part == "all", "all", paste(ifelse(rows$part == "high", ">=", "<"), threshold))
+  columns <- c(
+    list(
+      range = ifelse(is.na(range), "NA", range), n_kept = format_count(rows$n_kept),
+      auc = format_fixed(rows$auc, 2), rauc = format_fixed(rows$rauc, 2)
+    ),
+    if (tested) lapply(rows[c("q_restricted", "q_global")], format_p)
+  )
+  c(list(marker = shorten(rows$marker, 80)), columns)
+}

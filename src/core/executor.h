@@ -1,0 +1,27 @@
+// The loop that the core is handed for its parallel work.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+namespace rocrange {
+
+class Executor {
+ public:
+  // `worker` is below workers(), and no two items run on one worker at once, so it can index
+  // scratch space. Keep an item well under a second: a run can stop only between items.
+  using Body = std::function<void(std::size_t item, std::size_t worker)>;
+
+  virtual ~Executor() = default;
+
+  virtual std::size_t workers() const = 0;
+
+  // Names what follows for a progress report; the `work` of its loops adds up to `total_work`.
+  virtual void start_stage(const std::string& name, double total_work) = 0;
+
+  // Runs every item once, in any order, and rethrows the first exception.
+  virtual void for_each(std::size_t n_items, double work, const Body& body) = 0;
+};
+
+}  // namespace rocrange

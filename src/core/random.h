@@ -1,0 +1,45 @@
+// Random streams that give the same draws on every compiler and thread.
+#pragma once
+
+#include <cstdint>
+
+namespace rocrange {
+
+// SplitMix64's finaliser (Steele, Lea and Flood 2014).
+constexpr std::uint64_t scramble(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9ULL;
+  bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebULL;
+  return bits ^ (bits >> 31U);
+}
+
+// Hashed, not added, so that neighbouring seeds share no streams.
+constexpr std::uint64_t derive_seed(std::uint64_t seed, std::uint64_t item) {
+  return scramble(scramble(seed) ^ scramble(~item));
+}
+
+// The stream of one work item.
+class RandomStream {
+ public:
+  RandomStream(std::uint64_t seed, std::uint64_t item) : state_(derive_seed(seed, item)) {}
+
+  std::uint64_t next() {
+    state_ += 0x9e3779b97f4a7c15ULL;
+    return scramble(state_);
+  }
+
+  // Exactly uniform on [0, bound), by multiplying and rarely rejecting (Lemire 2019).
+  std::uint32_t below(std::uint32_t bound) {
+    for (;;) {
+      const std::uint64_t product = (next() >> 32U) * bound;
+      const auto fraction = static_cast<std::uint32_t>(product);
+      if (fraction >= bound || fraction >= (0U - bound) % bound) {
+        return static_cast<std::uint32_t>(product >> 32U);
+      }
+    }
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace rocrange

@@ -1,0 +1,54 @@
+// A marker's order and ties, which are all that a rank statistic sees of it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "cohort.h"
+#include "column.h"
+
+namespace rocrange {
+
+struct Ranking {
+  std::vector<std::uint32_t> order;  // samples with a value, lowest first
+  std::vector<std::uint32_t> ends;   // where each run of equal values ends in `order`
+
+  std::uint32_t size() const { return static_cast<std::uint32_t>(order.size()); }
+
+  bool operator<(const Ranking& other) const {
+    return std::tie(ends, order) < std::tie(other.ends, other.order);
+  }
+};
+
+inline Ranking rank_marker(const Column& marker, const Cohort& cohort) {
+  std::vector<std::pair<double, std::uint32_t>> entries;
+  entries.reserve(cohort.size());
+  for (std::uint32_t sample = 0; sample < cohort.size(); ++sample) {
+    const double value = marker[cohort[sample].row];
+    if (!std::isnan(value)) entries.emplace_back(value, sample);
+  }
+  std::sort(entries.begin(), entries.end());
+
+  Ranking ranking;
+  ranking.order.reserve(entries.size());
+  ranking.ends.reserve(entries.size());
+  for (std::uint32_t rank = 0; rank < entries.size(); ++rank) {
+    ranking.order.push_back(entries[rank].second);
+    if (rank + 1 == entries.size() || entries[rank + 1].first != entries[rank].first) {
+      ranking.ends.push_back(rank + 1);
+    }
+  }
+  return ranking;
+}
+
+// A threshold t with lower < t <= upper: the midpoint, unless rounding or an infinity spoils it.
+inline double threshold_between(double lower, double upper) {
+  const double midpoint = lower / 2 + upper / 2;
+  return lower < midpoint && midpoint <= upper ? midpoint : upper;
+}
+
+}  // namespace rocrange

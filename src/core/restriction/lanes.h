@@ -1,0 +1,264 @@
+// The scan in vector lanes. It strides over chunks of samples, and looks inside one only if a cut
+// there could matter.
+//
+// Only a strength is ever rounded, by less than kLaneError. Callers settle closer calls with the
+// reference scan, so every path gives the same counts.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <vector>
+
+#include "chunks.h"
+#include "lane_sums.h"
+#include "relabelling.h"
+#include "scan.h"
+
+namespace rocrange {
+
+// The relative error of a strength: at most a dozen roundings to float, with room to spare.
+constexpr float kLaneError = 2e-6F;
+constexpr float kOutOfReach = std::numeric_limits<float>::infinity();
+
+using LaneStrengths = std::array<float, kLanes>;
+
+// The strengths that a caller cares about. Below the floors and above the ceiling the scan may
+// understate the best strength, but never across a limit.
+struct Interest {
+  float floor = 0;
+  float ceiling = kOutOfReach;
+  LaneStrengths lane_floor{};
+};
+
+struct LaneScores {
+  std::array<double, kLanes> n_pos{};
+  std::array<double, kLanes> concordance{};
+  PerTest<LaneStrengths> strength{};
+};
+
+template <class Scalar, std::uint32_t Width>
+class LaneScan {
+ public:
+  ROCRANGE_INLINE LaneScan(const ChunkedRanking& marker, const LabelBlock& labels,
+                           const Interest& interest, std::uint32_t fewest)
+      : marker_(marker), labels_(labels.data()), fewest_(fewest), ceiling_(interest.ceiling) {
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      Floats floor;
+      std::memcpy(&floor, &interest.lane_floor[v * Width], sizeof floor);
+      floor = floor > interest.floor ? floor : Floats{} + interest.floor;
+      searches_[v] = {Reals{}, __builtin_convertvector(floor, Reals)};
+    }
+  }
+
+  ROCRANGE_INLINE void score_whole(LaneScores& scores) const {
+    Block whole{};
+    for (const Chunk& chunk : marker_.chunks) {
+      Block next;
+      Sums::sum_chunk(marker_, chunk, labels_, next);
+      take_in(whole, chunk.begin, next, chunk.size());
+    }
+    store_whole(whole, scores);
+  }
+
+  // HIGH grows from the top, which only flips the sign of its concordance.
+  ROCRANGE_INLINE void score_optimum(std::vector<std::byte>& scratch, LaneScores& scores) {
+    const std::size_t n_chunks = marker_.chunks.size();
+    if (scratch.size() < n_chunks * sizeof(Block)) scratch.resize(n_chunks * sizeof(Block));
+    Block next;
+    Block part{};
+    for (std::size_t i = 0; i < n_chunks; ++i) {
+      Sums::sum_chunk(marker_, marker_.chunks[i], labels_, next);
+      std::memcpy(&scratch[i * sizeof next], &next, sizeof next);
+      grow<Side::low>(part, marker_.chunks[i], next);
+    }
+    store_whole(part, scores);
+
+    part = Block{};
+    for (std::size_t i = n_chunks; i-- > 0;) {
+      std::memcpy(&next, &scratch[i * sizeof next], sizeof next);
+#pragma GCC unroll 4
+      for (Parts& sum : next) sum.concordance = -sum.concordance;
+      grow<Side::high>(part, marker_.chunks[i], next);
+    }
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      store<Floats>(searches_[v].best, &scores.strength.restricted[v * Width]);
+    }
+  }
+
+ private:
+  using Sums = LaneSums<Scalar, Width>;
+  using Reals = typename Sums::Reals;
+  using Parts = typename Sums::Parts;
+  using Block = typename Sums::Block;
+  using Floats = typename LaneSums<float, Width>::Reals;
+  using Doubles = typename LaneSums<double, Width>::Reals;
+  static constexpr std::uint32_t kVectors = Sums::kVectors;
+
+  struct Search {
+    Reals best;
+    Reals limit;  // a weaker part cannot matter
+  };
+
+  // One sample of a chunk, in the order that a part takes them in.
+  struct Step {
+    const LabelSlot* labels;
+    Scalar twice_midrank;
+    Scalar size;
+    Scalar scale;  // size + 1 at a cut that counts, else infinite
+  };
+  using Steps = std::array<Step, kChunkSize>;
+
+  template <class Vector, class Element>
+  ROCRANGE_INLINE static void store(const Reals& from, Element* to) {
+    const Vector converted = __builtin_convertvector(from, Vector);
+    std::memcpy(to, &converted, sizeof converted);
+  }
+
+  ROCRANGE_INLINE static void keep_stronger(const Parts& part, Scalar size, Scalar scale,
+                                            Reals& best) {
+    // A part with one class gives 0 / 0, which compares false.
+    const Reals strength =
+        part.concordance * part.concordance / (part.n_pos * (size - part.n_pos) * scale);
+    best = strength > best ? strength : best;
+  }
+
+  ROCRANGE_INLINE void store_whole(const Block& whole, LaneScores& scores) const {
+    const auto size = static_cast<Scalar>(marker_.ranking.size());
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      Reals strength{};
+      keep_stronger(whole[v], size, size + 1, strength);
+      store<Floats>(strength, &scores.strength.global[v * Width]);
+      store<Doubles>(whole[v].n_pos, &scores.n_pos[v * Width]);
+      store<Doubles>(whole[v].concordance, &scores.concordance[v * Width]);
+    }
+  }
+
+  ROCRANGE_INLINE static void take_in(Block& part, std::uint32_t size, const Block& next,
+                                      std::uint32_t next_size) {
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      part[v].concordance += next[v].concordance + next[v].n_pos * static_cast<Scalar>(size) -
+                             part[v].n_pos * static_cast<Scalar>(next_size);
+      part[v].n_pos += next[v].n_pos;
+    }
+  }
+
+  template <Side kSide>
+  ROCRANGE_INLINE void grow(Block& part, const Chunk& chunk, const Block& next) {
+    const std::uint32_t size =
+        kSide == Side::low ? chunk.begin : marker_.ranking.size() - chunk.end;
+    if (chunk.n_ties > 1) search_chunk<kSide>(part, size, chunk, next);
+    take_in(part, size, next, chunk.size());
+    if (chunk.n_ties == 1 && size + chunk.size() >= fewest_) {
+      const auto kept = static_cast<Scalar>(size + chunk.size());
+#pragma GCC unroll 4
+      for (std::size_t v = 0; v < kVectors; ++v) {
+        keep_stronger(part[v], kept, kept + 1, searches_[v].best);
+      }
+    }
+  }
+
+  template <Side kSide>
+  ROCRANGE_INLINE void search_chunk(const Block& part, std::uint32_t size, const Chunk& chunk,
+                                    const Block& next) {
+    std::array<Flags, kVectors> flags;
+    Flags in_any_vector{};
+#pragma GCC unroll 4
+    for (std::size_t v = 0; v < kVectors; ++v) {
+      flag_chances(part[v], static_cast<Scalar>(size), next[v], static_cast<Scalar>(chunk.size()),
+                   searches_[v].limit, flags[v]);
+      in_any_vector.bits |= flags[v].bits;
+    }
+    if (!in_any_vector.any()) return;
+
+    Steps steps;
+    list_steps<kSide>(chunk, size, steps);
+    for (std::uint32_t v = 0; v < kVectors; ++v) {
+      if (flags[v].any()) try_each_cut(part[v], steps, chunk.size(), Lane(v * Width), searches_[v]);
+    }
+  }
+
+  struct Flags {
+    decltype(Reals{} > Reals{}) bits;
+
+    ROCRANGE_INLINE bool any() const {
+      std::array<std::uint64_t, sizeof bits / 8> words;
+      std::memcpy(&words, &bits, sizeof bits);
+      std::uint64_t some = 0;
+#pragma GCC unroll 4
+      for (const std::uint64_t word : words) some |= word;
+      return some != 0;
+    }
+  };
+
+  // Flags the lanes where a cut within `next` could be stronger than `limit`.
+  //
+  // A positive added on top never weakens a positive concordance, so the strongest one takes in
+  // all of next's positives, above some of its negatives. In their number z is linear over
+  // concave, hence largest with none or with all. The same holds with the classes swapped.
+  ROCRANGE_INLINE static void flag_chances(const Parts& part, Scalar size, const Parts& next,
+                                           Scalar next_size, const Reals& limit, Flags& flags) {
+    const Reals n_neg = size - part.n_pos;
+    const Reals next_neg = next_size - next.n_pos;
+    const Reals limit_by_pos = limit * (part.n_pos + next.n_pos);
+    const Reals all_neg = n_neg + next_neg;
+    const Reals with_pos = part.concordance + next.n_pos * n_neg;
+    const Reals with_neg = part.concordance - next_neg * part.n_pos;
+    const Reals mixed = with_pos - next_neg * part.n_pos;
+    const Reals sorted = (mixed > -mixed ? mixed : -mixed) + next.n_pos * next_neg;
+    flags.bits = (with_pos * with_pos > limit_by_pos * n_neg * (next.n_pos + (size + 1))) |
+                 (with_neg * with_neg > limit * part.n_pos * all_neg * (next_neg + (size + 1))) |
+                 (sorted * sorted > limit_by_pos * all_neg * (size + next_size + 1));
+  }
+
+  template <Side kSide>
+  ROCRANGE_INLINE void list_steps(const Chunk& chunk, std::uint32_t size, Steps& steps) const {
+    const std::uint32_t last = chunk.size() - 1;
+    for (std::uint32_t i = 0; i <= last; ++i) {
+      const std::uint32_t place = kSide == Side::low ? i : last - i;
+      const std::uint32_t weight = marker_.weight[chunk.begin + place];
+      const std::uint32_t kept = size + i + 1;
+      const std::uint32_t is_cut = (chunk.cuts >> (kSide == Side::low ? place + 1 : place)) &
+                                   static_cast<std::uint32_t>(kept >= fewest_);
+      const std::array<Scalar, 2> scales{kOutOfReach, static_cast<Scalar>(kept + 1)};
+      steps[i] = {&labels_[marker_.ranking.order[chunk.begin + place]],
+                  static_cast<Scalar>(2 * size + (kSide == Side::low ? weight : 2 * last - weight)),
+                  static_cast<Scalar>(kept), scales[is_cut]};
+    }
+  }
+
+  // Midranks spare a branch on every tie, which no processor could predict.
+  ROCRANGE_INLINE void try_each_cut(const Parts& start, const Steps& steps, std::uint32_t n_steps,
+                                    Lane lane, Search& search) const {
+    Parts part = start;
+    Reals rank_sum = part.concordance + part.n_pos * (steps[0].size - 2);
+    Reals best = search.best;
+    for (std::uint32_t i = 0; i < n_steps; ++i) {
+      typename Sums::Words words;
+      Sums::load_words(*steps[i].labels, lane.word, words);
+      Reals positive;
+      Sums::take_byte(words, lane.shift, positive);
+      part.n_pos += positive;
+      rank_sum += positive * steps[i].twice_midrank;
+      part.concordance = rank_sum + part.n_pos - part.n_pos * steps[i].size;
+      keep_stronger(part, steps[i].size, steps[i].scale, best);
+    }
+    search.best = best;
+    search.limit = best > search.limit ? best : search.limit;
+    search.limit = best > ceiling_ ? Reals{} + Scalar{kOutOfReach} : search.limit;
+  }
+
+  const ChunkedRanking& marker_;
+  const LabelSlot* labels_;
+  std::uint32_t fewest_;
+  Scalar ceiling_;
+  std::array<Search, kVectors> searches_;
+};
+
+}  // namespace rocrange

@@ -1,0 +1,57 @@
+// What a restricted analysis is given, and what it finds for each marker.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "../cohort.h"
+#include "../column.h"
+#include "ladder.h"
+#include "scan.h"
+#include "scorer.h"
+
+namespace rocrange {
+
+struct Study {
+  std::vector<Column> markers;
+  Cohort cohort;
+  MinKept min_kept;
+  std::uint32_t n_perm = 0;
+  std::uint64_t seed = 0;
+  Path path = fastest_path();
+  // Rankings are held for one panel of markers at a time, about this many values in all.
+  std::size_t panel_values = std::size_t{1} << 21U;
+
+  std::size_t panel_size() const {
+    return std::max<std::size_t>(1, panel_values / std::max<std::size_t>(1, cohort.size()));
+  }
+};
+
+constexpr double kNotComputed = std::numeric_limits<double>::quiet_NaN();
+
+struct Finding {
+  Optimum optimum;
+  double threshold = kNotComputed;
+  bool constant = false;
+  std::uint32_t n_perm = 0;
+  bool exact = false;
+  PerTest<double> p{kNotComputed, kNotComputed};
+  PerTest<double> fwer{kNotComputed, kNotComputed};
+
+  bool has_both_classes() const { return optimum.whole.pairs() > 0; }
+};
+
+inline Ladder make_ladder(Test test, const std::vector<std::size_t>& markers,
+                          const std::vector<Finding>& findings) {
+  std::vector<Ladder::Rung> rungs;
+  rungs.reserve(markers.size());
+  for (const std::size_t marker : markers) {
+    rungs.push_back({findings[marker].optimum[test], marker});
+  }
+  return Ladder(std::move(rungs));
+}
+
+}  // namespace rocrange

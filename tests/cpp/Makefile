@@ -1,0 +1,19 @@
+# Builds the core's tests, with no R in them, under the address and undefined-behaviour sanitisers.
+BUILD = ../../build
+SANITISE = -fsanitize=address,undefined -fno-sanitize-recover=all
+CXXFLAGS = -std=c++17 -O1 -g1 -Wall -Wextra -Werror -D_GLIBCXX_ASSERTIONS -I../../src \
+  $(if $(EIGEN),-isystem "$(EIGEN)")
+OBJECTS = $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard *.cpp))
+
+$(BUILD)/core-tests: $(OBJECTS)
+	$(CXX) $(SANITISE) -o $@ $^
+
+$(BUILD)/main.o: main.cpp
+	mkdir -p $(BUILD)
+	$(CXX) $(CXXFLAGS) -O0 -c -o $@ $<
+
+$(BUILD)/%.o: %.cpp
+	mkdir -p $(BUILD)
+	$(CXX) $(CXXFLAGS) $(SANITISE) -MMD -MP -c -o $@ $<
+
+-include $(OBJECTS:.o=.d)

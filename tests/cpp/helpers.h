@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/cohort.h"
+#include "core/executor.h"
+#include "core/random.h"
+
+// Runs items last first, spread over pretend workers, so that a result that depends on either
+// shows.
+class BackwardsExecutor final : public rocrange::Executor {
+ public:
+  explicit BackwardsExecutor(std::size_t n_workers = 1) : n_workers_(n_workers) {}
+
+  std::size_t workers() const override { return n_workers_; }
+  void start_stage(const std::string& /*name*/, double /*total_work*/) override {}
+  void for_each(std::size_t n_items, double /*work*/, const Body& body) override {
+    for (std::size_t item = n_items; item-- > 0;) body(item, item % n_workers_);
+  }
+
+ private:
+  std::size_t n_workers_;
+};
+
+inline std::vector<double> random_marker(rocrange::RandomStream& random, std::size_t n,
+                                         std::uint32_t n_values, std::uint32_t percent_missing = 0,
+                                         std::uint32_t percent_zero = 0) {
+  std::vector<double> values(n);
+  for (double& value : values) {
+    value = random.below(n_values);
+    if (random.below(100) < percent_zero) value = 0;
+    if (random.below(100) < percent_missing) value = NAN;
+  }
+  return values;
+}
+
+// The first two samples are of different classes.
+inline std::vector<int> random_labels(rocrange::RandomStream& random, std::size_t n,
+                                      std::uint32_t percent_positive = 50) {
+  std::vector<int> labels(n);
+  for (int& label : labels) label = static_cast<int>(random.below(100) < percent_positive);
+  labels[0] = 1;
+  labels[1] = 0;
+  return labels;
+}
+
+inline rocrange::Cohort cohort_of(const std::vector<int>& labels) {
+  return rocrange::make_cohort(labels.data(), nullptr, labels.size());
+}

@@ -1,0 +1,4 @@
+library(testthat)
+library(rocrange)
+
+test_check("rocrange")

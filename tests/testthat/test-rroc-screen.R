@@ -1,0 +1,122 @@
+test_that("all published results on the melanoma cohort are reproduced", {
+  published <- utils::read.csv(reference_path("melanoma", "published-results.csv"))
+  withr::local_seed(1)
+  screen <- rroc_screen(cbind(hepatitis, colitis) ~ ., melanoma("training"))
+  expect_equal(nrow(screen), 168)
+  ours <- screen[match(paste(published$outcome, published$marker), paste(screen$outcome, screen$marker)), ]
+  expect_identical(ours$part, published$part)
+  for (column in c("auc", "threshold", "rauc", "rzauc")) {
+    expect_true(all(ours[[column]] == published[[column]] | abs(ours[[column]] - published[[column]]) < 1e-9))
+  }
+  for (column in c("p_restricted", "p_global")) {
+    p <- (ours[[column]] + published[[column]]) / 2
+    expect_lt(max(abs(ours[[column]] - published[[column]]) / sqrt(2 * (p * (1 - p) + 1e-4) / 1e4)), 4.5)
+  }
+  expect_equal(screen$marker[1], "/AllCells/CD4+/CD8-/Tem")
+  expect_lt(screen$fwer_restricted[1], 0.005)
+  expect_equal(sum(screen$fwer_restricted < 0.05), 2)
+})
+
+test_that("step-down p-values are those of brute force when markers have gaps", {
+  withr::local_seed(1)
+  y <- c(0, 0, 0, 0, 1, 1, 1)
+  for (trial in 1:4) {
+    x <- matrix(sample(5, 28, replace = TRUE) + 2 * y, 7)
+    x[cbind(sample(7, 3), 1:3)] <- NA
+    statistics <- function(labels) apply(x, 2, function(marker) abs(brute_optimum(marker, labels)$rzauc))
+    observed <- statistics(y)
+    null <- vapply(all_labellings(y), statistics, observed)
+    raw <- vapply(observed, function(z) {
+      mean(apply(null[observed <= z + 1e-10, , drop = FALSE], 2, max) >= z - 1e-10)
+    }, 0)
+    monotone <- vapply(observed, function(z) max(raw[observed >= z - 1e-10]), 0)
+    own <- apply(x, 2, brute_p, y)[1, ]
+
+    screen <- rroc_screen(x, y)
+    screen <- screen[order(screen$marker), ]
+    expect_equal(screen$p_restricted, own)
+    expect_equal(screen$fwer_restricted, pmax(own, monotone))
+    expect_equal(screen$q_restricted, p.adjust(own, "BH"))
+  }
+})
+
+test_that("p-values are uniform on noise, with and without ties and gaps", {
+  withr::local_seed(2)
+  x <- noise(60, 1500)
+  x[, 501:1500] <- round(x[, 501:1500] * 5)
+  x[, 1001:1500][sample(30000, 3000)] <- NA
+  screen <- rroc_screen(x, rep(0:1, c(35, 25)), n_perm = 2000)
+  for (p in screen[c("p_restricted", "p_global")]) {
+    expect_lt(max(abs(ecdf(p)(1:19 / 20) - 1:19 / 20)), 0.05)
+    expect_lt(abs(mean(p <= 0.05) - 0.05), 0.02)
+  }
+})
+
+test_that("the family-wise error rate is held on correlated noise", {
+  withr::local_seed(3)
+  smallest <- replicate(300, {
+    screen <- rroc_screen(noise(30, 10) + rnorm(30), rep(0:1, 15), n_perm = 199, threads = 1)
+    c(min(screen$fwer_restricted), min(screen$fwer_global))
+  })
+  expect_lt(max(abs(rowMeans(smallest <= 0.2) - 0.2)), 0.07)
+})
+
+test_that("one seed gives one result on any path and thread count", {
+  withr::local_seed(4)
+  x <- cbind(noise(80, 20), round(noise(80, 20) * 3), pmax(noise(80, 10), 0))
+  x[sample(length(x), 30)] <- NA
+  y <- rep(0:1, c(50, 30))
+  run <- function(path, threads) {
+    withr::local_options(rocrange.path = path)
+    withr::with_seed(1, rroc_screen(x, y, n_perm = 1000, threads = threads))
+  }
+  expected <- run("reference", 1)
+  for (path in c("portable", "fastest")) {
+    for (threads in 1:2) expect_identical(run(path, threads), expected)
+  }
+  expect_false(identical(rroc_screen(x, y, n_perm = 1000), rroc_screen(x, y, n_perm = 1000)))
+})
+
+test_that("a screen's row is the marker's own fit, whatever else is screened", {
+  withr::local_seed(5)
+  table <- data.frame(a = rep(0:1, 20), b = rep(0:1, each = 20), x = rnorm(40), z = c(NA, rpois(39, 4)))
+  screen <- withr::with_seed(1, rroc_screen(cbind(a, b) ~ ., table))
+  fit <- withr::with_seed(1, glance(rroc_fit(b ~ z, table)))
+  expect_identical(tidy(screen)[screen$outcome == "b" & screen$marker == "z", names(fit)], fit)
+  expect_false(is.unsorted(screen$p_restricted))
+})
+
+test_that("a bad marker keeps its row and costs the others nothing", {
+  table <- data.frame(
+    y = c(0, 0, 0, 1, 1), x = c(2, 5, 3, NA, NA), z = c(1, 2, 4, 3, 5), text = c("<1", 2:5), empty = NA
+  )
+  screen <- rroc_screen(y ~ x + z + text + empty + log(text), table)
+  expect_equal(screen$marker, c("z", "x", "text", "empty", "log(text)"))
+  expect_equal(screen$auc, c(5 / 6, NA, NA, NA, NA))
+  expect_identical(tidy(screen)[1, ], tidy(rroc_screen(y ~ z, table)))
+  patterns <- c("No positive samples", "\"<1\"", "No samples are left", "failed")
+  for (i in 1:4) expect_match(screen$note[i + 1], patterns[i])
+  expect_match(printed(screen), "Note on `x`: No positive")
+})
+
+test_that("column AUCs are right for a matrix with heavy ties", {
+  y <- rep(0:1, each = 100)
+  x <- outer(1:200, 1:500, function(i, j) (i * j) %% 101) + 10 * y
+  screen <- rroc_screen(x, y, n_perm = 0)
+  expect_equal(screen$auc[match(c("V1", "V101"), screen$marker)], c(0.58595, 1))
+  expect_equal(mean(screen$auc), 0.593242)
+  expect_true(all(is.na(screen$p_restricted)))
+})
+
+test_that("a screen is a tibble that survives dplyr and saveRDS()", {
+  skip_if_not_installed("dplyr")
+  withr::local_seed(6)
+  screen <- rroc_screen(noise(20, 4), rep(0:1, 10), n_perm = 100)
+  expect_match(printed(dplyr::filter(screen, marker == "V2")), "1 marker for .*Positive class: 1")
+  expect_match(printed(dplyr::select(screen, marker, rzauc)), "tibble: 4 . 2")
+  expect_match(printed(dplyr::mutate(screen, gain = 1)), "gain")
+  expect_match(printed(screen[0, ]), "tibble: 0")
+  file <- withr::local_tempfile()
+  saveRDS(screen, file)
+  expect_identical(readRDS(file), screen)
+})

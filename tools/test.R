@@ -1,0 +1,67 @@
+# Installs what is missing, then runs the R tests, and the C++ tests under the sanitisers.
+
+script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
+tools <- dirname(gsub("~+~", " ", script, fixed = TRUE))
+source(file.path(tools, "setup.R"))
+root <- normalizePath(dirname(tools))
+
+compiler <- system2(file.path(R.home("bin"), "R"), c("CMD", "config", "CXX17"), stdout = TRUE)
+
+has_catch2 <- function() {
+  probe <- tempfile(fileext = ".cpp")
+  writeLines("#include <catch2/catch.hpp>", probe)
+  system(paste(compiler, "-E", shQuote(probe)), ignore.stdout = TRUE, ignore.stderr = TRUE) == 0
+}
+
+install_catch2 <- function() {
+  commands <- c(
+    "apt-get" = "apt-get update && apt-get install -y catch2", dnf = "dnf install -y catch2-devel",
+    pacman = "pacman -S --noconfirm catch2-v2"
+  )
+  command <- commands[nzchar(Sys.which(names(commands)))][1]
+  if (!is.na(command) && Sys.info()[["effective_user"]] == "root") system(command)
+  if (!has_catch2()) {
+    stop(
+      "The C++ tests need the single header of Catch2 version 2, <catch2/catch.hpp>.\n",
+      if (!is.na(command)) sprintf("Install it with: sudo sh -c '%s'\n", command),
+      "If your system has only version 3, save catch.hpp of release 2.13.10 as DIR/catch2/catch.hpp",
+      " and set CPATH=DIR.",
+      call. = FALSE
+    )
+  }
+}
+
+run_r_tests <- function() {
+  Sys.setenv(NOT_CRAN = "true", R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
+  results <- as.data.frame(testthat::test_dir(
+    file.path(root, "tests", "testthat"),
+    package = "rocrange", load_package = "installed", reporter = "summary", stop_on_failure = FALSE
+  ))
+  failed <- results$failed > 0 | results$error | results$warning > 0
+  c(passed = sum(!failed & !results$skipped), failed = sum(failed))
+}
+
+run_cpp_tests <- function() {
+  build <- file.path(root, "build")
+  Sys.setenv(EIGEN = system.file("include", package = "RcppEigen"))
+  make <- c("-s", "-j2", "-C", shQuote(file.path(root, "tests", "cpp")), shQuote(paste0("CXX=", compiler)))
+  if (system2("make", make) != 0) {
+    return(c(passed = 0, failed = 1))
+  }
+  # In this report each test case ends in one line that says whether it passed.
+  report <- suppressWarnings(system2(file.path(build, "core-tests"), c("-r", "xml"), stdout = TRUE))
+  passed <- sum(grepl("<OverallResult success=\"true\"", report))
+  failed <- sum(grepl("<OverallResult success=\"false\"", report))
+  if (!is.null(attr(report, "status"))) {
+    system2(file.path(build, "core-tests"))
+    failed <- max(1, failed)
+  }
+  c(passed = passed, failed = failed)
+}
+
+if (!has_catch2()) install_catch2()
+install_rocrange(root, declared(root, "Config/Needs/test"))
+counts <- rbind(R = run_r_tests(), "C++" = run_cpp_tests())
+print(counts)
+cat(sprintf("%d passed, %d failed\n", sum(counts[, "passed"]), sum(counts[, "failed"])))
+quit(status = as.integer(sum(counts[, "failed"]) > 0))
