@@ -10,11 +10,17 @@ fail <- function(kind, cause, cure = NULL) {
 }
 
 caution <- function(kind, cause, cure = NULL) {
-  rlang::warn(c(cause, hints(cure)), class = c(paste0("rocrange_warning_", kind), "rocrange_warning"))
+  rlang::warn(
+    c(cause, hints(cure)),
+    class = c(paste0("rocrange_warning_", kind), "rocrange_warning")
+  )
 }
 
 tell <- function(kind, text, cure = NULL) {
-  rlang::inform(c(text, hints(cure)), class = c(paste0("rocrange_message_", kind), "rocrange_message"))
+  rlang::inform(
+    c(text, hints(cure)),
+    class = c(paste0("rocrange_message_", kind), "rocrange_message")
+  )
 }
 
 hints <- function(cure) {
@@ -27,7 +33,9 @@ user_call <- function() {
   frame <- sys.nframe()
   call <- NULL
   while (frame > 0) {
-    if (identical(environment(sys.function(frame)), topenv())) call <- sys.call(frame)
+    if (identical(environment(sys.function(frame)), topenv())) {
+      call <- sys.call(frame)
+    }
     frame <- if (parents[frame] < frame) parents[frame] else 0
   }
   call

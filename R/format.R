@@ -12,7 +12,9 @@ count_of <- function(n, noun, plural = paste0(noun, "s")) {
 
 list_some <- function(items, most = 8, last = "and") {
   n <- length(items)
-  if (n > most) items <- c(items[seq_len(most - 1)], paste(format_count(n - most + 1), "more"))
+  if (n > most) {
+    items <- c(items[seq_len(most - 1)], paste(format_count(n - most + 1), "more"))
+  }
   if (n < 2) {
     return(paste(items, collapse = ""))
   }
@@ -32,7 +34,11 @@ describe_object <- function(x) {
 format_fixed <- function(x, digits = 3) formatC(x, format = "f", digits = digits)
 
 format_p <- function(p) {
-  text <- ifelse(p < 1e-5, formatC(p, format = "e", digits = 1), formatC(p, format = "fg", digits = 2))
+  text <- ifelse(
+    p < 1e-5,
+    formatC(p, format = "e", digits = 1),
+    formatC(p, format = "fg", digits = 2)
+  )
   ifelse(is.na(p), "NA", trimws(text))
 }
 
@@ -55,6 +61,8 @@ say_table <- function(columns) {
   pad <- function(column, name) format(c(name, column), justify = "right")
   numbers <- do.call(paste, c(unname(Map(pad, columns[-1], names(columns)[-1])), sep = "  "))
   lines <- paste0("  ", format(names), "  ", numbers)
-  if (nchar(lines[1]) > getOption("width")) lines <- paste0("  ", numbers, "  ", names)
+  if (nchar(lines[1]) > getOption("width")) {
+    lines <- paste0("  ", numbers, "  ", names)
+  }
   writeLines(lines)
 }

@@ -33,7 +33,9 @@ check_count <- function(x, least, most, name = deparse1(substitute(x))) {
 }
 
 check_flag <- function(x, name = deparse1(substitute(x))) {
-  if (!rlang::is_bool(x)) fail_argument(name, "TRUE or FALSE", x)
+  if (!rlang::is_bool(x)) {
+    fail_argument(name, "TRUE or FALSE", x)
+  }
   x
 }
 
@@ -49,7 +51,8 @@ check_direction <- function(direction) check_choice(direction, c("higher", "lowe
 check_installed <- function(package, purpose) {
   if (!requireNamespace(package, quietly = TRUE)) {
     fail(
-      "package", sprintf("The %s package is needed %s.", package, purpose),
+      "package",
+      sprintf("The %s package is needed %s.", package, purpose),
       sprintf("Install it with `install.packages(\"%s\")`.", package)
     )
   }

@@ -8,7 +8,9 @@ read_formula <- function(formula, data) {
   env <- environment(formula) %||% baseenv()
   outcome_terms <- split_outcomes(formula[[2]])
   outcomes <- lapply(outcome_terms, evaluate_term, columns, env)
-  for (outcome in Filter(is_failed_term, outcomes)) fail("outcome", outcome$cause)
+  for (outcome in Filter(is_failed_term, outcomes)) {
+    fail("outcome", outcome$cause)
+  }
 
   terms <- split_terms(formula[[3]], names(columns))
   is_dot <- vapply(terms$added, identical, NA, quote(.))
@@ -19,7 +21,9 @@ read_formula <- function(formula, data) {
 
   skipped <- character()
   if (any(is_dot)) {
-    if (is.null(data)) fail("formula", "`.` needs a data frame to take its columns from.")
+    if (is.null(data)) {
+      fail("formula", "`.` needs a data frame to take its columns from.")
+    }
     taken <- c(all.vars(formula[[2]]), names(outcomes), names(named), terms$removed)
     rest <- spread_tables(columns[!names(columns) %in% taken])
     usable <- vapply(rest, has_order, NA)
@@ -80,15 +84,22 @@ split_terms <- function(right, columns) {
 
 # `IL-6` without backticks parses as IL minus 6.
 check_backticks <- function(call, columns) {
-  if (length(call) != 3 || is.call(call[[3]]) || !any(grepl(call[[1]], columns, fixed = TRUE, useBytes = TRUE))) {
+  if (
+    length(call) != 3 ||
+      is.call(call[[3]]) ||
+      !any(grepl(call[[1]], columns, fixed = TRUE, useBytes = TRUE))
+  ) {
     return(invisible())
   }
   left <- call[[2]]
-  if (rlang::is_call(left, c("+", "-"), n = 2)) left <- left[[3]]
+  if (rlang::is_call(left, c("+", "-"), n = 2)) {
+    left <- left[[3]]
+  }
   joined <- paste0(term_name(left), as.character(call[[1]]), term_name(call[[3]]))
   if (joined %in% columns) {
     fail(
-      "formula", sprintf("%s in the formula reads as arithmetic, not as the column.", joined),
+      "formula",
+      sprintf("%s in the formula reads as arithmetic, not as the column.", joined),
       sprintf("Put the name in backticks: %s.", quote_name(joined))
     )
   }
@@ -104,7 +115,8 @@ check_term <- function(term, columns) {
     return(term)
   }
   fail(
-    "formula", sprintf("%s in the formula is not a marker.", term_name(term)),
+    "formula",
+    sprintf("%s in the formula is not a marker.", term_name(term)),
     "Put odd names in backticks, and arithmetic in I(), as in I(a / b)."
   )
 }
@@ -112,7 +124,9 @@ check_term <- function(term, columns) {
 removed_names <- function(terms, columns) {
   removed <- vapply(terms, term_name, "")
   unknown <- setdiff(removed, columns)
-  if (length(unknown) > 0) fail_no_column(unknown[1], columns)
+  if (length(unknown) > 0) {
+    fail_no_column(unknown[1], columns)
+  }
   removed
 }
 
@@ -120,7 +134,8 @@ fail_no_column <- function(name, columns) {
   simplify <- function(text) tolower(gsub("[^[:alnum:]]", "", encodeString(text)))
   similar <- columns[simplify(columns) == simplify(name)]
   fail(
-    "column", sprintf("There is no column %s.", quote_name(name)),
+    "column",
+    sprintf("There is no column %s.", quote_name(name)),
     if (length(similar) > 0) {
       sprintf("Did you mean %s?", list_some(quote_name(similar), last = "or"))
     } else if (length(columns) > 0) {
@@ -172,7 +187,9 @@ spread_tables <- function(values) {
     return(values)
   }
   spread <- function(value, name) {
-    if (NCOL(value) == 1 && is.matrix(value)) value <- value[, 1]
+    if (NCOL(value) == 1 && is.matrix(value)) {
+      value <- value[, 1]
+    }
     as_column_list(as_columns(value, name))
   }
   do.call(c, unname(Map(spread, values, names(values))))
@@ -186,7 +203,8 @@ report_skipped <- function(columns) {
   tell(
     "skipped",
     sprintf(
-      "Left out %s that cannot be ordered: %s.", count_of(length(columns), "column"),
+      "Left out %s that cannot be ordered: %s.",
+      count_of(length(columns), "column"),
       list_some(quote_name(names(columns)), most = 20)
     ),
     unlist(utils::head(Map(explain_unordered, numbers_as_text, names(numbers_as_text)), 3))

@@ -5,7 +5,9 @@
 new_markers <- function(columns, n_rows) {
   name <- column_names(columns)
   markers <- list(
-    values = columns, name = name, scale = vector("list", length(name)),
+    values = columns,
+    name = name,
+    scale = vector("list", length(name)),
     problem = rep(NA_character_, length(name))
   )
   if (is.matrix(columns)) {
@@ -22,7 +24,9 @@ new_markers <- function(columns, n_rows) {
       markers$values[[j]] <- all_missing
     }
   }
-  if (!anyNA(markers$problem)) fail("marker", markers$problem[1])
+  if (!anyNA(markers$problem)) {
+    fail("marker", markers$problem[1])
+  }
   markers
 }
 

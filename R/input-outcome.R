@@ -3,10 +3,17 @@
 read_outcomes <- function(columns, positive, negative) {
   name <- column_names(columns)
   if (anyDuplicated(name) > 0) {
-    fail("outcome", sprintf("The outcome %s is given twice.", quote_name(name[anyDuplicated(name)])))
+    fail(
+      "outcome",
+      sprintf("The outcome %s is given twice.", quote_name(name[anyDuplicated(name)]))
+    )
   }
   unname(Map(
-    read_outcome, columns, name, per_outcome(positive, name), per_outcome(negative, name)
+    read_outcome,
+    columns,
+    name,
+    per_outcome(positive, name),
+    per_outcome(negative, name)
   ))
 }
 
@@ -28,33 +35,58 @@ read_outcome <- function(values, name, positive, negative) {
   role <- ifelse(coded$levels %in% classes$positive, TRUE, NA)
   role[coded$levels %in% classes$negative] <- FALSE
   list(
-    name = name, labels = role[coded$codes],
-    positive = classes$positive, negative = classes$negative,
-    n_pos = sum(coded$counts[role %in% TRUE]), n_neg = sum(coded$counts[role %in% FALSE]),
-    n_other = sum(coded$counts[is.na(role)]), n_missing = length(coded$codes) - sum(coded$counts)
+    name = name,
+    labels = role[coded$codes],
+    positive = classes$positive,
+    negative = classes$negative,
+    n_pos = sum(coded$counts[role %in% TRUE]),
+    n_neg = sum(coded$counts[role %in% FALSE]),
+    n_other = sum(coded$counts[is.na(role)]),
+    n_missing = length(coded$codes) - sum(coded$counts)
   )
 }
 
 # `levels` is the values as text, `counts` their rows (0 for blanks), `codes` each row's level.
 code_outcome <- function(values, name) {
   if (!is.atomic(values) || is.null(values) || length(dim(values)) > 1) {
-    fail("outcome", sprintf(
-      "The outcome %s must be a vector of classes, not %s.", quote_name(name), describe_object(values)
-    ))
+    fail(
+      "outcome",
+      sprintf(
+        "The outcome %s must be a vector of classes, not %s.",
+        quote_name(name),
+        describe_object(values)
+      )
+    )
   }
   labels <- attr(values, "labels", exact = TRUE)
-  if (inherits(values, "haven_labelled")) values <- plain_values(values)
-  if (inherits(values, "integer64")) values <- format_marker(encode_marker(values, marker_scale(values)), marker_scale(values), 17)
+  if (inherits(values, "haven_labelled")) {
+    values <- plain_values(values)
+  }
+  if (inherits(values, "integer64")) {
+    values <- format_marker(encode_marker(values, marker_scale(values)), marker_scale(values), 17)
+  }
   distinct <- if (is.factor(values)) levels(values) else unique(values)
-  if (!is.character(distinct)) distinct <- sort(distinct)
+  if (!is.character(distinct)) {
+    distinct <- sort(distinct)
+  }
   codes <- if (is.factor(values)) as.integer(values) else match(values, distinct)
   levels <- class_text(distinct)
   counts <- tabulate(codes, length(levels)) * grepl("\\S", levels, useBytes = TRUE)
-  list(levels = levels, codes = codes, counts = counts, labels = labels, is_text = !is_plain_number(values))
+  list(
+    levels = levels,
+    codes = codes,
+    counts = counts,
+    labels = labels,
+    is_text = !is_plain_number(values)
+  )
 }
 
 class_text <- function(values) {
-  if (is.numeric(values) && !is.object(values)) sprintf("%.15g", values + 0) else as.character(values)
+  if (is.numeric(values) && !is.object(values)) {
+    sprintf("%.15g", values + 0)
+  } else {
+    as.character(values)
+  }
 }
 
 # TRUE for "1" and "TRUE", FALSE for "0" and "FALSE", else NA.
@@ -67,17 +99,22 @@ truth_of <- function(text) {
 choose_classes <- function(coded, present, name, positive, negative) {
   show <- function(levels) if (coded$is_text) quote_text(levels) else levels
   has <- sprintf(
-    "The outcome %s has %s%s", quote_name(name), count_of(length(present), "value"),
+    "The outcome %s has %s%s",
+    quote_name(name),
+    count_of(length(present), "value"),
     if (length(present) > 0) paste0(": ", list_some(show(present))) else ""
   )
-  if (length(present) < 2) fail("one_class", paste0(has, ". Both classes are needed."))
+  if (length(present) < 2) {
+    fail("one_class", paste0(has, ". Both classes are needed."))
+  }
   if (length(present) > 2 && (is.null(positive) || is.null(negative))) {
     fail("classes", paste0(has, "."), many_values_cure(show(present), coded$is_text))
   }
   is_binary <- length(present) == 2 && setequal(truth_of(present), c(TRUE, FALSE))
   if (is.null(positive) && !is_binary) {
     fail(
-      "classes", paste0(has, ". Which is the positive class?"),
+      "classes",
+      paste0(has, ". Which is the positive class?"),
       sprintf("Add `positive = %s` or `positive = %s`.", show(present[1]), show(present[2]))
     )
   }
@@ -85,20 +122,28 @@ choose_classes <- function(coded, present, name, positive, negative) {
   positive <- find(positive %||% TRUE, "positive")
   negative <- if (is.null(negative)) setdiff(present, positive) else find(negative, "negative")
   if (length(negative) == 0 || any(negative %in% positive)) {
-    fail("classes", sprintf(
-      "The classes must differ, but %s would be positive and %s negative.",
-      list_some(show(positive)), if (length(negative) > 0) list_some(show(negative)) else "nothing"
-    ))
+    fail(
+      "classes",
+      sprintf(
+        "The classes must differ, but %s would be positive and %s negative.",
+        list_some(show(positive)),
+        if (length(negative) > 0) list_some(show(negative)) else "nothing"
+      )
+    )
   }
   list(positive = positive, negative = negative)
 }
 
 many_values_cure <- function(shown, is_text) {
   c(
-    if (length(shown) > 5 && !is_text) "It may be the marker: write outcome ~ marker, or f(marker, outcome).",
+    if (length(shown) > 5 && !is_text) {
+      "It may be the marker: write outcome ~ marker, or f(marker, outcome)."
+    },
     sprintf(
       "Say which to compare, as in `positive = %s, negative = c(%s, %s)`. Other rows are left out.",
-      shown[length(shown)], shown[1], shown[2]
+      shown[length(shown)],
+      shown[1],
+      shown[2]
     )
   )
 }
@@ -115,7 +160,11 @@ find_class <- function(class, argument, coded, present, is_binary, has) {
   # An unused factor level is no misspelling, so long as the class is not left empty.
   absent <- if (any(text %in% present)) setdiff(text, coded$levels) else text
   if (length(absent) > 0) {
-    fail("classes", sprintf("`%s` is %s, which no row has.", argument, quote_text(absent[1])), paste0(has, "."))
+    fail(
+      "classes",
+      sprintf("`%s` is %s, which no row has.", argument, quote_text(absent[1])),
+      paste0(has, ".")
+    )
   }
   unique(text)
 }
@@ -128,8 +177,10 @@ class_name <- function(values) paste(values, collapse = " or ")
 describe_classes <- function(outcome, n_pos = outcome$n_pos, n_neg = outcome$n_neg) {
   sprintf(
     "Positive class: %s (%s). Negative class: %s (%s).",
-    encodeString(class_name(outcome$positive)), count_of(n_pos, "sample"),
-    encodeString(class_name(outcome$negative)), count_of(n_neg, "sample")
+    encodeString(class_name(outcome$positive)),
+    count_of(n_pos, "sample"),
+    encodeString(class_name(outcome$negative)),
+    count_of(n_neg, "sample")
   )
 }
 
@@ -137,9 +188,15 @@ describe_dropped <- function(outcome, n_dropped = outcome$n_missing) {
   n_rows <- outcome$n_pos + outcome$n_neg + outcome$n_other + outcome$n_missing
   c(
     if (n_dropped > 0) {
-      sprintf("Dropped %s of %s for missing values.", format_count(n_dropped), count_of(n_rows, "row"))
+      sprintf(
+        "Dropped %s of %s for missing values.",
+        format_count(n_dropped),
+        count_of(n_rows, "row")
+      )
     },
-    if (outcome$n_other > 0) sprintf("Left out %s in neither class.", count_of(outcome$n_other, "row"))
+    if (outcome$n_other > 0) {
+      sprintf("Left out %s in neither class.", count_of(outcome$n_other, "row"))
+    }
   )
 }
 
@@ -159,7 +216,8 @@ explain_lost_class <- function(outcome, n_pos, n_neg) {
   class <- ifelse(n_pos[lost] > 0, "negative ", ifelse(n_neg[lost] > 0, "positive ", ""))
   reason[lost] <- sprintf(
     "No %ssamples are left after dropping %s; both classes are needed.",
-    class, count_of(count_dropped(outcome, n_pos[lost], n_neg[lost]), "missing value")
+    class,
+    count_of(count_dropped(outcome, n_pos[lost], n_neg[lost]), "missing value")
   )
   reason
 }

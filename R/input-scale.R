@@ -39,7 +39,9 @@ encode_marker <- function(x, scale) {
   if (inherits(x, "integer64")) {
     return(integer64_as_double(x))
   }
-  if (inherits(x, "POSIXlt")) x <- as.POSIXct(x)
+  if (inherits(x, "POSIXlt")) {
+    x <- as.POSIXct(x)
+  }
   if (inherits(x, "difftime")) {
     return(as.double(x, units = scale$units))
   }
@@ -51,7 +53,9 @@ plain_values <- function(x) {
   if (!is.object(x)) {
     return(x)
   }
-  if (inherits(x, "haven_labelled")) check_installed("haven", "to read labelled values")
+  if (inherits(x, "haven_labelled")) {
+    check_installed("haven", "to read labelled values")
+  }
   replace(as.vector(unclass(x)), is.na(x), NA)
 }
 
@@ -75,7 +79,8 @@ report_thresholds <- function(thresholds, scale) {
 
 # The values that a marker can take, if they are a fixed few, by their numbers.
 scale_levels <- function(scale) {
-  switch(scale$kind %||% "number",
+  switch(
+    scale$kind %||% "number",
     ordered = rlang::set_names(seq_along(scale$levels), scale$levels),
     logical = c("FALSE" = 0, "TRUE" = 1)
   )
@@ -85,7 +90,8 @@ scale_levels <- function(scale) {
 format_marker <- function(values, scale, digits = 4) {
   level <- function() replace(ceiling(values), !ceiling(values) %in% seq_along(scale$levels), NA)
   number <- function() trimws(formatC(values, digits = digits, format = "g", width = 1))
-  text <- switch(scale$kind %||% "number",
+  text <- switch(
+    scale$kind %||% "number",
     number = number(),
     ordered = ,
     ranked = as.character(scale$levels[level()]),

@@ -59,7 +59,9 @@ NULL
 # `spelled` holds the unevaluated `x` and `y`, which name bare vectors.
 read_input <- function(x, y, data, spelled, positive, negative, na_rm) {
   check_flag(na_rm)
-  if (missing(x)) fail_spelling("The markers and the outcome are missing.")
+  if (missing(x)) {
+    fail_spelling("The markers and the outcome are missing.")
+  }
   columns <- read_spelling(x, y, data, spelled)
   n_rows <- common_rows(columns)
   input <- list(
@@ -67,7 +69,9 @@ read_input <- function(x, y, data, spelled, positive, negative, na_rm) {
     outcomes = read_outcomes(columns$outcomes, positive, negative),
     skipped = columns$skipped %||% character()
   )
-  if (!na_rm) check_complete(input)
+  if (!na_rm) {
+    check_complete(input)
+  }
   input
 }
 
@@ -75,12 +79,18 @@ read_spelling <- function(x, y, data, spelled) {
   if (rlang::is_formula(x) && (is.null(y) || is.null(data))) {
     return(read_formula(x, y %||% data))
   }
-  if (!is.null(data)) fail_spelling("`data` goes with a formula as the first argument, and no `y`.")
+  if (!is.null(data)) {
+    fail_spelling("`data` goes with a formula as the first argument, and no `y`.")
+  }
   if (rlang::is_formula(y)) {
     return(read_formula(y, x))
   }
-  if (is.null(y)) fail_spelling("The outcome is missing, or is NULL.")
-  if (is.null(x)) fail_spelling("The marker is NULL.")
+  if (is.null(y)) {
+    fail_spelling("The outcome is missing, or is NULL.")
+  }
+  if (is.null(x)) {
+    fail_spelling("The marker is NULL.")
+  }
   check_same_samples(x, y)
   list(
     markers = as_columns(x, rlang::as_label(spelled$x)),
@@ -90,7 +100,8 @@ read_spelling <- function(x, y, data, spelled) {
 
 fail_spelling <- function(cause) {
   fail(
-    "argument", cause,
+    "argument",
+    cause,
     "Call it as f(outcome ~ marker, data), data |> f(outcome ~ marker) or f(markers, outcome)."
   )
 }
@@ -103,7 +114,9 @@ as_columns <- function(x, name) {
   if (!is.matrix(x) || inherits(x, "Surv")) {
     return(rlang::set_names(list(x), name))
   }
-  if (ncol(x) == 1 && is.null(colnames(x))) colnames(x) <- name
+  if (ncol(x) == 1 && is.null(colnames(x))) {
+    colnames(x) <- name
+  }
   if (is_plain_number(x)) x else as_column_list(x)
 }
 
@@ -123,10 +136,16 @@ column_names <- function(x) {
 
 common_rows <- function(columns) {
   markers <- columns$markers
-  if (length(columns$outcomes) == 0) fail("data", "There is no outcome.")
-  if (length(column_names(markers)) == 0) fail("data", "There are no markers to analyse.")
+  if (length(columns$outcomes) == 0) {
+    fail("data", "There is no outcome.")
+  }
+  if (length(column_names(markers)) == 0) {
+    fail("data", "There are no markers to analyse.")
+  }
   n_rows <- NROW(columns$outcomes[[1]])
-  if (n_rows == 0) fail("data", "The data have no rows.")
+  if (n_rows == 0) {
+    fail("data", "The data have no rows.")
+  }
   rows_of <- function(marker) if (is_failed_term(marker)) n_rows else NROW(marker)
   sizes <- c(
     vapply(columns$outcomes, NROW, 0),
@@ -137,8 +156,11 @@ common_rows <- function(columns) {
     fail(
       "data",
       sprintf(
-        "%s has %s, but the outcome %s has %s.", quote_name(names(sizes)[odd]),
-        count_of(sizes[odd], "row"), quote_name(names(sizes)[1]), format_count(n_rows)
+        "%s has %s, but the outcome %s has %s.",
+        quote_name(names(sizes)[odd]),
+        count_of(sizes[odd], "row"),
+        quote_name(names(sizes)[1]),
+        format_count(n_rows)
       ),
       if (is.matrix(markers) && ncol(markers) == n_rows) {
         "Samples go in rows, and this matrix seems to have them in columns: transpose it with t()."
@@ -171,7 +193,9 @@ check_same_samples <- function(x, y) {
       "data",
       sprintf(
         "The sample names disagree: sample %s is %s in the markers but %s in the outcome.",
-        format_count(odd), quote_text(of_markers[odd]), quote_text(of_outcome[odd])
+        format_count(odd),
+        quote_text(of_markers[odd]),
+        quote_text(of_outcome[odd])
       ),
       "Put them in one order, as with y[rownames(x)], or pair them by position with unname(y)."
     )
@@ -187,7 +211,9 @@ check_complete <- function(input) {
     )
   }
   for (outcome in input$outcomes) {
-    if (outcome$n_missing > 0) refuse(outcome$name, outcome$n_missing)
+    if (outcome$n_missing > 0) {
+      refuse(outcome$name, outcome$n_missing)
+    }
     used <- !is.na(outcome$labels)
     for (j in which(is.na(input$markers$problem))) {
       n_missing <- sum(is.na(marker_values(input$markers, j)) & used)

@@ -30,12 +30,21 @@ new_runner <- function(threads, label = NULL, frame = parent.frame()) {
     if (isTRUE(getOption("knitr.in.progress"))) {
       return(invisible())
     }
-    bar <<- bar %||% cli::cli_progress_bar(
-      total = 1000, format = "{cli::pb_bar} {cli::pb_percent} {cli::pb_status}",
-      auto_terminate = FALSE, current = FALSE, .envir = frame
-    )
+    bar <<- bar %||%
+      cli::cli_progress_bar(
+        total = 1000,
+        format = "{cli::pb_bar} {cli::pb_percent} {cli::pb_status}",
+        auto_terminate = FALSE,
+        current = FALSE,
+        .envir = frame
+      )
     status <- paste(c(label, stage), collapse = ": ")
-    cli::cli_progress_update(set = round(1000 * share_done), status = status, id = bar, .envir = frame)
+    cli::cli_progress_update(
+      set = round(1000 * share_done),
+      status = status,
+      id = bar,
+      .envir = frame
+    )
   }
   list(threads = resolve_threads(threads), report = report)
 }

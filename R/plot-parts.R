@@ -1,16 +1,24 @@
 # What all plots share. The colours are Okabe and Ito's, which colour-blind readers can tell apart.
 
 colours <- c(
-  orange = "#E69F00", blue = "#0072B2", vermilion = "#D55E00", green = "#009E73",
-  purple = "#CC79A7", sky = "#56B4E9", black = "#000000", grey = "#999999"
+  orange = "#E69F00",
+  blue = "#0072B2",
+  vermilion = "#D55E00",
+  green = "#009E73",
+  purple = "#CC79A7",
+  sky = "#56B4E9",
+  black = "#000000",
+  grey = "#999999"
 )
 
 plot_theme <- function() {
   ggplot2::theme_bw() +
     ggplot2::theme(
-      panel.grid.minor = ggplot2::element_blank(), legend.position = "bottom",
+      panel.grid.minor = ggplot2::element_blank(),
+      legend.position = "bottom",
       legend.justification = "left",
-      plot.title.position = "plot", strip.background = ggplot2::element_rect(fill = "grey95")
+      plot.title.position = "plot",
+      strip.background = ggplot2::element_rect(fill = "grey95")
     )
 }
 
@@ -29,7 +37,15 @@ thin_curve <- function(distance, most = 2000) {
 # Empty axes of a ROC plot, with the diagonal of chance.
 roc_canvas <- function() {
   ggplot2::ggplot() +
-    ggplot2::annotate("segment", x = 0, y = 0, xend = 1, yend = 1, colour = "grey70", linetype = "dotted") +
+    ggplot2::annotate(
+      "segment",
+      x = 0,
+      y = 0,
+      xend = 1,
+      yend = 1,
+      colour = "grey70",
+      linetype = "dotted"
+    ) +
     ggplot2::labs(x = "False positive rate", y = "True positive rate") +
     plot_theme()
 }
@@ -54,7 +70,11 @@ plot_classes <- function(values, labels, name, scale, outcome) {
   classes <- factor(classes, classes)
   by_class <- list(values[!labels], values[labels])
   levels <- scale_levels(scale)
-  layers <- if (is.null(levels)) density_layers(by_class, classes) else bar_layers(by_class, classes, levels)
+  layers <- if (is.null(levels)) {
+    density_layers(by_class, classes)
+  } else {
+    bar_layers(by_class, classes, levels)
+  }
   n_infinite <- sum(is.infinite(values))
   legend <- shorten(outcome$name, 24)
   ggplot2::ggplot() +
@@ -63,10 +83,17 @@ plot_classes <- function(values, labels, name, scale, outcome) {
     ggplot2::scale_colour_manual(
       legend,
       values = rlang::set_names(colours[c("green", "vermilion")], classes),
-      limits = levels(classes), aesthetics = c("colour", "fill")
+      limits = levels(classes),
+      aesthetics = c("colour", "fill")
     ) +
-    ggplot2::scale_linetype_manual(legend, values = c("longdash", "solid"), limits = levels(classes)) +
-    ggplot2::labs(caption = if (n_infinite > 0) paste(count_of(n_infinite, "infinite value"), "not shown")) +
+    ggplot2::scale_linetype_manual(
+      legend,
+      values = c("longdash", "solid"),
+      limits = levels(classes)
+    ) +
+    ggplot2::labs(
+      caption = if (n_infinite > 0) paste(count_of(n_infinite, "infinite value"), "not shown")
+    ) +
     plot_theme()
 }
 
@@ -81,7 +108,11 @@ density_layers <- function(by_class, classes) {
     as_table(value = curve$x, density = curve$y, class = rep(class, length(curve$x)))
   }
   rug_of <- function(values, class) {
-    shown <- sort(values)[unique(round(seq(1, length(values), length.out = min(length(values), 500))))]
+    shown <- sort(values)[unique(round(seq(
+      1,
+      length(values),
+      length.out = min(length(values), 500)
+    )))]
     as_table(value = shown, class = rep(class, length(shown)))
   }
   curves <- stack_tables(Map(curve_of, by_class, classes))
@@ -89,11 +120,13 @@ density_layers <- function(by_class, classes) {
   rug <- ggplot2::aes(.data$value, colour = .data$class)
   list(
     ggplot2::geom_ribbon(
-      ggplot2::aes(.data$value, ymin = 0, ymax = .data$density, fill = .data$class), curves,
+      ggplot2::aes(.data$value, ymin = 0, ymax = .data$density, fill = .data$class),
+      curves,
       alpha = 0.15
     ),
     ggplot2::geom_line(
-      ggplot2::aes(.data$value, .data$density, colour = .data$class, linetype = .data$class), curves
+      ggplot2::aes(.data$value, .data$density, colour = .data$class, linetype = .data$class),
+      curves
     ),
     ggplot2::geom_rug(rug, rugs[[1]], sides = "b", alpha = 0.6, show.legend = FALSE),
     ggplot2::geom_rug(rug, rugs[[2]], sides = "t", alpha = 0.6, show.legend = FALSE),
@@ -110,7 +143,8 @@ bar_layers <- function(by_class, classes, levels) {
     ggplot2::geom_col(
       ggplot2::aes(.data$value, .data$share, fill = .data$class),
       stack_tables(Map(shares_of, by_class, classes)),
-      position = "dodge", width = 0.7
+      position = "dodge",
+      width = 0.7
     ),
     ggplot2::labs(y = "Share of the class")
   )

@@ -7,22 +7,33 @@ rroc_settings <- function(input, direction, n_perm, min_kept) {
   n_perm <- check_count(n_perm, 0, rroc_most_relabellings)
   n_samples <- vapply(input$outcomes, function(outcome) outcome$n_pos + outcome$n_neg, 0)
   if (max(n_samples) > rroc_most_samples) {
-    fail("limit", sprintf(
-      "A restricted analysis takes at most %s samples, not %s.",
-      format_count(rroc_most_samples), format_count(max(n_samples))
-    ))
+    fail(
+      "limit",
+      sprintf(
+        "A restricted analysis takes at most %s samples, not %s.",
+        format_count(rroc_most_samples),
+        format_count(max(n_samples))
+      )
+    )
   }
   check_min_kept(min_kept, min(n_samples))
   list(
-    direction = check_direction(direction), n_perm = n_perm, min_kept = as.double(min_kept),
+    direction = check_direction(direction),
+    n_perm = n_perm,
+    min_kept = as.double(min_kept),
     seed = if (n_perm > 0) draw_seed() else c(0L, 0L),
     # For the tests: every path gives the same result.
-    path = check_choice(getOption("rocrange.path", "fastest"), c("fastest", "portable", "reference"))
+    path = check_choice(
+      getOption("rocrange.path", "fastest"),
+      c("fastest", "portable", "reference")
+    )
   )
 }
 
 check_min_kept <- function(min_kept, n_samples) {
-  is_valid <- is_number(min_kept) && min_kept >= 0 && min_kept <= n_samples &&
+  is_valid <- is_number(min_kept) &&
+    min_kept >= 0 &&
+    min_kept <= n_samples &&
     (min_kept < 1 || min_kept == trunc(min_kept))
   if (!is_valid) {
     wanted <- sprintf("a share below 1, or a count up to the %s", count_of(n_samples, "sample"))
@@ -46,17 +57,28 @@ rroc_table <- function(found, markers, outcome) {
   for (j in which(lengths(markers$scale) > 0)) {
     threshold[j] <- report_thresholds(threshold[j], markers$scale[[j]])
   }
-  tibble::new_tibble(list(
-    outcome = rep(outcome$name, length(note)), marker = markers$name,
-    n_pos = if_readable(whole$n_pos), n_neg = if_readable(whole$n_neg), auc = whole$auc,
-    part = if_analysed(part_name(found$best$side)), threshold = threshold,
-    n_kept = if_analysed(found$best$n_pos + found$best$n_neg),
-    rauc = found$best$auc, rzauc = found$best$z,
-    p_restricted = found$p_restricted, p_global = found$p_global,
-    q_restricted = stats::p.adjust(found$p_restricted, "BH"),
-    q_global = stats::p.adjust(found$p_global, "BH"),
-    fwer_restricted = found$fwer_restricted, fwer_global = found$fwer_global,
-    n_perm = if_analysed(found$n_perm),
-    n_dropped = if_readable(count_dropped(outcome, whole$n_pos, whole$n_neg)), note = note
-  ), nrow = length(note))
+  tibble::new_tibble(
+    list(
+      outcome = rep(outcome$name, length(note)),
+      marker = markers$name,
+      n_pos = if_readable(whole$n_pos),
+      n_neg = if_readable(whole$n_neg),
+      auc = whole$auc,
+      part = if_analysed(part_name(found$best$side)),
+      threshold = threshold,
+      n_kept = if_analysed(found$best$n_pos + found$best$n_neg),
+      rauc = found$best$auc,
+      rzauc = found$best$z,
+      p_restricted = found$p_restricted,
+      p_global = found$p_global,
+      q_restricted = stats::p.adjust(found$p_restricted, "BH"),
+      q_global = stats::p.adjust(found$p_global, "BH"),
+      fwer_restricted = found$fwer_restricted,
+      fwer_global = found$fwer_global,
+      n_perm = if_analysed(found$n_perm),
+      n_dropped = if_readable(count_dropped(outcome, whole$n_pos, whole$n_neg)),
+      note = note
+    ),
+    nrow = length(note)
+  )
 }

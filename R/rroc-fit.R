@@ -4,8 +4,8 @@
 #' separates them best, and tests it by permutation (Glehr et al. 2024).
 #'
 #' @section Method:
-#' A threshold splits the samples into HIGH (`x >= threshold`) and LOW (`x < threshold`). The rAUC of
-#' a part is the ordinary AUC of its \eqn{m} positive and \eqn{n} negative samples, a tied pair
+#' A threshold splits the samples into HIGH (`x >= threshold`) and LOW (`x < threshold`). The rAUC
+#' of a part is the ordinary AUC of its \eqn{m} positive and \eqn{n} negative samples, a tied pair
 #' counting one half. Standardised, without a correction for ties, it is
 #' \deqn{rzAUC = (rAUC - 1/2) / \sqrt{(m + n + 1) / (12mn)}.}
 #' The optimum has the largest absolute rzAUC among both parts at every threshold between distinct
@@ -41,33 +41,56 @@
 #' fit
 #' glance(fit)
 #' tidy(fit)
-rroc_fit <- function(x, y = NULL, ..., data = NULL, positive = NULL, negative = NULL,
-                     direction = "higher", na_rm = TRUE, n_perm = 10000, min_kept = 0,
-                     threads = NULL) {
+rroc_fit <- function(
+  x,
+  y = NULL,
+  ...,
+  data = NULL,
+  positive = NULL,
+  negative = NULL,
+  direction = "higher",
+  na_rm = TRUE,
+  n_perm = 10000,
+  min_kept = 0,
+  threads = NULL
+) {
   check_no_dots(...)
   spelled <- list(x = substitute(x), y = substitute(y))
   input <- read_input(x, y, data, spelled, positive, negative, na_rm)
   outcome <- only_outcome(input, "Use rroc_screen() for several.")
   markers <- input$markers
   if (length(markers$name) > 1) {
-    fail("marker", sprintf("Expected one marker, not %s.", length(markers$name)), "Use rroc_screen() for several.")
+    fail(
+      "marker",
+      sprintf("Expected one marker, not %s.", length(markers$name)),
+      "Use rroc_screen() for several."
+    )
   }
   settings <- rroc_settings(input, direction, n_perm, min_kept)
   runner <- new_runner(threads)
 
   found <- cpp_rroc_screen(markers$values, outcome$labels, settings, runner)
   row <- rroc_table(found, markers, outcome)
-  if (is.na(row$auc)) fail("one_class", paste0(quote_name(row$marker), ": ", row$note))
-  if (found$constant) tell("constant", paste0(quote_name(row$marker), ": ", row$note))
+  if (is.na(row$auc)) {
+    fail("one_class", paste0(quote_name(row$marker), ": ", row$note))
+  }
+  if (found$constant) {
+    tell("constant", paste0(quote_name(row$marker), ": ", row$note))
+  }
 
   values <- marker_values(markers, 1)
   complete <- !is.na(values) & !is.na(outcome$labels)
   structure(
     list(
-      format = 1L, result = row[!grepl("^(q|fwer)_", names(row))],
-      outcome = outcome_summary(outcome), scale = markers$scale[[1]],
-      values = values[complete], labels = outcome$labels[complete],
-      cut = found$threshold, zauc = found$whole$z, exact = found$exact,
+      format = 1L,
+      result = row[!grepl("^(q|fwer)_", names(row))],
+      outcome = outcome_summary(outcome),
+      scale = markers$scale[[1]],
+      values = values[complete],
+      labels = outcome$labels[complete],
+      cut = found$threshold,
+      zauc = found$whole$z,
+      exact = found$exact,
       null = sample_null(markers, outcome, settings, runner),
       settings = settings[c("direction", "n_perm", "min_kept")]
     ),
@@ -106,11 +129,16 @@ rroc_candidates <- function(fit) {
   }
   part <- part_name(all$part$side)
   as_table(
-    part = part, threshold = all$threshold, n_kept = all$part$n_pos + all$part$n_neg,
-    n_pos = all$part$n_pos, n_neg = all$part$n_neg,
+    part = part,
+    threshold = all$threshold,
+    n_kept = all$part$n_pos + all$part$n_neg,
+    n_pos = all$part$n_pos,
+    n_neg = all$part$n_neg,
     fpr = called_positive(all$neg_above, fit$result$n_neg),
     tpr = called_positive(all$pos_above, fit$result$n_pos),
-    rauc = all$part$auc, rzauc = all$part$z, eligible = all$eligible,
+    rauc = all$part$auc,
+    rzauc = all$part$z,
+    eligible = all$eligible,
     optimum = part == fit$result$part & all$threshold == fit$cut
   )
 }

@@ -20,10 +20,18 @@
 #' autoplot(fit, "null")
 autoplot.rroc_fit <- function(object, type = "all", ...) {
   check_no_dots(...)
-  panels <- list(density = panel_density, roc = panel_roc, marker = panel_marker, rzauc = panel_rzauc)
+  panels <- list(
+    density = panel_density,
+    roc = panel_roc,
+    marker = panel_marker,
+    rzauc = panel_rzauc
+  )
   type <- check_choice(type, c("all", names(panels), "null"))
   titles <- list(
-    title = wrap_text(paste(encodeString(object$result$marker), "for", encodeString(object$result$outcome)), 60),
+    title = wrap_text(
+      paste(encodeString(object$result$marker), "for", encodeString(object$result$outcome)),
+      60
+    ),
     subtitle = fit_subtitle(object)
   )
   if (type == "null") {
@@ -49,10 +57,13 @@ fit_subtitle <- function(fit) {
   with_p <- function(p) if (is.na(p)) "" else paste0(", p = ", format_p(p))
   sprintf(
     "Informative: %s (%s of %s)\nIn-sample rAUC %s%s; AUC %s%s",
-    describe_range(fit, "values"), format_count(result$n_kept),
+    describe_range(fit, "values"),
+    format_count(result$n_kept),
     count_of(result$n_pos + result$n_neg, "sample"),
-    format_fixed(result$rauc, 2), with_p(result$p_restricted),
-    format_fixed(result$auc, 2), with_p(result$p_global)
+    format_fixed(result$rauc, 2),
+    with_p(result$p_restricted),
+    format_fixed(result$auc, 2),
+    with_p(result$p_global)
   )
 }
 
@@ -62,8 +73,12 @@ kept_range <- function(fit) if (fit$result$part == "low") c(-Inf, fit$cut) else 
 shade <- function(fit, x, y) {
   ggplot2::annotate(
     "rect",
-    xmin = x[1], xmax = x[2], ymin = y[1], ymax = y[2],
-    fill = part_colours[[fit$result$part]], alpha = 0.18
+    xmin = x[1],
+    xmax = x[2],
+    ymin = y[1],
+    ymax = y[2],
+    fill = part_colours[[fit$result$part]],
+    alpha = 0.18
   )
 }
 
@@ -112,8 +127,10 @@ panel_rzauc <- function(fit, candidates) {
   # Each part ends as the whole sample, at its own end of the curve.
   whole <- function(part, fpr) replace(candidates[1, ], c("part", "fpr"), list(part, fpr))
   curves <- stack_tables(list(
-    whole("high", candidates$fpr[1]), thinned(defined[defined$part == "high", ]),
-    thinned(defined[defined$part == "low", ]), whole("low", 1 - candidates$fpr[1])
+    whole("high", candidates$fpr[1]),
+    thinned(defined[defined$part == "high", ]),
+    thinned(defined[defined$part == "low", ]),
+    whole("low", 1 - candidates$fpr[1])
   ))
   best <- candidates[candidates$optimum, ]
   ggplot2::ggplot(curves, ggplot2::aes(.data$fpr, .data$rzauc)) +
@@ -124,7 +141,9 @@ panel_rzauc <- function(fit, candidates) {
     fpr_axis() +
     ggplot2::scale_colour_manual(
       "Part",
-      values = part_colours, limits = c("high", "low"), labels = c("HIGH", "LOW")
+      values = part_colours,
+      limits = c("high", "low"),
+      labels = c("HIGH", "LOW")
     ) +
     ggplot2::labs(y = "rzAUC") +
     plot_theme()
@@ -138,12 +157,25 @@ panel_null <- function(fit) {
   kinds <- c(count_of(nrow(fit$null), "relabelling"), "Observed")
   ggplot2::ggplot(mapping = ggplot2::aes(.data$zauc, .data$rzauc)) +
     ggplot2::geom_point(ggplot2::aes(colour = kinds[1]), fit$null, alpha = 0.35, size = 0.9) +
-    ggplot2::geom_hline(yintercept = c(-1, 1) * observed$rzauc, linetype = "dashed", colour = "grey25") +
-    ggplot2::geom_vline(xintercept = c(-1, 1) * observed$zauc, linetype = "dashed", colour = "grey25") +
+    ggplot2::geom_hline(
+      yintercept = c(-1, 1) * observed$rzauc,
+      linetype = "dashed",
+      colour = "grey25"
+    ) +
+    ggplot2::geom_vline(
+      xintercept = c(-1, 1) * observed$zauc,
+      linetype = "dashed",
+      colour = "grey25"
+    ) +
     ggplot2::geom_point(ggplot2::aes(colour = kinds[2]), observed, size = 3) +
-    ggplot2::scale_colour_manual(NULL, values = c("grey40", colours[["vermilion"]]), limits = kinds) +
+    ggplot2::scale_colour_manual(
+      NULL,
+      values = c("grey40", colours[["vermilion"]]),
+      limits = kinds
+    ) +
     ggplot2::labs(
-      x = "zAUC of all samples", y = "rzAUC of the best restriction",
+      x = "zAUC of all samples",
+      y = "rzAUC of the best restriction",
       caption = "Each p-value is the share of relabellings on or beyond its pair of dashed lines."
     ) +
     plot_theme()

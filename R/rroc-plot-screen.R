@@ -20,12 +20,24 @@ autoplot.rroc_screen <- function(object, ..., n_labels = 8) {
   check_no_dots(...)
   n_labels <- check_count(n_labels, 0, 100)
   needed <- c(
-    "outcome", "marker", "auc", "rauc", "rzauc", "p_restricted", "p_global", "q_restricted", "q_global"
+    "outcome",
+    "marker",
+    "auc",
+    "rauc",
+    "rzauc",
+    "p_restricted",
+    "p_global",
+    "q_restricted",
+    "q_global"
   )
   lost <- setdiff(needed, names(object))
-  if (length(lost) > 0) fail("column", sprintf("The screen lacks %s.", list_some(quote_name(lost))))
+  if (length(lost) > 0) {
+    fail("column", sprintf("The screen lacks %s.", list_some(quote_name(lost))))
+  }
   rows <- plain_table(object)[!is.na(object$rzauc), needed]
-  if (nrow(rows) == 0) fail("data", "The screen has no analysed markers to plot.")
+  if (nrow(rows) == 0) {
+    fail("data", "The screen has no analysed markers to plot.")
+  }
 
   plots <- lapply(unique(rows$outcome), function(outcome) {
     plot_evidence(rows[rows$outcome == outcome, ], n_labels)
@@ -48,7 +60,9 @@ plot_evidence <- function(rows, n_labels) {
   rows <- rows[order(rows$p_restricted, -abs(rows$rzauc)), ]
   rows$x <- if (tested) -log10(rows$p_global) else rows$auc
   rows$y <- if (tested) -log10(rows$p_restricted) else rows$rauc
-  rows$passes <- passing_kinds[1 + tested * ((rows$q_restricted < 0.05) %in% TRUE + 2 * (rows$q_global < 0.05) %in% TRUE)]
+  rows$passes <- passing_kinds[
+    1 + tested * ((rows$q_restricted < 0.05) %in% TRUE + 2 * (rows$q_global < 0.05) %in% TRUE)
+  ]
   top <- max(1, rows$x, rows$y)
   # Markers that would be drawn on one spot are drawn once.
   spot <- round(rows$x / top * 400) * 401 + round(rows$y / top * 400)
@@ -72,11 +86,14 @@ passing_points <- function() {
   list(
     ggplot2::geom_point(
       ggplot2::aes(colour = .data$passes, shape = .data$passes),
-      size = 2, alpha = 0.85, show.legend = TRUE
+      size = 2,
+      alpha = 0.85,
+      show.legend = TRUE
     ),
     ggplot2::scale_colour_manual(
       legend,
-      values = unname(colours[c("grey", "vermilion", "blue", "black")]), limits = passing_kinds
+      values = unname(colours[c("grey", "vermilion", "blue", "black")]),
+      limits = passing_kinds
     ),
     ggplot2::scale_shape_manual(legend, values = c(1, 17, 15, 16), limits = passing_kinds)
   )
@@ -91,11 +108,17 @@ name_in_margin <- function(best, top) {
   best$slot <- top * (1 - (seq_len(nrow(best)) - 1) / max(11, nrow(best) - 1))
   list(
     ggplot2::geom_segment(
-      ggplot2::aes(xend = Inf, yend = .data$slot), best,
-      colour = "grey65", linewidth = 0.3
+      ggplot2::aes(xend = Inf, yend = .data$slot),
+      best,
+      colour = "grey65",
+      linewidth = 0.3
     ),
     ggplot2::scale_y_continuous(
-      sec.axis = ggplot2::dup_axis(name = NULL, breaks = best$slot, labels = shorten(best$marker, 44))
+      sec.axis = ggplot2::dup_axis(
+        name = NULL,
+        breaks = best$slot,
+        labels = shorten(best$marker, 44)
+      )
     )
   )
 }

@@ -2,7 +2,10 @@
 print.rroc_fit <- function(x, ...) {
   result <- x$result
   say("Restricted ROC of", encodeString(result$marker), "for", encodeString(result$outcome))
-  say(describe_classes(x$outcome, result$n_pos, result$n_neg), describe_dropped(x$outcome, result$n_dropped))
+  say(
+    describe_classes(x$outcome, result$n_pos, result$n_neg),
+    describe_dropped(x$outcome, result$n_dropped)
+  )
   say()
   say(describe_finding(x))
   say()
@@ -41,11 +44,16 @@ describe_finding <- function(fit) {
   rises <- (result$rzauc > 0) == (fit$settings$direction == "higher")
   c(
     if (result$part == "all") {
-      sprintf("No restriction beats the whole range, so all %s are kept.", count_of(n_samples, "sample"))
+      sprintf(
+        "No restriction beats the whole range, so all %s are kept.",
+        count_of(n_samples, "sample")
+      )
     } else {
       sprintf(
         "The most informative range is %s, which keeps %s of %s; the rest are unclassifiable.",
-        describe_range(fit), format_count(result$n_kept), count_of(n_samples, "sample")
+        describe_range(fit),
+        format_count(result$n_kept),
+        count_of(n_samples, "sample")
       )
     },
     if (result$rzauc != 0) {
@@ -61,14 +69,20 @@ describe_tests <- function(n_perm, exact) {
   }
   sprintf(
     "The p-values allow for that choice; they come from %s.",
-    if (exact) paste("all", count_of(n_perm, "relabelling")) else count_of(n_perm, "random relabelling")
+    if (exact) {
+      paste("all", count_of(n_perm, "relabelling"))
+    } else {
+      count_of(n_perm, "random relabelling")
+    }
   )
 }
 
 # After select() or mutate(), users want to see the columns they made, not our summary.
 is_whole_screen <- function(x) {
   analysis <- attr(x, "analysis")
-  !is.null(analysis) && identical(names(x), analysis$columns) && nrow(x) > 0 &&
+  !is.null(analysis) &&
+    identical(names(x), analysis$columns) &&
+    nrow(x) > 0 &&
     all(x$outcome %in% vapply(analysis$outcomes, `[[`, "", "name"))
 }
 
@@ -100,10 +114,12 @@ print_screen_outcome <- function(rows, outcome, settings, n) {
   n_gappy <- sum(rows$n_dropped > outcome$n_missing, na.rm = TRUE)
   say("Restricted ROC screen of", count_of(nrow(rows), "marker"), "for", encodeString(outcome$name))
   say(
-    describe_classes(outcome), describe_dropped(outcome),
+    describe_classes(outcome),
+    describe_dropped(outcome),
     if (n_gappy > 0) {
       sprintf(
-        "%s lost up to %s to missing values.", count_of(n_gappy, "marker"),
+        "%s lost up to %s to missing values.",
+        count_of(n_gappy, "marker"),
         count_of(max(rows$n_dropped, na.rm = TRUE), "row")
       )
     }
@@ -111,10 +127,16 @@ print_screen_outcome <- function(rows, outcome, settings, n) {
   say(if (settings$n_perm > 0) describe_hits(rows) else describe_tests(0))
   say()
   say_table(screen_columns(utils::head(rows, n), settings$n_perm > 0))
-  if (nrow(rows) > n) say("...", count_of(nrow(rows) - n, "more marker"))
+  if (nrow(rows) > n) {
+    say("...", count_of(nrow(rows) - n, "more marker"))
+  }
   noted <- which(!is.na(rows$note))
-  for (row in utils::head(noted, 3)) say("Note on", paste0(quote_name(rows$marker[row]), ":"), rows$note[row])
-  if (length(noted) > 3) say("...", count_of(length(noted) - 3, "more note"))
+  for (row in utils::head(noted, 3)) {
+    say("Note on", paste0(quote_name(rows$marker[row]), ":"), rows$note[row])
+  }
+  if (length(noted) > 3) {
+    say("...", count_of(length(noted) - 3, "more note"))
+  }
   say()
 }
 
@@ -122,17 +144,26 @@ describe_hits <- function(rows) {
   n_below <- function(column) format_count(sum(rows[[column]] < 0.05, na.rm = TRUE))
   sprintf(
     "Markers with q < 0.05: %s restricted, %s classical. With FWER < 0.05: %s and %s.",
-    n_below("q_restricted"), n_below("q_global"), n_below("fwer_restricted"), n_below("fwer_global")
+    n_below("q_restricted"),
+    n_below("q_global"),
+    n_below("fwer_restricted"),
+    n_below("fwer_global")
   )
 }
 
 screen_columns <- function(rows, tested) {
   threshold <- format_marker(rows$threshold, NULL)
-  range <- ifelse(rows$part == "all", "all", paste(ifelse(rows$part == "high", ">=", "<"), threshold))
+  range <- ifelse(
+    rows$part == "all",
+    "all",
+    paste(ifelse(rows$part == "high", ">=", "<"), threshold)
+  )
   columns <- c(
     list(
-      range = ifelse(is.na(range), "NA", range), n_kept = format_count(rows$n_kept),
-      auc = format_fixed(rows$auc, 2), rauc = format_fixed(rows$rauc, 2)
+      range = ifelse(is.na(range), "NA", range),
+      n_kept = format_count(rows$n_kept),
+      auc = format_fixed(rows$auc, 2),
+      rauc = format_fixed(rows$rauc, 2)
     ),
     if (tested) lapply(rows[c("q_restricted", "q_global")], format_p)
   )

@@ -21,7 +21,8 @@
 #'   | `outcome`, `marker` | Their names |
 #'   | `n_pos`, `n_neg` | Class sizes among the marker's complete rows |
 #'   | `auc` | The classical AUC of all those samples |
-#'   | `part`, `threshold` | The informative range: `"high"` is `x >= threshold`, `"low"` is `x < threshold`, and `"all"` (threshold `-Inf`) is no restriction |
+#'   | `part` | `"high"` keeps `x >= threshold`, `"low"` keeps `x < threshold`, `"all"` both |
+#'   | `threshold` | The edge of that informative range; `-Inf` for `"all"` |
 #'   | `n_kept` | Samples in that range |
 #'   | `rauc`, `rzauc` | Their AUC and its standardised form. In-sample, hence optimistic |
 #'   | `p_restricted`, `p_global` | Two-sided permutation p-values, with and without restriction |
@@ -39,9 +40,19 @@
 #'   positive = 2, negative = 0, threads = 2
 #' )
 #' hits
-rroc_screen <- function(x, y = NULL, ..., data = NULL, positive = NULL, negative = NULL,
-                        direction = "higher", na_rm = TRUE, n_perm = 10000, min_kept = 0,
-                        threads = NULL) {
+rroc_screen <- function(
+  x,
+  y = NULL,
+  ...,
+  data = NULL,
+  positive = NULL,
+  negative = NULL,
+  direction = "higher",
+  na_rm = TRUE,
+  n_perm = 10000,
+  min_kept = 0,
+  threads = NULL
+) {
   check_no_dots(...)
   spelled <- list(x = substitute(x), y = substitute(y))
   input <- read_input(x, y, data, spelled, positive, negative, na_rm)
@@ -58,8 +69,11 @@ rroc_screen <- function(x, y = NULL, ..., data = NULL, positive = NULL, negative
     table[order(table$p_restricted, -abs(table$rzauc)), ],
     class = c("rroc_screen", class(table)),
     analysis = list(
-      format = 1L, outcomes = lapply(input$outcomes, outcome_summary), skipped = input$skipped,
-      settings = settings[c("direction", "n_perm", "min_kept")], columns = names(table)
+      format = 1L,
+      outcomes = lapply(input$outcomes, outcome_summary),
+      skipped = input$skipped,
+      settings = settings[c("direction", "n_perm", "min_kept")],
+      columns = names(table)
     )
   )
 }

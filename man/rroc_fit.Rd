@@ -67,8 +67,8 @@ separates them best, and tests it by permutation (Glehr et al. 2024).
 }
 \section{Method}{
 
-A threshold splits the samples into HIGH (\code{x >= threshold}) and LOW (\code{x < threshold}). The rAUC of
-a part is the ordinary AUC of its \eqn{m} positive and \eqn{n} negative samples, a tied pair
+A threshold splits the samples into HIGH (\code{x >= threshold}) and LOW (\code{x < threshold}). The rAUC
+of a part is the ordinary AUC of its \eqn{m} positive and \eqn{n} negative samples, a tied pair
 counting one half. Standardised, without a correction for ties, it is
 \deqn{rzAUC = (rAUC - 1/2) / \sqrt{(m + n + 1) / (12mn)}.}
 The optimum has the largest absolute rzAUC among both parts at every threshold between distinct

@@ -63,7 +63,8 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{outcome}, \code{marker} \tab Their names \cr
    \code{n_pos}, \code{n_neg} \tab Class sizes among the marker's complete rows \cr
    \code{auc} \tab The classical AUC of all those samples \cr
-   \code{part}, \code{threshold} \tab The informative range: \code{"high"} is \code{x >= threshold}, \code{"low"} is \code{x < threshold}, and \code{"all"} (threshold \code{-Inf}) is no restriction \cr
+   \code{part} \tab \code{"high"} keeps \code{x >= threshold}, \code{"low"} keeps \code{x < threshold}, \code{"all"} both \cr
+   \code{threshold} \tab The edge of that informative range; \code{-Inf} for \code{"all"} \cr
    \code{n_kept} \tab Samples in that range \cr
    \code{rauc}, \code{rzauc} \tab Their AUC and its standardised form. In-sample, hence optimistic \cr
    \code{p_restricted}, \code{p_global} \tab Two-sided permutation p-values, with and without restriction \cr

@@ -6,12 +6,17 @@ tools <- dirname(gsub("~+~", " ", script, fixed = TRUE))
 source(file.path(tools, "setup.R"))
 
 arguments <- commandArgs(trailingOnly = TRUE)
-if (length(arguments) == 1) stop(usage, call. = FALSE)
+if (length(arguments) == 1) {
+  stop(usage, call. = FALSE)
+}
 if (length(arguments) > 0 && !file.exists(arguments[1])) {
   stop("There is no file ", arguments[1], ".\n", usage, call. = FALSE)
 }
 # data.table recognises decimal commas from version 1.16 on.
-install_rocrange(dirname(tools), if (length(arguments) > 0) "data.table (>= 1.16.0)" else "survival")
+install_rocrange(
+  dirname(tools),
+  if (length(arguments) > 0) "data.table (>= 1.16.0)" else "survival"
+)
 library(rocrange)
 options(rlang_backtrace_on_error = "none", width = 100)
 
@@ -19,10 +24,16 @@ read_table <- function(path) {
   # fread() only warns when it stops early or drops a line.
   withCallingHandlers(
     data.table::fread(
-      file = path, header = TRUE, data.table = FALSE, integer64 = "double", blank.lines.skip = TRUE,
+      file = path,
+      header = TRUE,
+      data.table = FALSE,
+      integer64 = "double",
+      blank.lines.skip = TRUE,
       na.strings = c("", "NA", "N/A", "n/a", "#N/A", "NULL")
     ),
-    warning = function(w) stop("Cannot read all of ", path, ": ", conditionMessage(w), call. = FALSE)
+    warning = function(w) {
+      stop("Cannot read all of ", path, ": ", conditionMessage(w), call. = FALSE)
+    }
   )
 }
 
@@ -32,7 +43,8 @@ if (length(arguments) == 0) {
   hits <- rroc_screen(
     status ~ age + bili + chol + albumin + copper + alk.phos + ast + trig + platelet + protime,
     survival::pbc,
-    positive = 2, negative = 0
+    positive = 2,
+    negative = 0
   )
 } else {
   hits <- withCallingHandlers(
@@ -46,5 +58,11 @@ if (length(arguments) == 0) {
   )
 }
 print(hits, n = 20)
-ggplot2::ggsave("rocrange-screen.png", autoplot(hits, n_labels = 10), width = 8, height = 5, dpi = 120)
+ggplot2::ggsave(
+  "rocrange-screen.png",
+  autoplot(hits, n_labels = 10),
+  width = 8,
+  height = 5,
+  dpi = 120
+)
 message("Wrote rocrange-screen.png.")

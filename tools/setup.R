@@ -33,7 +33,9 @@ install_lacking <- function(entries) {
     return(invisible())
   }
   message("Installing ", toString(wanted), ". From source this takes some minutes.")
-  if ("@CRAN@" %in% getOption("repos", "@CRAN@")) utils::chooseCRANmirror(ind = 1)
+  if ("@CRAN@" %in% getOption("repos", "@CRAN@")) {
+    utils::chooseCRANmirror(ind = 1)
+  }
   library <- own_library()
   # fs, which testthat needs, otherwise asks for a system library.
   Sys.setenv(USE_BUNDLED_LIBUV = "1")
@@ -68,7 +70,9 @@ install_rocrange <- function(root, also = character()) {
   message("Compiling and installing rocrange.")
   library <- own_library()
   Sys.setenv(R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
-  if (!nzchar(Sys.getenv("MAKEFLAGS"))) Sys.setenv(MAKEFLAGS = "-j2")
+  if (!nzchar(Sys.getenv("MAKEFLAGS"))) {
+    Sys.setenv(MAKEFLAGS = "-j2")
+  }
   log <- tempfile()
   arguments <- c("CMD", "INSTALL", "-l", shQuote(library), shQuote(root))
   if (system2(file.path(R.home("bin"), "R"), arguments, stdout = log, stderr = log) != 0) {

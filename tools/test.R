@@ -15,17 +15,20 @@ has_catch2 <- function() {
 
 install_catch2 <- function() {
   commands <- c(
-    "apt-get" = "apt-get update && apt-get install -y catch2", dnf = "dnf install -y catch2-devel",
+    "apt-get" = "apt-get update && apt-get install -y catch2",
+    dnf = "dnf install -y catch2-devel",
     pacman = "pacman -S --noconfirm catch2-v2"
   )
   command <- commands[nzchar(Sys.which(names(commands)))][1]
-  if (!is.na(command) && Sys.info()[["effective_user"]] == "root") system(command)
+  if (!is.na(command) && Sys.info()[["effective_user"]] == "root") {
+    system(command)
+  }
   if (!has_catch2()) {
     stop(
       "The C++ tests need the single header of Catch2 version 2, <catch2/catch.hpp>.\n",
       if (!is.na(command)) sprintf("Install it with: sudo sh -c '%s'\n", command),
-      "If your system has only version 3, save catch.hpp of release 2.13.10 as DIR/catch2/catch.hpp",
-      " and set CPATH=DIR.",
+      "If your system has only version 3, save catch.hpp of release 2.13.10 as",
+      " DIR/catch2/catch.hpp and set CPATH=DIR.",
       call. = FALSE
     )
   }
@@ -35,7 +38,10 @@ run_r_tests <- function() {
   Sys.setenv(NOT_CRAN = "true", R_LIBS = paste(.libPaths(), collapse = .Platform$path.sep))
   results <- as.data.frame(testthat::test_dir(
     file.path(root, "tests", "testthat"),
-    package = "rocrange", load_package = "installed", reporter = "summary", stop_on_failure = FALSE
+    package = "rocrange",
+    load_package = "installed",
+    reporter = "summary",
+    stop_on_failure = FALSE
   ))
   failed <- results$failed > 0 | results$error | results$warning > 0
   c(passed = sum(!failed & !results$skipped), failed = sum(failed))
@@ -44,7 +50,13 @@ run_r_tests <- function() {
 run_cpp_tests <- function() {
   build <- file.path(root, "build")
   Sys.setenv(EIGEN = system.file("include", package = "RcppEigen"))
-  make <- c("-s", "-j2", "-C", shQuote(file.path(root, "tests", "cpp")), shQuote(paste0("CXX=", compiler)))
+  make <- c(
+    "-s",
+    "-j2",
+    "-C",
+    shQuote(file.path(root, "tests", "cpp")),
+    shQuote(paste0("CXX=", compiler))
+  )
   if (system2("make", make) != 0) {
     return(c(passed = 0, failed = 1))
   }
@@ -59,7 +71,9 @@ run_cpp_tests <- function() {
   c(passed = passed, failed = failed)
 }
 
-if (!has_catch2()) install_catch2()
+if (!has_catch2()) {
+  install_catch2()
+}
 install_rocrange(root, declared(root, "Config/Needs/test"))
 counts <- rbind(R = run_r_tests(), "C++" = run_cpp_tests())
 print(counts)

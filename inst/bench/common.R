@@ -1,12 +1,18 @@
 # Shared by the benchmarks. All data are simulated.
 library(rocrange)
+options(cli.progress_show_after = Inf)
 
 # Seconds for each call: warmed up, then the best of `times` runs, taken in turns so that a busy
 # machine slows all alike. Quick calls are repeated within a run.
 race <- function(..., times = 3) {
   calls <- list(...)
   once <- function(call, repeats = 1) {
-    system.time(for (i in seq_len(repeats)) call())[["elapsed"]] / repeats
+    system.time(
+      for (i in seq_len(repeats)) {
+        call()
+      }
+    )[["elapsed"]] /
+      repeats
   }
   repeats <- ceiling(0.2 / pmax(vapply(calls, once, 0), 0.002))
   apply(replicate(times, mapply(once, calls, repeats)), 1, min)
@@ -16,7 +22,11 @@ report <- function(task, seconds, ours = "rocrange") {
   for (peer in setdiff(names(seconds), ours)) {
     cat(sprintf(
       "%-52s %8.4f s   %-22s %8.4f s   ratio %6.1f\n",
-      task, seconds[[ours]], peer, seconds[[peer]], seconds[[peer]] / seconds[[ours]]
+      task,
+      seconds[[ours]],
+      peer,
+      seconds[[peer]],
+      seconds[[peer]] / seconds[[ours]]
     ))
   }
 }

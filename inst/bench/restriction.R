@@ -4,34 +4,43 @@ set.seed(1)
 
 y <- rep(0:1, 100)
 one <- data.frame(x = rnorm(200), class = factor(y))
-report("1 marker, 100,000 relabellings, 1 thread", race(
-  rocrange = function() rroc_fit(class ~ x, one, n_perm = 1e5, threads = 1),
-  "coin::maxstat_test" = function() {
-    coin::maxstat_test(class ~ x, one, distribution = coin::approximate(nresample = 1e5))
-  }
-))
+report(
+  "1 marker, 100,000 relabellings, 1 thread",
+  race(
+    rocrange = function() rroc_fit(class ~ x, one, n_perm = 1e5, threads = 1),
+    "coin::maxstat_test" = function() {
+      coin::maxstat_test(class ~ x, one, distribution = coin::approximate(nresample = 1e5))
+    }
+  )
+)
 
 against_max_t <- function(task, x) {
   y <- rep_len(0:1, nrow(x))
   by_row <- t(x)
-  report(task, race(
-    rocrange = function() rroc_screen(x, y, threads = 1),
-    "multtest::mt.maxT" = function() {
-      utils::capture.output(multtest::mt.maxT(by_row, y, test = "wilcoxon", B = 10000))
-    },
-    times = 2
-  ))
+  report(
+    task,
+    race(
+      rocrange = function() rroc_screen(x, y, threads = 1),
+      "multtest::mt.maxT" = function() {
+        utils::capture.output(multtest::mt.maxT(by_row, y, test = "wilcoxon", B = 10000))
+      },
+      times = 2
+    )
+  )
 }
 
 x <- matrix(rnorm(200 * 4000), 200)
 against_max_t("200 x 4,000, 10,000 relabellings, 1 thread", x)
 against_max_t("  with ties (two decimals)", round(x, 2))
 
-report("200 x 4,000, 2 threads", race(
-  rocrange = function() rroc_screen(x, y, threads = 2),
-  "1 thread" = function() rroc_screen(x, y, threads = 1),
-  times = 5
-))
+report(
+  "200 x 4,000, 2 threads",
+  race(
+    rocrange = function() rroc_screen(x, y, threads = 2),
+    "1 thread" = function() rroc_screen(x, y, threads = 1),
+    times = 5
+  )
+)
 
 memory <- peak_megabytes(
   function() matrix(stats::rnorm(200 * 4000), 200),

@@ -17,7 +17,9 @@ pbc_fit <- function(...) {
 
 noise <- function(n, n_markers) matrix(stats::rnorm(n * n_markers), n)
 
-printed <- function(x, ...) gsub("\\s+", " ", paste(utils::capture.output(print(x, ...)), collapse = " "))
+printed <- function(x, ...) {
+  gsub("\\s+", " ", paste(utils::capture.output(print(x, ...)), collapse = " "))
+}
 
 expect_draws <- function(plot) {
   file <- withr::local_tempfile(fileext = ".pdf")

@@ -5,8 +5,18 @@ auc_of <- function(...) glance(rroc_fit(..., n_perm = 0))$auc
 test_that("everything with an order is a marker", {
   time <- as.POSIXct("2020-01-01", tz = "UTC") + x
   markers <- list(
-    as.integer(x), ordered(x), as.Date("2020-01-01") + x, time, as.POSIXlt(time), I(x), ts(x),
-    as.difftime(x, units = "days"), scale(x), array(x), x * 1e306, x * 5e-324
+    as.integer(x),
+    ordered(x),
+    as.Date("2020-01-01") + x,
+    time,
+    as.POSIXlt(time),
+    I(x),
+    ts(x),
+    as.difftime(x, units = "days"),
+    scale(x),
+    array(x),
+    x * 1e306,
+    x * 5e-324
   )
   for (marker in markers) {
     expect_equal(auc_of(marker, y), 8 / 9)

@@ -4,10 +4,21 @@ test_that("0/1 and logical outcomes need no positive class, however they are sto
   x <- c(1, 2, 5, 3, 6, 7)
   y <- rep(0:1, each = 3)
   spellings <- list(
-    y, y + 0, y == 1, factor(y), factor(y, 1:0), factor(y == 1), as.character(y), tolower(y == 1),
-    factor(y, 0:2), matrix(y), I(y)
+    y,
+    y + 0,
+    y == 1,
+    factor(y),
+    factor(y, 1:0),
+    factor(y == 1),
+    as.character(y),
+    tolower(y == 1),
+    factor(y, 0:2),
+    matrix(y),
+    I(y)
   )
-  for (outcome in spellings) expect_equal(auc_of(x, outcome), 8 / 9)
+  for (outcome in spellings) {
+    expect_equal(auc_of(x, outcome), 8 / 9)
+  }
   expect_equal(auc_of(x, y, positive = FALSE), 1 / 9)
   expect_equal(auc_of(x, y == 1, positive = 1), 8 / 9)
 })
@@ -21,7 +32,11 @@ test_that("the positive class is never taken from the alphabet", {
   }
   expect_error(auc_of(x, rep(1:2, 3)), "positive = 2", class = "rocrange_error_classes")
   expect_error(auc_of(x, group, positive = "Case"), "\"Case\"", class = "rocrange_error_classes")
-  expect_error(auc_of(x, group, positive = "case", negative = "case"), "differ", class = "rocrange_error")
+  expect_error(
+    auc_of(x, group, positive = "case", negative = "case"),
+    "differ",
+    class = "rocrange_error"
+  )
   expect_match(printed(rroc_fit(x, group, positive = "case")), "Positive class: case \\(3 samples")
 })
 
@@ -35,7 +50,11 @@ test_that("more than two values must be sorted out by the user", {
   expect_match(printed(fit), "Left out 2 rows in neither class")
   expect_equal(auc_of(x[-(4:5)], factor(group)[-(4:5)], positive = "tumour"), 8 / 9)
   expect_equal(auc_of(x, group, positive = "tumour", negative = c("healthy", "benign")), 14 / 15)
-  expect_error(auc_of(group == "tumour", x), "8 values.*may be the marker", class = "rocrange_error")
+  expect_error(
+    auc_of(group == "tumour", x),
+    "8 values.*may be the marker",
+    class = "rocrange_error"
+  )
   expect_error(auc_of(1:4, c("Yes", "yes", "Yes ", "No"), positive = "Yes"), "\"Yes \"")
 })
 

@@ -1,5 +1,11 @@
 y <- c(0, 0, 0, 1, 1, 1)
-table <- data.frame(y, `IL-6` = c(1, 2, 4, 3, 5, 6), `CD4+ %` = c(1, 4, 5, 2, 3, 6), IL = 1:6, check.names = FALSE)
+table <- data.frame(
+  y,
+  `IL-6` = c(1, 2, 4, 3, 5, 6),
+  `CD4+ %` = c(1, 4, 5, 2, 3, 6),
+  IL = 1:6,
+  check.names = FALSE
+)
 aucs <- function(...) {
   screen <- rroc_screen(..., n_perm = 0)
   rlang::set_names(screen$auc, screen$marker)[order(screen$marker, method = "radix")]
@@ -50,7 +56,10 @@ test_that("very wide tables and very long formulas work", {
 test_that("repeated and empty column names lose no marker", {
   markers <- cbind(gene = 1:6, gene = 6:1, c(1, 2, 4, 3, 5, 6))
   expect_equal(aucs(markers, y), c(V3 = 8 / 9, gene = 1, gene = 0))
-  expect_equal(aucs(y ~ ., data.frame(y, markers[, 1:2], check.names = FALSE)), c(gene = 1, gene = 0))
+  expect_equal(
+    aucs(y ~ ., data.frame(y, markers[, 1:2], check.names = FALSE)),
+    c(gene = 1, gene = 0)
+  )
 })
 
 test_that("wrong arguments are named, and the user's call is blamed", {
@@ -58,12 +67,21 @@ test_that("wrong arguments are named, and the user's call is blamed", {
   expect_equal(error$call[[1]], quote(rroc_fit))
   expect_error(rroc_fit(y ~ IL, table, 5), "named", class = "rocrange_error_argument")
   bad <- list(
-    n_perm = -1, n_perm = 1.5, n_perm = NA, n_perm = 1e12, min_kept = 2.5, min_kept = 7,
-    threads = 0, direction = "auto", na_rm = NA, positive = NA
+    n_perm = -1,
+    n_perm = 1.5,
+    n_perm = NA,
+    n_perm = 1e12,
+    min_kept = 2.5,
+    min_kept = 7,
+    threads = 0,
+    direction = "auto",
+    na_rm = NA,
+    positive = NA
   )
   for (i in seq_along(bad)) {
     expect_error(
-      do.call(rroc_screen, c(list(y ~ IL, table), bad[i])), names(bad)[i],
+      do.call(rroc_screen, c(list(y ~ IL, table), bad[i])),
+      names(bad)[i],
       class = "rocrange_error_argument"
     )
   }
@@ -82,7 +100,11 @@ test_that("data of the wrong shape are refused", {
 
 test_that("sample names that disagree are never paired by position", {
   x <- matrix(1:6, dimnames = list(letters[1:6], "m"))
-  expect_error(aucs(x, rlang::set_names(y, letters[6:1])), "disagree", class = "rocrange_error_data")
+  expect_error(
+    aucs(x, rlang::set_names(y, letters[6:1])),
+    "disagree",
+    class = "rocrange_error_data"
+  )
   expect_equal(aucs(x, rlang::set_names(y, letters[1:6])), c(m = 1))
 })
 
@@ -90,7 +112,10 @@ test_that("missing values are dropped and counted, or refused", {
   y <- c(0, 0, 0, NA, 1, 1, 1, 1, 0)
   x <- c(1, NA, 4, 9, 3, NaN, 6, 5, 2)
   fit <- rroc_fit(x, y)
-  expect_equal(as.list(glance(fit)[c("auc", "n_pos", "n_neg", "n_dropped")]), list(auc = 8 / 9, n_pos = 3, n_neg = 3, n_dropped = 3))
+  expect_equal(
+    as.list(glance(fit)[c("auc", "n_pos", "n_neg", "n_dropped")]),
+    list(auc = 8 / 9, n_pos = 3, n_neg = 3, n_dropped = 3)
+  )
   expect_match(printed(fit), "Dropped 3 of 9 rows")
   expect_error(rroc_fit(x, y, na_rm = FALSE), "`y` has 1 missing", class = "rocrange_error_missing")
   expect_error(rroc_fit(x[-4], y[-4], na_rm = FALSE), "2 missing", class = "rocrange_error_missing")

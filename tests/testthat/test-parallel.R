@@ -1,4 +1,6 @@
-trace_threads <- function(threads, failing = 0) cpp_trace_threads(30, 5, failing, new_runner(threads))
+trace_threads <- function(threads, failing = 0) {
+  cpp_trace_threads(30, 5, failing, new_runner(threads))
+}
 
 in_new_process <- function(code, ...) {
   skip_on_cran()
@@ -28,7 +30,10 @@ for (backend in c("tbb", "tinythread")) {
           asNamespace("rocrange")$cpp_trace_threads(n_items, 15, failing, runner)
         }
         list(
-          one = trace(1), two = trace(2), one_again = trace(1), long = trace(2, 40),
+          one = trace(1),
+          two = trace(2),
+          one_again = trace(1),
+          long = trace(2, 40),
           error = tryCatch(trace(2, failing = 5), error = conditionMessage)
         )
       },

@@ -1,10 +1,27 @@
 test_that("the worked example of the method comes out", {
   fit <- glance(rroc_fit(c(1, 2, 2, 3, 4, 5, 5, 6, 7, 8), c(1, 0, 0, 0, 0, 0, 1, 1, 1, 1)))
   expect_equal(
-    as.list(fit[c("auc", "part", "threshold", "n_kept", "rauc", "rzauc", "p_restricted", "p_global", "n_perm")]),
+    as.list(fit[c(
+      "auc",
+      "part",
+      "threshold",
+      "n_kept",
+      "rauc",
+      "rzauc",
+      "p_restricted",
+      "p_global",
+      "n_perm"
+    )]),
     list(
-      auc = 0.78, part = "high", threshold = 1.5, n_kept = 9, rauc = 0.975, rzauc = 2.327015256,
-      p_restricted = 8 / 252, p_global = 46 / 252, n_perm = 252
+      auc = 0.78,
+      part = "high",
+      threshold = 1.5,
+      n_kept = 9,
+      rauc = 0.975,
+      rzauc = 2.327015256,
+      p_restricted = 8 / 252,
+      p_global = 46 / 252,
+      n_perm = 252
     )
   )
 })
@@ -27,7 +44,11 @@ test_that("the optimum and exact p-values are those of brute force, with ties an
 
 test_that("each candidate's threshold gives back its row, even between neighbouring doubles", {
   y <- c(0, 1, 0, 1, 0, 1, 1, 0)
-  markers <- list(1 + (0:7) * 2^-52, c(-Inf, -Inf, 3, 4, -Inf, 2, Inf, 5), c(3, 2, 2, 2, 2, 1, 1, 1))
+  markers <- list(
+    1 + (0:7) * 2^-52,
+    c(-Inf, -Inf, 3, 4, -Inf, 2, Inf, 5),
+    c(3, 2, 2, 2, 2, 1, 1, 1)
+  )
   for (x in markers) {
     rows <- tidy(rroc_fit(x, y))
     expect_equal(nrow(rows), 2 * length(unique(x)) - 1)
@@ -50,7 +71,10 @@ test_that("row order, monotone transforms and swapping the classes change nothin
   same <- c("part", "n_kept", "p_restricted", "p_global")
   fit <- result(x, y)
   rows <- sample(51)
-  expect_identical(result(x[rows], y[rows])[c(same, "threshold", "rzauc")], fit[c(same, "threshold", "rzauc")])
+  expect_identical(
+    result(x[rows], y[rows])[c(same, "threshold", "rzauc")],
+    fit[c(same, "threshold", "rzauc")]
+  )
   expect_identical(result(exp(x), y)[c(same, "rzauc")], fit[c(same, "rzauc")])
   for (flipped in list(result(x, 1 - y), result(x, y, direction = "lower"))) {
     expect_identical(flipped[c(same, "threshold")], fit[c(same, "threshold")])
@@ -86,7 +110,8 @@ test_that("a constant marker is said to be useless, and a lost class is an error
   expect_message(fit <- rroc_fit(rep(7, 8), rep(0:1, 4)), "no useful cut-off")
   expect_equal(c(glance(fit)$auc, glance(fit)$p_restricted), c(0.5, 1))
   expect_error(
-    rroc_fit(c(2, 5, 3, NA, NA), c(0, 0, 0, 1, 1)), "No positive samples .* 2 missing values",
+    rroc_fit(c(2, 5, 3, NA, NA), c(0, 0, 0, 1, 1)),
+    "No positive samples .* 2 missing values",
     class = "rocrange_error_one_class"
   )
 })

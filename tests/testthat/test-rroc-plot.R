@@ -24,10 +24,16 @@ test_that("the rzAUC and null panels mark the optimum", {
 test_that("every kind of marker draws without complaint", {
   y <- c(1, 0, 0, 0, 1, 1, 1, 0)
   markers <- list(
-    c(-Inf, -Inf, 3, 4, 5, 6, Inf, 2), ordered(c(1, 2, 2, 2, 3, 3, 4, 1)), 1:8 > 4, rep(7, 8),
-    as.Date("2024-03-01") + 1:8, c(1, 2, 3, 4, NA, NA, NA, 5)
+    c(-Inf, -Inf, 3, 4, 5, 6, Inf, 2),
+    ordered(c(1, 2, 2, 2, 3, 3, 4, 1)),
+    1:8 > 4,
+    rep(7, 8),
+    as.Date("2024-03-01") + 1:8,
+    c(1, 2, 3, 4, NA, NA, NA, 5)
   )
-  for (x in markers) expect_draws(autoplot(suppressMessages(rroc_fit(x, y))))
+  for (x in markers) {
+    expect_draws(autoplot(suppressMessages(rroc_fit(x, y))))
+  }
 })
 
 test_that("long curves are thinned for drawing", {

@@ -3,14 +3,21 @@ test_that("all published results on the melanoma cohort are reproduced", {
   withr::local_seed(1)
   screen <- rroc_screen(cbind(hepatitis, colitis) ~ ., melanoma("training"))
   expect_equal(nrow(screen), 168)
-  ours <- screen[match(paste(published$outcome, published$marker), paste(screen$outcome, screen$marker)), ]
+  ours <- screen[
+    match(paste(published$outcome, published$marker), paste(screen$outcome, screen$marker)),
+  ]
   expect_identical(ours$part, published$part)
   for (column in c("auc", "threshold", "rauc", "rzauc")) {
-    expect_true(all(ours[[column]] == published[[column]] | abs(ours[[column]] - published[[column]]) < 1e-9))
+    expect_true(all(
+      ours[[column]] == published[[column]] | abs(ours[[column]] - published[[column]]) < 1e-9
+    ))
   }
   for (column in c("p_restricted", "p_global")) {
     p <- (ours[[column]] + published[[column]]) / 2
-    expect_lt(max(abs(ours[[column]] - published[[column]]) / sqrt(2 * (p * (1 - p) + 1e-4) / 1e4)), 4.5)
+    expect_lt(
+      max(abs(ours[[column]] - published[[column]]) / sqrt(2 * (p * (1 - p) + 1e-4) / 1e4)),
+      4.5
+    )
   }
   expect_equal(screen$marker[1], "/AllCells/CD4+/CD8-/Tem")
   expect_lt(screen$fwer_restricted[1], 0.005)
@@ -23,12 +30,18 @@ test_that("step-down p-values are those of brute force when markers have gaps", 
   for (trial in 1:4) {
     x <- matrix(sample(5, 28, replace = TRUE) + 2 * y, 7)
     x[cbind(sample(7, 3), 1:3)] <- NA
-    statistics <- function(labels) apply(x, 2, function(marker) abs(brute_optimum(marker, labels)$rzauc))
+    statistics <- function(labels) {
+      apply(x, 2, function(marker) abs(brute_optimum(marker, labels)$rzauc))
+    }
     observed <- statistics(y)
     null <- vapply(all_labellings(y), statistics, observed)
-    raw <- vapply(observed, function(z) {
-      mean(apply(null[observed <= z + 1e-10, , drop = FALSE], 2, max) >= z - 1e-10)
-    }, 0)
+    raw <- vapply(
+      observed,
+      function(z) {
+        mean(apply(null[observed <= z + 1e-10, , drop = FALSE], 2, max) >= z - 1e-10)
+      },
+      0
+    )
     monotone <- vapply(observed, function(z) max(raw[observed >= z - 1e-10]), 0)
     own <- apply(x, 2, brute_p, y)[1, ]
 
@@ -72,14 +85,21 @@ test_that("one seed gives one result on any path and thread count", {
   }
   expected <- run("reference", 1)
   for (path in c("portable", "fastest")) {
-    for (threads in 1:2) expect_identical(run(path, threads), expected)
+    for (threads in 1:2) {
+      expect_identical(run(path, threads), expected)
+    }
   }
   expect_false(identical(rroc_screen(x, y, n_perm = 1000), rroc_screen(x, y, n_perm = 1000)))
 })
 
 test_that("a screen's row is the marker's own fit, whatever else is screened", {
   withr::local_seed(5)
-  table <- data.frame(a = rep(0:1, 20), b = rep(0:1, each = 20), x = rnorm(40), z = c(NA, rpois(39, 4)))
+  table <- data.frame(
+    a = rep(0:1, 20),
+    b = rep(0:1, each = 20),
+    x = rnorm(40),
+    z = c(NA, rpois(39, 4))
+  )
   screen <- withr::with_seed(1, rroc_screen(cbind(a, b) ~ ., table))
   fit <- withr::with_seed(1, glance(rroc_fit(b ~ z, table)))
   expect_identical(tidy(screen)[screen$outcome == "b" & screen$marker == "z", names(fit)], fit)
@@ -88,14 +108,20 @@ test_that("a screen's row is the marker's own fit, whatever else is screened", {
 
 test_that("a bad marker keeps its row and costs the others nothing", {
   table <- data.frame(
-    y = c(0, 0, 0, 1, 1), x = c(2, 5, 3, NA, NA), z = c(1, 2, 4, 3, 5), text = c("<1", 2:5), empty = NA
+    y = c(0, 0, 0, 1, 1),
+    x = c(2, 5, 3, NA, NA),
+    z = c(1, 2, 4, 3, 5),
+    text = c("<1", 2:5),
+    empty = NA
   )
   screen <- rroc_screen(y ~ x + z + text + empty + log(text), table)
   expect_equal(screen$marker, c("z", "x", "text", "empty", "log(text)"))
   expect_equal(screen$auc, c(5 / 6, NA, NA, NA, NA))
   expect_identical(tidy(screen)[1, ], tidy(rroc_screen(y ~ z, table)))
   patterns <- c("No positive samples", "\"<1\"", "No samples are left", "failed")
-  for (i in 1:4) expect_match(screen$note[i + 1], patterns[i])
+  for (i in 1:4) {
+    expect_match(screen$note[i + 1], patterns[i])
+  }
   expect_match(printed(screen), "Note on `x`: No positive")
 })
 
