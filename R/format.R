@@ -4,7 +4,9 @@ quote_name <- function(name) paste0("`", encodeString(name), "`")
 
 quote_text <- function(text) encodeString(text, quote = "\"")
 
-format_count <- function(n) formatC(n, format = "d", big.mark = ",", decimal.mark = ".")
+format_count <- function(n) {
+  formatC(as.double(n), format = "f", digits = 0, big.mark = ",", decimal.mark = ".")
+}
 
 count_of <- function(n, noun, plural = paste0(noun, "s")) {
   paste(format_count(n), ifelse(n == 1, noun, plural))
@@ -33,13 +35,22 @@ describe_object <- function(x) {
 
 format_fixed <- function(x, digits = 3) formatC(x, format = "f", digits = digits)
 
+format_interval <- function(low, high, format = format_fixed) {
+  ifelse(is.na(low), "NA", paste(trimws(format(low)), "to", trimws(format(high))))
+}
+
+interval_column <- function(rows, conf_level, format = format_fixed) {
+  column <- list(format_interval(rows$conf.low, rows$conf.high, format))
+  rlang::set_names(column, sprintf("%g%% CI", 100 * conf_level))
+}
+
 format_p <- function(p) {
   text <- ifelse(
     p < 1e-5,
     formatC(p, format = "e", digits = 1),
     formatC(p, format = "fg", digits = 2)
   )
-  ifelse(is.na(p), "NA", trimws(text))
+  ifelse(is.na(p), "NA", ifelse(p < 1e-300, "<1e-300", trimws(text)))
 }
 
 # Keeps both ends, which is where the names of gated populations differ.
@@ -52,6 +63,16 @@ shorten <- function(text, width) {
 
 say <- function(...) {
   writeLines(strwrap(paste(c(...), collapse = " "), width = min(getOption("width"), 90)))
+}
+
+say_more <- function(n, noun) if (n > 0) say("...", count_of(n, noun))
+
+say_notes <- function(rows) {
+  noted <- which(!is.na(rows$note))
+  for (row in utils::head(noted, 3)) {
+    say("Note on", paste0(quote_name(rows$marker[row]), ":"), rows$note[row])
+  }
+  say_more(length(noted) - 3, "more note")
 }
 
 # Named character columns, the first of them names. Names too long for the line go last, where

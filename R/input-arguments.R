@@ -22,6 +22,17 @@ fail_argument <- function(name, wanted, value) {
   fail("argument", sprintf("`%s` must be %s, not %s.", name, wanted, describe_object(value)))
 }
 
+fail_limit <- function(job, most, asked, things, cure = NULL) {
+  cause <- sprintf(
+    "%s takes at most %s %s, not %s.",
+    job,
+    format_count(most),
+    things,
+    format_count(asked)
+  )
+  fail("limit", cause, cure)
+}
+
 is_number <- function(x) is.numeric(x) && length(x) == 1 && !is.na(x)
 
 check_count <- function(x, least, most, name = deparse1(substitute(x))) {
@@ -30,6 +41,27 @@ check_count <- function(x, least, most, name = deparse1(substitute(x))) {
     fail_argument(name, wanted, x)
   }
   as.integer(x)
+}
+
+check_share <- function(x, name = deparse1(substitute(x))) {
+  if (!is_number(x) || x <= 0 || x >= 1) {
+    fail_argument(name, "a number between 0 and 1", x)
+  }
+  as.double(x)
+}
+
+check_rates <- function(x, name = deparse1(substitute(x))) {
+  if (!is.numeric(x) || length(x) == 0 || !isTRUE(all(x >= 0 & x <= 1))) {
+    fail_argument(name, "numbers from 0 to 1", x)
+  }
+  as.double(x)
+}
+
+check_rate_range <- function(x, name = deparse1(substitute(x))) {
+  if (!is.numeric(x) || length(x) != 2 || !isTRUE(0 <= x[1] && x[1] < x[2] && x[2] <= 1)) {
+    fail_argument(name, "two rising numbers from 0 to 1, such as c(0, 0.2)", x)
+  }
+  as.double(x)
 }
 
 check_flag <- function(x, name = deparse1(substitute(x))) {

@@ -1,6 +1,6 @@
 # Reads a formula without terms(), whose cost grows with the square of the columns.
 
-read_formula <- function(formula, data) {
+read_formula <- function(formula, data, reserved = NULL) {
   if (length(formula) != 3) {
     fail("formula", "The formula has no outcome.", "Write it as outcome ~ marker.")
   }
@@ -18,19 +18,27 @@ read_formula <- function(formula, data) {
   names(named) <- vapply(named, term_name, "")
   named <- named[!duplicated(names(named)) & !names(named) %in% terms$removed]
   markers <- evaluate_markers(named, columns, env)
+  marker_recipes <- term_recipes(named, markers, columns, env)
+  markers <- spread_tables(markers)
 
   skipped <- character()
   if (any(is_dot)) {
     if (is.null(data)) {
       fail("formula", "`.` needs a data frame to take its columns from.")
     }
-    taken <- c(all.vars(formula[[2]]), names(outcomes), names(named), terms$removed)
+    taken <- c(all.vars(formula[[2]]), names(outcomes), names(named), terms$removed, reserved)
     rest <- spread_tables(columns[!names(columns) %in% taken])
     usable <- vapply(rest, has_order, NA)
     skipped <- report_skipped(rest[!usable])
     markers <- c(markers, rest[usable])
   }
-  list(markers = markers, outcomes = as_column_list(spread_tables(outcomes)), skipped = skipped)
+  list(
+    markers = markers,
+    outcomes = as_column_list(spread_tables(outcomes)),
+    skipped = skipped,
+    marker_recipes = marker_recipes,
+    outcome_recipes = term_recipes(outcome_terms, outcomes, columns, env)
+  )
 }
 
 formula_data <- function(data) {
@@ -130,12 +138,12 @@ removed_names <- function(terms, columns) {
   removed
 }
 
-fail_no_column <- function(name, columns) {
+fail_no_column <- function(name, columns, where = "") {
   simplify <- function(text) tolower(gsub("[^[:alnum:]]", "", encodeString(text)))
   similar <- columns[simplify(columns) == simplify(name)]
   fail(
     "column",
-    sprintf("There is no column %s.", quote_name(name)),
+    sprintf("There is no column %s%s.", quote_name(name), where),
     if (length(similar) > 0) {
       sprintf("Did you mean %s?", list_some(quote_name(similar), last = "or"))
     } else if (length(columns) > 0) {
@@ -152,16 +160,13 @@ evaluate_markers <- function(terms, columns, env) {
   markers <- terms
   markers[is_column] <- columns[position[is_column]]
   markers[!is_column] <- lapply(terms[!is_column], evaluate_term, columns, env)
-  spread_tables(markers)
+  markers
 }
 
 # A wrong name is an error in the call. A term that fails on its data is only that marker's loss.
 evaluate_term <- function(term, columns, env) {
   used <- columns[names(columns) %in% all.vars(term)]
-  if (anyDuplicated(names(used)) > 0) {
-    name <- quote_name(names(used)[anyDuplicated(names(used))])
-    fail("column", sprintf("Several columns are named %s.", name), "Give each its own name.")
-  }
+  check_one_each(names(used), used)
   is_known <- function(name) {
     value <- get0(name, env)
     name %in% names(used) || (!is.null(value) && !is.function(value))
@@ -176,6 +181,14 @@ evaluate_term <- function(term, columns, env) {
   }
   cause <- sprintf("%s failed: %s", quote_name(term_name(term)), conditionMessage(value))
   structure(list(cause = cause), class = "rocrange_failed_term")
+}
+
+check_one_each <- function(names, columns) {
+  repeated <- intersect(names, names(columns)[duplicated(names(columns))])
+  if (length(repeated) > 0) {
+    cause <- sprintf("Several columns are named %s.", quote_name(repeated[1]))
+    fail("column", cause, "Give each its own name.")
+  }
 }
 
 is_failed_term <- function(value) inherits(value, "rocrange_failed_term")

@@ -1,6 +1,6 @@
 # Outcomes as the core takes them: TRUE, FALSE, or NA for a row in neither class.
 
-read_outcomes <- function(columns, positive, negative) {
+read_outcomes <- function(columns, positive, negative, recipes) {
   name <- column_names(columns)
   if (anyDuplicated(name) > 0) {
     fail(
@@ -13,7 +13,8 @@ read_outcomes <- function(columns, positive, negative) {
     columns,
     name,
     per_outcome(positive, name),
-    per_outcome(negative, name)
+    per_outcome(negative, name),
+    lapply(name, function(each) recipes[names(recipes) == each])
   ))
 }
 
@@ -28,25 +29,31 @@ per_outcome <- function(class, outcomes, argument = deparse1(substitute(class)))
   as.list(class)[outcomes]
 }
 
-read_outcome <- function(values, name, positive, negative) {
+read_outcome <- function(values, name, positive, negative, recipes) {
   coded <- code_outcome(values, name)
   present <- coded$levels[coded$counts > 0]
   classes <- choose_classes(coded, present, name, positive, negative)
-  role <- ifelse(coded$levels %in% classes$positive, TRUE, NA)
-  role[coded$levels %in% classes$negative] <- FALSE
+  role <- class_roles(coded$levels, classes)
   list(
     name = name,
-    labels = role[coded$codes],
+    labels = coded$label(role),
     positive = classes$positive,
     negative = classes$negative,
+    ignored = setdiff(present, unlist(classes)),
+    recipes = recipes,
     n_pos = sum(coded$counts[role %in% TRUE]),
     n_neg = sum(coded$counts[role %in% FALSE]),
     n_other = sum(coded$counts[is.na(role)]),
-    n_missing = length(coded$codes) - sum(coded$counts)
+    n_missing = length(values) - sum(coded$counts)
   )
 }
 
-# `levels` is the values as text, `counts` their rows (0 for blanks), `codes` each row's level.
+class_roles <- function(levels, classes) {
+  ifelse(levels %in% classes$positive, TRUE, ifelse(levels %in% classes$negative, FALSE, NA))
+}
+
+# `levels` is the values as text and `counts` their rows (0 for blanks). `label(role)` gives each
+# row its level's role.
 code_outcome <- function(values, name) {
   if (!is.atomic(values) || is.null(values) || length(dim(values)) > 1) {
     fail(
@@ -57,6 +64,10 @@ code_outcome <- function(values, name) {
         describe_object(values)
       )
     )
+  }
+  binary_counts <- if (is_plain_number(values)) cpp_count_binary(values)
+  if (!is.null(binary_counts)) {
+    return(code_binary(values, binary_counts))
   }
   labels <- attr(values, "labels", exact = TRUE)
   if (inherits(values, "haven_labelled")) {
@@ -74,10 +85,24 @@ code_outcome <- function(values, name) {
   counts <- tabulate(codes, length(levels)) * grepl("\\S", levels, useBytes = TRUE)
   list(
     levels = levels,
-    codes = codes,
+    label = function(role) role[codes],
     counts = counts,
     labels = labels,
     is_text = !is_plain_number(values)
+  )
+}
+
+# The usual outcome needs no search for its levels, which matters with millions of rows.
+code_binary <- function(values, counts) {
+  label <- function(role) {
+    if (identical(role, c(FALSE, TRUE))) as.vector(values, "logical") else role[values + 1L]
+  }
+  levels <- if (is.logical(values)) c("FALSE", "TRUE") else c("0", "1")
+  list(
+    levels = levels,
+    label = function(role) unname(label(role)),
+    counts = counts,
+    is_text = FALSE
   )
 }
 
@@ -184,13 +209,22 @@ describe_classes <- function(outcome, n_pos = outcome$n_pos, n_neg = outcome$n_n
   )
 }
 
+describe_contrast <- function(outcome) {
+  paste(
+    encodeString(class_name(outcome$positive)),
+    "(positive) against",
+    encodeString(class_name(outcome$negative))
+  )
+}
+
 describe_dropped <- function(outcome, n_dropped = outcome$n_missing) {
   n_rows <- outcome$n_pos + outcome$n_neg + outcome$n_other + outcome$n_missing
   c(
-    if (n_dropped > 0) {
+    if (max(n_dropped) > 0) {
       sprintf(
-        "Dropped %s of %s for missing values.",
-        format_count(n_dropped),
+        "Dropped %s%s of %s for missing values.",
+        if (min(n_dropped) < max(n_dropped)) "up to " else "",
+        format_count(max(n_dropped)),
         count_of(n_rows, "row")
       )
     },
@@ -209,15 +243,26 @@ count_dropped <- function(outcome, n_pos, n_neg) {
   outcome$n_missing + outcome$n_pos + outcome$n_neg - n_pos - n_neg
 }
 
-# Why a marker's complete rows cannot be analysed, or NA.
-explain_lost_class <- function(outcome, n_pos, n_neg) {
-  reason <- rep(NA_character_, length(n_pos))
-  lost <- which(n_pos == 0 | n_neg == 0)
-  class <- ifelse(n_pos[lost] > 0, "negative ", ifelse(n_neg[lost] > 0, "positive ", ""))
-  reason[lost] <- sprintf(
+# Why each marker cannot be analysed, or NA. `found` has its class sizes.
+marker_notes <- function(
+  markers,
+  outcome,
+  found,
+  n_dropped = count_dropped(outcome, found$n_pos, found$n_neg)
+) {
+  note <- markers$problem
+  lost <- which(is.na(note) & (found$n_pos == 0 | found$n_neg == 0))
+  class <- ifelse(
+    found$n_pos[lost] > 0,
+    "negative ",
+    ifelse(found$n_neg[lost] > 0, "positive ", "")
+  )
+  note[lost] <- sprintf(
     "No %ssamples are left after dropping %s; both classes are needed.",
     class,
-    count_of(count_dropped(outcome, n_pos[lost], n_neg[lost]), "missing value")
+    ifelse(n_dropped[lost] > 0, count_of(n_dropped[lost], "missing value"), "weights of 0")
   )
-  reason
+  note
 }
+
+constant_note <- "The marker is constant: it has no useful cut-off."

@@ -69,12 +69,43 @@ rank_among <- function(x, levels) {
 }
 
 # Thresholds as results report them: in the marker's own numbers, not the ranks that stood in.
-report_thresholds <- function(thresholds, scale) {
+# `lower` says that they call `x <= threshold`.
+report_thresholds <- function(thresholds, scale, lower = FALSE) {
   if (identical(scale$kind, "ranked")) {
     finite <- is.finite(thresholds)
-    thresholds[finite] <- integer64_as_double(scale$levels[ceiling(thresholds[finite])])
+    ranks <- if (lower) floor(thresholds[finite]) else ceiling(thresholds[finite])
+    thresholds[finite] <- integer64_as_double(scale$levels[ranks])
   }
   thresholds
+}
+
+# A user's thresholds, plain numbers as reported or of the marker's type, in the marker's numbers.
+encode_thresholds <- function(thresholds, scale, lower) {
+  if (length(thresholds) == 0 || !is.atomic(thresholds) || anyNA(thresholds)) {
+    fail_argument("threshold", "one or more values of the marker", thresholds)
+  }
+  if (identical(scale$kind, "ranked")) {
+    thresholds <- bit64::as.integer64(thresholds)
+    rank <- rank_among(thresholds, scale$levels)
+    return(rank + (!lower & !bit64::`%in%`(thresholds, scale$levels)))
+  }
+  if (is.numeric(thresholds) && !is.object(thresholds)) {
+    return(as.double(thresholds))
+  }
+  as.double(match_scale(thresholds, scale, "threshold", ""))
+}
+
+decode_marker <- function(values, scale) {
+  switch(
+    scale$kind %||% "number",
+    number = values,
+    ordered = ordered(scale$levels[values], scale$levels),
+    ranked = scale$levels[values],
+    logical = as.logical(values),
+    date = .Date(values),
+    time = .POSIXct(values, scale$zone),
+    duration = as.difftime(values, units = scale$units)
+  )
 }
 
 # The values that a marker can take, if they are a fixed few, by their numbers.
@@ -104,11 +135,15 @@ format_marker <- function(values, scale, digits = 4) {
 }
 
 # With as many digits as it takes for the printed number to split `values` as the threshold does.
-format_threshold <- function(threshold, values, scale) {
-  n_above <- sum(values >= threshold, na.rm = TRUE)
+format_threshold <- function(threshold, values, scale, lower = FALSE) {
+  n_called <- function(cut) sum(if (lower) values <= cut else values >= cut, na.rm = TRUE)
+  n_wanted <- n_called(threshold)
   splits_alike <- function(digits) {
-    sum(values >= as.double(sprintf("%.*g", digits, threshold)), na.rm = TRUE) == n_above
+    rounded <- as.double(sprintf("%.*g", digits, threshold))
+    if (is.null(values)) rounded == threshold else n_called(rounded) == n_wanted
   }
   whole_digits <- if (abs(threshold) < 1e15) nchar(sprintf("%.0f", abs(threshold))) else 0
-  format_marker(threshold, scale, Find(splits_alike, max(4, whole_digits):17, nomatch = 17))
+  digits <- Find(splits_alike, max(4, whole_digits):17, nomatch = 17)
+  is_stepped <- isTRUE(scale$kind %in% c("ordered", "ranked", "logical", "date"))
+  format_marker(if (lower && is_stepped) floor(threshold) else threshold, scale, digits)
 }

@@ -12,6 +12,9 @@
 #' one out. A marker can be computed, as in `log(x)` or `I(a / b)`. A name such as `IL-6` needs
 #' backticks. Names come back unchanged. Several outcomes are written `cbind(a, b) ~ .`.
 #'
+#' New data are matched by name, and a computed marker is computed again. That is refused for a term
+#' such as `rank(x)` or `x / mean(x)`, whose value for one sample depends on the others.
+#'
 #' @section Outcomes:
 #' An outcome coded 0/1 or `FALSE`/`TRUE`, also as text or factor levels, has 1 or `TRUE` as its
 #' positive class. Any other needs `positive`, because R packages disagree on which level is the
@@ -56,34 +59,49 @@
 NULL
 
 # Turns any call into `markers` (see new_markers()) and a list of `outcomes` (see read_outcome()).
-# `spelled` holds the unevaluated `x` and `y`, which name bare vectors.
-read_input <- function(x, y, data, spelled, positive, negative, na_rm) {
+# `spelled` holds the unevaluated `x` and `y`, which name bare vectors. For `extras`, see
+# read_extras().
+read_input <- function(x, y, data, spelled, positive, negative, na_rm, extras = list()) {
   check_flag(na_rm)
   if (missing(x)) {
     fail_spelling("The markers and the outcome are missing.")
   }
-  columns <- read_spelling(x, y, data, spelled)
+  extras <- read_extras(
+    extras,
+    if (rlang::is_formula(x)) {
+      y %||% data
+    } else if (rlang::is_formula(y)) {
+      x
+    }
+  )
+  columns <- read_spelling(x, y, data, spelled, unlist(lapply(extras, `[[`, "uses")))
   n_rows <- common_rows(columns)
+  check_extra_rows(extras, n_rows)
   input <- list(
-    markers = new_markers(columns$markers, n_rows),
-    outcomes = read_outcomes(columns$outcomes, positive, negative),
+    markers = c(new_markers(columns$markers, n_rows), list(recipes = columns$marker_recipes)),
+    outcomes = read_outcomes(columns$outcomes, positive, negative, columns$outcome_recipes),
+    extras = extras,
     skipped = columns$skipped %||% character()
   )
   if (!na_rm) {
     check_complete(input)
   }
+  for (extra in extras) {
+    input$outcomes <- lapply(input$outcomes, drop_rows_without, is_blank(extra$values))
+  }
   input
 }
 
-read_spelling <- function(x, y, data, spelled) {
+# `reserved` are columns that `.` leaves out.
+read_spelling <- function(x, y, data, spelled, reserved) {
   if (rlang::is_formula(x) && (is.null(y) || is.null(data))) {
-    return(read_formula(x, y %||% data))
+    return(read_formula(x, y %||% data, reserved))
   }
   if (!is.null(data)) {
     fail_spelling("`data` goes with a formula as the first argument, and no `y`.")
   }
   if (rlang::is_formula(y)) {
-    return(read_formula(y, x))
+    return(read_formula(y, x, reserved))
   }
   if (is.null(y)) {
     fail_spelling("The outcome is missing, or is NULL.")
@@ -94,7 +112,9 @@ read_spelling <- function(x, y, data, spelled) {
   check_same_samples(x, y)
   list(
     markers = as_columns(x, rlang::as_label(spelled$x)),
-    outcomes = as_column_list(as_columns(y, rlang::as_label(spelled$y)))
+    outcomes = as_column_list(as_columns(y, rlang::as_label(spelled$y))),
+    marker_recipes = spelled_recipe(spelled$x),
+    outcome_recipes = spelled_recipe(spelled$y)
   )
 }
 
@@ -145,6 +165,9 @@ common_rows <- function(columns) {
   n_rows <- NROW(columns$outcomes[[1]])
   if (n_rows == 0) {
     fail("data", "The data have no rows.")
+  }
+  if (n_rows > .Machine$integer.max) {
+    fail_limit("An analysis", .Machine$integer.max, n_rows, "rows")
   }
   rows_of <- function(marker) if (is_failed_term(marker)) n_rows else NROW(marker)
   sizes <- c(
@@ -209,6 +232,9 @@ check_complete <- function(input) {
       sprintf("%s has %s.", quote_name(name), count_of(n_missing, "missing value")),
       "Use `na_rm = TRUE` to drop those rows."
     )
+  }
+  for (extra in input$extras) {
+    if (any(is_blank(extra$values))) refuse(extra$name, sum(is_blank(extra$values)))
   }
   for (outcome in input$outcomes) {
     if (outcome$n_missing > 0) {

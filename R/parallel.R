@@ -23,8 +23,10 @@ resolve_threads <- function(threads) {
 }
 
 # The bar closes when `frame` returns. cli shows it only after a couple of seconds.
-new_runner <- function(threads, label = NULL, frame = parent.frame()) {
+new_runner <- function(threads, label = NULL, n_values = Inf, frame = parent.frame()) {
   force(frame)
+  # Counting the cores takes longer than a small job does.
+  threads <- threads %||% if (n_values < 2e4) 1L
   bar <- NULL
   report <- function(stage, share_done) {
     if (isTRUE(getOption("knitr.in.progress"))) {

@@ -22,7 +22,30 @@ plot_theme <- function() {
     )
 }
 
-wrap_text <- function(text, width = 70) paste(strwrap(text, width), collapse = "\n")
+wrap_text <- function(text, width = 70) {
+  if (length(text) > 0) paste(strwrap(paste(text, collapse = " "), width), collapse = "\n")
+}
+
+# One legend for up to 8 series, told apart by colour and by line.
+series_scales <- function(title, keys, labels = keys) {
+  order <- c("blue", "vermilion", "green", "orange", "purple", "sky", "black", "grey")
+  lines <- c("solid", "42", "22", "solid", "6212", "solid", "12", "82")
+  list(
+    ggplot2::scale_colour_manual(
+      title,
+      values = rep_len(unname(colours[order]), length(keys)),
+      limits = keys,
+      labels = labels,
+      aesthetics = c("colour", "fill")
+    ),
+    ggplot2::scale_linetype_manual(
+      title,
+      values = rep_len(lines, length(keys)),
+      limits = keys,
+      labels = labels
+    )
+  )
+}
 
 # The rows worth drawing of a curve that has come `distance` along at each row. Both ends of every
 # long step stay, so the corners at big ties do.
@@ -64,16 +87,17 @@ marker_axis <- function(axis, name, scale) {
 }
 
 # Each class's distribution: a density, or bars for a marker with fixed levels.
-plot_classes <- function(values, labels, name, scale, outcome) {
+plot_classes <- function(values, labels, name, scale, outcome, weights = NULL) {
   classes <- shorten(c(class_name(outcome$negative), class_name(outcome$positive)), 20)
   classes <- paste(classes, c("(negative)", "(positive)"))
   classes <- factor(classes, classes)
   by_class <- list(values[!labels], values[labels])
+  weights <- list(weights[!labels], weights[labels])
   levels <- scale_levels(scale)
   layers <- if (is.null(levels)) {
-    density_layers(by_class, classes)
+    density_layers(by_class, classes, weights)
   } else {
-    bar_layers(by_class, classes, levels)
+    bar_layers(by_class, classes, weights, levels)
   }
   n_infinite <- sum(is.infinite(values))
   legend <- shorten(outcome$name, 24)
@@ -97,14 +121,22 @@ plot_classes <- function(values, labels, name, scale, outcome) {
     plot_theme()
 }
 
-density_layers <- function(by_class, classes) {
+density_layers <- function(by_class, classes, weights) {
+  weights <- Map(function(values, weight) weight[is.finite(values)], by_class, weights)
   by_class <- lapply(by_class, function(values) as.double(values[is.finite(values)]))
   ends <- range(unlist(by_class), if (sum(lengths(by_class)) == 0) 0)
-  curve_of <- function(values, class) {
+  curve_of <- function(values, class, weight) {
     if (length(values) < 2 || !is.finite(stats::sd(values)) || ends[1] == ends[2]) {
       return(as_table(value = double(), density = double(), class = classes[0]))
     }
-    curve <- stats::density(values, from = ends[1], to = ends[2])
+    shares <- if (!is.null(weight)) weight / sum(weight)
+    curve <- stats::density(
+      values,
+      stats::bw.nrd0(values),
+      weights = shares,
+      from = ends[1],
+      to = ends[2]
+    )
     as_table(value = curve$x, density = curve$y, class = rep(class, length(curve$x)))
   }
   rug_of <- function(values, class) {
@@ -115,7 +147,7 @@ density_layers <- function(by_class, classes) {
     )))]
     as_table(value = shown, class = rep(class, length(shown)))
   }
-  curves <- stack_tables(Map(curve_of, by_class, classes))
+  curves <- stack_tables(Map(curve_of, by_class, classes, weights))
   rugs <- Map(rug_of, by_class, classes)
   rug <- ggplot2::aes(.data$value, colour = .data$class)
   list(
@@ -134,15 +166,16 @@ density_layers <- function(by_class, classes) {
   )
 }
 
-bar_layers <- function(by_class, classes, levels) {
-  shares_of <- function(values, class) {
-    share <- tabulate(match(values, levels), length(levels)) / length(values)
+bar_layers <- function(by_class, classes, weights, levels) {
+  shares_of <- function(values, class, weight) {
+    weight <- weight %||% rep(1, length(values))
+    share <- vapply(unname(levels), function(level) sum(weight[values == level]), 0) / sum(weight)
     as_table(value = unname(levels), share = share, class = rep(class, length(levels)))
   }
   list(
     ggplot2::geom_col(
       ggplot2::aes(.data$value, .data$share, fill = .data$class),
-      stack_tables(Map(shares_of, by_class, classes)),
+      stack_tables(Map(shares_of, by_class, classes, weights)),
       position = "dodge",
       width = 0.7
     ),

@@ -13,6 +13,10 @@ generics::tidy
 #' @export
 generics::glance
 
+#' @importFrom generics augment
+#' @export
+generics::augment
+
 #' @importFrom ggplot2 autoplot
 #' @export
 ggplot2::autoplot

@@ -7,14 +7,7 @@ rroc_settings <- function(input, direction, n_perm, min_kept) {
   n_perm <- check_count(n_perm, 0, rroc_most_relabellings)
   n_samples <- vapply(input$outcomes, function(outcome) outcome$n_pos + outcome$n_neg, 0)
   if (max(n_samples) > rroc_most_samples) {
-    fail(
-      "limit",
-      sprintf(
-        "A restricted analysis takes at most %s samples, not %s.",
-        format_count(rroc_most_samples),
-        format_count(max(n_samples))
-      )
-    )
+    fail_limit("A restricted analysis", rroc_most_samples, max(n_samples), "samples")
   }
   check_min_kept(min_kept, min(n_samples))
   list(
@@ -46,12 +39,11 @@ part_name <- function(side) c("all", "high", "low")[side + 1L]
 # A row for each marker, in the markers' order. `found` is the core's answer.
 rroc_table <- function(found, markers, outcome) {
   whole <- found$whole
-  note <- explain_lost_class(outcome, whole$n_pos, whole$n_neg)
+  note <- marker_notes(markers, outcome, whole)
   unreadable <- !is.na(markers$problem)
-  note[unreadable] <- markers$problem[unreadable]
   if_analysed <- function(values) replace(values, is.na(whole$auc), NA)
   if_readable <- function(values) replace(values, unreadable, NA)
-  note[found$constant & is.na(note)] <- "The marker is constant: it has no useful cut-off."
+  note[found$constant & is.na(note)] <- constant_note
 
   threshold <- found$threshold
   for (j in which(lengths(markers$scale) > 0)) {

@@ -77,24 +77,15 @@ describe_tests <- function(n_perm, exact) {
   )
 }
 
-# After select() or mutate(), users want to see the columns they made, not our summary.
-is_whole_screen <- function(x) {
-  analysis <- attr(x, "analysis")
-  !is.null(analysis) &&
-    identical(names(x), analysis$columns) &&
-    nrow(x) > 0 &&
-    all(x$outcome %in% vapply(analysis$outcomes, `[[`, "", "name"))
-}
-
 #' @rdname rroc_screen
 #' @param n The most rows to print for each outcome; a number.
 #' @export
 print.rroc_screen <- function(x, ..., n = 10) {
-  if (!is_whole_screen(x) || ...length() > 0) {
-    print(plain_table(x), ..., n = if (!missing(n)) n)
-    return(invisible(x))
-  }
   analysis <- attr(x, "analysis")
+  outcomes <- vapply(analysis$outcomes, `[[`, "", "name")
+  if (!is_whole_result(x) || !all(x$outcome %in% outcomes) || ...length() > 0) {
+    return(print_plain(x, ..., n = if (!missing(n)) n))
+  }
   for (outcome in analysis$outcomes) {
     rows <- plain_table(x)[x$outcome == outcome$name, ]
     if (nrow(rows) > 0) print_screen_outcome(rows, outcome, analysis$settings, n)
@@ -127,16 +118,8 @@ print_screen_outcome <- function(rows, outcome, settings, n) {
   say(if (settings$n_perm > 0) describe_hits(rows) else describe_tests(0))
   say()
   say_table(screen_columns(utils::head(rows, n), settings$n_perm > 0))
-  if (nrow(rows) > n) {
-    say("...", count_of(nrow(rows) - n, "more marker"))
-  }
-  noted <- which(!is.na(rows$note))
-  for (row in utils::head(noted, 3)) {
-    say("Note on", paste0(quote_name(rows$marker[row]), ":"), rows$note[row])
-  }
-  if (length(noted) > 3) {
-    say("...", count_of(length(noted) - 3, "more note"))
-  }
+  say_more(nrow(rows) - n, "more marker")
+  say_notes(rows)
   say()
 }
 

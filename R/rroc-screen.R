@@ -65,16 +65,12 @@ rroc_screen <- function(
     rroc_table(found, input$markers, outcome)
   }
   table <- stack_tables(lapply(input$outcomes, screen_outcome))
-  structure(
+  new_result_table(
     table[order(table$p_restricted, -abs(table$rzauc)), ],
-    class = c("rroc_screen", class(table)),
-    analysis = list(
-      format = 1L,
-      outcomes = lapply(input$outcomes, outcome_summary),
-      skipped = input$skipped,
-      settings = settings[c("direction", "n_perm", "min_kept")],
-      columns = names(table)
-    )
+    "rroc_screen",
+    outcomes = lapply(input$outcomes, outcome_summary),
+    skipped = input$skipped,
+    settings = settings[c("direction", "n_perm", "min_kept")]
   )
 }
 

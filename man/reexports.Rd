@@ -5,6 +5,7 @@
 \alias{reexports}
 \alias{tidy}
 \alias{glance}
+\alias{augment}
 \alias{autoplot}
 \title{Objects exported from other packages}
 \keyword{internal}
@@ -13,7 +14,7 @@ These objects are imported from other packages. Follow the links
 below to see their documentation.
 
 \describe{
-  \item{generics}{\code{\link[generics]{glance}}, \code{\link[generics]{tidy}}}
+  \item{generics}{\code{\link[generics]{augment}}, \code{\link[generics]{glance}}, \code{\link[generics]{tidy}}}
 
   \item{ggplot2}{\code{\link[ggplot2]{autoplot}}}
 }}

@@ -40,6 +40,9 @@ f(x, y)   # x: a vector, or a matrix or data frame with samples in rows
 Join markers with \code{+}. \code{.} stands for every other column that can be a marker, and \code{- id} leaves
 one out. A marker can be computed, as in \code{log(x)} or \code{I(a / b)}. A name such as \code{IL-6} needs
 backticks. Names come back unchanged. Several outcomes are written \code{cbind(a, b) ~ .}.
+
+New data are matched by name, and a computed marker is computed again. That is refused for a term
+such as \code{rank(x)} or \code{x / mean(x)}, whose value for one sample depends on the others.
 }
 
 \section{Outcomes}{

@@ -10,6 +10,16 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_count_binary
+SEXP cpp_count_binary(SEXP values);
+RcppExport SEXP _rocrange_cpp_count_binary(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_binary(values));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_trace_threads
 std::vector<std::string> cpp_trace_threads(int n_items, int milliseconds, int failing, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_trace_threads(SEXP n_itemsSEXP, SEXP millisecondsSEXP, SEXP failingSEXP, SEXP runnerSEXP) {
@@ -20,6 +30,97 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type failing(failingSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_trace_threads(n_items, milliseconds, failing, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_summary
+Rcpp::List cpp_roc_summary(const Rcpp::List& data, bool wald, double confidence, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_roc_summary(SEXP dataSEXP, SEXP waldSEXP, SEXP confidenceSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< bool >::type wald(waldSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_summary(data, wald, confidence, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_curve
+Rcpp::List cpp_roc_curve(const Rcpp::List& data);
+RcppExport SEXP _rocrange_cpp_roc_curve(SEXP dataSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_curve(data));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_areas
+Rcpp::List cpp_roc_areas(const Rcpp::List& data, const Rcpp::List& region, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_roc_areas(SEXP dataSEXP, SEXP regionSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_areas(data, region, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_cutoffs
+Rcpp::List cpp_roc_cutoffs(const Rcpp::List& data, const Rcpp::List& criteria);
+RcppExport SEXP _rocrange_cpp_roc_cutoffs(SEXP dataSEXP, SEXP criteriaSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type criteria(criteriaSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_cutoffs(data, criteria));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_measures
+Rcpp::List cpp_roc_measures(const Rcpp::List& counts, double prevalence, double confidence);
+RcppExport SEXP _rocrange_cpp_roc_measures(SEXP countsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< double >::type prevalence(prevalenceSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_measures(counts, prevalence, confidence));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_boot
+Rcpp::List cpp_roc_boot(const Rcpp::List& data, const Rcpp::List& region, const Rcpp::List& criteria, const std::vector<double>& band_fpr, double confidence, const Rcpp::List& plan, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_roc_boot(SEXP dataSEXP, SEXP regionSEXP, SEXP criteriaSEXP, SEXP band_fprSEXP, SEXP confidenceSEXP, SEXP planSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type criteria(criteriaSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type band_fpr(band_fprSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_boot(data, region, criteria, band_fpr, confidence, plan, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_compare
+Rcpp::List cpp_roc_compare(const Rcpp::List& data, const Rcpp::List& other, const std::vector<int>& first, const std::vector<int>& second, bool paired, const Rcpp::List& region, const Rcpp::List& plan, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_roc_compare(SEXP dataSEXP, SEXP otherSEXP, SEXP firstSEXP, SEXP secondSEXP, SEXP pairedSEXP, SEXP regionSEXP, SEXP planSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type other(otherSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type first(firstSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type second(secondSEXP);
+    Rcpp::traits::input_parameter< bool >::type paired(pairedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_compare(data, other, first, second, paired, region, plan, runner));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -64,7 +165,15 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
+    {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 4},
+    {"_rocrange_cpp_roc_curve", (DL_FUNC) &_rocrange_cpp_roc_curve, 1},
+    {"_rocrange_cpp_roc_areas", (DL_FUNC) &_rocrange_cpp_roc_areas, 3},
+    {"_rocrange_cpp_roc_cutoffs", (DL_FUNC) &_rocrange_cpp_roc_cutoffs, 2},
+    {"_rocrange_cpp_roc_measures", (DL_FUNC) &_rocrange_cpp_roc_measures, 3},
+    {"_rocrange_cpp_roc_boot", (DL_FUNC) &_rocrange_cpp_roc_boot, 7},
+    {"_rocrange_cpp_roc_compare", (DL_FUNC) &_rocrange_cpp_roc_compare, 8},
     {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 4},
     {"_rocrange_cpp_rroc_candidates", (DL_FUNC) &_rocrange_cpp_rroc_candidates, 3},
     {"_rocrange_cpp_rroc_null", (DL_FUNC) &_rocrange_cpp_rroc_null, 5},

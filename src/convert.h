@@ -10,6 +10,7 @@
 
 #include "core/cohort.h"
 #include "core/column.h"
+#include "core/intervals.h"
 
 inline rocrange::Column as_column(SEXP values, R_xlen_t offset = 0) {
   if (TYPEOF(values) == REALSXP) return rocrange::Column(REAL_RO(values) + offset);
@@ -59,4 +60,18 @@ Rcpp::RObject pack(const Items& items, Field field) {
     }
   }
   return packed;
+}
+
+// Columns with broom's names, from one estimate of each item.
+template <class Items, class Field>
+Rcpp::List pack_estimates(const Items& items, Field field) {
+  return Rcpp::List::create(
+      Rcpp::Named("estimate") = pack(items, [&](const auto& i) { return field(i).value; }),
+      Rcpp::Named("std.error") = pack(items, [&](const auto& i) { return field(i).std_error; }),
+      Rcpp::Named("conf.low") = pack(items, [&](const auto& i) { return field(i).low; }),
+      Rcpp::Named("conf.high") = pack(items, [&](const auto& i) { return field(i).high; }));
+}
+
+inline Rcpp::List pack_estimates(const std::vector<rocrange::Estimate>& estimates) {
+  return pack_estimates(estimates, [](const rocrange::Estimate& estimate) { return estimate; });
 }

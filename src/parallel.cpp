@@ -1,13 +1,13 @@
 #include "parallel.h"
 
-#include <RcppParallel.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
 #include <stdexcept>
 #include <thread>
 #include <vector>
+
+#include "rcpp_parallel.h"
 
 namespace {
 

@@ -5,7 +5,7 @@ options(cli.progress_show_after = Inf)
 # Seconds for each call: warmed up, then the best of `times` runs, taken in turns so that a busy
 # machine slows all alike. Quick calls are repeated within a run.
 race <- function(..., times = 3) {
-  calls <- list(...)
+  calls <- Filter(is.function, list(...))
   once <- function(call, repeats = 1) {
     system.time(
       for (i in seq_len(repeats)) {

@@ -1,6 +1,7 @@
 // The loop that the core is handed for its parallel work.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -23,5 +24,16 @@ class Executor {
   // Runs every item once, in any order, and rethrows the first exception.
   virtual void for_each(std::size_t n_items, double work, const Body& body) = 0;
 };
+
+// For items too quick to hand out one by one: calls body(first, last) on runs of `per_run`.
+template <class Body>
+void for_each_range(Executor& executor, std::size_t n_items, std::size_t per_run, double work,
+                    Body body) {
+  per_run = std::max<std::size_t>(per_run, 1);
+  executor.for_each((n_items + per_run - 1) / per_run, work,
+                    [&](std::size_t run, std::size_t /*worker*/) {
+                      body(run * per_run, std::min(n_items, (run + 1) * per_run));
+                    });
+}
 
 }  // namespace rocrange

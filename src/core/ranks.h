@@ -5,11 +5,11 @@
 #include <cmath>
 #include <cstdint>
 #include <tuple>
-#include <utility>
 #include <vector>
 
 #include "cohort.h"
 #include "column.h"
+#include "sort.h"
 
 namespace rocrange {
 
@@ -25,20 +25,25 @@ struct Ranking {
 };
 
 inline Ranking rank_marker(const Column& marker, const Cohort& cohort) {
-  std::vector<std::pair<double, std::uint32_t>> entries;
+  struct Entry {
+    double value;
+    std::uint32_t sample;
+  };
+  std::vector<Entry> entries;
   entries.reserve(cohort.size());
   for (std::uint32_t sample = 0; sample < cohort.size(); ++sample) {
     const double value = marker[cohort[sample].row];
-    if (!std::isnan(value)) entries.emplace_back(value, sample);
+    if (!std::isnan(value)) entries.push_back({value, sample});
   }
-  std::sort(entries.begin(), entries.end());
+  std::vector<Entry> scratch;
+  sort_by_value(entries.data(), entries.size(), scratch, [](const Entry& e) { return e.value; });
 
   Ranking ranking;
   ranking.order.reserve(entries.size());
   ranking.ends.reserve(entries.size());
   for (std::uint32_t rank = 0; rank < entries.size(); ++rank) {
-    ranking.order.push_back(entries[rank].second);
-    if (rank + 1 == entries.size() || entries[rank + 1].first != entries[rank].first) {
+    ranking.order.push_back(entries[rank].sample);
+    if (rank + 1 == entries.size() || entries[rank + 1].value != entries[rank].value) {
       ranking.ends.push_back(rank + 1);
     }
   }

@@ -31,3 +31,16 @@ layers_of <- function(plot, geom) {
   is_wanted <- vapply(plot$layers, function(layer) inherits(layer$geom, geom), NA)
   lapply(which(is_wanted), function(i) ggplot2::layer_data(plot, i))
 }
+
+# Markers of two real cohorts, with their outcomes.
+real_cases <- function() {
+  testthat::skip_if_not_installed("pROC")
+  testthat::skip_if_not_installed("MASS")
+  cases <- function(markers, y) lapply(markers, function(x) list(x = x, y = y))
+  c(
+    cases(pROC::aSAH[c("s100b", "ndka", "wfns")], pROC::aSAH$outcome == "Poor"),
+    cases(MASS::Pima.tr[c("glu", "npreg")], MASS::Pima.tr$type == "Yes")
+  )
+}
+
+peer_roc <- function(case) pROC::roc(case$y, case$x, levels = c(FALSE, TRUE), direction = "<")

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <vector>
 
 #include "../cohort.h"
 #include "../column.h"
+#include "../normal.h"
 #include "ladder.h"
 #include "scan.h"
 #include "scorer.h"
@@ -30,16 +30,14 @@ struct Study {
   }
 };
 
-constexpr double kNotComputed = std::numeric_limits<double>::quiet_NaN();
-
 struct Finding {
   Optimum optimum;
-  double threshold = kNotComputed;
+  double threshold = kNaN;
   bool constant = false;
   std::uint32_t n_perm = 0;
   bool exact = false;
-  PerTest<double> p{kNotComputed, kNotComputed};
-  PerTest<double> fwer{kNotComputed, kNotComputed};
+  PerTest<double> p{kNaN, kNaN};
+  PerTest<double> fwer{kNaN, kNaN};
 
   bool has_both_classes() const { return optimum.whole.pairs() > 0; }
 };

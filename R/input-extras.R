@@ -1,0 +1,60 @@
+# Arguments with a value for each row, such as weights: a column of the data or a vector.
+
+# `extras` is a named list of quosures. Each result has `values` and the columns that it `uses`.
+read_extras <- function(extras, data) {
+  extras <- Filter(Negate(rlang::quo_is_null), extras)
+  columns <- if (length(extras) > 0 && (is.list(data) || is.matrix(data))) {
+    formula_data(as_plain(data))
+  }
+  read <- function(quosure, argument) {
+    term <- rlang::quo_squash(quosure)
+    values <- tryCatch(
+      rlang::eval_tidy(quosure, columns[names(columns) %in% all.vars(term)]),
+      error = identity
+    )
+    if (is.name(term) && (inherits(values, "error") || is.function(values))) {
+      fail_no_column(as.character(term), names(columns), sprintf(" for `%s`", argument))
+    }
+    if (inherits(values, "error")) {
+      fail("argument", sprintf("`%s` failed: %s", argument, conditionMessage(values)))
+    }
+    if (rlang::is_string(values)) {
+      term <- as.name(values)
+      if (!values %in% names(columns)) {
+        fail_no_column(values, names(columns), sprintf(" for `%s`", argument))
+      }
+      values <- columns[[values]]
+    }
+    if (!is.null(values)) list(values = values, name = term_name(term), uses = all.vars(term))
+  }
+  Filter(Negate(is.null), Map(read, extras, names(extras)))
+}
+
+as_plain <- function(data) if (is.data.frame(data)) as.list(data) else data
+
+check_extra_rows <- function(extras, n_rows) {
+  for (argument in names(extras)) {
+    values <- extras[[argument]]$values
+    if (!is.atomic(values) || length(values) != n_rows) {
+      fail_argument(
+        argument,
+        sprintf("a column or a vector of %s", count_of(n_rows, "value")),
+        values
+      )
+    }
+  }
+}
+
+# Rows that lack an extra are dropped as rows that lack the outcome are.
+drop_rows_without <- function(outcome, lacking) {
+  lost <- outcome$labels[lacking]
+  outcome$n_pos <- outcome$n_pos - sum(lost, na.rm = TRUE)
+  outcome$n_neg <- outcome$n_neg - sum(!lost, na.rm = TRUE)
+  outcome$n_missing <- outcome$n_missing + sum(!is.na(lost))
+  outcome$labels[lacking] <- NA
+  outcome
+}
+
+is_blank <- function(x) {
+  if (is.character(x) || is.factor(x)) !grepl("\\S", x, useBytes = TRUE) else is.na(x)
+}

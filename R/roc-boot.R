@@ -1,0 +1,169 @@
+#' Bootstrap intervals for areas, cut-offs and the curve
+#'
+#' Resamples each class with replacement and reports percentile intervals. The cut-off is chosen
+#' anew in every replicate, at random among equally good ones, so its intervals include the
+#' uncertainty of that choice. The direction stays as in the fit. The band is pointwise: at each
+#' false positive rate it is an interval for the true positive rate.
+#'
+#' @inheritParams roc_cutoff
+#' @inheritParams roc_area
+#' @inheritParams roc_compare
+#' @param stratified `TRUE` keeps the class sizes. With `FALSE`, replicates that lack a class are
+#'   left out and counted.
+#' @return A tibble of class `roc_boot`, with a row for each `marker` and `term`: `"auc"` or
+#'   `"partial_auc"`, then the `"threshold"` and the measures of [roc_cutoff()] for each
+#'   `criterion`. Its figures are `estimate` (among equally good cut-offs, of the middle one),
+#'   `std.error`, `conf.low` and `conf.high`. `tidy(x, "band")` gives the band, and
+#'   `tidy(x, "replicates")` each replicate's area. At most 50 million samples are resampled.
+#' @family classical ROC functions
+#' @export
+#' @examples
+#' fit <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
+#' set.seed(1)
+#' boot <- roc_boot(fit, fpr = c(0, 0.2), specificity = 0.9, threads = 2)
+#' boot
+#' autoplot(boot)
+roc_boot <- function(
+  fit,
+  n_boot = 2000,
+  ...,
+  fpr = c(0, 1),
+  tpr = c(0, 1),
+  scale = "raw",
+  sensitivity = NULL,
+  specificity = NULL,
+  costs = NULL,
+  threshold = NULL,
+  prevalence = NULL,
+  conf_level = fit$settings$conf_level,
+  stratified = TRUE,
+  marker = NULL,
+  threads = NULL
+) {
+  check_no_dots(...)
+  check_roc_fit(fit)
+  check_share(conf_level)
+  region <- roc_region(fpr, tpr, scale)
+  criteria <- roc_criteria(sensitivity, specificity, costs, threshold, prevalence)
+  chosen <- fit_markers(fit, marker)
+  result <- fit$result[chosen, ]
+  too_few <- pmin(result$n_pos, result$n_neg) < 2
+  note_markers(
+    fail,
+    "too_few",
+    result$marker,
+    too_few,
+    "a bootstrap needs 2 samples in each class."
+  )
+  plan <- boot_plan(n_boot, fit$data, stratified)
+  n_stored <- as.double(plan$n_boot) * length(criteria$values)
+  if (n_stored > 1e7) {
+    fail_limit("A bootstrap", 1e7, n_stored, "replicates times cut-offs")
+  }
+  boots <- lapply(chosen, function(j) {
+    boot_marker(fit, j, region, criteria, conf_level, plan, threads)
+  })
+  stack <- function(part) stack_tables(lapply(boots, `[[`, part))
+  intervals <- stack("intervals")
+  is_flat <- is.na(intervals$conf.low[is.na(intervals$criterion)])
+  note_markers(
+    caution,
+    "no_variance",
+    result$marker,
+    is_flat,
+    "every replicate has the same area, so it has no real interval."
+  )
+  replicates <- stack("replicates")
+  n_lost <- tapply(is.na(replicates$area), rep(seq_along(chosen), each = plan$n_boot), sum)
+  if (max(n_lost) > 0) {
+    tell("lost", describe_lost(n_lost, plan$n_boot))
+  }
+  new_result_table(
+    intervals,
+    "roc_boot",
+    fit = fit,
+    band = stack("band"),
+    replicates = replicates,
+    settings = list(
+      n_boot = plan$n_boot,
+      n_lost = as.vector(n_lost),
+      stratified = stratified,
+      conf_level = conf_level,
+      prevalence = prevalence,
+      region = region
+    )
+  )
+}
+
+describe_lost <- function(n_lost, n_boot) {
+  sprintf(
+    "%s%s of %s replicates lacked a class and were left out.",
+    if (length(unique(n_lost)) > 1) "Up to " else "",
+    format_count(max(n_lost)),
+    format_count(n_boot)
+  )
+}
+
+cutoff_terms <- c(
+  "threshold",
+  "sensitivity",
+  "specificity",
+  "accuracy",
+  "ppv",
+  "npv",
+  "lr_pos",
+  "lr_neg"
+)
+
+boot_marker <- function(fit, j, region, criteria, conf_level, plan, threads) {
+  name <- fit$markers$name[j]
+  band_fpr <- 0:100 / 100
+  found <- cpp_roc_boot(
+    roc_subset(fit$data, j),
+    region,
+    criteria_for(criteria, fit, j),
+    band_fpr,
+    conf_level,
+    plan,
+    new_runner(threads, name)
+  )
+  term <- c(
+    if (is_whole_square(region)) "auc" else "partial_auc",
+    rep(cutoff_terms, length(criteria$values))
+  )
+  figures <- lapply(found$estimates, `[`, seq_along(term))
+  for (column in c("estimate", "conf.low", "conf.high")) {
+    cuts <- figures[[column]][term == "threshold"]
+    figures[[column]][term == "threshold"] <- report_thresholds(
+      cuts,
+      fit$markers$scale[[j]],
+      fit$data$lower[j]
+    )
+  }
+  if (isTRUE(figures$std.error[1] < 1e-14)) {
+    figures$conf.low[1] <- figures$conf.high[1] <- NA
+  }
+  band <- lapply(found$estimates, `[`, -seq_along(term))
+  named <- function(...) do.call(as_table, c(list(marker = rep(name, length(c(...)[[1]]))), ...))
+  list(
+    intervals = named(
+      list(term = term, criterion = c(NA, rep(criteria$labels, each = length(cutoff_terms)))),
+      figures
+    ),
+    band = named(list(fpr = band_fpr, tpr = band$estimate), band[c("conf.low", "conf.high")]),
+    replicates = named(list(replicate = seq_len(plan$n_boot), area = found$areas))
+  )
+}
+
+#' @rdname roc_boot
+#' @param x A result of `roc_boot()`.
+#' @param type `"intervals"`, `"band"` or `"replicates"`.
+#' @export
+tidy.roc_boot <- function(x, type = "intervals", ...) {
+  check_no_dots(...)
+  if (check_choice(type, c("intervals", "band", "replicates")) == "intervals") {
+    return(plain_table(x))
+  }
+  table <- analysis_of(x, "roc_boot")[[type]]
+  table[table$marker %in% x$marker, ]
+}

@@ -1,0 +1,170 @@
+# The one road from checked input to the core's classical analysis.
+
+roc_most_resampled <- 5e7
+
+# What every classical binding takes.
+roc_data <- function(input, direction) {
+  outcome <- only_outcome(input)
+  markers <- input$markers
+  weights <- check_weights(input$extras$weights$values, outcome$labels)
+  list(
+    values = markers$values,
+    labels = outcome$labels,
+    lower = marker_directions(direction, markers$name) == "lower",
+    weights = weights,
+    are_counts = is.null(weights) || all(weights == trunc(weights))
+  )
+}
+
+roc_subset <- function(data, j) {
+  data$values <- lapply(j, marker_values, markers = data)
+  data$lower <- data$lower[j]
+  data
+}
+
+n_values <- function(data) as.double(length(data$labels)) * length(data$lower)
+
+as_count <- function(n) if (all(n <= .Machine$integer.max)) as.integer(n) else n
+
+# For each marker. With weights, the core's class sizes are not numbers of rows.
+count_dropped_rows <- function(input, found, data) {
+  outcome <- input$outcomes[[1]]
+  if (is.null(data$weights)) {
+    return(count_dropped(outcome, found$n_pos, found$n_neg))
+  }
+  n_missing <- function(j) sum(is.na(marker_values(data, j)) & !is.na(data$labels))
+  outcome$n_missing + vapply(seq_along(data$lower), n_missing, 0)
+}
+
+check_weights <- function(weights, labels) {
+  if (is.null(weights)) {
+    return(NULL)
+  }
+  if (!has_order(weights) || !describe_scale(marker_scale(weights)) %in% c("a number", "logical")) {
+    fail_argument("weights", "numbers", weights)
+  }
+  weights <- replace(as.double(encode_marker(weights, NULL)), is.na(labels), 0)
+  odd <- weights < 0 | weights > 1e12 | (weights > 0 & weights < 1e-100)
+  if (any(odd)) {
+    fail_argument("weights", "0, or from 1e-100 to 1e12", weights[odd][1])
+  }
+  weights
+}
+
+marker_directions <- function(direction, markers) {
+  if (length(direction) == 1 && is.null(names(direction))) {
+    return(rep(check_direction(direction), length(markers)))
+  }
+  for (each in as.list(direction)) {
+    check_direction(each)
+  }
+  if (is.null(names(direction)) && length(direction) == length(markers)) {
+    return(direction)
+  }
+  if (!rlang::is_named(direction) || !all(names(direction) %in% markers)) {
+    wanted <- sprintf(
+      "one value, one for each marker, or named by marker (%s)",
+      list_some(quote_name(markers))
+    )
+    fail_argument("direction", wanted, names(direction) %||% direction)
+  }
+  ifelse(markers %in% names(direction), unname(direction[markers]), "higher")
+}
+
+roc_region <- function(fpr = c(0, 1), tpr = c(0, 1), scale = "raw") {
+  region <- list(
+    fpr = check_rate_range(fpr),
+    tpr = check_rate_range(tpr),
+    scale = check_choice(scale, c("raw", "rectangle", "mcclish"))
+  )
+  if (scale == "mcclish" && region$tpr[2] <= region$fpr[1]) {
+    fail(
+      "argument",
+      "This rectangle lies wholly under the diagonal, where McClish's scale is undefined.",
+      "Use `scale = \"rectangle\"`."
+    )
+  }
+  region
+}
+
+is_whole_square <- function(region) all(c(region$fpr, region$tpr) == c(0, 1))
+
+describe_region <- function(region) {
+  if (is_whole_square(region)) {
+    return("AUC")
+  }
+  limits <- function(rate, range) {
+    if (any(range != 0:1)) sprintf("%s %g to %g", rate, range[1], range[2])
+  }
+  sprintf(
+    "%s partial AUC, %s",
+    c(raw = "raw", rectangle = "rectangle-scaled", mcclish = "McClish-standardised")[[
+      region$scale
+    ]],
+    toString(c(limits("FPR", region$fpr), limits("TPR", region$tpr)))
+  )
+}
+
+boot_plan <- function(n_boot, data, stratified = TRUE) {
+  n_boot <- check_count(n_boot, 20, 1e6)
+  n_samples <- if (data$are_counts) {
+    sum(data$weights %||% length(data$labels))
+  } else {
+    length(data$labels)
+  }
+  if (n_samples > roc_most_resampled) {
+    fail_limit("A bootstrap", roc_most_resampled, n_samples, "samples")
+  }
+  list(n_boot = n_boot, seed = draw_seed(), stratified = check_flag(stratified))
+}
+
+check_roc_fit <- function(fit) {
+  if (!inherits(fit, "roc_fit")) {
+    fail_argument("fit", "a fit from roc_fit()", fit)
+  }
+}
+
+# A fit has settled its data, so arguments about data would be ignored.
+check_only_fit <- function(call) {
+  about_data <- c("data", "positive", "negative", "direction", "na_rm", "weights")
+  given <- intersect(names(call), about_data)
+  if (length(given) > 0) {
+    fail("argument", sprintf("Give %s to roc_fit(), not with a fit.", list_some(quote_name(given))))
+  }
+}
+
+# The numbers of the fit's analysed markers, or of those named.
+fit_markers <- function(fit, marker = NULL) {
+  analysed <- which(!is.na(fit$result$auc))
+  if (is.null(marker)) {
+    return(analysed)
+  }
+  chosen <- analysed[match(marker, fit$result$marker[analysed])]
+  if (!is.character(marker) || length(chosen) == 0 || anyNA(chosen)) {
+    wanted <- sprintf(
+      "among the analysed markers (%s)",
+      list_some(quote_name(fit$result$marker[analysed]))
+    )
+    fail_argument("marker", wanted, marker)
+  }
+  chosen
+}
+
+one_fit_marker <- function(fit, marker) {
+  chosen <- fit_markers(fit, marker)
+  if (length(chosen) > 1) {
+    fail(
+      "marker",
+      sprintf("Expected one marker, not %s.", format_count(length(chosen))),
+      sprintf("Choose one, as in `marker = %s`.", quote_text(fit$result$marker[chosen[1]]))
+    )
+  }
+  chosen
+}
+
+# Says one thing about the markers for which `applies` is TRUE.
+note_markers <- function(signal, kind, names, applies, text, cure = NULL) {
+  if (any(applies, na.rm = TRUE)) {
+    signal(kind, paste0(list_some(quote_name(names[which(applies)])), ": ", text), cure)
+  }
+}

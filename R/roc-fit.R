@@ -1,0 +1,149 @@
+#' The ROC curve and its AUC
+#'
+#' Fits the empirical ROC curve of one or several markers, with the AUC, its standard error and
+#' interval, and a test against one half.
+#'
+#' @section Method:
+#' A threshold calls `x >= threshold` positive, or `x <= threshold` if `direction = "lower"`. A tied
+#' pair counts one half. The standard error is that of DeLong et al. (1988). The p-value is the
+#' two-sided Mann-Whitney test's, corrected for ties, by the normal approximation; for an exact one
+#' in a small sample, see `p_global` of [rroc_fit()]. With a variance of zero, as at an AUC of 1,
+#' there is no interval.
+#'
+#' @section Weights:
+#' If all weights are whole numbers they are counts: a row with weight 3 is three samples.
+#' Otherwise they are sampling weights, such as inverse probabilities: each row is one independent
+#' sample, the standard error is the linearised one, and the p-value is a Wald test of the AUC's
+#' logit. Their scale then does not matter, so divide whole sampling weights by their sum. Clustered
+#' or stratified survey designs are not allowed for.
+#'
+#' @inheritParams rocrange-input
+#' @param direction `"higher"` if higher values point to the positive class, or `"lower"`; one
+#'   string, one for each marker, or named by marker, as in `c(albumin = "lower")`. It is never
+#'   guessed from the data, which would bias the AUC upwards.
+#' @param weights A column of the data or a numeric vector, with a weight for each row.
+#' @param conf_level The confidence level; a number between 0 and 1.
+#' @param interval `"logit"` is symmetric in the AUC's logit and covers best in small samples.
+#'   `"wald"` is the AUC plus and minus a multiple of its standard error, cut at 0 and 1.
+#' @return An object of class `roc_fit`. `glance()` has a row for each marker: `marker`, `auc`,
+#'   `std.error`, `conf.low`, `conf.high`, `p.value`, `n_pos`, `n_neg`, `n_dropped` and a `note`.
+#'   `tidy()` has a row for each point of each curve: `marker`, `threshold`, `tp`, `fp`, `tn`, `fn`,
+#'   `tpr`, `fpr`. If the marker has infinite values, no threshold may call all samples negative,
+#'   and that point's is `NA`.
+#' @references DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more
+#'   correlated receiver operating characteristic curves. *Biometrics* 44, 837-845.
+#' @family classical ROC functions
+#' @export
+#' @examples
+#' fit <- roc_fit(type ~ glu + bmi + age, MASS::Pima.tr, positive = "Yes")
+#' fit
+#' glance(fit)
+#' tidy(fit)
+roc_fit <- function(
+  x,
+  y = NULL,
+  ...,
+  data = NULL,
+  positive = NULL,
+  negative = NULL,
+  direction = "higher",
+  na_rm = TRUE,
+  weights = NULL,
+  conf_level = 0.95,
+  interval = "logit",
+  threads = NULL
+) {
+  check_no_dots(...)
+  spelled <- list(x = substitute(x), y = substitute(y))
+  extras <- list(weights = rlang::enquo(weights))
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
+  fit <- new_roc_fit(input, direction, conf_level, interval, threads)
+  report_notes(fit$result)
+  fit
+}
+
+roc_notes <- c(
+  constant = constant_note,
+  too_few = "There is no interval: each class needs 2 samples.",
+  no_variance = "The estimated variance is zero, so there is no real interval."
+)
+
+new_roc_fit <- function(input, direction, conf_level = 0.95, interval = "logit", threads = NULL) {
+  data <- roc_data(input, direction)
+  check_share(conf_level)
+  is_wald <- check_choice(interval, c("logit", "wald")) == "wald"
+  found <- cpp_roc_summary(
+    data,
+    is_wald,
+    conf_level,
+    new_runner(threads, n_values = n_values(data))
+  )
+  markers <- input$markers
+  outcome <- input$outcomes[[1]]
+  n_dropped <- count_dropped_rows(input, found, data)
+  note <- marker_notes(markers, outcome, found, n_dropped)
+  note[is.na(note) & found$constant] <- roc_notes[["constant"]]
+  note[is.na(note) & is.na(found$auc$std.error)] <- roc_notes[["too_few"]]
+  note[is.na(note) & found$auc$std.error %in% 0] <- roc_notes[["no_variance"]]
+  if (all(is.na(found$auc$estimate))) {
+    fail("one_class", paste0(quote_name(markers$name[1]), ": ", note[1]))
+  }
+  if_readable <- function(counts) replace(as_count(counts), !is.na(markers$problem), NA)
+  structure(
+    list(
+      format = 1L,
+      result = as_table(
+        marker = markers$name,
+        auc = found$auc$estimate,
+        std.error = found$auc$std.error,
+        conf.low = found$auc$conf.low,
+        conf.high = found$auc$conf.high,
+        p.value = found$p.value,
+        n_pos = if_readable(found$n_pos),
+        n_neg = if_readable(found$n_neg),
+        n_dropped = if_readable(n_dropped),
+        note = note
+      ),
+      outcome = outcome_summary(outcome),
+      markers = marker_specs(markers),
+      data = data,
+      settings = list(conf_level = conf_level, interval = interval)
+    ),
+    class = "roc_fit"
+  )
+}
+
+report_notes <- function(result) {
+  for (kind in names(roc_notes)) {
+    signal <- if (kind == "no_variance") caution else tell
+    note_markers(signal, kind, result$marker, result$note == roc_notes[[kind]], roc_notes[[kind]])
+  }
+}
+
+#' @rdname roc_fit
+#' @export
+glance.roc_fit <- function(x, ...) {
+  check_no_dots(...)
+  x$result
+}
+
+#' @rdname roc_fit
+#' @export
+tidy.roc_fit <- function(x, ...) {
+  check_no_dots(...)
+  stack_tables(lapply(fit_markers(x), function(j) {
+    curve <- cpp_roc_curve(roc_subset(x$data, j))
+    n_pos <- curve$tp[length(curve$tp)]
+    n_neg <- curve$fp[length(curve$fp)]
+    as_table(
+      marker = rep(x$markers$name[j], length(curve$tp)),
+      threshold = report_thresholds(curve$threshold, x$markers$scale[[j]], x$data$lower[j]),
+      tp = curve$tp,
+      fp = curve$fp,
+      tn = n_neg - curve$fp,
+      fn = n_pos - curve$tp,
+      tpr = curve$tp / n_pos,
+      fpr = curve$fp / n_neg
+    )
+  }))
+}

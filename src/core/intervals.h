@@ -1,0 +1,90 @@
+// Confidence intervals for shares, their ratios, and resampled statistics.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <vector>
+
+#include "normal.h"
+
+namespace rocrange {
+
+struct Estimate {
+  double value = kNaN;
+  double low = kNaN;
+  double high = kNaN;
+  double std_error = kNaN;
+};
+
+// Wilson's (1927) score interval.
+inline Estimate share_estimate(double hits, double n, double z) {
+  if (n == 0) return {};
+  const double centre = (hits + z * z / 2) / (n + z * z);
+  const double reach = z * std::sqrt(hits * (n - hits) / n + z * z / 4) / (n + z * z);
+  return {hits / n, hits == 0 ? 0 : centre - reach, hits == n ? 1 : centre + reach};
+}
+
+// Koopman's (1984) score interval for (a / m) / (b / n), which stays sound when a or b is 0.
+inline Estimate ratio_estimate(double a, double m, double b, double n, double z) {
+  if (m == 0 || n == 0 || a + b == 0) return {};
+  const auto is_rejected = [&](double ratio) {
+    const double linear = ratio * (m + b) + a + n;
+    const double root = std::sqrt(std::max(0.0, linear * linear - 4 * ratio * (m + n) * (a + b)));
+    const double bottom = std::min(1.0, 2 * (a + b) / (linear + root));
+    const double top = std::min(1.0, ratio * bottom);
+    const double gap = a / m - ratio * b / n;
+    return gap * gap > z * z * (top * (1 - top) / m + ratio * ratio * bottom * (1 - bottom) / n);
+  };
+  constexpr double kFar = 60;
+  const double ratio = (a / m) / (b / n);
+  const auto limit = [&](double outside) {
+    double inside = std::clamp(std::log(ratio), -kFar, kFar);
+    for (int step = 0; step < 52; ++step) {
+      const double middle = (inside + outside) / 2;
+      (is_rejected(std::exp(middle)) ? outside : inside) = middle;
+    }
+    return std::exp(inside);
+  };
+  return {ratio, a == 0 ? 0 : limit(-kFar), b == 0 ? kInfinity : limit(kFar)};
+}
+
+// The mean and its spread, updated one value at a time (Welford 1962).
+class Moments {
+ public:
+  void add(double value) {
+    const double step = value - mean_;
+    mean_ += step / ++count_;
+    squares_ += step * (value - mean_);
+  }
+
+  double count() const { return count_; }
+  double mean() const { return count_ > 0 ? mean_ : kNaN; }
+  double variance() const { return count_ > 1 ? squares_ / (count_ - 1) : kNaN; }
+
+ private:
+  double count_ = 0;
+  double mean_ = 0;
+  double squares_ = 0;
+};
+
+// The percentile interval of the replicates that are not NaN. Its limits are replicates themselves,
+// as infinite ones cannot be interpolated.
+inline Estimate percentile_estimate(double value, std::vector<double> replicates,
+                                    double confidence) {
+  const auto is_lost = [](double replicate) { return std::isnan(replicate); };
+  replicates.erase(std::remove_if(replicates.begin(), replicates.end(), is_lost), replicates.end());
+  if (replicates.empty()) return {value};
+  Moments moments;
+  for (const double replicate : replicates) moments.add(replicate);
+  const double in_tail = (moments.count() + 1) * (1 - confidence) / 2;
+  const auto outside = static_cast<std::ptrdiff_t>(std::max(1.0, in_tail * (1 + 1e-12))) - 1;
+  const auto ranked = [&](std::vector<double>::iterator place) {
+    std::nth_element(replicates.begin(), place, replicates.end());
+    return *place;
+  };
+  return {value, ranked(replicates.begin() + outside), ranked(replicates.end() - 1 - outside),
+          std::sqrt(moments.variance())};
+}
+
+}  // namespace rocrange

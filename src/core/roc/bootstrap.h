@@ -1,0 +1,92 @@
+// Bootstrap intervals for a marker's area, its cut-offs and its curve.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "../intervals.h"
+#include "area.h"
+#include "cutoff.h"
+#include "resample.h"
+
+namespace rocrange {
+
+struct BootQuestions {
+  Region region;
+  std::vector<Criterion> criteria;
+  std::vector<double> band_fpr;  // rising
+  double confidence = 0.95;
+};
+
+// Calls visit(tpr) at each rate: the curve's highest point there, interpolated inside ties.
+template <class Visit>
+void read_curve(const Curve& curve, const std::vector<double>& rising_fpr, Visit visit) {
+  std::size_t i = 0;
+  for (const double fpr : rising_fpr) {
+    const double fp = fpr * curve.n_neg();
+    while (i + 1 < curve.points.size() && curve.points[i + 1].fp <= fp * (1 + 1e-14)) ++i;
+    const Point& from = curve.points[i];
+    double tp = from.tp;
+    if (i + 1 < curve.points.size() && fp > from.fp) {
+      const Point& to = curve.points[i + 1];
+      tp += (to.tp - from.tp) * (fp - from.fp) / (to.fp - from.fp);
+    }
+    visit(tp / curve.n_pos());
+  }
+}
+
+// Calls visit(value) for the area; each criterion's threshold and measures; and the band's rates.
+// pick(n) chooses among n equally good cut-offs.
+template <class Pick, class Visit>
+void answer(const BootQuestions& questions, const Marker& marker, const Curve& curve, Pick pick,
+            Visit visit) {
+  visit(area_under(curve, questions.region));
+  for (const Criterion& criterion : questions.criteria) {
+    const std::vector<std::size_t> best = choose_points(curve, criterion);
+    const Cutoff cutoff = cutoff_at(curve, best[pick(best.size())], criterion);
+    visit(marker.to_score(cutoff.threshold));
+    for (const Estimate& rate : measure(cutoff.counts, criterion.prevalence, kNaN))
+      visit(rate.value);
+  }
+  read_curve(curve, questions.band_fpr, visit);
+}
+
+struct BootAnswers {
+  std::vector<Estimate> estimates;  // in the order of answer()
+  std::vector<double> areas;        // of each replicate; NaN if it lacks a class
+};
+
+inline BootAnswers bootstrap(const Marker& marker, const WeightedCohort& cohort,
+                             const BootQuestions& questions, const BootPlan& plan,
+                             Executor& executor) {
+  const WeightedCohort samples = cohort.complete_in(marker);
+  const Scores scores(marker, samples.cohort);
+  BootAnswers answers;
+  answer(
+      questions, marker, samples.curve(scores), [](std::size_t n) { return (n - 1) / 2; },
+      [&](double value) { answers.estimates.push_back({value}); });
+
+  std::vector<std::vector<double>> replicates(answers.estimates.size(),
+                                              std::vector<double>(plan.n_boot, kNaN));
+  executor.start_stage("bootstrap", 1);
+  for_each_replicate(samples, plan, executor, [&](Replicate& replicate, RandomStream& random) {
+    const Curve& curve = replicate.curve(scores);
+    if (!curve.has_both_classes()) return;
+    auto statistic = replicates.begin();
+    answer(
+        questions, marker, curve,
+        [&](std::size_t n) { return random.below(static_cast<std::uint32_t>(n)); },
+        [&](double value) { (*statistic++)[replicate.index] = value; });
+  });
+
+  answers.areas = replicates.front();
+  executor.for_each(replicates.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
+    Estimate& estimate = answers.estimates[i];
+    estimate = percentile_estimate(estimate.value, std::move(replicates[i]), questions.confidence);
+  });
+  return answers;
+}
+
+}  // namespace rocrange

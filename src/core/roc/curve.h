@@ -1,0 +1,138 @@
+// The empirical ROC curve of a marker under any weights, from one sort.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "../normal.h"
+#include "../ranks.h"
+
+namespace rocrange {
+
+// A marker's score is its value, negated if lower values point to the positive class.
+struct Marker {
+  Column values;
+  bool lower = false;
+
+  double to_score(double value) const { return lower ? -value : value; }
+  double score(std::size_t row) const { return to_score(values[row]); }
+};
+
+// The weight of each class among the samples that score at least `score`.
+struct Point {
+  double score = kInfinity;
+  double tp = 0;
+  double fp = 0;
+};
+
+// The origin, then a point for each distinct score from the highest down.
+struct Curve {
+  std::vector<Point> points;
+
+  double n_pos() const { return points.back().tp; }
+  double n_neg() const { return points.back().fp; }
+  bool has_both_classes() const { return n_pos() > 0 && n_neg() > 0; }
+  bool is_constant() const { return points.size() == 2; }
+
+  // The t for which `score >= t` gives this point. None gives the origin if a score is infinite.
+  double threshold(std::size_t point) const {
+    if (point + 1 == points.size()) return -kInfinity;
+    if (point == 0) return points[1].score == kInfinity ? kNaN : kInfinity;
+    return threshold_between(points[point + 1].score, points[point].score);
+  }
+
+  std::size_t point_at(double threshold) const {
+    const auto is_called = [&](const Point& point) { return point.score >= threshold; };
+    return std::partition_point(points.begin() + 1, points.end(), is_called) - points.begin() - 1;
+  }
+};
+
+// A marker's samples from the highest score down.
+class Scores {
+ public:
+  struct Entry {
+    double score;
+    std::uint32_t sample;
+    bool positive;
+    bool ends_tie;
+  };
+
+  Scores(const Marker& marker, const Cohort& cohort) {
+    const Ranking ranking = rank_marker(marker.values, cohort);
+    entries_.reserve(ranking.size());
+    for (std::uint32_t i = 0; i < ranking.size(); ++i) {
+      const std::uint32_t sample = ranking.order[marker.lower ? i : ranking.size() - 1 - i];
+      entries_.push_back({marker.score(cohort[sample].row), sample, cohort[sample].positive, true});
+    }
+    for (std::size_t i = 1; i < entries_.size(); ++i) {
+      entries_[i - 1].ends_tie = entries_[i - 1].score != entries_[i].score;
+    }
+  }
+
+  const std::vector<Entry>& entries() const { return entries_; }
+
+  // Samples of weight 0 leave no point. The loop has no branch, since a bootstrap runs it often.
+  template <class WeightOf>
+  void trace(WeightOf weight_of, Curve& curve) const {
+    curve.points.resize(entries_.size() + 1);
+    Point* next = curve.points.data() + 1;
+    double tp = 0;
+    double fp = 0;
+    bool has_moved = false;
+    for (const Entry& entry : entries_) {
+      const double weight = weight_of(entry.sample);
+      const double if_positive = weight * static_cast<double>(entry.positive);
+      tp += if_positive;
+      fp += weight - if_positive;
+      *next = {entry.score, tp, fp};
+      has_moved |= weight > 0;
+      next += has_moved & entry.ends_tie;
+      has_moved &= !entry.ends_tie;
+    }
+    curve.points.resize(next - curve.points.data());
+  }
+
+  template <class WeightOf>
+  Curve curve(WeightOf weight_of) const {
+    Curve traced;
+    trace(weight_of, traced);
+    return traced;
+  }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+// Samples with weights: counts of identical samples, or sampling weights.
+struct WeightedCohort {
+  Cohort cohort;
+  const double* row_weights = nullptr;  // null for 1 each
+  bool are_counts = true;
+
+  double weight(std::uint32_t sample) const {
+    return row_weights == nullptr ? 1 : row_weights[cohort[sample].row];
+  }
+
+  // How many independent samples a row stands for, and the weight of each.
+  double copies(std::uint32_t sample) const {
+    return are_counts ? weight(sample) : static_cast<double>(weight(sample) > 0);
+  }
+  double weight_of_copy(std::uint32_t sample) const { return are_counts ? 1 : weight(sample); }
+
+  Curve curve(const Scores& scores) const {
+    return scores.curve([this](std::uint32_t sample) { return weight(sample); });
+  }
+
+  // Only the samples that have a value of the marker.
+  WeightedCohort complete_in(const Marker& marker) const {
+    WeightedCohort complete{{}, row_weights, are_counts};
+    for (const Sample& sample : cohort) {
+      if (!std::isnan(marker.values[sample.row])) complete.cohort.push_back(sample);
+    }
+    return complete;
+  }
+};
+
+}  // namespace rocrange

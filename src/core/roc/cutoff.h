@@ -1,0 +1,128 @@
+// Choosing a cut-off, and what it achieves.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "../intervals.h"
+#include "curve.h"
+
+namespace rocrange {
+
+struct Criterion {
+  enum class Kind : std::uint8_t { youden, cost, sensitivity, specificity, threshold };
+
+  Kind kind = Kind::youden;
+  double value = 0;          // a missed case's cost in false alarms, a required rate, or a score
+  double prevalence = kNaN;  // NaN for the sample's
+};
+
+namespace detail {
+
+// The points that maximise gain * tp - loss * fp.
+inline std::vector<std::size_t> most_gainful(const Curve& curve, double gain, double loss) {
+  const auto net = [&](const Point& point) { return gain * point.tp - loss * point.fp; };
+  double best = 0;
+  for (const Point& point : curve.points) best = std::max(best, net(point));
+  // Whole numbers compare exactly; fractions differ by rounding when they are equal.
+  const double reach = gain * curve.n_pos() + loss * curve.n_neg();
+  const bool is_exact = gain == std::floor(gain) && loss == std::floor(loss) && reach < 0x1p53;
+  const double slack = is_exact ? std::min(0.25, 1e-13 * reach) : 1e-13 * reach;
+  std::vector<std::size_t> chosen;
+  for (std::size_t i = 0; i < curve.points.size(); ++i) {
+    if (net(curve.points[i]) >= best - slack) chosen.push_back(i);
+  }
+  return chosen;
+}
+
+}  // namespace detail
+
+// Every point that is best by the criterion. A required rate has one: a point that does as well on
+// the other rate and better on the required one beats the rest.
+inline std::vector<std::size_t> choose_points(const Curve& curve, const Criterion& criterion) {
+  // A rate such as 0.07 of 100 is a hair above 7 in binary.
+  const double rate = criterion.value * (1 - 1e-14);
+  const auto n_with = [&](auto holds) -> std::size_t {
+    return std::partition_point(curve.points.begin(), curve.points.end(), holds) -
+           curve.points.begin();
+  };
+  switch (criterion.kind) {
+    case Criterion::Kind::youden:
+      return detail::most_gainful(curve, curve.n_neg(), curve.n_pos());
+    case Criterion::Kind::cost:
+      if (std::isnan(criterion.prevalence)) return detail::most_gainful(curve, criterion.value, 1);
+      return detail::most_gainful(curve, criterion.value * criterion.prevalence * curve.n_neg(),
+                                  (1 - criterion.prevalence) * curve.n_pos());
+    case Criterion::Kind::sensitivity: {
+      const std::size_t first = n_with([&](const Point& p) { return p.tp < rate * curve.n_pos(); });
+      return {n_with([&](const Point& p) { return p.fp <= curve.points[first].fp; }) - 1};
+    }
+    case Criterion::Kind::specificity: {
+      const std::size_t last =
+          n_with([&](const Point& p) { return curve.n_neg() - p.fp >= rate * curve.n_neg(); }) - 1;
+      return {n_with([&](const Point& p) { return p.tp < curve.points[last].tp; })};
+    }
+    default:
+      return {curve.point_at(criterion.value)};
+  }
+}
+
+struct Confusion {
+  double tp = 0;
+  double fp = 0;
+  double tn = 0;
+  double fn = 0;
+};
+
+struct Cutoff {
+  double threshold = kNaN;  // a score
+  Confusion counts;
+};
+
+inline Cutoff cutoff_at(const Curve& curve, std::size_t point, const Criterion& criterion) {
+  const Point& at = curve.points[point];
+  return {criterion.kind == Criterion::Kind::threshold ? criterion.value : curve.threshold(point),
+          {at.tp, at.fp, curve.n_neg() - at.fp, curve.n_pos() - at.tp}};
+}
+
+constexpr std::array<const char*, 7> kMeasureNames = {
+    "sensitivity", "specificity", "accuracy", "ppv", "npv", "lr_pos", "lr_neg"};
+using Measures = std::array<Estimate, kMeasureNames.size()>;
+
+// With z = NaN, only the values are computed.
+inline Measures measure(const Confusion& c, double prevalence, double z) {
+  const double n_pos = c.tp + c.fn;
+  const double n_neg = c.tn + c.fp;
+  const auto share = [&](double hits, double n) {
+    return std::isnan(z) ? Estimate{hits / n} : share_estimate(hits, n, z);
+  };
+  const auto ratio = [&](double of_pos, double of_neg) {
+    return std::isnan(z) ? Estimate{(of_pos / n_pos) / (of_neg / n_neg)}
+                         : ratio_estimate(of_pos, n_pos, of_neg, n_neg, z);
+  };
+  const Estimate lr_pos = ratio(c.tp, c.fp);
+  const Estimate lr_neg = ratio(c.fn, c.tn);
+  Estimate ppv = share(c.tp, c.tp + c.fp);
+  Estimate npv = share(c.tn, c.tn + c.fn);
+  if (!std::isnan(prevalence)) {
+    // By Bayes' rule each is a monotone function of a likelihood ratio, and so is its interval.
+    const double odds = prevalence / (1 - prevalence);
+    const auto healthy = [&](double lr) { return 1 / (1 + odds * lr); };
+    const auto ill = [&](double lr) { return 1 / (1 + 1 / (odds * lr)); };
+    ppv = {ill(lr_pos.value), ill(lr_pos.low), ill(lr_pos.high)};
+    npv = {healthy(lr_neg.value), healthy(lr_neg.high), healthy(lr_neg.low)};
+  }
+  return {share(c.tp, n_pos),
+          share(c.tn, n_neg),
+          share(c.tp + c.tn, n_pos + n_neg),
+          ppv,
+          npv,
+          lr_pos,
+          lr_neg};
+}
+
+}  // namespace rocrange

@@ -1,0 +1,217 @@
+// Bindings of the classical analysis. `data` comes from roc_data().
+#include <Rcpp.h>
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "convert.h"
+#include "core/roc/bootstrap.h"
+#include "core/roc/compare.h"
+#include "core/roc/direct_area.h"
+#include "parallel.h"
+
+namespace {
+
+using Rcpp::Named;
+using rocrange::Criterion;
+using rocrange::Marker;
+
+std::vector<Marker> as_markers(const Rcpp::List& data) {
+  const Rcpp::LogicalVector lower = data["lower"];
+  std::vector<Marker> markers;
+  for (const rocrange::Column& column : as_columns(data["values"])) {
+    markers.push_back({column, lower[static_cast<R_xlen_t>(markers.size())] != 0});
+  }
+  return markers;
+}
+
+rocrange::WeightedCohort as_samples(const Rcpp::List& data) {
+  SEXP weights = data["weights"];
+  return {as_cohort(data["labels"]), Rf_isNull(weights) != 0 ? nullptr : REAL_RO(weights),
+          Rcpp::as<bool>(data["are_counts"])};
+}
+
+rocrange::Curve as_curve(const Marker& marker, const rocrange::WeightedCohort& samples) {
+  return samples.curve(rocrange::Scores(marker, samples.cohort));
+}
+
+// `region` comes from roc_region().
+rocrange::Region as_region(const Rcpp::List& region) {
+  const Rcpp::NumericVector fpr = region["fpr"];
+  const Rcpp::NumericVector tpr = region["tpr"];
+  const auto scale = Rcpp::as<std::string>(region["scale"]);
+  using rocrange::AreaScale;
+  return {{fpr[0], fpr[1], tpr[0], tpr[1]},
+          scale == "raw" ? AreaScale::raw
+                         : (scale == "mcclish" ? AreaScale::mcclish : AreaScale::rectangle)};
+}
+
+// `criteria` comes from roc_criteria(), whose kinds are numbered as Criterion's.
+std::vector<Criterion> as_criteria(const Rcpp::List& criteria, const Marker& marker) {
+  const auto kind = static_cast<Criterion::Kind>(Rcpp::as<int>(criteria["kind"]));
+  std::vector<Criterion> all;
+  for (const double value : Rcpp::as<std::vector<double>>(criteria["values"])) {
+    all.push_back({kind, kind == Criterion::Kind::threshold ? marker.to_score(value) : value,
+                   Rcpp::as<double>(criteria["prevalence"])});
+  }
+  return all;
+}
+
+rocrange::BootPlan as_plan(const Rcpp::List& plan) {
+  return {Rcpp::as<std::size_t>(plan["n_boot"]), as_seed(plan["seed"]),
+          Rcpp::as<bool>(plan["stratified"])};
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_roc_summary(const Rcpp::List& data, bool wald, double confidence,
+                           const Rcpp::List& runner) {
+  using rocrange::AucSummary;
+  const std::vector<Marker> markers = as_markers(data);
+  const rocrange::WeightedCohort samples = as_samples(data);
+  const auto interval = wald ? rocrange::AucInterval::wald : rocrange::AucInterval::logit;
+  std::vector<AucSummary> all(markers.size());
+  RExecutor executor(runner);
+  executor.start_stage("curves", 1);
+  executor.for_each(all.size(), 1, [&](std::size_t j, std::size_t /*worker*/) {
+    all[j] = rocrange::summarise_auc(markers[j], samples, interval, confidence);
+  });
+  return Rcpp::List::create(
+      Named("auc") = pack_estimates(all, [](const AucSummary& s) { return s.auc; }),
+      Named("p.value") = pack(all, [](const AucSummary& s) { return s.p_value; }),
+      Named("n_pos") = pack(all, [](const AucSummary& s) { return s.spread.n_pos; }),
+      Named("n_neg") = pack(all, [](const AucSummary& s) { return s.spread.n_neg; }),
+      Named("constant") = pack(all, [](const AucSummary& s) { return s.constant; }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_roc_curve(const Rcpp::List& data) {
+  using rocrange::Point;
+  const Marker marker = as_markers(data).front();
+  const rocrange::Curve curve = as_curve(marker, as_samples(data));
+  const auto threshold = [&](const Point& point) {
+    return marker.to_score(curve.threshold(&point - curve.points.data()));
+  };
+  return Rcpp::List::create(Named("threshold") = pack(curve.points, threshold),
+                            Named("tp") = pack(curve.points, [](const Point& p) { return p.tp; }),
+                            Named("fp") = pack(curve.points, [](const Point& p) { return p.fp; }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_roc_areas(const Rcpp::List& data, const Rcpp::List& region,
+                         const Rcpp::List& runner) {
+  using rocrange::MarkerArea;
+  const std::vector<Marker> markers = as_markers(data);
+  const rocrange::Region within = as_region(region);
+  SEXP labels = data["labels"];
+  RExecutor executor(runner);
+  std::vector<MarkerArea> areas(markers.size());
+  if (Rf_isNull(data["weights"]) != 0) {
+    const auto n_rows = static_cast<std::size_t>(Rf_xlength(labels));
+    areas = rocrange::direct_areas(markers, {LOGICAL_RO(labels), n_rows}, within, executor);
+  } else {
+    const rocrange::WeightedCohort samples = as_samples(data);
+    executor.for_each(areas.size(), 1, [&](std::size_t j, std::size_t /*worker*/) {
+      const rocrange::Curve curve = as_curve(markers[j], samples);
+      areas[j] = {rocrange::area_under(curve, within), curve.n_pos(), curve.n_neg()};
+    });
+  }
+  return Rcpp::List::create(
+      Named("area") = pack(areas, [](const MarkerArea& a) { return a.area; }),
+      Named("n_pos") = pack(areas, [](const MarkerArea& a) { return a.n_pos; }),
+      Named("n_neg") = pack(areas, [](const MarkerArea& a) { return a.n_neg; }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_roc_cutoffs(const Rcpp::List& data, const Rcpp::List& criteria) {
+  struct Row {
+    int criterion;
+    rocrange::Cutoff cutoff;
+  };
+  const Marker marker = as_markers(data).front();
+  const rocrange::Curve curve = as_curve(marker, as_samples(data));
+  std::vector<Row> rows;
+  int number = 0;
+  for (const Criterion& criterion : as_criteria(criteria, marker)) {
+    ++number;
+    for (const std::size_t point : rocrange::choose_points(curve, criterion)) {
+      rows.push_back({number, rocrange::cutoff_at(curve, point, criterion)});
+    }
+  }
+  return Rcpp::List::create(
+      Named("criterion") = pack(rows, [](const Row& r) { return r.criterion; }),
+      Named("threshold") =
+          pack(rows, [&](const Row& r) { return marker.to_score(r.cutoff.threshold); }),
+      Named("tp") = pack(rows, [](const Row& r) { return r.cutoff.counts.tp; }),
+      Named("fp") = pack(rows, [](const Row& r) { return r.cutoff.counts.fp; }),
+      Named("tn") = pack(rows, [](const Row& r) { return r.cutoff.counts.tn; }),
+      Named("fn") = pack(rows, [](const Row& r) { return r.cutoff.counts.fn; }));
+}
+
+// A table of estimates for each measure. `confidence` is NA for no intervals.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_roc_measures(const Rcpp::List& counts, double prevalence, double confidence) {
+  const Rcpp::NumericVector tp = counts["tp"];
+  const Rcpp::NumericVector fp = counts["fp"];
+  const Rcpp::NumericVector tn = counts["tn"];
+  const Rcpp::NumericVector fn = counts["fn"];
+  const double z = rocrange::critical_value(confidence);
+  std::vector<rocrange::Measures> rows;
+  rows.reserve(tp.size());
+  for (R_xlen_t i = 0; i < tp.size(); ++i) {
+    rows.push_back(rocrange::measure({tp[i], fp[i], tn[i], fn[i]}, prevalence, z));
+  }
+  Rcpp::List measures;
+  for (std::size_t m = 0; m < rocrange::kMeasureNames.size(); ++m) {
+    measures[rocrange::kMeasureNames[m]] =
+        pack_estimates(rows, [m](const rocrange::Measures& row) { return row[m]; });
+  }
+  return measures;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_roc_boot(const Rcpp::List& data, const Rcpp::List& region,
+                        const Rcpp::List& criteria, const std::vector<double>& band_fpr,
+                        double confidence, const Rcpp::List& plan, const Rcpp::List& runner) {
+  const Marker marker = as_markers(data).front();
+  RExecutor executor(runner);
+  const rocrange::BootAnswers answers =
+      rocrange::bootstrap(marker, as_samples(data),
+                          {as_region(region), as_criteria(criteria, marker), band_fpr, confidence},
+                          as_plan(plan), executor);
+  return Rcpp::List::create(Named("estimates") = pack_estimates(answers.estimates),
+                            Named("areas") = pack(answers.areas, [](double a) { return a; }));
+}
+
+// Compares marker `first[i]` of `data` with marker `second[i]` of `other`, counted from 1.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_roc_compare(const Rcpp::List& data, const Rcpp::List& other,
+                           const std::vector<int>& first, const std::vector<int>& second,
+                           bool paired, const Rcpp::List& region, const Rcpp::List& plan,
+                           const Rcpp::List& runner) {
+  using rocrange::Difference;
+  const std::vector<Marker> markers = as_markers(data);
+  const std::vector<Marker> others = as_markers(other);
+  const rocrange::WeightedCohort samples = as_samples(data);
+  const rocrange::WeightedCohort other_samples = as_samples(other);
+  RExecutor executor(runner);
+  executor.start_stage("comparisons", static_cast<double>(first.size() * (paired ? 1 : 2)));
+  const rocrange::Comparison compare(as_region(region), as_plan(plan), executor);
+  std::vector<Difference> all;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    const Marker& a = markers.at(first[i] - 1);
+    const Marker& b = others.at(second[i] - 1);
+    all.push_back(paired ? compare.paired(a, b, samples)
+                         : compare.unpaired(a, samples, b, other_samples));
+    Rcpp::checkUserInterrupt();
+  }
+  return Rcpp::List::create(
+      Named("first") = pack(all, [](const Difference& d) { return d.first; }),
+      Named("second") = pack(all, [](const Difference& d) { return d.second; }),
+      Named("variance") = pack(all, [](const Difference& d) { return d.spread.variance; }),
+      Named("df") = pack(all, [](const Difference& d) { return d.df; }),
+      Named("n_pos") = pack(all, [](const Difference& d) { return d.spread.n_pos; }),
+      Named("n_neg") = pack(all, [](const Difference& d) { return d.spread.n_neg; }));
+}
