@@ -37,15 +37,31 @@ cpp_roc_compare <- function(data, other, first, second, paired, region, plan, ru
     .Call(`_rocrange_cpp_roc_compare`, data, other, first, second, paired, region, plan, runner)
 }
 
-cpp_rroc_screen <- function(markers, labels, settings, runner) {
-    .Call(`_rocrange_cpp_rroc_screen`, markers, labels, settings, runner)
+cpp_rroc_screen <- function(markers, labels, strata, settings, runner) {
+    .Call(`_rocrange_cpp_rroc_screen`, markers, labels, strata, settings, runner)
 }
 
 cpp_rroc_candidates <- function(marker, labels, settings) {
     .Call(`_rocrange_cpp_rroc_candidates`, marker, labels, settings)
 }
 
-cpp_rroc_null <- function(markers, labels, most_blocks, settings, runner) {
-    .Call(`_rocrange_cpp_rroc_null`, markers, labels, most_blocks, settings, runner)
+cpp_rroc_null <- function(markers, labels, strata, most_blocks, settings, runner) {
+    .Call(`_rocrange_cpp_rroc_null`, markers, labels, strata, most_blocks, settings, runner)
+}
+
+cpp_rroc_classify <- function(markers, rules) {
+    .Call(`_rocrange_cpp_rroc_classify`, markers, rules)
+}
+
+cpp_rroc_assess <- function(tests, n_folds, prevalence, confidence) {
+    .Call(`_rocrange_cpp_rroc_assess`, tests, n_folds, prevalence, confidence)
+}
+
+cpp_rroc_stability <- function(marker, labels, min_kept, plan, runner) {
+    .Call(`_rocrange_cpp_rroc_stability`, marker, labels, min_kept, plan, runner)
+}
+
+cpp_share_estimates <- function(hits, n, confidence) {
+    .Call(`_rocrange_cpp_share_estimates`, hits, n, confidence)
 }
 

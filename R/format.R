@@ -46,9 +46,9 @@ interval_column <- function(rows, conf_level, format = format_fixed) {
 
 format_p <- function(p) {
   text <- ifelse(
-    p < 1e-5,
+    p < 9.95e-5,
     formatC(p, format = "e", digits = 1),
-    formatC(p, format = "fg", digits = 2)
+    ifelse(p >= 0.995, "1", formatC(p, format = "fg", digits = 2, flag = "#"))
   )
   ifelse(is.na(p), "NA", ifelse(p < 1e-300, "<1e-300", trimws(text)))
 }

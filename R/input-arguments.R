@@ -50,6 +50,20 @@ check_share <- function(x, name = deparse1(substitute(x))) {
   as.double(x)
 }
 
+check_number <- function(x, above = -Inf, name = deparse1(substitute(x))) {
+  if (!is_number(x) || !is.finite(x) || x <= above) {
+    fail_argument(name, if (above > -Inf) sprintf("a number above %g", above) else "a number", x)
+  }
+  as.double(x)
+}
+
+check_rate <- function(x, name = deparse1(substitute(x))) {
+  if (!is_number(x) || x < 0 || x > 1) {
+    fail_argument(name, "a number from 0 to 1", x)
+  }
+  as.double(x)
+}
+
 check_rates <- function(x, name = deparse1(substitute(x))) {
   if (!is.numeric(x) || length(x) == 0 || !isTRUE(all(x >= 0 & x <= 1))) {
     fail_argument(name, "numbers from 0 to 1", x)

@@ -53,3 +53,23 @@ new_runner <- function(threads, label = NULL, n_values = Inf, frame = parent.fra
 
 # Drawn on the main thread, so that set.seed() governs every stream of the core.
 draw_seed <- function() sample.int(.Machine$integer.max, 2, replace = TRUE)
+
+# For one step of a longer job, which has its own progress bar.
+quiet_runner <- function(threads) list(threads = threads, report = function(...) NULL)
+
+# Runs `code` on a stream of its own, and leaves the caller's as it was.
+with_own_seed <- function(seed, code) {
+  before <- globalenv()$.Random.seed
+  on.exit(if (!is.null(before)) assign(".Random.seed", before, globalenv())) # nolint
+  set.seed(seed, "Mersenne-Twister", "Inversion", "Rejection")
+  code
+}
+
+# A list of work(block, threads, ...) for each block.
+run_blocks <- function(blocks, work, threads, label, ...) {
+  runner <- new_runner(threads)
+  lapply(seq_along(blocks), function(i) {
+    runner$report(label, (i - 1) / length(blocks))
+    work(blocks[[i]], runner$threads, ...)
+  })
+}

@@ -148,13 +148,19 @@ describe_rules <- function(fit, j, thresholds) {
 measure_columns <- function(counts, prevalence, conf_level) {
   counts <- counts[c("tp", "fp", "tn", "fn")]
   measures <- cpp_roc_measures(counts, prevalence %||% NA_real_, conf_level %||% NA_real_)
-  limits <- unlist(lapply(measures, `[`, c("conf.low", "conf.high")), recursive = FALSE)
-  names(limits) <- sub(".conf.", "_", names(limits), fixed = TRUE)
   in_sample <- (counts$tp + counts$fn) / Reduce(`+`, counts)
   c(
     counts,
-    lapply(measures, `[[`, "estimate"),
+    estimate_columns(measures),
     list(prevalence = if (is.null(prevalence)) in_sample else rep(prevalence, length(in_sample))),
-    limits
+    limit_columns(measures)
   )
+}
+
+estimate_columns <- function(measures) lapply(measures, `[[`, "estimate")
+
+# Named as in `ppv_low` and `ppv_high`.
+limit_columns <- function(measures) {
+  limits <- unlist(lapply(measures, `[`, c("conf.low", "conf.high")), recursive = FALSE)
+  rlang::set_names(limits, sub(".conf.", "_", names(limits), fixed = TRUE))
 }

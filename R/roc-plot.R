@@ -70,6 +70,12 @@ plot_curves <- function(fit, marker, region, threshold, boot = NULL) {
     ))
   }
   curves <- for_each(function(j) drawn_curve(fit, j))
+  cutoffs <- for_each(function(j) marked_cutoffs(fit, j, threshold))
+  labels <- curve_labels(fit, chosen, region, boot)
+  if (length(chosen) > 1) {
+    rules <- vapply(split(cutoffs$rule, cutoffs$key), list_some, "", most = 2)
+    labels <- paste0(labels, ifelse(nzchar(rules), "; marked: ", ""), rules)
+  }
   level <- 100 * (attr(boot, "analysis")$settings %||% fit$settings)$conf_level
   roc_canvas() +
     (if (!is.null(boot)) band_layer(for_each(function(j) band_of(boot, fit$markers$name[j])))) +
@@ -79,8 +85,8 @@ plot_curves <- function(fit, marker, region, threshold, boot = NULL) {
       curves,
       linewidth = 0.7
     ) +
-    cutoff_layers(for_each(function(j) marked_cutoffs(fit, j, threshold))) +
-    series_scales(NULL, levels(keys), curve_labels(fit, chosen, region, boot)) +
+    cutoff_layers(cutoffs, labelled = length(chosen) == 1) +
+    series_scales(NULL, levels(keys), labels) +
     ggplot2::coord_equal() +
     ggplot2::labs(
       title = wrap_text(encodeString(fit$outcome$name), 50),
@@ -197,21 +203,23 @@ marked_cutoffs <- function(fit, j, threshold) {
   )
 }
 
-cutoff_layers <- function(cutoffs) {
+cutoff_layers <- function(cutoffs, labelled) {
   if (nrow(cutoffs) == 0) {
     return(NULL)
   }
-  cutoffs$hjust <- ifelse(cutoffs$fpr > 0.75, 1.15, -0.15)
+  cutoffs$hjust <- ifelse(cutoffs$fpr > 0.75, 1, 0)
   at <- ggplot2::aes(.data$fpr, .data$tpr, colour = .data$key)
   list(
     ggplot2::geom_point(at, cutoffs, size = 2.5, show.legend = FALSE),
-    ggplot2::geom_text(
-      ggplot2::aes(.data$fpr, .data$tpr, label = .data$rule, hjust = .data$hjust),
-      cutoffs,
-      vjust = 1.4,
-      size = 3.2,
-      check_overlap = TRUE
-    )
+    if (labelled) {
+      ggplot2::geom_text(
+        ggplot2::aes(.data$fpr, .data$tpr, label = .data$rule, hjust = .data$hjust),
+        cutoffs,
+        vjust = 1.8,
+        size = 3.2,
+        check_overlap = TRUE
+      )
+    }
   )
 }
 

@@ -10,11 +10,19 @@ rroc_settings <- function(input, direction, n_perm, min_kept) {
     fail_limit("A restricted analysis", rroc_most_samples, max(n_samples), "samples")
   }
   check_min_kept(min_kept, min(n_samples))
+  core_settings(check_direction(direction), n_perm, min_kept, in_full = TRUE)
+}
+
+# Simulations and folds need only the optima and their p-values.
+core_settings <- function(direction, n_perm, min_kept, in_full = FALSE) {
   list(
-    direction = check_direction(direction),
+    direction = direction,
     n_perm = n_perm,
     min_kept = as.double(min_kept),
     seed = if (n_perm > 0) draw_seed() else c(0L, 0L),
+    with_fwer = in_full,
+    with_cv = in_full,
+    with_rules = in_full,
     # For the tests: every path gives the same result.
     path = check_choice(
       getOption("rocrange.path", "fastest"),
@@ -32,6 +40,58 @@ check_min_kept <- function(min_kept, n_samples) {
     wanted <- sprintf("a share below 1, or a count up to the %s", count_of(n_samples, "sample"))
     fail_argument("min_kept", wanted, min_kept)
   }
+}
+
+# Codes from 0, or NULL. They follow the strata's values, so that row order changes nothing.
+read_strata <- function(input) {
+  strata <- input$extras$strata
+  if (is.null(strata)) {
+    return(NULL)
+  }
+  values <- if (is.factor(strata$values)) strata$values else as.vector(plain_values(strata$values))
+  if (inherits(strata$values, "integer64")) {
+    values <- as.character(strata$values)
+  }
+  distinct <- sort(unique(values[!is_blank(values)]), method = "radix")
+  spelled <- tolower(trimws(encodeString(as.character(distinct))))
+  if (anyDuplicated(spelled) > 0 && !is.numeric(distinct)) {
+    alike <- as.character(distinct[spelled == spelled[anyDuplicated(spelled)]])
+    fail(
+      "strata",
+      sprintf("The strata %s differ only in case or spaces.", list_some(quote_text(alike))),
+      "Spell each stratum one way."
+    )
+  }
+  codes <- match(values, distinct, nomatch = 1L) - 1L
+  for (outcome in input$outcomes) {
+    if (!any(codes[which(outcome$labels)] %in% codes[which(!outcome$labels)])) {
+      fail(
+        "strata",
+        sprintf(
+          "No stratum of %s has both classes of %s.",
+          quote_name(strata$name),
+          quote_name(outcome$name)
+        ),
+        "The strata's effect cannot be told from the outcome's, so there is nothing to test."
+      )
+    }
+  }
+  codes
+}
+
+# What a result keeps of its settings.
+kept_settings <- function(settings, input) {
+  c(settings[c("direction", "n_perm", "min_kept")], list(strata = input$extras$strata$name))
+}
+
+best_first <- function(p_restricted, rzauc) order(p_restricted, -abs(rzauc))
+
+# Each marker's rules, with what it takes to find them from a row of the table.
+kept_rules <- function(found) {
+  c(
+    found$rules,
+    list(rank = order(best_first(found$p_restricted, found$best$z)), rzauc = found$best$z)
+  )
 }
 
 part_name <- function(side) c("all", "high", "low")[side + 1L]
@@ -61,6 +121,7 @@ rroc_table <- function(found, markers, outcome) {
       n_kept = if_analysed(found$best$n_pos + found$best$n_neg),
       rauc = found$best$auc,
       rzauc = found$best$z,
+      rauc_cv = found$rauc_cv,
       p_restricted = found$p_restricted,
       p_global = found$p_global,
       q_restricted = stats::p.adjust(found$p_restricted, "BH"),

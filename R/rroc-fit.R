@@ -19,11 +19,21 @@
 #' If there are no more than `n_perm` ways to relabel, all are tried and p is exact. [set.seed()]
 #' fixes the result on any number of threads.
 #'
+#' @section The figure to report:
+#' `rauc_cv` estimates the rAUC in new samples. In 6 repeats of stratified 5-fold cross-validation,
+#' the part, threshold and direction are chosen on the training folds, and the AUC is taken of the
+#' held-out samples in that range; folds without both classes there are left out. Above 0.5 means
+#' skill, whatever `direction` is. The folds are dealt by rank and are the same in every run.
+#' Picking the best of many markers adds a bias that only [rroc_validate()] removes.
+#'
 #' @inheritParams rocrange-input
 #' @param n_perm The number of random relabellings, a whole number up to 100 million. `0` skips the
 #'   tests.
 #' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
 #'   the marker's complete samples. It holds in every relabelling too.
+#' @param strata A column of the data or a vector that gives each row's batch, site or instrument.
+#'   Samples are then relabelled only within their stratum, so a difference between strata does not
+#'   count as evidence. Only the tests change: AUCs and thresholds still pool the strata.
 #' @return An object of class `rroc_fit`. `glance()` gives one row, with the columns of
 #'   [rroc_screen()] less the corrections. `tidy()` gives a row for each candidate: `part`,
 #'   `threshold`, the samples it keeps (`n_kept`, `n_pos`, `n_neg`), the threshold's point on the
@@ -32,7 +42,8 @@
 #' @references Glehr G et al. (2024). Restricting datasets to classifiable samples augments
 #'   discovery of immune disease biomarkers. *Nature Communications* 15.
 #'   \doi{10.1038/s41467-024-49094-3}
-#' @seealso [rroc_screen()] for many markers; [autoplot.rroc_fit()]
+#' @seealso [autoplot.rroc_fit()]
+#' @family restricted ROC functions
 #' @export
 #' @examples
 #' # Platelets and death in primary biliary cholangitis
@@ -52,11 +63,14 @@ rroc_fit <- function(
   na_rm = TRUE,
   n_perm = 10000,
   min_kept = 0,
+  strata = NULL,
   threads = NULL
 ) {
   check_no_dots(...)
   spelled <- list(x = substitute(x), y = substitute(y))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm)
+  extras <- list(strata = rlang::enquo(strata))
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
+  strata <- read_strata(input)
   outcome <- only_outcome(input, "Use rroc_screen() for several.")
   markers <- input$markers
   if (length(markers$name) > 1) {
@@ -69,7 +83,7 @@ rroc_fit <- function(
   settings <- rroc_settings(input, direction, n_perm, min_kept)
   runner <- new_runner(threads)
 
-  found <- cpp_rroc_screen(markers$values, outcome$labels, settings, runner)
+  found <- cpp_rroc_screen(markers$values, outcome$labels, strata, settings, runner)
   row <- rroc_table(found, markers, outcome)
   if (is.na(row$auc)) {
     fail("one_class", paste0(quote_name(row$marker), ": ", row$note))
@@ -85,23 +99,28 @@ rroc_fit <- function(
       format = 1L,
       result = row[!grepl("^(q|fwer)_", names(row))],
       outcome = outcome_summary(outcome),
-      scale = markers$scale[[1]],
+      markers = marker_specs(markers),
+      rules = kept_rules(found),
       values = values[complete],
       labels = outcome$labels[complete],
-      cut = found$threshold,
+      strata = strata[complete],
       zauc = found$whole$z,
       exact = found$exact,
-      null = sample_null(markers, outcome, settings, runner),
-      settings = settings[c("direction", "n_perm", "min_kept")]
+      null = sample_null(markers, outcome, strata, settings, runner),
+      settings = kept_settings(settings, input)
     ),
     class = "rroc_fit"
   )
 }
 
+fit_cut <- function(fit) fit$rules$restricted$threshold
+
+fit_scale <- function(fit) fit$markers$scale[[1]]
+
 # Enough relabellings for a plot: 64 blocks of 32, fewer where each is slow.
-sample_null <- function(markers, outcome, settings, runner) {
+sample_null <- function(markers, outcome, strata, settings, runner) {
   most_blocks <- max(8, min(64, 1e6 %/% length(outcome$labels)))
-  null <- cpp_rroc_null(markers$values, outcome$labels, most_blocks, settings, runner)
+  null <- cpp_rroc_null(markers$values, outcome$labels, strata, most_blocks, settings, runner)
   as_table(auc = null$whole$auc, zauc = null$whole$z, rauc = null$best$auc, rzauc = null$best$z)
 }
 
@@ -117,7 +136,7 @@ glance.rroc_fit <- function(x, ...) {
 tidy.rroc_fit <- function(x, ...) {
   check_no_dots(...)
   candidates <- rroc_candidates(x)
-  candidates$threshold <- report_thresholds(candidates$threshold, x$scale)
+  candidates$threshold <- report_thresholds(candidates$threshold, fit_scale(x))
   candidates
 }
 
@@ -139,6 +158,6 @@ rroc_candidates <- function(fit) {
     rauc = all$part$auc,
     rzauc = all$part$z,
     eligible = all$eligible,
-    optimum = part == fit$result$part & all$threshold == fit$cut
+    optimum = part == fit$result$part & all$threshold == fit_cut(fit)
   )
 }

@@ -56,11 +56,12 @@ fit_subtitle <- function(fit) {
   result <- fit$result
   with_p <- function(p) if (is.na(p)) "" else paste0(", p = ", format_p(p))
   sprintf(
-    "Informative: %s (%s of %s)\nIn-sample rAUC %s%s; AUC %s%s",
+    "Informative: %s (%s of %s)\nrAUC %s in-sample, %s cross-validated%s\nAUC of all samples %s%s",
     describe_range(fit, "values"),
     format_count(result$n_kept),
     count_of(result$n_pos + result$n_neg, "sample"),
     format_fixed(result$rauc, 2),
+    format_fixed(result$rauc_cv, 2),
     with_p(result$p_restricted),
     format_fixed(result$auc, 2),
     with_p(result$p_global)
@@ -68,7 +69,9 @@ fit_subtitle <- function(fit) {
 }
 
 # The marker's informative range, from and to.
-kept_range <- function(fit) if (fit$result$part == "low") c(-Inf, fit$cut) else c(fit$cut, Inf)
+kept_range <- function(fit) {
+  if (fit$result$part == "low") c(-Inf, fit_cut(fit)) else c(fit_cut(fit), Inf)
+}
 
 shade <- function(fit, x, y) {
   ggplot2::annotate(
@@ -92,9 +95,9 @@ thinned <- function(candidates) {
 }
 
 panel_density <- function(fit, candidates) {
-  plot_classes(fit$values, fit$labels, fit$result$marker, fit$scale, fit$outcome) +
+  plot_classes(fit$values, fit$labels, fit$result$marker, fit_scale(fit), fit$outcome) +
     shade(fit, kept_range(fit), c(-Inf, Inf)) +
-    optimum_line(fit, ggplot2::geom_vline, xintercept = fit$cut)
+    optimum_line(fit, ggplot2::geom_vline, xintercept = fit_cut(fit))
 }
 
 panel_roc <- function(fit, candidates) {
@@ -118,7 +121,7 @@ panel_marker <- function(fit, candidates) {
     (if (nrow(cuts) > 10) ggplot2::geom_path() else ggplot2::geom_point()) +
     optimum_line(fit, ggplot2::geom_vline, xintercept = candidates$fpr[candidates$optimum]) +
     fpr_axis() +
-    marker_axis(ggplot2::scale_y_continuous, fit$result$marker, fit$scale) +
+    marker_axis(ggplot2::scale_y_continuous, fit$result$marker, fit_scale(fit)) +
     plot_theme()
 }
 

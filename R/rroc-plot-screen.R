@@ -1,13 +1,17 @@
-#' Plot a screen
-#'
-#' Draws each marker's restricted evidence against its classical evidence, and names the best.
-#' Markers above the diagonal gain from restriction. A screen without tests shows the rAUC against
-#' the AUC instead.
+#' Plot a screen, or get the table behind the plot
 #'
 #' @param object,x A screen from [rroc_screen()], or some of its rows.
-#' @param n_labels How many of the best markers to name for each outcome; a whole number.
+#' @param type A string.
+#'   * `"evidence"`: each marker's restricted evidence against its classical evidence, with the best
+#'     named. Markers above the diagonal gain from restriction. A screen without tests shows the
+#'     rAUC against the AUC. Its table is the screen as a plain tibble.
+#'   * `"heatmap"`: how the best markers' rules call each sample. Its table has a row for each
+#'     marker and `sample` (a row number), with the true `class`, the `value` and the `call`.
+#' @param n_best How many of the first markers to show for each outcome; a whole number. The default
+#'   is 8 names, or 20 rows of the heatmap.
+#' @param newdata For the heatmap, a data frame of other samples, with the markers and the outcome.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
-#' @return A ggplot; for several outcomes, a patchwork with one for each.
+#' @return A ggplot; for several outcomes, a patchwork with one for each. `tidy()` gives a tibble.
 #' @export
 #' @examples
 #' set.seed(1)
@@ -16,9 +20,45 @@
 #'   positive = 2, negative = 0, threads = 2
 #' )
 #' autoplot(hits)
-autoplot.rroc_screen <- function(object, ..., n_labels = 8) {
+#' autoplot(hits, "heatmap")
+autoplot.rroc_screen <- function(object, type = "evidence", ..., n_best = NULL, newdata = NULL) {
   check_no_dots(...)
-  n_labels <- check_count(n_labels, 0, 100)
+  plots <- if (is_heatmap(type, newdata)) {
+    lapply(
+      heatmap_tables(object, newdata, check_count(n_best %||% 20, 1, 100, "n_best")),
+      plot_heatmap
+    )
+  } else {
+    evidence_plots(object, check_count(n_best %||% 8, 0, 100, "n_best"))
+  }
+  if (length(plots) == 1) {
+    return(plots[[1]])
+  }
+  patchwork::wrap_plots(plots, ncol = 1, guides = "collect") +
+    patchwork::plot_annotation(theme = plot_theme())
+}
+
+#' @rdname autoplot.rroc_screen
+#' @export
+tidy.rroc_screen <- function(x, type = "evidence", ..., n_best = NULL, newdata = NULL) {
+  check_no_dots(...)
+  if (is_heatmap(type, newdata)) {
+    return(stack_tables(heatmap_tables(x, newdata, n_best %||% 20)))
+  }
+  if (!is.null(n_best)) {
+    fail("argument", "`n_best` is for the heatmap's table.", "Use head() for the first rows.")
+  }
+  plain_table(x)
+}
+
+is_heatmap <- function(type, newdata) {
+  if (check_choice(type, c("evidence", "heatmap")) == "evidence" && !is.null(newdata)) {
+    fail("argument", "`newdata` is for `type = \"heatmap\"`.")
+  }
+  type == "heatmap"
+}
+
+evidence_plots <- function(object, n_labels) {
   needed <- c(
     "outcome",
     "marker",
@@ -39,14 +79,9 @@ autoplot.rroc_screen <- function(object, ..., n_labels = 8) {
     fail("data", "The screen has no analysed markers to plot.")
   }
 
-  plots <- lapply(unique(rows$outcome), function(outcome) {
+  lapply(unique(rows$outcome), function(outcome) {
     plot_evidence(rows[rows$outcome == outcome, ], n_labels)
   })
-  if (length(plots) == 1) {
-    return(plots[[1]])
-  }
-  patchwork::wrap_plots(plots, ncol = 1, guides = "collect") +
-    patchwork::plot_annotation(theme = plot_theme())
 }
 
 #' @rdname autoplot.rroc_screen
@@ -57,7 +92,7 @@ passing_kinds <- c("neither test", "restricted only", "classical only", "both")
 
 plot_evidence <- function(rows, n_labels) {
   tested <- !anyNA(rows$p_restricted)
-  rows <- rows[order(rows$p_restricted, -abs(rows$rzauc)), ]
+  rows <- rows[best_first(rows$p_restricted, rows$rzauc), ]
   rows$x <- if (tested) -log10(rows$p_global) else rows$auc
   rows$y <- if (tested) -log10(rows$p_restricted) else rows$rauc
   rows$passes <- passing_kinds[

@@ -14,6 +14,7 @@ print.rroc_fit <- function(x, ...) {
       " " = c("Restricted", "All samples"),
       Samples = format_count(c(result$n_kept, result$n_pos + result$n_neg)),
       AUC = format_fixed(c(result$rauc, result$auc)),
+      "Cross-validated" = c(format_fixed(result$rauc_cv), ""),
       zAUC = format_fixed(c(result$rzauc, x$zauc), 2)
     ),
     if (result$n_perm > 0) list(p = format_p(c(result$p_restricted, result$p_global)))
@@ -21,8 +22,10 @@ print.rroc_fit <- function(x, ...) {
   say()
   say(
     describe_direction(x$settings$direction),
-    "The restricted AUC is in-sample: its range was chosen on these data, so it is optimistic.",
-    describe_tests(result$n_perm, x$exact)
+    "The restricted AUC is in-sample, hence optimistic: its range was chosen on these data.",
+    "Report the cross-validated one, for which above 0.5 means skill.",
+    describe_tests(result$n_perm, x$exact),
+    describe_strata(x$settings)
   )
   invisible(x)
 }
@@ -31,8 +34,7 @@ describe_range <- function(fit, name = encodeString(fit$result$marker)) {
   if (fit$result$part == "all") {
     return("the whole range")
   }
-  sign <- if (fit$result$part == "high") ">=" else "<"
-  paste(name, sign, format_threshold(fit$cut, fit$values, fit$scale))
+  paste(name, describe_kept(fit$rules$restricted$side, fit_cut(fit), fit_scale(fit), fit$values))
 }
 
 describe_finding <- function(fit) {
@@ -41,7 +43,7 @@ describe_finding <- function(fit) {
     return(result$note)
   }
   n_samples <- result$n_pos + result$n_neg
-  rises <- (result$rzauc > 0) == (fit$settings$direction == "higher")
+  rule <- fit$rules$restricted
   c(
     if (result$part == "all") {
       sprintf(
@@ -56,11 +58,21 @@ describe_finding <- function(fit) {
         count_of(n_samples, "sample")
       )
     },
-    if (result$rzauc != 0) {
-      sprintf("In that range, positive samples have %s values.", if (rises) "higher" else "lower")
+    if (!is.na(rule$cutoff)) {
+      sprintf(
+        "In that range, positive samples have %s values, and the cut-off is %s.",
+        if (rule$lower) "lower" else "higher",
+        format_threshold(rule$cutoff, fit$values, fit_scale(fit), rule$lower)
+      )
     },
     if (isTRUE(result$p_restricted > 0.05)) "Chance alone often gives a range as good (p > 0.05)."
   )
+}
+
+describe_strata <- function(settings) {
+  if (!is.null(settings$strata)) {
+    sprintf("Samples were relabelled within %s.", quote_name(shorten(settings$strata, 40)))
+  }
 }
 
 describe_tests <- function(n_perm, exact) {
@@ -88,11 +100,13 @@ print.rroc_screen <- function(x, ..., n = 10) {
   }
   for (outcome in analysis$outcomes) {
     rows <- plain_table(x)[x$outcome == outcome$name, ]
-    if (nrow(rows) > 0) print_screen_outcome(rows, outcome, analysis$settings, n)
+    if (nrow(rows) > 0) print_screen_outcome(rows, outcome, analysis, n)
   }
   say(
     describe_direction(analysis$settings$direction),
-    "rauc is in-sample: each range was chosen on these data, so it is optimistic.",
+    "rauc is in-sample, hence optimistic. rauc_cv is cross-validated, and above 0.5 means skill;",
+    "rroc_validate() also allows for picking the best marker.",
+    describe_strata(analysis$settings),
     if (length(analysis$skipped) > 0) {
       sprintf("Left out for their type: %s.", list_some(quote_name(analysis$skipped)))
     },
@@ -101,7 +115,8 @@ print.rroc_screen <- function(x, ..., n = 10) {
   invisible(x)
 }
 
-print_screen_outcome <- function(rows, outcome, settings, n) {
+print_screen_outcome <- function(rows, outcome, analysis, n) {
+  settings <- analysis$settings
   n_gappy <- sum(rows$n_dropped > outcome$n_missing, na.rm = TRUE)
   say("Restricted ROC screen of", count_of(nrow(rows), "marker"), "for", encodeString(outcome$name))
   say(
@@ -117,7 +132,7 @@ print_screen_outcome <- function(rows, outcome, settings, n) {
   )
   say(if (settings$n_perm > 0) describe_hits(rows) else describe_tests(0))
   say()
-  say_table(screen_columns(utils::head(rows, n), settings$n_perm > 0))
+  say_table(screen_columns(utils::head(rows, n), analysis$markers, settings$n_perm > 0))
   say_more(nrow(rows) - n, "more marker")
   say_notes(rows)
   say()
@@ -134,19 +149,23 @@ describe_hits <- function(rows) {
   )
 }
 
-screen_columns <- function(rows, tested) {
-  threshold <- format_marker(rows$threshold, NULL)
-  range <- ifelse(
-    rows$part == "all",
-    "all",
-    paste(ifelse(rows$part == "high", ">=", "<"), threshold)
-  )
+screen_columns <- function(rows, markers, tested) {
+  describe <- function(part, threshold, scale) {
+    side <- match(part, part_name(0:2)) - 1
+    if (is.na(side)) {
+      "NA"
+    } else {
+      describe_kept(side, threshold, if (!identical(scale$kind, "ranked")) scale)
+    }
+  }
+  range <- Map(describe, rows$part, rows$threshold, markers$scale[match(rows$marker, markers$name)])
   columns <- c(
     list(
-      range = ifelse(is.na(range), "NA", range),
+      range = as.character(unlist(range)),
       n_kept = format_count(rows$n_kept),
       auc = format_fixed(rows$auc, 2),
-      rauc = format_fixed(rows$rauc, 2)
+      rauc = format_fixed(rows$rauc, 2),
+      rauc_cv = format_fixed(rows$rauc_cv, 2)
     ),
     if (tested) lapply(rows[c("q_restricted", "q_global")], format_p)
   )

@@ -13,6 +13,8 @@
 #'
 #' @inheritParams rocrange-input
 #' @inheritParams rroc_fit
+#' @param keep_data `TRUE` keeps the markers in the result, for the heatmap and for validation by
+#'   resampling. That takes no memory, but [saveRDS()] writes them too.
 #' @return A tibble of class `rroc_screen` with a row for each outcome and marker, best first (by
 #'   `p_restricted`, then the size of `rzauc`):
 #'
@@ -25,6 +27,7 @@
 #'   | `threshold` | The edge of that informative range; `-Inf` for `"all"` |
 #'   | `n_kept` | Samples in that range |
 #'   | `rauc`, `rzauc` | Their AUC and its standardised form. In-sample, hence optimistic |
+#'   | `rauc_cv` | The cross-validated rAUC, the one to report; see [rroc_fit()] |
 #'   | `p_restricted`, `p_global` | Two-sided permutation p-values, with and without restriction |
 #'   | `q_*`, `fwer_*` | The same, corrected |
 #'   | `n_perm` | The relabellings behind the p-values |
@@ -32,6 +35,7 @@
 #'   | `note` | Why a marker could not be analysed; its figures are then `NA` |
 #' @references Westfall PH, Young SS (1993). *Resampling-Based Multiple Testing*. Wiley.
 #' @seealso [autoplot.rroc_screen()]
+#' @family restricted ROC functions
 #' @export
 #' @examples
 #' set.seed(1)
@@ -51,32 +55,34 @@ rroc_screen <- function(
   na_rm = TRUE,
   n_perm = 10000,
   min_kept = 0,
+  strata = NULL,
+  keep_data = TRUE,
   threads = NULL
 ) {
   check_no_dots(...)
   spelled <- list(x = substitute(x), y = substitute(y))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm)
+  extras <- list(strata = rlang::enquo(strata))
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
+  strata <- read_strata(input)
   threads <- resolve_threads(threads)
   settings <- rroc_settings(input, direction, n_perm, min_kept)
 
-  screen_outcome <- function(outcome) {
+  check_flag(keep_data)
+
+  found <- lapply(input$outcomes, function(outcome) {
     runner <- new_runner(threads, outcome$name)
-    found <- cpp_rroc_screen(input$markers$values, outcome$labels, settings, runner)
-    rroc_table(found, input$markers, outcome)
-  }
-  table <- stack_tables(lapply(input$outcomes, screen_outcome))
+    cpp_rroc_screen(input$markers$values, outcome$labels, strata, settings, runner)
+  })
+  table <- stack_tables(Map(rroc_table, found, list(input$markers), input$outcomes))
+  labels <- lapply(input$outcomes, `[[`, "labels")
   new_result_table(
-    table[order(table$p_restricted, -abs(table$rzauc)), ],
+    table[best_first(table$p_restricted, table$rzauc), ],
     "rroc_screen",
+    markers = marker_specs(input$markers),
+    rules = lapply(found, kept_rules),
+    data = if (keep_data) list(values = input$markers$values, labels = labels, strata = strata),
     outcomes = lapply(input$outcomes, outcome_summary),
     skipped = input$skipped,
-    settings = settings[c("direction", "n_perm", "min_kept")]
+    settings = kept_settings(settings, input)
   )
-}
-
-#' @rdname rroc_screen
-#' @export
-tidy.rroc_screen <- function(x, ...) {
-  check_no_dots(...)
-  plain_table(x)
 }

@@ -2,27 +2,40 @@
 % Please edit documentation in R/rroc-plot-screen.R
 \name{autoplot.rroc_screen}
 \alias{autoplot.rroc_screen}
+\alias{tidy.rroc_screen}
 \alias{plot.rroc_screen}
-\title{Plot a screen}
+\title{Plot a screen, or get the table behind the plot}
 \usage{
-\method{autoplot}{rroc_screen}(object, ..., n_labels = 8)
+\method{autoplot}{rroc_screen}(object, type = "evidence", ..., n_best = NULL, newdata = NULL)
+
+\method{tidy}{rroc_screen}(x, type = "evidence", ..., n_best = NULL, newdata = NULL)
 
 \method{plot}{rroc_screen}(x, ...)
 }
 \arguments{
 \item{object, x}{A screen from \code{\link[=rroc_screen]{rroc_screen()}}, or some of its rows.}
 
+\item{type}{A string.
+\itemize{
+\item \code{"evidence"}: each marker's restricted evidence against its classical evidence, with the best
+named. Markers above the diagonal gain from restriction. A screen without tests shows the
+rAUC against the AUC. Its table is the screen as a plain tibble.
+\item \code{"heatmap"}: how the best markers' rules call each sample. Its table has a row for each
+marker and \code{sample} (a row number), with the true \code{class}, the \code{value} and the \code{call}.
+}}
+
 \item{...}{For \code{plot()}, passed to \code{autoplot()}; otherwise empty.}
 
-\item{n_labels}{How many of the best markers to name for each outcome; a whole number.}
+\item{n_best}{How many of the first markers to show for each outcome; a whole number. The default
+is 8 names, or 20 rows of the heatmap.}
+
+\item{newdata}{For the heatmap, a data frame of other samples, with the markers and the outcome.}
 }
 \value{
-A ggplot; for several outcomes, a patchwork with one for each.
+A ggplot; for several outcomes, a patchwork with one for each. \code{tidy()} gives a tibble.
 }
 \description{
-Draws each marker's restricted evidence against its classical evidence, and names the best.
-Markers above the diagonal gain from restriction. A screen without tests shows the rAUC against
-the AUC instead.
+Plot a screen, or get the table behind the plot
 }
 \examples{
 set.seed(1)
@@ -31,4 +44,5 @@ hits <- rroc_screen(
   positive = 2, negative = 0, threads = 2
 )
 autoplot(hits)
+autoplot(hits, "heatmap")
 }

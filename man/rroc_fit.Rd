@@ -17,6 +17,7 @@ rroc_fit(
   na_rm = TRUE,
   n_perm = 10000,
   min_kept = 0,
+  strata = NULL,
   threads = NULL
 )
 
@@ -49,6 +50,10 @@ tests.}
 
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every relabelling too.}
+
+\item{strata}{A column of the data or a vector that gives each row's batch, site or instrument.
+Samples are then relabelled only within their stratum, so a difference between strata does not
+count as evidence. Only the tests change: AUCs and thresholds still pool the strata.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
@@ -83,6 +88,15 @@ If there are no more than \code{n_perm} ways to relabel, all are tried and p is 
 fixes the result on any number of threads.
 }
 
+\section{The figure to report}{
+
+\code{rauc_cv} estimates the rAUC in new samples. In 6 repeats of stratified 5-fold cross-validation,
+the part, threshold and direction are chosen on the training folds, and the AUC is taken of the
+held-out samples in that range; folds without both classes there are left out. Above 0.5 means
+skill, whatever \code{direction} is. The folds are dealt by rank and are the same in every run.
+Picking the best of many markers adds a bias that only \code{\link[=rroc_validate]{rroc_validate()}} removes.
+}
+
 \examples{
 # Platelets and death in primary biliary cholangitis
 set.seed(1)
@@ -97,5 +111,15 @@ discovery of immune disease biomarkers. \emph{Nature Communications} 15.
 \doi{10.1038/s41467-024-49094-3}
 }
 \seealso{
-\code{\link[=rroc_screen]{rroc_screen()}} for many markers; \code{\link[=autoplot.rroc_fit]{autoplot.rroc_fit()}}
+\code{\link[=autoplot.rroc_fit]{autoplot.rroc_fit()}}
+
+Other restricted ROC functions: 
+\code{\link{predict.rroc_fit}()},
+\code{\link{print.rroc_screen}()},
+\code{\link{rroc_generators}},
+\code{\link{rroc_power}()},
+\code{\link{rroc_transform}()},
+\code{\link{rroc_validate}()},
+\code{\link{step_restrict}()}
 }
+\concept{restricted ROC functions}

@@ -3,7 +3,6 @@
 \name{print.rroc_screen}
 \alias{print.rroc_screen}
 \alias{rroc_screen}
-\alias{tidy.rroc_screen}
 \title{Screen many markers by restricted ROC analysis}
 \usage{
 \method{print}{rroc_screen}(x, ..., n = 10)
@@ -19,10 +18,10 @@ rroc_screen(
   na_rm = TRUE,
   n_perm = 10000,
   min_kept = 0,
+  strata = NULL,
+  keep_data = TRUE,
   threads = NULL
 )
-
-\method{tidy}{rroc_screen}(x, ...)
 }
 \arguments{
 \item{x}{A formula; or the data frame, with the formula as \code{y}; or the markers as a vector, a
@@ -52,6 +51,13 @@ tests.}
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every relabelling too.}
 
+\item{strata}{A column of the data or a vector that gives each row's batch, site or instrument.
+Samples are then relabelled only within their stratum, so a difference between strata does not
+count as evidence. Only the tests change: AUCs and thresholds still pool the strata.}
+
+\item{keep_data}{\code{TRUE} keeps the markers in the result, for the heatmap and for validation by
+resampling. That takes no memory, but \code{\link[=saveRDS]{saveRDS()}} writes them too.}
+
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
 else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Results do not depend on it.}
@@ -67,6 +73,7 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{threshold} \tab The edge of that informative range; \code{-Inf} for \code{"all"} \cr
    \code{n_kept} \tab Samples in that range \cr
    \code{rauc}, \code{rzauc} \tab Their AUC and its standardised form. In-sample, hence optimistic \cr
+   \code{rauc_cv} \tab The cross-validated rAUC, the one to report; see \code{\link[=rroc_fit]{rroc_fit()}} \cr
    \code{p_restricted}, \code{p_global} \tab Two-sided permutation p-values, with and without restriction \cr
    \verb{q_*}, \verb{fwer_*} \tab The same, corrected \cr
    \code{n_perm} \tab The relabellings behind the p-values \cr
@@ -101,4 +108,14 @@ Westfall PH, Young SS (1993). \emph{Resampling-Based Multiple Testing}. Wiley.
 }
 \seealso{
 \code{\link[=autoplot.rroc_screen]{autoplot.rroc_screen()}}
+
+Other restricted ROC functions: 
+\code{\link{predict.rroc_fit}()},
+\code{\link{rroc_fit}()},
+\code{\link{rroc_generators}},
+\code{\link{rroc_power}()},
+\code{\link{rroc_transform}()},
+\code{\link{rroc_validate}()},
+\code{\link{step_restrict}()}
 }
+\concept{restricted ROC functions}

@@ -125,15 +125,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_rroc_screen
-Rcpp::List cpp_rroc_screen(SEXP markers, SEXP labels, const Rcpp::List& settings, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_rroc_screen(SEXP markersSEXP, SEXP labelsSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_rroc_screen(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_screen(SEXP markersSEXP, SEXP labelsSEXP, SEXP strataSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_screen(markers, labels, settings, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_screen(markers, labels, strata, settings, runner));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -150,16 +151,67 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_rroc_null
-Rcpp::List cpp_rroc_null(SEXP markers, SEXP labels, int most_blocks, const Rcpp::List& settings, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_rroc_null(SEXP markersSEXP, SEXP labelsSEXP, SEXP most_blocksSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_rroc_null(SEXP markers, SEXP labels, SEXP strata, int most_blocks, const Rcpp::List& settings, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_null(SEXP markersSEXP, SEXP labelsSEXP, SEXP strataSEXP, SEXP most_blocksSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
     Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
     Rcpp::traits::input_parameter< int >::type most_blocks(most_blocksSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_null(markers, labels, most_blocks, settings, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_null(markers, labels, strata, most_blocks, settings, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rroc_classify
+Rcpp::List cpp_rroc_classify(const Rcpp::List& markers, const Rcpp::List& rules);
+RcppExport SEXP _rocrange_cpp_rroc_classify(SEXP markersSEXP, SEXP rulesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_classify(markers, rules));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rroc_assess
+Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, int n_folds, double prevalence, double confidence);
+RcppExport SEXP _rocrange_cpp_rroc_assess(SEXP testsSEXP, SEXP n_foldsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
+    Rcpp::traits::input_parameter< double >::type prevalence(prevalenceSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_assess(tests, n_folds, prevalence, confidence));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rroc_stability
+Rcpp::List cpp_rroc_stability(SEXP marker, SEXP labels, double min_kept, const Rcpp::List& plan, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_stability(SEXP markerSEXP, SEXP labelsSEXP, SEXP min_keptSEXP, SEXP planSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< double >::type min_kept(min_keptSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_stability(marker, labels, min_kept, plan, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_share_estimates
+Rcpp::List cpp_share_estimates(const std::vector<double>& hits, double n, double confidence);
+RcppExport SEXP _rocrange_cpp_share_estimates(SEXP hitsSEXP, SEXP nSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type hits(hitsSEXP);
+    Rcpp::traits::input_parameter< double >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_share_estimates(hits, n, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -174,9 +226,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_roc_measures", (DL_FUNC) &_rocrange_cpp_roc_measures, 3},
     {"_rocrange_cpp_roc_boot", (DL_FUNC) &_rocrange_cpp_roc_boot, 7},
     {"_rocrange_cpp_roc_compare", (DL_FUNC) &_rocrange_cpp_roc_compare, 8},
-    {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 4},
+    {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 5},
     {"_rocrange_cpp_rroc_candidates", (DL_FUNC) &_rocrange_cpp_rroc_candidates, 3},
-    {"_rocrange_cpp_rroc_null", (DL_FUNC) &_rocrange_cpp_rroc_null, 5},
+    {"_rocrange_cpp_rroc_null", (DL_FUNC) &_rocrange_cpp_rroc_null, 6},
+    {"_rocrange_cpp_rroc_classify", (DL_FUNC) &_rocrange_cpp_rroc_classify, 2},
+    {"_rocrange_cpp_rroc_assess", (DL_FUNC) &_rocrange_cpp_rroc_assess, 4},
+    {"_rocrange_cpp_rroc_stability", (DL_FUNC) &_rocrange_cpp_rroc_stability, 5},
+    {"_rocrange_cpp_share_estimates", (DL_FUNC) &_rocrange_cpp_share_estimates, 3},
     {NULL, NULL, 0}
 };
 

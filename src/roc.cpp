@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "convert.h"
+#include "convert_roc.h"
 #include "core/roc/bootstrap.h"
 #include "core/roc/compare.h"
 #include "core/roc/direct_area.h"
@@ -56,11 +57,6 @@ std::vector<Criterion> as_criteria(const Rcpp::List& criteria, const Marker& mar
                    Rcpp::as<double>(criteria["prevalence"])});
   }
   return all;
-}
-
-rocrange::BootPlan as_plan(const Rcpp::List& plan) {
-  return {Rcpp::as<std::size_t>(plan["n_boot"]), as_seed(plan["seed"]),
-          Rcpp::as<bool>(plan["stratified"])};
 }
 
 }  // namespace
@@ -140,17 +136,14 @@ Rcpp::List cpp_roc_cutoffs(const Rcpp::List& data, const Rcpp::List& criteria) {
       rows.push_back({number, rocrange::cutoff_at(curve, point, criterion)});
     }
   }
-  return Rcpp::List::create(
-      Named("criterion") = pack(rows, [](const Row& r) { return r.criterion; }),
-      Named("threshold") =
-          pack(rows, [&](const Row& r) { return marker.to_score(r.cutoff.threshold); }),
-      Named("tp") = pack(rows, [](const Row& r) { return r.cutoff.counts.tp; }),
-      Named("fp") = pack(rows, [](const Row& r) { return r.cutoff.counts.fp; }),
-      Named("tn") = pack(rows, [](const Row& r) { return r.cutoff.counts.tn; }),
-      Named("fn") = pack(rows, [](const Row& r) { return r.cutoff.counts.fn; }));
+  Rcpp::List packed = pack_confusion(rows, [](const Row& r) { return r.cutoff.counts; });
+  packed["criterion"] = pack(rows, [](const Row& r) { return r.criterion; });
+  packed["threshold"] =
+      pack(rows, [&](const Row& r) { return marker.to_score(r.cutoff.threshold); });
+  return packed;
 }
 
-// A table of estimates for each measure. `confidence` is NA for no intervals.
+// `confidence` is NA for no intervals.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_roc_measures(const Rcpp::List& counts, double prevalence, double confidence) {
   const Rcpp::NumericVector tp = counts["tp"];
@@ -163,12 +156,7 @@ Rcpp::List cpp_roc_measures(const Rcpp::List& counts, double prevalence, double 
   for (R_xlen_t i = 0; i < tp.size(); ++i) {
     rows.push_back(rocrange::measure({tp[i], fp[i], tn[i], fn[i]}, prevalence, z));
   }
-  Rcpp::List measures;
-  for (std::size_t m = 0; m < rocrange::kMeasureNames.size(); ++m) {
-    measures[rocrange::kMeasureNames[m]] =
-        pack_estimates(rows, [m](const rocrange::Measures& row) { return row[m]; });
-  }
-  return measures;
+  return pack_measures(rows, [](const rocrange::Measures& row) { return row; });
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -19,15 +19,18 @@ rocrange::Path as_path(const std::string& name) {
   return name == "portable" ? rocrange::Path::portable : rocrange::fastest_path();
 }
 
-// `settings` comes from rroc_settings().
-rocrange::Study as_study(SEXP markers, SEXP labels, const Rcpp::List& settings) {
+// `settings` comes from core_settings().
+rocrange::Study as_study(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings) {
   rocrange::Study study;
   study.markers = as_columns(markers);
-  study.cohort = as_cohort(labels);
+  study.cohort = as_cohort(labels, strata);
   study.min_kept = {Rcpp::as<double>(settings["min_kept"])};
   study.n_perm = Rcpp::as<std::uint32_t>(settings["n_perm"]);
   study.seed = as_seed(settings["seed"]);
   study.path = as_path(Rcpp::as<std::string>(settings["path"]));
+  study.with_fwer = Rcpp::as<bool>(settings["with_fwer"]);
+  study.with_cv = Rcpp::as<bool>(settings["with_cv"]);
+  study.with_rules = Rcpp::as<bool>(settings["with_rules"]);
   return study;
 }
 
@@ -45,19 +48,31 @@ Rcpp::List pack_parts(const Items& items, const Rcpp::List& settings, GetPart ge
       Named("z") = pack(items, [&](const auto& item) { return part(item).z(); }));
 }
 
+Rcpp::List pack_rules(const std::vector<Finding>& found, rocrange::Test test) {
+  return Rcpp::List::create(
+      Named("side") = pack(found, [&](const Finding& f) { return f.rules[test].side; }),
+      Named("threshold") = pack(found, [&](const Finding& f) { return f.rules[test].threshold; }),
+      Named("lower") = pack(found, [&](const Finding& f) { return f.rules[test].lower; }),
+      Named("cutoff") = pack(found, [&](const Finding& f) { return f.rules[test].cutoff; }));
+}
+
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_screen(SEXP markers, SEXP labels, const Rcpp::List& settings,
+Rcpp::List cpp_rroc_screen(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings,
                            const Rcpp::List& runner) {
   RExecutor executor(runner);
   const std::vector<Finding> found =
-      rocrange::screen(as_study(markers, labels, settings), executor);
+      rocrange::screen(as_study(markers, labels, strata, settings), executor);
   return Rcpp::List::create(
       Named("whole") =
           pack_parts(found, settings, [](const Finding& f) { return f.optimum.whole; }),
       Named("best") = pack_parts(found, settings, [](const Finding& f) { return f.optimum.best; }),
       Named("threshold") = pack(found, [](const Finding& f) { return f.threshold; }),
+      Named("rules") =
+          Rcpp::List::create(Named("restricted") = pack_rules(found, rocrange::Test::restricted),
+                             Named("unrestricted") = pack_rules(found, rocrange::Test::global)),
+      Named("rauc_cv") = pack(found, [](const Finding& f) { return f.rauc_cv; }),
       Named("constant") = pack(found, [](const Finding& f) { return f.constant; }),
       Named("n_perm") = pack(found, [](const Finding& f) { return f.n_perm; }),
       Named("exact") = pack(found, [](const Finding& f) { return f.exact; }),
@@ -83,12 +98,12 @@ Rcpp::List cpp_rroc_candidates(SEXP marker, SEXP labels, const Rcpp::List& setti
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_null(SEXP markers, SEXP labels, int most_blocks, const Rcpp::List& settings,
-                         const Rcpp::List& runner) {
+Rcpp::List cpp_rroc_null(SEXP markers, SEXP labels, SEXP strata, int most_blocks,
+                         const Rcpp::List& settings, const Rcpp::List& runner) {
   using rocrange::Optimum;
   RExecutor executor(runner);
   const std::vector<Optimum> optima =
-      rocrange::sample_null(as_study(markers, labels, settings), 0, most_blocks, executor);
+      rocrange::sample_null(as_study(markers, labels, strata, settings), 0, most_blocks, executor);
   return Rcpp::List::create(
       Named("whole") = pack_parts(optima, settings, [](const Optimum& o) { return o.whole; }),
       Named("best") = pack_parts(optima, settings, [](const Optimum& o) { return o.best; }));

@@ -60,7 +60,7 @@ if (length(arguments) == 0) {
 print(hits, n = 20)
 ggplot2::ggsave(
   "rocrange-screen.png",
-  autoplot(hits, n_labels = 10),
+  autoplot(hits, n_best = 10),
   width = 8,
   height = 5,
   dpi = 120

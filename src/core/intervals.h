@@ -22,7 +22,8 @@ inline Estimate share_estimate(double hits, double n, double z) {
   if (n == 0) return {};
   const double centre = (hits + z * z / 2) / (n + z * z);
   const double reach = z * std::sqrt(hits * (n - hits) / n + z * z / 4) / (n + z * z);
-  return {hits / n, hits == 0 ? 0 : centre - reach, hits == n ? 1 : centre + reach};
+  return {hits / n, hits == 0 ? 0 : centre - reach, hits == n ? 1 : centre + reach,
+          std::sqrt(hits * (n - hits) / n) / n};
 }
 
 // Koopman's (1984) score interval for (a / m) / (b / n), which stays sound when a or b is 0.

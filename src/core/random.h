@@ -1,7 +1,9 @@
 // Random streams that give the same draws on every compiler and thread.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <utility>
 
 namespace rocrange {
 
@@ -41,5 +43,10 @@ class RandomStream {
  private:
   std::uint64_t state_;
 };
+
+template <class Item>
+void shuffle(Item* items, std::size_t n, RandomStream& random) {
+  for (; n > 1; --n) std::swap(items[n - 1], items[random.below(static_cast<std::uint32_t>(n))]);
+}
 
 }  // namespace rocrange

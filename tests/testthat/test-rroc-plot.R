@@ -47,7 +47,7 @@ test_that("a screen's plot shows both p-values and names the best as plain text"
   y <- rep(0:1, 20)
   x <- cbind(noise(40, 5), `a|b {x} <b>` = y * 3 + rnorm(40))
   screen <- rroc_screen(x, y, n_perm = 500)
-  plot <- autoplot(screen, n_labels = 1)
+  plot <- autoplot(screen, n_best = 1)
   expect_equal(layers_of(plot, "GeomPoint")[[1]]$y, -log10(screen$p_restricted))
   expect_equal(plot$scales$get_scales("y")$secondary.axis$labels, "a|b {x} <b>")
   expect_draws(plot)

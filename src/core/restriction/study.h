@@ -10,6 +10,7 @@
 #include "../column.h"
 #include "../normal.h"
 #include "ladder.h"
+#include "rule.h"
 #include "scan.h"
 #include "scorer.h"
 
@@ -22,6 +23,9 @@ struct Study {
   std::uint32_t n_perm = 0;
   std::uint64_t seed = 0;
   Path path = fastest_path();
+  bool with_fwer = true;
+  bool with_cv = true;
+  bool with_rules = true;
   // Rankings are held for one panel of markers at a time, about this many values in all.
   std::size_t panel_values = std::size_t{1} << 21U;
 
@@ -33,6 +37,8 @@ struct Study {
 struct Finding {
   Optimum optimum;
   double threshold = kNaN;
+  PerTest<Rule> rules;
+  double rauc_cv = kNaN;
   bool constant = false;
   std::uint32_t n_perm = 0;
   bool exact = false;

@@ -59,11 +59,14 @@ class Scores {
     bool ends_tie;
   };
 
-  Scores(const Marker& marker, const Cohort& cohort) {
-    const Ranking ranking = rank_marker(marker.values, cohort);
-    entries_.reserve(ranking.size());
-    for (std::uint32_t i = 0; i < ranking.size(); ++i) {
-      const std::uint32_t sample = ranking.order[marker.lower ? i : ranking.size() - 1 - i];
+  Scores(const Marker& marker, const Cohort& cohort)
+      : Scores(marker, cohort, rank_marker(marker.values, cohort).order) {}
+
+  // Of `n` samples that are in order of value.
+  Scores(const Marker& marker, const Cohort& cohort, const std::uint32_t* rising, std::size_t n) {
+    entries_.reserve(n);
+    for (std::size_t i = 0; i < n; ++i) {
+      const std::uint32_t sample = rising[marker.lower ? i : n - 1 - i];
       entries_.push_back({marker.score(cohort[sample].row), sample, cohort[sample].positive, true});
     }
     for (std::size_t i = 1; i < entries_.size(); ++i) {
@@ -102,6 +105,9 @@ class Scores {
   }
 
  private:
+  Scores(const Marker& marker, const Cohort& cohort, const std::vector<std::uint32_t>& rising)
+      : Scores(marker, cohort, rising.data(), rising.size()) {}
+
   std::vector<Entry> entries_;
 };
 

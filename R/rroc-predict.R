@@ -1,0 +1,35 @@
+#' Classify samples by a restricted fit
+#'
+#' Outside the informative range a sample is unclassifiable. Inside, it is classified by the cut-off
+#' with the best Youden index among the kept training samples (of several, the middle one), in the
+#' direction that those samples show.
+#'
+#' @param object,x A fit from [rroc_fit()].
+#' @inheritParams predict.roc_fit
+#' @return `predict()` gives a factor of the negative class, the positive class and
+#'   `"unclassifiable"`, with `NA` where the marker is missing. `augment()` gives the data as a
+#'   tibble, with that factor as `.pred_class`.
+#' @family restricted ROC functions
+#' @export
+#' @examples
+#' trial <- survival::pbc[1:312, ]
+#' later <- survival::pbc[313:418, ]
+#' fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, n_perm = 0)
+#' table(predicted = predict(fit, later), status = later$status)
+#' augment(fit, later[c("id", "platelet")])
+predict.rroc_fit <- function(object, newdata = NULL, ...) {
+  check_no_dots(...)
+  model <- rroc_model(object)
+  classify(model, model_values(model, newdata))[[1]]
+}
+
+#' @rdname predict.rroc_fit
+#' @export
+augment.rroc_fit <- function(x, newdata = NULL, ...) {
+  check_no_dots(...)
+  add_columns(
+    newdata %||% fitted_data(x$markers, x$values, x$outcome, x$labels),
+    x$markers,
+    list(.pred_class = stats::predict(x, newdata))
+  )
+}

@@ -1,0 +1,254 @@
+shown_measures <- c(
+  classifiable = "Classifiable",
+  rauc = "AUC in range",
+  sensitivity = "Sensitivity",
+  specificity = "Specificity",
+  ppv = "PPV",
+  npv = "NPV"
+)
+
+#' @export
+print.rroc_validation <- function(x, ...) {
+  if (!is_whole_result(x) || ...length() > 0) {
+    return(print_plain(x, ...))
+  }
+  analysis <- attr(x, "analysis")
+  settings <- analysis$settings
+  for (outcome in analysis$outcomes) {
+    rows <- x[x$outcome == outcome$name, ]
+    if (nrow(rows) > 0) print_validated_outcome(rows, outcome, settings)
+  }
+  say(
+    sprintf(
+      "In brackets: %g%% intervals. An AUC above 0.5 means skill.",
+      100 * settings$conf_level
+    ),
+    if (!is.na(settings$prevalence)) {
+      sprintf("Predictive values are at a prevalence of %g.", settings$prevalence)
+    },
+    if (settings$resampled && settings$is_screen) {
+      "Markers were picked again in each fold: a row is about whichever marker had that rank."
+    }
+  )
+  invisible(x)
+}
+
+describe_validation <- function(settings) {
+  if (!settings$resampled) {
+    return("on new data")
+  }
+  sprintf(
+    "by %s-fold cross-validation (%s)",
+    settings$n_folds,
+    count_of(settings$n_repeats, "repeat")
+  )
+}
+
+with_interval <- function(rows, measure) {
+  digits <- function(x) format_fixed(x, 2)
+  limits <- rows[paste0(measure, c("_low", "_high"))]
+  interval <- sprintf(" (%s)", format_interval(limits[[1]], limits[[2]], digits))
+  trimws(paste0(digits(rows[[measure]]), ifelse(is.na(limits[[1]]), "", interval)))
+}
+
+print_validated_outcome <- function(rows, outcome, settings) {
+  single <- length(unique(rows$rank)) == 1
+  say(
+    "Validation of",
+    if (single) encodeString(rows$marker[1]) else count_of(length(unique(rows$rank)), "marker"),
+    "for",
+    encodeString(outcome$name),
+    describe_validation(settings)
+  )
+  say(
+    describe_classes(outcome, max(rows$n_pos), max(rows$n_neg)),
+    if (max(rows$n_dropped) > 0) {
+      sprintf(
+        "Left out %s%s for lack of the marker or a class.",
+        if (single) "" else "up to ",
+        count_of(ceiling(max(rows$n_dropped)), "row")
+      )
+    }
+  )
+  say()
+  if (single) {
+    print_one_validation(rows, settings)
+  } else {
+    print_many_validations(rows)
+  }
+  say()
+}
+
+print_one_validation <- function(rows, settings) {
+  figures <- vapply(names(shown_measures), with_interval, rows$rule, rows = rows)
+  figures <- split(figures, factor(rows$rule, rows$rule))
+  say_table(c(
+    list(" " = c("Range", shown_measures)),
+    Map(c, stats::setNames(rows$range, rows$rule), figures)
+  ))
+  first <- rows[1, ]
+  cells <- confusion_table(first)
+  counts <- split(
+    format_fixed(cells$n, as.numeric(settings$resampled)),
+    factor(cells$truth, unique(cells$truth))
+  )
+  names(counts) <- paste("truly", shorten(names(counts), 20))
+  say()
+  say_table(c(
+    stats::setNames(list(shorten(cells$predicted[1:3], 20)), paste("The", first$rule, "rule says")),
+    counts
+  ))
+  if (settings$resampled && first$rule == "restricted") {
+    say()
+    say(
+      sprintf("The same part was chosen in %.0f%% of bootstrap samples.", 100 * first$same_part),
+      if (!is.na(first$threshold_low)) {
+        limits <- format_interval(first$threshold_low, first$threshold_high, function(x) {
+          format_marker(x, NULL)
+        })
+        sprintf("Its threshold was mostly %s.", limits)
+      }
+    )
+  }
+}
+
+print_many_validations <- function(rows) {
+  first <- rows[!duplicated(rows$rank), ]
+  auc_of <- function(rule) {
+    with_interval(rows, "rauc")[match(paste(first$rank, rule), paste(rows$rank, rows$rule))]
+  }
+  say_table(c(
+    list(
+      marker = shorten(first$marker, 80),
+      classifiable = format_fixed(first$classifiable, 2),
+      "restricted AUC" = auc_of("restricted"),
+      "unrestricted AUC" = auc_of("unrestricted")
+    ),
+    if (!is.null(first[["picked"]])) list(picked = format_fixed(first$picked, 2))
+  ))
+}
+
+#' Plot a validation
+#'
+#' @param object,x A result of [rroc_validate()], or some of its rows.
+#' @param type `"performance"`: each rule's measures with their intervals. `"table"`: predicted
+#'   against true classes. `"stability"`: the parts and thresholds that the bootstrap chose.
+#' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
+#' @return A ggplot.
+#' @export
+#' @examples
+#' trial <- survival::pbc[1:312, ]
+#' fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, n_perm = 0)
+#' validation <- rroc_validate(fit, survival::pbc[313:418, ])
+#' autoplot(validation)
+#' autoplot(validation, "table")
+autoplot.rroc_validation <- function(object, type = "performance", ...) {
+  check_no_dots(...)
+  settings <- analysis_of(object, "rroc_validate")$settings
+  plots <- list(performance = plot_performance, table = plot_confusion, stability = plot_stability)
+  plots[[check_choice(type, names(plots))]](object) +
+    ggplot2::labs(
+      title = wrap_text(encodeString(list_some(unique(object$outcome))), 60),
+      subtitle = if (type == "stability") {
+        sprintf("The optimum in %s", count_of(settings$n_boot, "bootstrap sample"))
+      } else {
+        paste("Validated", describe_validation(settings))
+      }
+    ) +
+    plot_theme()
+}
+
+#' @rdname autoplot.rroc_validation
+#' @export
+plot.rroc_validation <- function(x, ...) draw_autoplot(x, ...)
+
+marker_keys <- function(rows, width = 30) {
+  keys <- shorten(rows$marker, width)
+  if (length(unique(rows$outcome)) > 1) {
+    keys <- paste0(keys, "\n(", shorten(rows$outcome, width), ")")
+  }
+  id <- paste(rows$outcome, rows$marker)
+  factor(id, unique(id), make.unique(keys[!duplicated(id)]))
+}
+
+plot_performance <- function(rows) {
+  long <- stack_tables(lapply(names(shown_measures), function(measure) {
+    as_table(
+      key = marker_keys(rows),
+      rule = rows$rule,
+      measure = factor(rep(measure, nrow(rows)), names(shown_measures), shown_measures),
+      estimate = rows[[measure]],
+      low = rows[[paste0(measure, "_low")]],
+      high = rows[[paste0(measure, "_high")]]
+    )
+  }))
+  apart <- ggplot2::position_dodge(0.5)
+  ggplot2::ggplot(long, ggplot2::aes(.data$estimate, .data$key, colour = .data$rule)) +
+    ggplot2::geom_vline(
+      ggplot2::aes(xintercept = 0.5),
+      long[long$measure == shown_measures[["rauc"]], ][1, ],
+      linetype = "dotted"
+    ) +
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = .data$low, xmax = .data$high),
+      position = apart,
+      orientation = "y",
+      na.rm = TRUE
+    ) +
+    ggplot2::geom_point(
+      ggplot2::aes(shape = .data$rule),
+      position = apart,
+      size = 2,
+      na.rm = TRUE
+    ) +
+    ggplot2::facet_wrap("measure") +
+    ggplot2::scale_x_continuous(
+      NULL,
+      limits = 0:1,
+      breaks = c(0, 0.5, 1),
+      labels = c("0", "0.5", "1")
+    ) +
+    ggplot2::scale_y_discrete(NULL, limits = rev) +
+    ggplot2::scale_colour_manual(
+      "Rule",
+      values = c(restricted = colours[["vermilion"]], unrestricted = colours[["blue"]])
+    ) +
+    ggplot2::labs(shape = "Rule")
+}
+
+plot_confusion <- function(rows) {
+  cells <- confusion_table(rows)
+  in_order <- function(classes) factor(shorten(classes, 16), unique(shorten(classes, 16)))
+  cells$key <- marker_keys(cells, 20)
+  cells$truth <- in_order(cells$truth)
+  cells$predicted <- in_order(cells$predicted)
+  ggplot2::ggplot(cells, ggplot2::aes(.data$truth, .data$predicted)) +
+    ggplot2::geom_tile(ggplot2::aes(fill = .data$n), colour = "grey60", show.legend = FALSE) +
+    ggplot2::geom_text(ggplot2::aes(label = round(.data$n, 1))) +
+    ggplot2::facet_grid(rule ~ key) +
+    ggplot2::scale_fill_gradient(low = "white", high = colours[["sky"]]) +
+    ggplot2::scale_y_discrete("Predicted", limits = rev) +
+    ggplot2::labs(x = "True class")
+}
+
+plot_stability <- function(rows) {
+  replicates <- stability_table(rows)
+  key <- marker_keys(replicates)
+  unrestricted <- tapply(replicates$part == "all", key, mean)
+  levels(key) <- sprintf("%s\nunrestricted in %.0f%%", levels(key), 100 * unrestricted)
+  replicates$key <- key
+  drawn <- replicates[is.finite(replicates$threshold), ]
+  if (nrow(drawn) == 0) {
+    fail("data", "No bootstrap sample chose a restriction, so there are no thresholds to draw.")
+  }
+  ggplot2::ggplot(drawn, ggplot2::aes(.data$threshold, fill = .data$part)) +
+    ggplot2::geom_histogram(bins = 40, show.legend = TRUE) +
+    ggplot2::facet_wrap("key", scales = "free", drop = FALSE) +
+    ggplot2::scale_fill_manual(
+      "Part",
+      values = part_colours,
+      limits = c("high", "low"),
+      labels = c("HIGH", "LOW")
+    ) +
+    ggplot2::labs(x = "Threshold", y = "Bootstrap samples")
+}

@@ -1,0 +1,177 @@
+#' Validate a restricted rule
+#'
+#' Says what a rule achieves on samples that had no part in making it, beside the rule that the
+#' marker gives without restriction. Each rule's range, direction and cut-off come from the training
+#' samples alone (see [predict.rroc_fit()]), so an rAUC above 0.5 always means skill.
+#'
+#' @section Without new data:
+#' Everything is repeated in stratified cross-validation. For a screen that includes picking the
+#' markers, among all that were screened: the row of the marker that ranks first tells how whichever
+#' marker ranks first does on held-out samples, and `picked` how often that was this one. Counts are
+#' means over the repeats, and the rAUC is the mean of the folds that have both classes in range.
+#' Intervals are widened for the overlap of the training sets (Nadeau and Bengio 2003), and are
+#' approximate. A bootstrap shows how stable the part and the threshold are.
+#'
+#' @inheritParams rroc_transform
+#' @inheritParams roc_cutoff
+#' @inheritParams roc_compare
+#' @param x A fit from [rroc_fit()]; or a screen from [rroc_screen()], or some of its rows.
+#' @param newdata A new cohort: a data frame with the markers and the outcome, found by name.
+#' @param n_best How many of a screen's first markers to validate for each outcome; a whole number.
+#' @param n_folds,n_repeats The folds of the cross-validation, and its repeats; whole numbers.
+#' @param n_perm The relabellings behind the p-values that rank the markers in each fold, at most
+#'   those of the screen; a whole number.
+#' @return A tibble of class `rroc_validation`, with a row for each `outcome`, `marker` and `rule`
+#'   (`"restricted"` or `"unrestricted"`):
+#'
+#'   | Column | Meaning |
+#'   |---|---|
+#'   | `rank`, `range` | The marker's place in the screen, and the rule's range |
+#'   | `n_pos`, `n_neg`, `n_dropped` | Samples tested, and rows lacking the marker or a class |
+#'   | `tp`, `fp`, `tn`, `fn`, `pos_unclassified`, `neg_unclassified` | How they were called |
+#'   | `classifiable` | The share of them inside the range |
+#'   | `rauc`, `sensitivity`, `specificity`, ... | Among those; see [roc_cutoff()] |
+#'   | `*_low`, `*_high` | Each measure's interval |
+#'   | `picked` | By resampling: the share of folds in which this marker had this rank |
+#'   | `same_part` | By resampling: the share of bootstrap replicates that chose this part |
+#'   | `threshold_low`, `threshold_high` | The percentile interval of their thresholds |
+#'
+#'   `tidy(x, "table")` gives predicted against true classes, and `tidy(x, "stability")` each
+#'   bootstrap replicate's part and threshold.
+#' @references Nadeau C, Bengio Y (2003). Inference for the generalization error. *Machine Learning*
+#'   52, 239-281.
+#' @family restricted ROC functions
+#' @export
+#' @examples
+#' trial <- survival::pbc[1:312, ]
+#' later <- survival::pbc[313:418, ]
+#' set.seed(1)
+#' fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, threads = 2)
+#' rroc_validate(fit, later)
+#' resampled <- rroc_validate(fit, threads = 2)
+#' resampled
+#' autoplot(resampled, "stability")
+rroc_validate <- function(
+  x,
+  newdata = NULL,
+  ...,
+  n_best = 5,
+  prevalence = NULL,
+  conf_level = 0.95,
+  n_folds = 5,
+  n_repeats = 10,
+  n_perm = 1000,
+  n_boot = 1000,
+  threads = NULL
+) {
+  check_no_dots(...)
+  settings <- list(
+    resampled = is.null(newdata),
+    is_screen = inherits(x, "rroc_screen"),
+    prevalence = if (is.null(prevalence)) NA_real_ else check_share(prevalence),
+    conf_level = check_share(conf_level),
+    n_folds = if (is.null(newdata)) check_count(n_folds, 2, 100) else 1L,
+    n_repeats = check_count(n_repeats, 1, 1000),
+    n_perm = check_count(n_perm, 0, rroc_most_relabellings),
+    n_boot = check_count(n_boot, 20, 1e6)
+  )
+  n_best <- check_count(n_best, 1, .Machine$integer.max)
+  threads <- resolve_threads(threads)
+  outcomes <- if (settings$is_screen && nrow(x) > 0) unique(x[["outcome"]])
+  models <- lapply(outcomes %||% list(NULL), function(outcome) rroc_model(x, outcome, n_best))
+  results <- lapply(models, function(model) {
+    if (settings$resampled) {
+      validate_by_resampling(model, settings, threads)
+    } else {
+      validate_on(newdata, model, settings)
+    }
+  })
+  new_result_table(
+    stack_tables(lapply(results, `[[`, "table")),
+    "rroc_validation",
+    outcomes = lapply(models, `[[`, "outcome"),
+    stability = if (settings$resampled) stack_tables(lapply(results, `[[`, "stability")),
+    settings = settings
+  )
+}
+
+validate_on <- function(newdata, model, settings) {
+  labels <- model_labels(model, newdata)
+  if (all(is.na(labels))) {
+    fail(
+      "data",
+      sprintf("No row of `newdata` is in a class of %s.", quote_name(model$outcome$name))
+    )
+  }
+  test <- list(markers = model_values(model, newdata), rules = model$rules, labels = labels)
+  list(table = validation_table(model, list(test), settings))
+}
+
+# Two rows for each marker: its restricted rule, then its unrestricted one.
+validation_table <- function(model, tests, settings) {
+  n <- length(model$j)
+  ranges <- function(rules) {
+    unlist(Map(describe_kept, rules$side, rules$threshold, model$markers$scale))
+  }
+  assess <- function(rule) {
+    tests <- lapply(tests, function(test) replace(test, "rules", test$rules[rule]))
+    found <- cpp_rroc_assess(tests, settings$n_folds, settings$prevalence, settings$conf_level)
+    counts <- found$counts
+    n_pos <- counts$tp + counts$fn + counts$pos_unclassified
+    n_neg <- counts$tn + counts$fp + counts$neg_unclassified
+    about <- list(
+      outcome = rep(model$outcome$name, n),
+      marker = model$markers$name,
+      rule = rep(rule, n),
+      rank = model$rules$rank,
+      range = ranges(model$rules[[rule]]),
+      n_pos = n_pos,
+      n_neg = n_neg,
+      n_dropped = round(length(tests[[1]]$labels) - n_pos - n_neg, 9)
+    )
+    do.call(
+      as_table,
+      c(about, counts, estimate_columns(found$measures), limit_columns(found$measures))
+    )
+  }
+  table <- stack_tables(lapply(c("restricted", "unrestricted"), assess))
+  table[order(rep(seq_len(n), 2)), ]
+}
+
+#' @rdname rroc_validate
+#' @param type `"performance"`, `"table"` or `"stability"`.
+#' @export
+tidy.rroc_validation <- function(x, type = "performance", ...) {
+  check_no_dots(...)
+  switch(
+    check_choice(type, c("performance", "table", "stability")),
+    performance = plain_table(x),
+    table = confusion_table(x),
+    stability = stability_table(x)
+  )
+}
+
+confusion_table <- function(x) {
+  outcomes <- analysis_of(x, "rroc_validate")$outcomes
+  names(outcomes) <- vapply(outcomes, `[[`, "", "name")
+  cells <- c("tp", "fn", "pos_unclassified", "fp", "tn", "neg_unclassified")
+  stack_tables(lapply(seq_len(nrow(x)), function(i) {
+    classes <- levels(class_factor(NA, outcomes[[x$outcome[i]]], "unclassifiable"))[c(2, 1, 3)]
+    as_table(
+      outcome = rep(x$outcome[i], 6),
+      marker = rep(x$marker[i], 6),
+      rule = rep(x$rule[i], 6),
+      truth = rep(classes[1:2], each = 3),
+      predicted = rep(classes, 2),
+      n = vapply(cells, function(cell) x[[cell]][i], 0, USE.NAMES = FALSE)
+    )
+  }))
+}
+
+stability_table <- function(x) {
+  table <- analysis_of(x, "rroc_validate")$stability
+  if (is.null(table)) {
+    fail("argument", "Stability comes from resampling.", "Call rroc_validate() without `newdata`.")
+  }
+  table[paste(table$outcome, table$rank) %in% paste(x$outcome, x$rank), ]
+}

@@ -1,0 +1,54 @@
+signed <- data.frame(y = c(1, 0, 0, 0, 0, 0, 1, 1, 1, 1), x = c(1, 2, 2, 3, 4, 5, 5, 6, 7, 8) - 4)
+
+test_that("values outside the range are clamped, whatever their sign", {
+  screen <- rroc_screen(y ~ x + I(-x), signed, n_perm = 0)
+  new <- data.frame(id = letters[1:4], x = c(-9, -1, NA, 3))
+  expect_identical(
+    rroc_transform(screen, new, indicator = TRUE),
+    tibble::tibble(
+      id = new$id,
+      x = c(-2.5, -1, NA, 3),
+      `I(-x)` = c(2.5, 1, NA, -3),
+      x_kept = c(0L, 1L, NA, 1L),
+      `I(-x)_kept` = x_kept
+    )
+  )
+  expect_identical(rroc_transform(screen, new, outside = NA)$x, c(NA, -1, NA, 3))
+  expect_identical(rroc_transform(screen, new, outside = -99)$x, c(-99, -1, NA, 3))
+  expect_error(rroc_transform(screen, new, outside = -1), "among the kept values of `x`")
+  expect_named(rroc_transform(screen[1, ]), "x")
+  expect_error(rroc_transform(screen, new["id"]), "no column `x`")
+})
+
+test_that("a screen of several outcomes needs one named", {
+  screen <- rroc_screen(cbind(y, z = 1 - y) ~ x, signed, n_perm = 0)
+  expect_error(rroc_transform(screen, signed), "`outcome` must be")
+  expect_identical(rroc_transform(screen, signed, outcome = "z")$x[1], -2.5)
+})
+
+test_that("the recipe step learns in prep() alone", {
+  skip_if_not_installed("recipes")
+  training <- transform(signed, y = factor(y, labels = c("control", "case")))
+  recipe <- step_restrict(
+    recipes::recipe(y ~ x, training),
+    recipes::all_predictors(),
+    indicator = TRUE
+  )
+  expect_identical(tidy(recipe, 1)$threshold, NA_real_)
+  trained <- recipes::prep(recipe)
+  expect_identical(unlist(tidy(trained, 1)[1:3]), c(terms = "x", part = "high", threshold = "-2.5"))
+  expect_identical(
+    recipes::bake(trained, data.frame(x = c(-9, 9))),
+    tibble::tibble(x = c(-2.5, 9), x_kept = 0:1)
+  )
+  expect_identical(
+    recipes::bake(trained, transform(training, y = rev(y)))$x,
+    recipes::bake(trained, NULL)$x
+  )
+  again <- recipes::prep(trained, transform(training, x = x + 1), fresh = TRUE)
+  expect_identical(tidy(again, 1)$threshold, -1.5)
+  expect_true("rocrange" %in% generics::required_pkgs(trained))
+  expect_null(trained$steps[[1]]$screen |> attr("analysis") |> getElement("data"))
+  empty <- recipes::prep(step_restrict(recipes::recipe(y ~ x, training)))
+  expect_identical(recipes::bake(empty, NULL)$x, training$x)
+})
