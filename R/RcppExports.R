@@ -65,3 +65,35 @@ cpp_share_estimates <- function(hits, n, confidence) {
     .Call(`_rocrange_cpp_share_estimates`, hits, n, confidence)
 }
 
+cpp_tds_weights <- function(data, method) {
+    .Call(`_rocrange_cpp_tds_weights`, data, method)
+}
+
+cpp_tds_fit <- function(data, method, most_steps) {
+    .Call(`_rocrange_cpp_tds_fit`, data, method, most_steps)
+}
+
+cpp_tds_answer <- function(data, method, most_steps, questions, confidence, runner) {
+    .Call(`_rocrange_cpp_tds_answer`, data, method, most_steps, questions, confidence, runner)
+}
+
+cpp_tds_empirical <- function(data, method, questions, confidence, n_boot, seed, runner) {
+    .Call(`_rocrange_cpp_tds_empirical`, data, method, questions, confidence, n_boot, seed, runner)
+}
+
+cpp_tds_population <- function(model, cutpoints) {
+    .Call(`_rocrange_cpp_tds_population`, model, cutpoints)
+}
+
+cpp_tds_truth <- function(model, questions) {
+    .Call(`_rocrange_cpp_tds_truth`, model, questions)
+}
+
+cpp_tds_draw <- function(model, design, least_cohort, seed) {
+    .Call(`_rocrange_cpp_tds_draw`, model, design, least_cohort, seed)
+}
+
+cpp_tds_simulate <- function(block, settings, runner) {
+    .Call(`_rocrange_cpp_tds_simulate`, block, settings, runner)
+}
+

@@ -58,3 +58,17 @@ drop_rows_without <- function(outcome, lacking) {
 is_blank <- function(x) {
   if (is.character(x) || is.factor(x)) !grepl("\\S", x, useBytes = TRUE) else is.na(x)
 }
+
+# "A" and "a " are surely one group, but are never merged unasked.
+check_spelled_alike <- function(distinct, what) {
+  spelled <- tolower(trimws(encodeString(as.character(distinct))))
+  if (anyDuplicated(spelled) > 0 && !is.numeric(distinct)) {
+    alike <- as.character(distinct[spelled == spelled[anyDuplicated(spelled)]])
+    cause <- sprintf(
+      "The %s differ only in case or spaces: %s.",
+      what,
+      list_some(quote_text(alike))
+    )
+    fail("spelling", cause, "Spell each one way.")
+  }
+}

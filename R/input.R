@@ -66,14 +66,7 @@ read_input <- function(x, y, data, spelled, positive, negative, na_rm, extras = 
   if (missing(x)) {
     fail_spelling("The markers and the outcome are missing.")
   }
-  extras <- read_extras(
-    extras,
-    if (rlang::is_formula(x)) {
-      y %||% data
-    } else if (rlang::is_formula(y)) {
-      x
-    }
-  )
+  extras <- read_extras(extras, data_of_call(x, y, data))
   columns <- read_spelling(x, y, data, spelled, unlist(lapply(extras, `[[`, "uses")))
   n_rows <- common_rows(columns)
   check_extra_rows(extras, n_rows)
@@ -90,6 +83,14 @@ read_input <- function(x, y, data, spelled, positive, negative, na_rm, extras = 
     input$outcomes <- lapply(input$outcomes, drop_rows_without, is_blank(extra$values))
   }
   input
+}
+
+data_of_call <- function(x, y, data) {
+  if (rlang::is_formula(x)) {
+    y %||% data
+  } else if (rlang::is_formula(y)) {
+    x
+  }
 }
 
 # `reserved` are columns that `.` leaves out.
@@ -254,4 +255,10 @@ only_outcome <- function(input, cure = NULL) {
     fail("outcome", sprintf("Expected one outcome, not %s.", length(input$outcomes)), cure)
   }
   input$outcomes[[1]]
+}
+
+check_one_marker <- function(markers, cure = NULL) {
+  if (length(markers$name) > 1) {
+    fail("marker", sprintf("Expected one marker, not %s.", length(markers$name)), cure)
+  }
 }

@@ -73,6 +73,19 @@ roc_canvas <- function() {
     plot_theme()
 }
 
+band_layer <- function(bands) {
+  ggplot2::geom_ribbon(
+    ggplot2::aes(.data$fpr, ymin = .data$conf.low, ymax = .data$conf.high, fill = .data$key),
+    bands,
+    alpha = 0.15,
+    show.legend = FALSE
+  )
+}
+
+marker_title <- function(marker, outcome) {
+  wrap_text(paste(encodeString(marker), "for", encodeString(outcome)), 60)
+}
+
 # `axis` is scale_x_continuous or scale_y_continuous.
 marker_axis <- function(axis, name, scale) {
   name <- shorten(name, 40)

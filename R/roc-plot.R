@@ -142,15 +142,6 @@ band_of <- function(boot, name) {
   band[band$marker == name, ]
 }
 
-band_layer <- function(bands) {
-  ggplot2::geom_ribbon(
-    ggplot2::aes(.data$fpr, ymin = .data$conf.low, ymax = .data$conf.high, fill = .data$key),
-    bands,
-    alpha = 0.15,
-    show.legend = FALSE
-  )
-}
-
 # A curve pressed into the rectangle outlines its area there, once it has points on the edges.
 area_layers <- function(curves, region) {
   outline <- function(curve) {
@@ -243,7 +234,7 @@ plot_roc_density <- function(fit, j, threshold) {
       colour = "grey25"
     ) +
     ggplot2::labs(
-      title = wrap_text(paste(encodeString(name), "for", encodeString(fit$outcome$name)), 60),
+      title = marker_title(name, fit$outcome$name),
       subtitle = if (nrow(cutoffs) %in% 1:3) {
         paste(
           collapse = "\n",

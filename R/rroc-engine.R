@@ -53,15 +53,7 @@ read_strata <- function(input) {
     values <- as.character(strata$values)
   }
   distinct <- sort(unique(values[!is_blank(values)]), method = "radix")
-  spelled <- tolower(trimws(encodeString(as.character(distinct))))
-  if (anyDuplicated(spelled) > 0 && !is.numeric(distinct)) {
-    alike <- as.character(distinct[spelled == spelled[anyDuplicated(spelled)]])
-    fail(
-      "strata",
-      sprintf("The strata %s differ only in case or spaces.", list_some(quote_text(alike))),
-      "Spell each stratum one way."
-    )
-  }
+  check_spelled_alike(distinct, "strata")
   codes <- match(values, distinct, nomatch = 1L) - 1L
   for (outcome in input$outcomes) {
     if (!any(codes[which(outcome$labels)] %in% codes[which(!outcome$labels)])) {

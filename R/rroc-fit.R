@@ -73,13 +73,7 @@ rroc_fit <- function(
   strata <- read_strata(input)
   outcome <- only_outcome(input, "Use rroc_screen() for several.")
   markers <- input$markers
-  if (length(markers$name) > 1) {
-    fail(
-      "marker",
-      sprintf("Expected one marker, not %s.", length(markers$name)),
-      "Use rroc_screen() for several."
-    )
-  }
+  check_one_marker(markers, "Use rroc_screen() for several.")
   settings <- rroc_settings(input, direction, n_perm, min_kept)
   runner <- new_runner(threads)
 

@@ -28,10 +28,7 @@ autoplot.rroc_fit <- function(object, type = "all", ...) {
   )
   type <- check_choice(type, c("all", names(panels), "null"))
   titles <- list(
-    title = wrap_text(
-      paste(encodeString(object$result$marker), "for", encodeString(object$result$outcome)),
-      60
-    ),
+    title = marker_title(object$result$marker, object$result$outcome),
     subtitle = fit_subtitle(object)
   )
   if (type == "null") {

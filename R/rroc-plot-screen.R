@@ -70,10 +70,7 @@ evidence_plots <- function(object, n_labels) {
     "q_restricted",
     "q_global"
   )
-  lost <- setdiff(needed, names(object))
-  if (length(lost) > 0) {
-    fail("column", sprintf("The screen lacks %s.", list_some(quote_name(lost))))
-  }
+  check_has_columns(object, needed)
   rows <- plain_table(object)[!is.na(object$rzauc), needed]
   if (nrow(rows) == 0) {
     fail("data", "The screen has no analysed markers to plot.")

@@ -29,19 +29,19 @@ print_plain <- function(x, ...) {
   invisible(x)
 }
 
+check_has_columns <- function(table, columns) {
+  lost <- setdiff(columns, names(table))
+  if (length(lost) > 0) {
+    fail("column", sprintf("The table lacks %s.", list_some(quote_name(lost))))
+  }
+}
+
 analysis_of <- function(x, maker) {
   analysis <- attr(x, "analysis")
-  lost <- setdiff(analysis$columns, names(x))
-  if (is.null(analysis) || length(lost) > 0 || nrow(x) == 0) {
-    fail(
-      "column",
-      if (length(lost) > 0) {
-        sprintf("The table lacks %s.", list_some(quote_name(lost)))
-      } else {
-        "The table has no rows, or has lost its analysis."
-      },
-      sprintf("Use the result of %s(), or some of its rows.", maker)
-    )
+  check_has_columns(x, analysis$columns)
+  if (is.null(analysis) || nrow(x) == 0) {
+    cure <- sprintf("Use the result of %s(), or some of its rows.", maker)
+    fail("data", "The table has no rows, or has lost its analysis.", cure)
   }
   analysis
 }

@@ -25,6 +25,16 @@ class Executor {
   virtual void for_each(std::size_t n_items, double work, const Body& body) = 0;
 };
 
+// For a loop inside another's item.
+class SerialExecutor final : public Executor {
+ public:
+  std::size_t workers() const override { return 1; }
+  void start_stage(const std::string& /*name*/, double /*total_work*/) override {}
+  void for_each(std::size_t n_items, double /*work*/, const Body& body) override {
+    for (std::size_t item = 0; item < n_items; ++item) body(item, 0);
+  }
+};
+
 // For items too quick to hand out one by one: calls body(first, last) on runs of `per_run`.
 template <class Body>
 void for_each_range(Executor& executor, std::size_t n_items, std::size_t per_run, double work,

@@ -1,0 +1,231 @@
+#' ROC estimation under test-result-dependent sampling
+#'
+#' When a study verifies a random sample plus extra subjects from chosen ranges of the marker,
+#' ordinary ROC analysis is biased. This fits the estimators of Wang, Ma and George (2013), which
+#' allow for the design. Use [tds_roc()] and [tds_auc()] on the result.
+#'
+#' @section Methods:
+#' All but `"np"` fit a binormal model: in each class the marker is normal, with its own intercept,
+#' slopes and standard deviation. [tds_check()] shows whether that holds.
+#' * `"sl"`, semiparametric empirical likelihood, leaves the distribution of class and covariates
+#'   free. It is the most precise.
+#' * `"wl"`, weighted likelihood, weights each region up to its share of the random sample.
+#' * `"np"` is the empirical curve under those weights. It needs no model and takes no covariates.
+#' * `"ipw"` weights each region up to its share of the parent `cohort`.
+#' * `"srs"` takes all rows for a simple random sample, and is biased if they are not.
+#'
+#' Standard errors are sandwich estimates that include the uncertainty of the regions' shares and of
+#' the covariates' distribution. The formulas were derived from the paper's supplement, without its
+#' main text; `vignette("tds")` says which of its figures they reproduce.
+#'
+#' @inheritParams rocrange-input
+#' @param covariates A formula such as `~ age + sex`, for up to 100 columns; or `NULL`.
+#' @param cutpoints The rising numbers that divided the marker into regions, each closed above. A
+#'   sample from [tds_sample()] or [tds_simulate()] knows its own.
+#' @param component A column of the data or a vector: 0 for the random sample, else the number of
+#'   the region that the subject was drawn for, from 1 at the lowest. `"ipw"` and `"srs"` do
+#'   without.
+#' @param method `"sl"`, `"wl"`, `"np"`, `"ipw"` or `"srs"`.
+#' @param cutpoint_scale For a marker such as `log(y)`, you must say whether the cutpoints are
+#'   `"original"` values of `y` or `"transformed"` ones.
+#' @param cohort For `"ipw"`, everyone who could have been sampled, the sample included: a data
+#'   frame, the marker's values on the cutpoints' scale, or the count in each region.
+#' @param max_iterations The most Newton steps of `"sl"`; a whole number.
+#' @return An object of class `tds_fit`; see [tidy.tds_fit()] for its methods.
+#' @inherit tds_design references
+#' @family test-result-dependent sampling
+#' @export
+#' @examples
+#' set.seed(1)
+#' sample <- tds_simulate(tds_model(), tds_design(c(-1.1, 1.7), c(150, 50, 50, 50)))
+#' fit <- tds_fit(d ~ y, sample, covariates = ~x, cutpoints = c(-1.1, 1.7))
+#' summary(fit)
+#' tds_auc(fit, newdata = data.frame(x = c(0, 1)))
+tds_fit <- function(
+  x,
+  y = NULL,
+  covariates = NULL,
+  cutpoints = NULL,
+  component = "component",
+  method = "sl",
+  ...,
+  data = NULL,
+  positive = NULL,
+  negative = NULL,
+  direction = "higher",
+  na_rm = TRUE,
+  cutpoint_scale = NULL,
+  cohort = NULL,
+  max_iterations = 100
+) {
+  check_no_dots(...)
+  settings <- list(
+    method = check_choice(method, names(tds_methods)),
+    direction = check_direction(direction),
+    max_iterations = check_count(max_iterations, 1, 1e4)
+  )
+  if (!is.null(cohort) && method != "ipw") {
+    fail("argument", "`cohort` is for `method = \"ipw\"`.")
+  }
+  table <- if (!missing(x)) data_of_call(x, y, data)
+  needs_component <- !method %in% c("ipw", "srs") ||
+    !missing(component) ||
+    "component" %in% colnames(table)
+  extras <- if (needs_component) list(component = rlang::enquo(component))
+  spelled <- list(x = substitute(x), y = substitute(y))
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
+  check_one_marker(input$markers)
+  check_numeric_scale(input$markers$scale[[1]], input$markers$name)
+  regions <- if (method == "srs") {
+    list(
+      cutpoints = double(),
+      values = double(length(input$outcomes[[1]]$labels)),
+      model = double(),
+      rises = TRUE
+    )
+  } else {
+    c(
+      read_regions(input$markers, table, cutpoints, cutpoint_scale),
+      list(recipes = input$markers$recipes)
+    )
+  }
+  fit <- read_tds_sample(
+    input,
+    table,
+    if (method != "np") covariates,
+    regions,
+    cohort,
+    settings,
+    na_rm
+  )
+  fit$weights <- reorder_regions(
+    check_fitted(cpp_tds_weights(fit$data, method_code(method)), fit)$weight,
+    fit$data
+  )
+  if (method != "np") {
+    fit$parameters <- estimate_parameters(fit)
+  }
+  fit <- structure(fit, class = "tds_fit")
+  fit$auc <- tds_auc(fit)
+  report_design(fit, if (method == "srs") input$extras$component$values)
+  fit
+}
+
+read_tds_sample <- function(input, table, covariates, regions, cohort, settings, na_rm) {
+  outcome <- only_outcome(input)
+  y <- as.double(marker_values(input$markers, 1))
+  used <- !is.na(outcome$labels) & !is.na(y)
+  covariates <- read_covariates(covariates, table, used)
+  lacking <- used & rowSums(is.na(covariates$x)) > 0
+  if (!na_rm && any(lacking)) {
+    fail(
+      "missing",
+      sprintf("The covariates have missing values in %s.", count_of(sum(lacking), "row")),
+      "Use `na_rm = TRUE` to drop those rows."
+    )
+  }
+  outcome <- drop_rows_without(outcome, is.na(y) | lacking)
+  used <- used & !lacking
+  if (sum(used) > tds_most_subjects) {
+    fail_limit("A fit", tds_most_subjects, sum(used), "subjects")
+  }
+  if (any(is.infinite(y[used])) && settings$method != "np") {
+    fail(
+      "marker",
+      sprintf(
+        "%s has infinite values, which no normal model allows.",
+        quote_name(input$markers$name)
+      ),
+      "Transform it otherwise, or use `method = \"np\"`."
+    )
+  }
+  component <- if (is.null(input$extras$component) || settings$method == "srs") {
+    rep(0, sum(used))
+  } else {
+    read_components(input$extras$component, regions, used)
+  }
+  if (!any(component == 0) && !settings$method %in% c("ipw", "srs")) {
+    fail(
+      "design",
+      "The sample has no random component: no subject has component 0.",
+      c(random_component_cure, "If the whole cohort's markers are known, use `method = \"ipw\"`.")
+    )
+  }
+  region <- region_of(regions$values[used], regions$cutpoints)
+  sampled <- tabulate(region, length(regions$cutpoints) + 1)
+  counts <- if (settings$method == "ipw") {
+    read_cohort_counts(cohort, regions, sampled, table)
+  } else {
+    double()
+  }
+  sign <- if (settings$direction == "lower") -1 else 1
+  list(
+    format = 1L,
+    outcome = outcome_summary(outcome),
+    markers = marker_specs(input$markers),
+    covariates = covariates$spec,
+    regions = c(
+      regions[c("cutpoints", "name")],
+      list(sampled = sampled, random = tabulate(region[component == 0], length(sampled)))
+    ),
+    rows = which(used),
+    data = tds_data(
+      y[used],
+      outcome$labels[used],
+      covariates$x[used, , drop = FALSE],
+      region,
+      component,
+      regions,
+      counts,
+      sign
+    ),
+    settings = settings
+  )
+}
+
+# In the marker's own sign, and the user's order of regions.
+estimate_parameters <- function(fit) {
+  data <- fit$data
+  found <- check_fitted(
+    cpp_tds_fit(data, method_code(fit$settings$method), fit$settings$max_iterations),
+    fit
+  )
+  covariates <- colnames(data$covariates)
+  class <- fit$outcome$name
+  regions <- seq_along(fit$regions$sampled)
+  means <- c("(Intercept)", class, covariates, sprintf("%s:%s", class, covariates))
+  terms <- c(means, "sigma_0", "sigma_1", "prevalence", paste0("theta_", regions))
+  order <- c(seq_len(length(means) + 3), length(means) + 3 + reorder_regions(regions, data))
+  sign <- ifelse(seq_along(terms) <= length(means), data$sign, 1)
+  list(
+    estimate = rlang::set_names(sign * found$estimate[order], terms),
+    covariance = structure(
+      found$covariance[order, order] * outer(sign, sign),
+      dimnames = list(terms, terms)
+    ),
+    kind = rep(c("mean", "sd", "share"), c(length(means), 2, length(regions) + 1)),
+    log_likelihood = if (fit$settings$method %in% c("sl", "srs")) found$log_likelihood else NA_real_
+  )
+}
+
+report_design <- function(fit, ignored_components) {
+  lost <- which(fit$weights == 0 & fit$regions$sampled > 0)
+  if (length(lost) > 0 && fit$settings$method != "sl") {
+    caution(
+      "region",
+      sprintf(
+        "The random sample has nobody in region %s, so its %s get no weight.",
+        list_some(lost),
+        count_of(sum(fit$regions$sampled[lost]), "subject")
+      ),
+      "`method = \"sl\"` uses them."
+    )
+  }
+  if (any(as.character(ignored_components[fit$rows]) != "0")) {
+    caution(
+      "design",
+      "`method = \"srs\"` ignores the design, so it is biased for this sample.",
+      "Use the default method, or only component 0."
+    )
+  }
+}

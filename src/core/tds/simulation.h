@@ -1,0 +1,158 @@
+// Simulated studies: a draw of a design, each method's answers, and their errors.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+#include "nonparametric.h"
+#include "population.h"
+
+namespace rocrange::tds {
+
+struct Design {
+  std::vector<double> cutpoints;
+  std::vector<Index> sizes;  // of the random component, then of each stratum
+};
+
+struct Study {
+  Sample sample;
+  double n_screened = 0;
+};
+
+// Screens people until every stratum is full. The parent cohort is all of those, or more if it
+// takes more to make `least_cohort`.
+inline Study draw_study(const Population& population, const Design& design, double least_cohort,
+                        Draws& draws) {
+  const Index n = std::accumulate(design.sizes.begin(), design.sizes.end(), Index{0});
+  Study study{
+      {{}, Matrix(1, n), design.cutpoints, std::vector<double>(design.cutpoints.size() + 1)}};
+  Sample& sample = study.sample;
+  sample.subjects.reserve(n);
+  std::vector<Index> wanted = design.sizes;
+  for (std::int64_t n_seen = 1; sample.size() < n || static_cast<double>(n_seen) <= least_cohort;
+       ++n_seen) {
+    const int d = static_cast<int>(draws.uniform() < population.prevalence);
+    const double x = population.covariate_sd * draws.normal();
+    const double y = population.intercept[d] + population.slope[d] * x +
+                     population.sd[d] * population.draw_error(draws);
+    const Subject subject{y, d, region_of(y, design.cutpoints), wanted[0] > 0};
+    sample.cohort_counts[subject.region] += 1;
+    if (wanted[subject.component()] == 0) continue;
+    --wanted[subject.component()];
+    sample.covariates(0, sample.size()) = x;
+    sample.subjects.push_back(subject);
+    study.n_screened = static_cast<double>(n_seen);
+  }
+  if (population.covariate_sd == 0) sample.covariates.resize(0, n);
+  return study;
+}
+
+struct Experiment {
+  Population population;
+  Design design;
+  std::vector<Method> methods;
+  std::vector<Question> questions;
+  std::vector<double> truths;
+  double confidence = 0.95;
+  double least_cohort = 0;
+  std::size_t n_boot = 0;
+  std::uint64_t seed = 0;
+};
+
+// Sums over replicates, so that blocks of them can be added up.
+struct ErrorSums {
+  double n = 0;
+  double error = 0;
+  double squared_error = 0;
+  double n_intervals = 0;
+  double std_error = 0;
+  double covered = 0;
+
+  void add(const Estimate& estimate, double truth) {
+    if (std::isnan(estimate.value)) return;
+    n += 1;
+    error += estimate.value - truth;
+    squared_error += (estimate.value - truth) * (estimate.value - truth);
+    if (std::isnan(estimate.std_error)) return;
+    n_intervals += 1;
+    std_error += estimate.std_error;
+    covered += static_cast<double>(estimate.low <= truth && truth <= estimate.high);
+  }
+};
+
+struct Outcome {
+  std::vector<ErrorSums> sums;   // by method, then question
+  std::vector<double> n_failed;  // by method, then cause
+  double n_screened = 0;
+};
+
+namespace detail {
+
+inline std::vector<Estimate> analyse(const Sample& sample, Method method,
+                                     const Experiment& experiment, std::uint64_t seed) {
+  std::vector<Estimate> estimates;
+  if (method == Method::np) {
+    SerialExecutor serial;
+    estimates = Nonparametric(sample).answers(experiment.questions, experiment.confidence,
+                                              experiment.n_boot, seed, serial);
+    for (std::size_t q = 0; q < estimates.size(); ++q) {
+      if (!experiment.questions[q].is_pooled) estimates[q] = {};
+    }
+    return estimates;
+  }
+  const Fit fit(sample, method);
+  const double z = critical_value(experiment.confidence);
+  for (const Question& question : experiment.questions)
+    estimates.push_back(answer(fit, question, z));
+  return estimates;
+}
+
+}  // namespace detail
+
+// Replicates `first` to `first + count - 1`, each on a stream of its own.
+inline Outcome simulate(const Experiment& experiment, std::size_t first, std::size_t count,
+                        Executor& executor) {
+  struct Analysis {
+    std::vector<Estimate> estimates;  // empty if it failed
+    Cause cause = Cause::too_few;
+  };
+  const std::size_t n_methods = experiment.methods.size();
+  std::vector<Analysis> analyses(count * n_methods);
+  std::vector<double> n_screened(count);
+  executor.for_each(count, 1, [&](std::size_t i, std::size_t /*worker*/) {
+    Draws draws(experiment.seed, first + i);
+    const std::uint64_t boot_seed = draws.bits().next();
+    const Study study =
+        draw_study(experiment.population, experiment.design, experiment.least_cohort, draws);
+    n_screened[i] = study.n_screened;
+    for (std::size_t m = 0; m < n_methods; ++m) {
+      Analysis& analysis = analyses[i * n_methods + m];
+      try {
+        analysis.estimates =
+            detail::analyse(study.sample, experiment.methods[m], experiment, boot_seed);
+      } catch (const Failure& failure) {
+        analysis.cause = failure.cause;
+      }
+    }
+  });
+
+  const std::size_t n_questions = experiment.questions.size();
+  Outcome outcome{std::vector<ErrorSums>(n_methods * n_questions),
+                  std::vector<double>(n_methods * kCauses),
+                  std::accumulate(n_screened.begin(), n_screened.end(), 0.0)};
+  for (std::size_t a = 0; a < analyses.size(); ++a) {
+    const std::size_t m = a % n_methods;
+    const std::vector<Estimate>& estimates = analyses[a].estimates;
+    if (estimates.empty())
+      outcome.n_failed[m * kCauses + static_cast<std::size_t>(analyses[a].cause)] += 1;
+    for (std::size_t q = 0; q < estimates.size(); ++q) {
+      outcome.sums[m * n_questions + q].add(estimates[q], experiment.truths[q]);
+    }
+  }
+  return outcome;
+}
+
+}  // namespace rocrange::tds

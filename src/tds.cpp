@@ -1,0 +1,204 @@
+// Bindings of test-result-dependent sampling. They share one file because Eigen is slow to compile.
+#include <Rcpp.h>
+
+#include <cstddef>
+#include <vector>
+
+#include "convert.h"
+#include "core/tds/parameters.h"
+#include "core/tds/simulation.h"
+#include "parallel.h"
+
+namespace {
+
+namespace tds = rocrange::tds;
+using Rcpp::Named;
+using rocrange::Index;
+using Numbers = std::vector<double>;
+
+// `data` comes from tds_data().
+tds::Sample as_sample(const Rcpp::List& data) {
+  const Rcpp::NumericVector y = data["y"];
+  const Rcpp::LogicalVector d = data["d"];
+  const Rcpp::IntegerVector region = data["region"];
+  const Rcpp::LogicalVector is_random = data["is_random"];
+  const Rcpp::NumericMatrix x = data["covariates"];
+  tds::Sample sample{{},
+                     Eigen::Map<const rocrange::Matrix>(x.begin(), x.nrow(), x.ncol()).transpose(),
+                     Rcpp::as<Numbers>(data["cutpoints"]),
+                     Rcpp::as<Numbers>(data["cohort_counts"])};
+  for (R_xlen_t i = 0; i < y.size(); ++i) {
+    sample.subjects.push_back({y[i], d[i], region[i] - 1, is_random[i] != 0});
+  }
+  return sample;
+}
+
+// `questions` comes from tds_questions().
+std::vector<tds::Question> as_questions(const Rcpp::List& questions) {
+  const Rcpp::NumericVector from = questions["from"];
+  const Rcpp::NumericVector to = questions["to"];
+  const Rcpp::List covariates = questions["covariates"];
+  std::vector<tds::Question> all;
+  for (R_xlen_t q = 0; q < from.size(); ++q) {
+    const bool is_pooled = Rf_isNull(covariates[q]) != 0;
+    all.push_back(
+        {from[q], to[q], is_pooled, is_pooled ? Numbers() : Rcpp::as<Numbers>(covariates[q])});
+  }
+  return all;
+}
+
+// `model` comes from tds_model().
+tds::Population as_population(const Rcpp::List& model) {
+  const auto number = [&](const char* name) { return Rcpp::as<double>(model[name]); };
+  const Rcpp::NumericVector sd = model["sd"];
+  const auto errors = Rcpp::as<std::string>(model["errors"]);
+  return {number("prevalence"),
+          {number("intercept"), number("intercept") + number("shift")},
+          {number("slope"), number("slope") + number("interaction")},
+          {sd[0], sd[1]},
+          number("covariate_sd"),
+          errors == "normal"
+              ? tds::Errors::normal
+              : (errors == "logistic" ? tds::Errors::logistic : tds::Errors::skew_normal),
+          number("shape")};
+}
+
+tds::Design as_design(const Rcpp::List& design) {
+  const auto sizes = Rcpp::as<std::vector<int>>(design["sizes"]);
+  return {Rcpp::as<Numbers>(design["cutpoints"]), {sizes.begin(), sizes.end()}};
+}
+
+// R turns a failure into a message with the user's names in it.
+template <class Work>
+Rcpp::List or_failure(Work work) {
+  try {
+    return work();
+  } catch (const tds::Failure& failure) {
+    return Rcpp::List::create(Named("failure") = static_cast<int>(failure.cause) + 1,
+                              Named("class") = failure.d, Named("index") = failure.index);
+  }
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_weights(const Rcpp::List& data, int method) {
+  return or_failure([&] {
+    const auto weights = tds::design_weights(as_sample(data), static_cast<tds::Method>(method));
+    return Rcpp::List::create(Named("weight") = weights.of_subject);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_fit(const Rcpp::List& data, int method, int most_steps) {
+  return or_failure([&] {
+    const tds::Fit fit(as_sample(data), static_cast<tds::Method>(method), most_steps);
+    Numbers values;
+    std::vector<rocrange::Vector> influences;
+    tds::for_each_parameter(fit, [&](const tds::Target& target) {
+      values.push_back(target.value);
+      influences.push_back(fit.influence(target));
+    });
+    const auto n = static_cast<int>(values.size());
+    Rcpp::NumericMatrix covariance(n, n);
+    for (int i = 0; i < n; ++i) {
+      for (int j = 0; j <= i; ++j)
+        covariance(i, j) = covariance(j, i) = influences[i].dot(influences[j]);
+    }
+    return Rcpp::List::create(Named("estimate") = values, Named("covariance") = covariance,
+                              Named("log_likelihood") = fit.log_likelihood());
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_answer(const Rcpp::List& data, int method, int most_steps,
+                          const Rcpp::List& questions, double confidence,
+                          const Rcpp::List& runner) {
+  return or_failure([&] {
+    const tds::Fit fit(as_sample(data), static_cast<tds::Method>(method), most_steps);
+    const std::vector<tds::Question> asked = as_questions(questions);
+    std::vector<rocrange::Estimate> estimates(asked.size());
+    RExecutor executor(runner);
+    executor.start_stage("estimates", 1);
+    executor.for_each(asked.size(), 1, [&](std::size_t q, std::size_t /*worker*/) {
+      estimates[q] = tds::answer(fit, asked[q], rocrange::critical_value(confidence));
+    });
+    return pack_estimates(estimates);
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_empirical(const Rcpp::List& data, int method, const Rcpp::List& questions,
+                             double confidence, int n_boot, const Rcpp::IntegerVector& seed,
+                             const Rcpp::List& runner) {
+  return or_failure([&] {
+    const tds::Sample sample = as_sample(data);
+    RExecutor executor(runner);
+    executor.start_stage("bootstrap", 1);
+    return pack_estimates(
+        tds::Nonparametric(sample, static_cast<tds::Method>(method))
+            .answers(as_questions(questions), confidence, n_boot, as_seed(seed), executor));
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_population(const Rcpp::List& model, const std::vector<double>& cutpoints) {
+  const tds::Population population = as_population(model);
+  return Rcpp::List::create(
+      Named("mean") = population.mean(), Named("sd") = std::sqrt(population.variance()),
+      Named("above") = pack(cutpoints, [&](double c) { return population.survival(c); }));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_tds_truth(const Rcpp::List& model, const Rcpp::List& questions) {
+  const tds::Population population = as_population(model);
+  return pack(as_questions(questions), [&](const tds::Question& q) { return population.truth(q); });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_draw(const Rcpp::List& model, const Rcpp::List& design, double least_cohort,
+                        const Rcpp::IntegerVector& seed) {
+  rocrange::Draws draws(as_seed(seed), 0);
+  const tds::Sample sample =
+      tds::draw_study(as_population(model), as_design(design), least_cohort, draws).sample;
+  const double* x = sample.covariates.data();
+  return Rcpp::List::create(
+      Named("y") = pack(sample.subjects, [](const tds::Subject& s) { return s.y; }),
+      Named("d") = pack(sample.subjects, [](const tds::Subject& s) { return s.d; }),
+      Named("x") = Numbers(x, x + sample.covariates.size()),
+      Named("component") =
+          pack(sample.subjects, [](const tds::Subject& s) { return s.component(); }),
+      Named("cohort_counts") = sample.cohort_counts);
+}
+
+// `block` has a design, its methods and seed, and the `first` and `count` of its replicates.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_simulate(const Rcpp::List& block, const Rcpp::List& settings,
+                            const Rcpp::List& runner) {
+  std::vector<tds::Method> methods;
+  for (const int method : Rcpp::as<std::vector<int>>(block["methods"])) {
+    methods.push_back(static_cast<tds::Method>(method));
+  }
+  const tds::Experiment experiment{as_population(settings["model"]),
+                                   as_design(block["design"]),
+                                   methods,
+                                   as_questions(settings["questions"]),
+                                   Rcpp::as<Numbers>(settings["truths"]),
+                                   Rcpp::as<double>(settings["conf_level"]),
+                                   Rcpp::as<double>(block["least_cohort"]),
+                                   Rcpp::as<std::size_t>(settings["n_boot"]),
+                                   as_seed(block["seed"])};
+  RExecutor executor(runner);
+  const tds::Outcome outcome = tds::simulate(experiment, Rcpp::as<std::size_t>(block["first"]),
+                                             Rcpp::as<std::size_t>(block["count"]), executor);
+  const auto sum = [&](double tds::ErrorSums::*field) {
+    return pack(outcome.sums, [field](const tds::ErrorSums& sums) { return sums.*field; });
+  };
+  return Rcpp::List::create(
+      Named("n") = sum(&tds::ErrorSums::n), Named("error") = sum(&tds::ErrorSums::error),
+      Named("squared_error") = sum(&tds::ErrorSums::squared_error),
+      Named("n_intervals") = sum(&tds::ErrorSums::n_intervals),
+      Named("std_error") = sum(&tds::ErrorSums::std_error),
+      Named("covered") = sum(&tds::ErrorSums::covered), Named("n_failed") = outcome.n_failed,
+      Named("n_screened") = outcome.n_screened);
+}
