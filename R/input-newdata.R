@@ -37,13 +37,13 @@ find_new <- function(names, recipes, columns) {
   found
 }
 
-pick_columns <- function(names, columns, spread = FALSE) {
+pick_columns <- function(names, columns, spread = FALSE, where = " in `newdata`") {
   if (spread) {
     columns <- spread_tables(columns)
   }
   absent <- setdiff(names, names(columns))
   if (length(absent) > 0) {
-    fail_no_column(absent[1], names(columns), " in `newdata`")
+    fail_no_column(absent[1], names(columns), where)
   }
   check_one_each(names, columns)
   columns[match(names, names(columns))]

@@ -11,7 +11,8 @@
 #'   * a `function(n_pos, n_neg)` that returns `list(positive = , negative = )`, two numeric vectors
 #'     of those lengths, such as one of the [rroc_generators];
 #'   * a pilot data set, as a fit from [rroc_fit()], or as a formula with `data`, `positive` and
-#'     `negative` in `...`.
+#'     `negative` in `...`;
+#'   * a [cyto_model()], with the cases' effect in `...`; see [cyto_simulate()].
 #' @param n The sizes of the positive class to try; whole numbers.
 #' @param ... Named arguments that belong to `generator`.
 #' @param ratio Negative samples for each positive one; a number.

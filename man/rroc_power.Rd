@@ -31,7 +31,8 @@ rroc_power(
 \item a \verb{function(n_pos, n_neg)} that returns \code{list(positive = , negative = )}, two numeric vectors
 of those lengths, such as one of the \link{rroc_generators};
 \item a pilot data set, as a fit from \code{\link[=rroc_fit]{rroc_fit()}}, or as a formula with \code{data}, \code{positive} and
-\code{negative} in \code{...}.
+\code{negative} in \code{...};
+\item a \code{\link[=cyto_model]{cyto_model()}}, with the cases' effect in \code{...}; see \code{\link[=cyto_simulate]{cyto_simulate()}}.
 }}
 
 \item{n}{The sizes of the positive class to try; whole numbers.}

@@ -11,6 +11,148 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_fcs_text
+std::vector<std::string> cpp_fcs_text(const Rcpp::RawVector& bytes);
+RcppExport SEXP _rocrange_cpp_fcs_text(SEXP bytesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fcs_text(bytes));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fcs_events
+Rcpp::NumericMatrix cpp_fcs_events(const Rcpp::RawVector& bytes, const std::vector<int>& widths, const std::vector<int>& used_bits, bool is_big_endian, int n_events);
+RcppExport SEXP _rocrange_cpp_fcs_events(SEXP bytesSEXP, SEXP widthsSEXP, SEXP used_bitsSEXP, SEXP is_big_endianSEXP, SEXP n_eventsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type bytes(bytesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type widths(widthsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type used_bits(used_bitsSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_big_endian(is_big_endianSEXP);
+    Rcpp::traits::input_parameter< int >::type n_events(n_eventsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fcs_events(bytes, widths, used_bits, is_big_endian, n_events));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_landmarks
+Rcpp::List cpp_cyto_landmarks(const std::vector<double>& values);
+RcppExport SEXP _rocrange_cpp_cyto_landmarks(SEXP valuesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type values(valuesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_landmarks(values));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_check
+Rcpp::List cpp_cyto_check(const Rcpp::List& core);
+RcppExport SEXP _rocrange_cpp_cyto_check(SEXP coreSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type core(coreSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_check(core));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_gate
+Rcpp::IntegerVector cpp_cyto_gate(SEXP events, const std::vector<int>& columns, const Rcpp::List& core, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_cyto_gate(SEXP eventsSEXP, SEXP columnsSEXP, SEXP coreSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type events(eventsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type core(coreSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_gate(events, columns, core, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_fit
+std::vector<double> cpp_cyto_fit(const std::vector<int>& parents, const Rcpp::NumericMatrix& counts, bool is_single, double pseudo_share);
+RcppExport SEXP _rocrange_cpp_cyto_fit(SEXP parentsSEXP, SEXP countsSEXP, SEXP is_singleSEXP, SEXP pseudo_shareSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type parents(parentsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< bool >::type is_single(is_singleSEXP);
+    Rcpp::traits::input_parameter< double >::type pseudo_share(pseudo_shareSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_fit(parents, counts, is_single, pseudo_share));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_moments
+Rcpp::List cpp_cyto_moments(const Rcpp::List& model, double per_event);
+RcppExport SEXP _rocrange_cpp_cyto_moments(SEXP modelSEXP, SEXP per_eventSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< double >::type per_event(per_eventSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_moments(model, per_event));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_shift
+Rcpp::List cpp_cyto_shift(const Rcpp::List& model, const std::vector<double>& targets, bool of_parent);
+RcppExport SEXP _rocrange_cpp_cyto_shift(SEXP modelSEXP, SEXP targetsSEXP, SEXP of_parentSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type targets(targetsSEXP);
+    Rcpp::traits::input_parameter< bool >::type of_parent(of_parentSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_shift(model, targets, of_parent));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_donors
+Rcpp::List cpp_cyto_donors(const Rcpp::List& model, const Rcpp::List& effect, const std::vector<double>& n_events, const std::vector<int>& is_divided, const Rcpp::IntegerVector& seed, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_cyto_donors(SEXP modelSEXP, SEXP effectSEXP, SEXP n_eventsSEXP, SEXP is_dividedSEXP, SEXP seedSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type effect(effectSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type n_events(n_eventsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type is_divided(is_dividedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_donors(model, effect, n_events, is_divided, seed, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_add_events
+Rcpp::List cpp_cyto_add_events(const Rcpp::List& cells, SEXP events, const Rcpp::IntegerVector& leaf);
+RcppExport SEXP _rocrange_cpp_cyto_add_events(SEXP cellsSEXP, SEXP eventsSEXP, SEXP leafSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type events(eventsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type leaf(leafSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_add_events(cells, events, leaf));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_covariances
+Rcpp::List cpp_cyto_covariances(const Rcpp::List& cells);
+RcppExport SEXP _rocrange_cpp_cyto_covariances(SEXP cellsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_covariances(cells));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_events
+Rcpp::List cpp_cyto_events(const Rcpp::List& cells, const Rcpp::IntegerVector& seed, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_cyto_events(SEXP cellsSEXP, SEXP seedSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cells(cellsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type seed(seedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_events(cells, seed, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_count_binary
 SEXP cpp_count_binary(SEXP values);
 RcppExport SEXP _rocrange_cpp_count_binary(SEXP valuesSEXP) {
@@ -319,6 +461,18 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_rocrange_cpp_fcs_text", (DL_FUNC) &_rocrange_cpp_fcs_text, 1},
+    {"_rocrange_cpp_fcs_events", (DL_FUNC) &_rocrange_cpp_fcs_events, 5},
+    {"_rocrange_cpp_cyto_landmarks", (DL_FUNC) &_rocrange_cpp_cyto_landmarks, 1},
+    {"_rocrange_cpp_cyto_check", (DL_FUNC) &_rocrange_cpp_cyto_check, 1},
+    {"_rocrange_cpp_cyto_gate", (DL_FUNC) &_rocrange_cpp_cyto_gate, 4},
+    {"_rocrange_cpp_cyto_fit", (DL_FUNC) &_rocrange_cpp_cyto_fit, 4},
+    {"_rocrange_cpp_cyto_moments", (DL_FUNC) &_rocrange_cpp_cyto_moments, 2},
+    {"_rocrange_cpp_cyto_shift", (DL_FUNC) &_rocrange_cpp_cyto_shift, 3},
+    {"_rocrange_cpp_cyto_donors", (DL_FUNC) &_rocrange_cpp_cyto_donors, 6},
+    {"_rocrange_cpp_cyto_add_events", (DL_FUNC) &_rocrange_cpp_cyto_add_events, 3},
+    {"_rocrange_cpp_cyto_covariances", (DL_FUNC) &_rocrange_cpp_cyto_covariances, 1},
+    {"_rocrange_cpp_cyto_events", (DL_FUNC) &_rocrange_cpp_cyto_events, 3},
     {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
     {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 4},

@@ -1,0 +1,307 @@
+#' Models of flow cytometry samples
+#'
+#' `cyto_model()` makes a model from known parameters, with one Dirichlet over the leaves.
+#' [cyto_fit()] estimates one.
+#'
+#' `cyto_example()` is an illustration, built from round numbers and fitted to no data. On
+#' [cyto_tcell_tree()], 55% of cells are CD4+, 30% CD8+, 13% double negative and 2% double positive.
+#' CD4+ cells are 45% naive, 40% Tcm, 12% Tem and 3% Temra; CD8+ cells 35%, 15%, 30% and 20%. The
+#' precision is 30 at the root and 15 below. A marker is 0 (SD 0.05) where a leaf is negative for
+#' it, 1 (SD 0.18) where it is positive, and 0.5 (SD 0.3) where it is not gated. Channels have a
+#' correlation of 0.1.
+#'
+#' @inheritParams cyto_gate
+#' @param alpha The Dirichlet's parameters: numbers named by leaf. Leaves left out get no events.
+#' @param means A matrix of leaves by channels, with their names; or `NULL` for counts alone.
+#' @param covariances A list of matrices named by leaf, or one matrix for all.
+#' @return An object of class `cyto_model`. `tidy()` has a row for each `node`: its `parent`,
+#'   whether it is a `leaf`, its `alpha`, and the `mean` and `sd` of its share of all events. A
+#'   fitted model adds `sd_counted`, which includes the noise of counting, `observed_mean`,
+#'   `observed_sd`,
+#'   `n_events`, and whether the covariance is `shrunk`. `glance()` has one row.
+#' @seealso [autoplot.cyto_tree()]
+#' @family flow cytometry
+#' @export
+#' @examples
+#' cyto_example()
+#' tidy(cyto_example())
+cyto_model <- function(tree, alpha, means = NULL, covariances = NULL) {
+  leaves <- tree_leaves(check_tree(tree))
+  is_valid <- is.numeric(alpha) && all(is.finite(alpha) & alpha >= 0) && any(alpha > 0)
+  if (!is_valid || !all(rlang::names2(alpha) %in% leaves) || anyDuplicated(names(alpha)) > 0) {
+    fail_argument(
+      "alpha",
+      sprintf("numbers of 0 or more, named by leaf (%s)", list_some(quote_name(leaves), 4)),
+      alpha
+    )
+  }
+  by_leaf <- replace(double(length(leaves)), match(names(alpha), leaves), alpha)
+  cells <- if (!is.null(means) || !is.null(covariances)) {
+    given_cells(leaves, by_leaf > 0, means, covariances)
+  }
+  new_cyto_model(tree, add_up(rbind(by_leaf), tree)[1, ], "single", cells)
+}
+
+given_cells <- function(leaves, is_used, means, covariances) {
+  means <- as_events(means)
+  cells <- empty_cells(colnames(means), leaves)
+  for (leaf in leaves[is_used]) {
+    covariance <- if (is.list(covariances)) covariances[[leaf]] else covariances
+    if (all(colnames(means) %in% colnames(covariance))) {
+      order <- match(colnames(means), colnames(covariance))
+      covariance <- covariance[order, order, drop = FALSE]
+    }
+    if (
+      !leaf %in% rownames(means) ||
+        !all(is.finite(means[leaf, ])) ||
+        !is_covariance(covariance, ncol(means))
+    ) {
+      fail(
+        "argument",
+        sprintf(
+          "The leaf %s needs a row of `means` and a valid covariance matrix.",
+          quote_name(leaf)
+        )
+      )
+    }
+    cells$mean[, leaf] <- means[leaf, ]
+    cells$spread[,, leaf] <- covariance
+  }
+  cells
+}
+
+is_covariance <- function(x, p) {
+  is.numeric(x) &&
+    identical(dim(x), c(p, p)) &&
+    all(is.finite(x)) &&
+    isSymmetric(unname(x), tol = 1e-8) &&
+    min(eigen(x, TRUE, TRUE)$values) >= -1e-8 * max(abs(x))
+}
+
+new_cyto_model <- function(tree, alpha, dirichlet, cells = NULL, observed = NULL) {
+  model <- list(
+    format = 1L,
+    tree = tree,
+    alpha = unname(alpha),
+    dirichlet = dirichlet,
+    cells = cells,
+    observed = observed
+  )
+  structure(model, class = "cyto_model")
+}
+
+check_cyto_model <- function(model, name = "model") {
+  if (!inherits(model, "cyto_model")) {
+    fail_argument(name, "a result of cyto_fit(), cyto_model() or cyto_example()", model)
+  }
+  model
+}
+
+model_for_core <- function(model) {
+  list(
+    parents = tree_for_core(model$tree)$parents,
+    alpha = model$alpha,
+    is_single = model$dirichlet == "single"
+  )
+}
+
+node_means <- function(model) cpp_cyto_moments(model_for_core(model), 0)$mean
+
+#' @rdname cyto_model
+#' @export
+cyto_example <- function() {
+  tree <- cyto_tcell_tree()
+  nodes <- tree$nodes
+  siblings <- list(
+    root = c(55, 30, 13, 2),
+    "CD4+CD8-" = c(45, 40, 12, 3),
+    "CD4-CD8+" = c(35, 15, 30, 20),
+    naive = c(94, 2, 3, 1),
+    Tcm = c(85, 3, 10, 2),
+    Tem = c(45, 10, 25, 20),
+    Temra = c(15, 20, 5, 60),
+    "CD27+CD28+" = c(96, 2, 2),
+    "CD27+CD28-" = c(70, 20, 10),
+    "CD27-CD28+" = c(85, 10, 5),
+    "CD27-CD28-" = c(30, 35, 35)
+  )
+  alpha <- rep(30, nrow(nodes))
+  for (i in which(!nodes$leaf)) {
+    alpha[nodes$parent %in% nodes$node[i]] <- siblings[[short_names(tree)[i]]] /
+      100 *
+      if (i == 1) 30 else 15
+  }
+  model <- new_cyto_model(tree, alpha, "split", example_cells(tree))
+  model$note <- "Illustrative: built from round numbers, and fitted to no data."
+  model
+}
+
+example_cells <- function(tree) {
+  ungated <- c("FS", "FS.0", "SS", "CD3", "CD45")
+  channels <- c(ungated, tree_markers(tree))
+  cells <- empty_cells(channels, tree_leaves(tree))
+  for (leaf in tree_leaves(tree)) {
+    path <- tree$nodes$node[path_to(find_node(leaf, tree), tree_parents(tree))]
+    rules <- tree$rules[tree$rules$node %in% path, ]
+    kind <- match(rules$side[match(channels, rules$marker)], c("-", "+", NA)) +
+      (channels %in% ungated)
+    sd <- c(0.05, 0.18, 0.3, 0.2)[kind]
+    cells$mean[, leaf] <- c(0, 1, 0.5, 0)[kind]
+    cells$spread[,, leaf] <- outer(sd, sd) * (0.1 + diag(0.9, length(sd)))
+  }
+  cells
+}
+
+#' Change the means of a model's nodes
+#'
+#' Sets all the given means at once. The other leaves make room in proportion. The precision stays,
+#' so a node's spread changes with its mean; the cells within a leaf stay too.
+#'
+#' @param model A [cyto_model()].
+#' @param means The new means: shares between 0 and 1, named by node.
+#' @param of What they are shares of: `"root"`, all events; or `"parent"`, which moves only a node's
+#'   siblings.
+#' @return The changed model.
+#' @family flow cytometry
+#' @export
+#' @examples
+#' raised <- cyto_shift(cyto_example(), c("CD4-CD8+/Temra" = 0.33))
+#' subset(tidy(raised), parent == "CD4-CD8+")
+cyto_shift <- function(model, means, of = "root") {
+  tree <- check_cyto_model(model)$tree
+  if (
+    !is.numeric(means) ||
+      !rlang::is_named(means) ||
+      anyDuplicated(names(means)) > 0 ||
+      !isTRUE(all(means > 0 & means < 1))
+  ) {
+    fail_argument("means", "shares between 0 and 1, named by node", means)
+  }
+  nodes <- find_nodes(names(means), tree)
+  now <- node_means(model)[nodes]
+  fixed <- match(TRUE, now == 0 | now == 1)
+  if (!is.na(fixed)) {
+    fail(
+      "node",
+      sprintf(
+        "%s holds %s events, so its mean cannot be moved.",
+        quote_name(names(means)[fixed]),
+        if (now[fixed] == 0) "no" else "all"
+      )
+    )
+  }
+  targets <- replace(rep(NA_real_, nrow(tree$nodes)), nodes, means)
+  found <- cpp_cyto_shift(
+    model_for_core(model),
+    targets,
+    check_choice(of, c("root", "parent")) == "parent"
+  )
+  if (is.null(found$alpha)) {
+    fail(
+      "node",
+      sprintf(
+        "The means within %s add up to more than it holds, or leave a rest that nothing can fill.",
+        quote_name(tree$nodes$node[found$no_room])
+      )
+    )
+  }
+  model$alpha <- found$alpha
+  model$shifted <- union(model$shifted, names(means))
+  model
+}
+
+#' @rdname cyto_model
+#' @param x A model.
+#' @param ... Must be empty.
+#' @export
+tidy.cyto_model <- function(x, ...) {
+  check_no_dots(...)
+  observed <- x$observed
+  is_leaf <- x$tree$nodes$leaf
+  columns <- c(
+    x$tree$nodes,
+    list(alpha = x$alpha),
+    cpp_cyto_moments(model_for_core(x), 0),
+    if (!is.null(observed)) {
+      list(
+        sd_counted = cpp_cyto_moments(model_for_core(x), observed$per_event)$sd,
+        observed_mean = observed$mean,
+        observed_sd = observed$sd,
+        n_events = observed$n_events,
+        shrunk = replace(rep(NA, length(is_leaf)), is_leaf, x$cells$is_shrunk %||% NA)
+      )
+    }
+  )
+  do.call(as_table, columns)
+}
+
+#' @rdname cyto_model
+#' @export
+glance.cyto_model <- function(x, ...) {
+  check_no_dots(...)
+  nodes <- tidy(x)
+  is_large <- nodes$mean > 0.01 & nodes$mean < 1
+  as_table(
+    dirichlet = x$dirichlet,
+    precision = x$alpha[1],
+    n_nodes = nrow(nodes),
+    n_leaves = sum(nodes$leaf),
+    n_channels = NROW(x$cells$mean),
+    n_samples = x$observed$n_samples %||% NA_integer_,
+    sd_ratio = if (is.null(x$observed)) {
+      NA_real_
+    } else {
+      stats::median((nodes$sd_counted / nodes$observed_sd)[is_large])
+    }
+  )
+}
+
+#' @export
+print.cyto_model <- function(x, ..., n = 8) {
+  about <- glance(x)
+  nodes <- tidy(x)
+  is_fitted <- !is.null(x$observed)
+  say(
+    sprintf(
+      "A model of %s, with %s,",
+      count_of(about$n_leaves, "leaf", "leaves"),
+      c(split = "a Dirichlet for each split", single = "a single Dirichlet")[[x$dirichlet]]
+    ),
+    if (about$n_channels > 0) {
+      sprintf("and %s.", count_of(about$n_channels, "channel"))
+    } else {
+      "for counts alone."
+    },
+    x$note,
+    if (is_fitted) sprintf("Fitted to %s.", count_of(about$n_samples, "sample")),
+    if (!is.null(x$shifted)) sprintf("Shifted: %s.", list_some(quote_name(x$shifted)))
+  )
+  say()
+  rows <- nodes[utils::head(order(node_depths(x$tree))[-1], n), ]
+  percent <- function(share) format_fixed(100 * share, 2)
+  say_table(c(
+    list(
+      "% of all events" = shorten(rows$node, 50),
+      mean = percent(rows$mean),
+      SD = percent(rows[[if (is_fitted) "sd_counted" else "sd"]])
+    ),
+    if (is_fitted) list("observed SD" = percent(rows$observed_sd))
+  ))
+  say_more(nrow(nodes) - 1 - n, "more node")
+  if (is_fitted) {
+    empty <- nodes$node[nodes$leaf & nodes$n_events == 0]
+    shrunk <- nodes$node[nodes$shrunk %in% TRUE]
+    say()
+    say(
+      sprintf(
+        "Among nodes above 1%%, the modelled SD is typically %.2f times the observed.",
+        about$sd_ratio
+      ),
+      if (length(empty) > 0) sprintf("Never seen: %s.", list_some(quote_name(empty), 3)),
+      if (length(shrunk) > 0) {
+        sprintf("Covariance shrunk for few events: %s.", list_some(quote_name(shrunk), 3))
+      }
+    )
+  }
+  invisible(x)
+}

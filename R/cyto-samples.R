@@ -1,0 +1,136 @@
+# Many samples, in any of the forms that cyto_frequencies() lists, as counts.
+
+split_labels <- function(labels, sample) {
+  if (
+    !is.atomic(labels) || !is.atomic(sample) || length(sample) != length(labels) || anyNA(sample)
+  ) {
+    fail_argument("sample", "a vector with the sample of each label, none missing", sample)
+  }
+  lapply(split(labels, if (is.factor(sample)) sample else factor(sample, unique(sample))), identity)
+}
+
+# A matrix of samples by leaves, or by labels if `tree` is NULL. visit(events, leaves) sees each
+# sample that has events.
+count_events <- function(samples, tree, prepare, threads, visit = NULL) {
+  if (!is.null(prepare) && !is.function(prepare)) {
+    fail_argument("prepare", "a function of the events", prepare)
+  }
+  if (inherits(samples, "cyto_cohort")) {
+    files <- samples$samples[["file"]]
+    samples <- samples$events %||%
+      if (is.null(files)) samples$counts else rlang::set_names(files, samples$samples$sample)
+  }
+  if (
+    !is.null(tree) &&
+      length(dim(samples)) == 2 &&
+      any(tree_leaves(check_tree(tree)) %in% colnames(samples)) &&
+      !all(tree_markers(tree) %in% c(colnames(samples), attr(samples, "markers")))
+  ) {
+    return(read_counts(samples, tree))
+  }
+  samples <- list_samples(samples)
+  threads <- resolve_threads(threads)
+  progress <- new_runner(threads)$report
+  counts <- lapply(seq_along(samples), function(i) {
+    progress("samples", (i - 1) / length(samples))
+    labels <- in_sample(
+      names(samples)[i],
+      label_events(samples[[i]], tree, prepare, threads, visit)
+    )
+    if (anyNA(labels)) {
+      caution(
+        "missing",
+        sprintf(
+          "Left out %s of %s for missing values.",
+          count_of(sum(is.na(labels)), "event"),
+          quote_text(names(samples)[i])
+        )
+      )
+    }
+    rlang::set_names(tabulate(labels, nlevels(labels)), levels(labels))
+  })
+  labels <- unique(unlist(lapply(counts, names)))
+  if (is.null(tree) && all(grepl(number_pattern, labels))) {
+    labels <- labels[order(as.double(labels))]
+  }
+  table <- matrix(0, length(samples), length(labels), dimnames = list(names(samples), labels))
+  for (i in seq_along(counts)) {
+    table[i, names(counts[[i]])] <- counts[[i]]
+  }
+  table
+}
+
+# A named list of files, matrices or labels.
+list_samples <- function(samples) {
+  if (is.character(samples) && is.null(dim(samples))) {
+    samples <- as.list(samples)
+  } else if (!is.list(samples) || is.data.frame(samples)) {
+    samples <- list(samples)
+  }
+  if (length(samples) == 0) {
+    fail("data", "There are no samples.")
+  }
+  is_file <- vapply(samples, rlang::is_string, NA)
+  names <- as.character(seq_along(samples))
+  files <- as.character(unlist(samples[is_file]))
+  names[is_file] <- if (anyDuplicated(basename(files)) > 0) files else basename(files)
+  rlang::set_names(samples, ifelse(nzchar(rlang::names2(samples)), rlang::names2(samples), names))
+}
+
+# Errors say which sample they are about.
+in_sample <- function(name, code) {
+  withCallingHandlers(code, rocrange_error = function(e) {
+    e$message <- paste0(sprintf("In sample %s: ", quote_text(name)), e$message)
+    stop(e)
+  })
+}
+
+label_events <- function(sample, tree, prepare, threads, visit) {
+  if (rlang::is_string(sample) || length(dim(sample)) == 2) {
+    events <- if (is.character(sample) && is.null(dim(sample))) read_fcs(sample) else sample
+    events <- as_events((prepare %||% identity)(events))
+    leaves <- cyto_gate(events, tree, threads = threads)
+    if (!is.null(visit)) {
+      visit(events, leaves)
+    }
+    return(leaves)
+  }
+  if (!is.atomic(sample) || (is.double(sample) && any(sample != trunc(sample), na.rm = TRUE))) {
+    fail_argument("samples", "files, events, or labels", sample)
+  }
+  if (is.null(tree)) {
+    return(as.factor(sample))
+  }
+  unknown <- setdiff(as.character(unique(sample)), c(tree_leaves(tree), NA))
+  if (length(unknown) > 0) {
+    fail(
+      "node",
+      sprintf("The label %s is not a leaf of the tree.", quote_text(unknown[1])),
+      "For clusters, give no `tree`."
+    )
+  }
+  factor(sample, tree_leaves(tree))
+}
+
+read_counts <- function(table, tree) {
+  columns <- formula_data(as_plain(table))
+  leaves <- pick_columns(tree_leaves(tree), columns, where = " in the counts")
+  is_count <- function(x) is.numeric(x) && all(is.finite(x) & x >= 0 & x == trunc(x))
+  odd <- match(FALSE, vapply(leaves, is_count, NA))
+  if (!is.na(odd)) {
+    fail(
+      "data",
+      sprintf(
+        "%s must hold counts of events: whole numbers, none missing or negative.",
+        quote_name(names(leaves)[odd])
+      )
+    )
+  }
+  samples <- as.character(columns[["sample"]] %||% rownames(table) %||% seq_len(nrow(table)))
+  matrix(
+    as.double(unlist(leaves)),
+    nrow(table),
+    length(leaves),
+    dimnames = list(samples, names(leaves))
+  )
+}

@@ -1,0 +1,392 @@
+#' A gating tree
+#'
+#' `cyto_tree()` builds a tree from a table of rules, and checks that every event of a node falls in
+#' exactly one of its children.
+#'
+#' `cyto_tcell_tree()` is the tree of Glehr et al. (2024), with 141 nodes and 98 leaves. Its root is
+#' the CD3+ cells, split by CD4 and CD8; then by CCR7 and CD45RA; by CD27 and CD28; and by CD57 and
+#' PD1. Its cut-offs hold only for events rescaled by [cyto_transform()].
+#'
+#' @param rules A data frame with a row for each condition, and the columns
+#'   * `node`: a name, unique in the tree. An event is in the node if it meets all its conditions.
+#'   * `parent`: the node's parent; `"root"`, `NA` or blank at the top.
+#'   * `marker`: a channel's name or label.
+#'   * `side`: `"+"` or `">"` for values above the cut-off; `"-"` or `"<="` for the rest.
+#'   * `cutoff`: a number.
+#'
+#'   A row can also hold several conditions, as `marker1`, `side1`, `cutoff1`, `marker2` and so on.
+#'   A tree has at most 2,000 nodes and 10,000 conditions.
+#' @return An object of class `cyto_tree`. `tidy()` gives its table of rules.
+#' @seealso [autoplot.cyto_tree()]
+#' @family flow cytometry
+#' @export
+#' @examples
+#' cyto_tree(data.frame(
+#'   node = c("T", "other", "helper", "cytotoxic"),
+#'   parent = c("root", "root", "T", "T"),
+#'   marker = c("CD3", "CD3", "CD4", "CD4"),
+#'   side = c("+", "-", "+", "-"),
+#'   cutoff = c(0.4, 0.4, 0.2, 0.2)
+#' ))
+#' cyto_tcell_tree(channels = c(CD4 = "CD4 APC"))
+cyto_tree <- function(rules) {
+  rules <- read_rules(rules)
+  links <- unique(rules[c("node", "parent")])
+  twice <- links$node[anyDuplicated(links$node)]
+  if (length(twice) > 0) {
+    fail(
+      "tree",
+      sprintf("The node %s has several parents.", quote_name(twice)),
+      "Give each node its own name, such as its path."
+    )
+  }
+  if (nrow(links) >= 2000 || nrow(rules) > 1e4) {
+    fail("limit", "A tree takes at most 2,000 nodes and 10,000 conditions.")
+  }
+  nodes <- order_nodes(links)
+  tree <- structure(
+    list(
+      format = 1L,
+      nodes = as_table(
+        node = nodes,
+        parent = links$parent[match(nodes, links$node)],
+        leaf = !nodes %in% links$parent
+      ),
+      rules = rules[order(match(rules$node, nodes)), ]
+    ),
+    class = "cyto_tree"
+  )
+  check_partition(tree)
+  tree
+}
+
+read_rules <- function(rules) {
+  if (!is.data.frame(rules)) {
+    fail_argument("rules", "a data frame", rules)
+  }
+  columns <- rlang::set_names(
+    as.list(rules),
+    sub("^cut(.?off)?([0-9]*)$", "cutoff\\2", tolower(trimws(names(rules))))
+  )
+  suffixes <- sub("marker", "", grep("^marker[0-9]*$", names(columns), value = TRUE))
+  text <- function(name) {
+    values <- trimws(pick_columns(name, columns, where = " in `rules`")[[1]])
+    replace(values, is_blank(values), NA)
+  }
+  long <- stack_tables(lapply(if (length(suffixes) > 0) suffixes else "", function(suffix) {
+    cutoff <- paste0("cutoff", suffix)
+    as_table(
+      node = text("node"),
+      parent = text("parent"),
+      marker = text(paste0("marker", suffix)),
+      side = text(paste0("side", suffix)),
+      cutoff = if (is.numeric(columns[[cutoff]])) {
+        as.double(columns[[cutoff]])
+      } else {
+        read_cutoffs(text(cutoff), cutoff)
+      },
+      row = seq_len(nrow(rules))
+    )
+  }))
+  long$parent[is.na(long$parent)] <- "root"
+  is_filled <- !is.na(long$marker) | !is.na(long$side) | !is.na(long$cutoff)
+  is_needed <- is_filled | (!long$node %in% c(NA, "root", long$node[is_filled]))
+  check_conditions(long[is_needed, ])
+}
+
+read_cutoffs <- function(text, name) {
+  if (!all(is.na(text) | grepl(number_pattern, text))) {
+    fail("tree", explain_unordered(text, name))
+  }
+  as.double(text)
+}
+
+check_conditions <- function(rules) {
+  rules$side <- unname(c("+" = "+", ">" = "+", "-" = "-", "<=" = "-")[rules$side])
+  odd <- match(
+    TRUE,
+    rules$node %in%
+      c(NA, "root", "parent") |
+      is.na(rules$marker) |
+      is.na(rules$side) |
+      !is.finite(rules$cutoff)
+  )
+  if (nrow(rules) == 0 || !is.na(odd)) {
+    fail(
+      "tree",
+      if (is.na(odd)) {
+        "`rules` has no conditions."
+      } else {
+        sprintf("Row %s of `rules` is not a whole condition.", rules$row[odd])
+      },
+      "It needs a node (not named root or parent), a marker, a side (+ or -) and a finite cutoff."
+    )
+  }
+  rules[names(rules) != "row"]
+}
+
+# Each node before its children, and those in the order given.
+order_nodes <- function(links) {
+  ordered <- character()
+  waiting <- "root"
+  while (length(waiting) > 0) {
+    ordered <- c(ordered, waiting[1])
+    waiting <- c(links$node[links$parent == waiting[1]], waiting[-1])
+  }
+  lost <- links[!links$node %in% ordered, ]
+  if (nrow(lost) > 0) {
+    row <- match(FALSE, lost$parent %in% links$node, nomatch = 1)
+    fail(
+      "tree",
+      sprintf(
+        "The parent of %s, %s, is %s.",
+        quote_name(lost$node[row]),
+        quote_name(lost$parent[row]),
+        if (lost$parent[row] %in% links$node) {
+          "in a circle that does not reach the root"
+        } else {
+          "not a node"
+        }
+      )
+    )
+  }
+  ordered
+}
+
+tree_markers <- function(tree) unique(tree$rules$marker)
+
+tree_leaves <- function(tree) tree$nodes$node[tree$nodes$leaf]
+
+# Row numbers in `tree$nodes`; NA for the root.
+tree_parents <- function(tree) match(tree$nodes$parent, tree$nodes$node)
+
+tree_for_core <- function(tree) {
+  list(
+    parents = c(0L, tree_parents(tree)[-1] - 1L),
+    n_markers = length(tree_markers(tree)),
+    node = match(tree$rules$node, tree$nodes$node) - 1L,
+    marker = match(tree$rules$marker, tree_markers(tree)) - 1L,
+    is_above = tree$rules$side == "+",
+    cutoff = tree$rules$cutoff
+  )
+}
+
+check_partition <- function(tree) {
+  nodes <- tree$nodes$node
+  found <- cpp_cyto_check(tree_for_core(tree))
+  if (is.null(found$is_reached)) {
+    markers <- encodeString(tree_markers(tree))
+    where <- c(
+      sprintf("%s > %.15g", markers, found$low)[is.finite(found$low)],
+      sprintf("%s <= %.15g", markers, found$high)[is.finite(found$high)]
+    )
+    fail(
+      "tree",
+      sprintf(
+        "The children of %s do not partition it: events with %s are in %s.",
+        quote_name(nodes[found$parent + 1]),
+        list_some(where, most = 12),
+        if (length(found$holders) == 0) {
+          "none of them"
+        } else {
+          list_some(quote_name(nodes[found$holders + 1]))
+        }
+      )
+    )
+  }
+  if (!all(found$is_reached)) {
+    fail(
+      "tree",
+      sprintf(
+        "No event can be in %s: its conditions contradict each other or its parent's.",
+        quote_name(nodes[!found$is_reached][1])
+      )
+    )
+  }
+}
+
+check_tree <- function(tree) {
+  if (!inherits(tree, "cyto_tree")) {
+    fail_argument("tree", "a result of cyto_tree()", tree)
+  }
+  tree
+}
+
+find_nodes <- function(names, tree, argument = "node") {
+  if (!is.character(names) || length(names) == 0) {
+    fail_argument(argument, "the name of a node", names)
+  }
+  nodes <- tree$nodes$node
+  unknown <- setdiff(names, nodes)
+  if (length(unknown) > 0) {
+    similar <- nodes[endsWith(tolower(nodes), tolower(unknown[1])) %in% TRUE]
+    fail(
+      "node",
+      sprintf("The tree has no node %s.", quote_name(unknown[1])),
+      if (length(similar) > 0) {
+        sprintf("Did you mean %s?", list_some(quote_name(similar), 4, "or"))
+      } else {
+        sprintf("The nodes are %s.", list_some(quote_name(nodes)))
+      }
+    )
+  }
+  match(names, nodes)
+}
+
+find_node <- function(name, tree, argument = "node") {
+  if (length(name) != 1) {
+    fail_argument(argument, "the name of one node", name)
+  }
+  find_nodes(name, tree, argument)
+}
+
+# From the root down to the node, as row numbers.
+path_to <- function(node, parents) {
+  path <- node
+  while (path[1] != 1) {
+    path <- c(parents[path[1]], path)
+  }
+  path
+}
+
+# For each node, whether it is `node` or below it.
+is_within <- function(node, parents) {
+  within <- seq_along(parents) == node
+  for (i in seq_along(parents)[-seq_len(node)]) {
+    within[i] <- within[parents[i]]
+  }
+  within
+}
+
+# From a column for each leaf to a column for each node.
+add_up <- function(by_leaf, tree) {
+  parents <- tree_parents(tree)
+  by_node <- matrix(
+    0,
+    nrow(by_leaf),
+    length(parents),
+    dimnames = list(rownames(by_leaf), tree$nodes$node)
+  )
+  by_node[, tree$nodes$leaf] <- by_leaf
+  for (i in rev(seq_along(parents)[-1])) {
+    by_node[, parents[i]] <- by_node[, parents[i]] + by_node[, i]
+  }
+  by_node
+}
+
+#' @rdname cyto_tree
+#' @param cutoffs `"published"`, those of the paper's supplement; or `"fitted"`, those stored with
+#'   the authors' reference fit, which differ for CCR7, CD45RA and CD27.
+#' @param channels Your own names for markers, such as `c(CD4 = "CD4 APC")`.
+#' @export
+cyto_tcell_tree <- function(cutoffs = "published", channels = NULL) {
+  at <- c(
+    CD4 = 0.19,
+    CD8 = 0.2,
+    CCR7 = 0.24,
+    CD45RA = 0.12,
+    CD27 = 0.36,
+    CD28 = 0.3,
+    CD57 = 0.23,
+    PD1 = 0.52
+  )
+  if (check_choice(cutoffs, c("published", "fitted")) == "fitted") {
+    at[c("CCR7", "CD45RA", "CD27")] <- c(0.15, 0.2, 0.3)
+  }
+  if (
+    !is.null(channels) && (!is.character(channels) || !all(rlang::names2(channels) %in% names(at)))
+  ) {
+    fail_argument("channels", paste("names for some of", list_some(names(at))), channels)
+  }
+  # A child's code has a sign for each marker that it looks at.
+  split <- function(parents, markers, codes) {
+    sides <- strsplit(codes, "")
+    names <- rep(names(codes), lengths(sides))
+    parent <- rep(parents, each = length(names))
+    marker <- markers[sequence(lengths(sides))]
+    data.frame(
+      node = sub("^root/", "", paste0(parent, "/", names)),
+      parent,
+      marker,
+      side = unname(unlist(sides)),
+      cutoff = unname(at[marker])
+    )
+  }
+  lineages <- split(
+    "root",
+    c("CD4", "CD8"),
+    c("CD4+CD8-" = "+-", "CD4-CD8+" = "-+", DN = "--", DP = "++")
+  )
+  memory <- split(
+    c("CD4+CD8-", "CD4-CD8+"),
+    c("CCR7", "CD45RA"),
+    c(naive = "++", Tcm = "+-", Tem = "--", Temra = "-+")
+  )
+  quadrants <- c("CD27+CD28+" = "++", "CD27+CD28-" = "+-", "CD27-CD28+" = "-+", "CD27-CD28-" = "--")
+  costimulation <- split(unique(memory$node), c("CD27", "CD28"), quadrants)
+  senescence <- split(
+    unique(costimulation$node),
+    c("CD57", "PD1"),
+    c("CD57-" = "-", "CD57+PD1+" = "++", "CD57+PD1-" = "+-")
+  )
+  rules <- rbind(lineages, memory, costimulation, senescence)
+  is_renamed <- rules$marker %in% names(channels)
+  rules$marker[is_renamed] <- channels[rules$marker[is_renamed]]
+  tree <- cyto_tree(rules)
+  tree$needs_rescaling <- TRUE
+  tree
+}
+
+#' @rdname cyto_tree
+#' @param x A tree.
+#' @param ... Must be empty.
+#' @export
+tidy.cyto_tree <- function(x, ...) {
+  check_no_dots(...)
+  x$rules
+}
+
+#' @export
+print.cyto_tree <- function(x, ..., n = 12) {
+  say(sprintf(
+    "A gating tree of %s with %s, on %s",
+    count_of(nrow(x$nodes), "node"),
+    count_of(sum(x$nodes$leaf), "leaf", "leaves"),
+    list_some(encodeString(tree_markers(x)), 12)
+  ))
+  rules <- x$rules
+  conditions <- split(
+    sprintf(
+      "%s %s %g",
+      encodeString(rules$marker),
+      ifelse(rules$side == "+", ">", "<="),
+      rules$cutoff
+    ),
+    factor(rules$node, x$nodes$node)
+  )
+  depth <- node_depths(x)
+  shown <- sort(utils::head(order(depth)[-1], n))
+  names <- paste0(strrep("  ", depth[shown]), shorten(short_names(x)[shown], 40))
+  writeLines(paste0(format(names), "  ", vapply(conditions[shown], paste, "", collapse = " & ")))
+  say_more(nrow(x$nodes) - 1 - n, "more node")
+  invisible(x)
+}
+
+node_depths <- function(tree) {
+  parents <- tree_parents(tree)
+  depth <- integer(length(parents))
+  for (i in seq_along(parents)[-1]) {
+    depth[i] <- depth[parents[i]] + 1L
+  }
+  depth
+}
+
+# Without the parent's path.
+short_names <- function(tree) {
+  prefix <- paste0(tree$nodes$parent, "/")
+  ifelse(
+    startsWith(tree$nodes$node, prefix),
+    substring(tree$nodes$node, nchar(prefix) + 1),
+    tree$nodes$node
+  )
+}

@@ -1,0 +1,104 @@
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "core/cyto/cells.h"
+#include "core/cyto/fcs.h"
+#include "core/cyto/gates.h"
+#include "core/cyto/landmarks.h"
+#include "core/cyto/proportions.h"
+#include "core/intervals.h"
+#include "helpers.h"
+
+using namespace rocrange;
+using namespace rocrange::cyto;
+
+TEST_CASE("any bytes split into pairs, and decode within their bounds") {
+  RandomStream random(1, GENERATE(range(0, 200)));
+  std::vector<std::uint8_t> bytes(random.below(40));
+  for (std::uint8_t& byte : bytes) byte = static_cast<std::uint8_t>(random.below(4));
+  REQUIRE(split_text(bytes.data(), bytes.size()).size() % 2 == 0);
+  const Layout layout{{3, 8}, {20, 64}, bytes.size() % 2 == 0};
+  std::vector<double> events(8);
+  REQUIRE_NOTHROW(
+      decode_events(bytes.data(), bytes.size(), layout, bytes.size() / 11, events.data()));
+  REQUIRE_THROWS(
+      decode_events(bytes.data(), bytes.size(), layout, bytes.size() / 11 + 1, events.data()));
+}
+
+TEST_CASE("a pinwheel of gates, which no single cut divides, is a partition") {
+  const Tree tree({0, 0, 0, 0, 0, 0});
+  std::vector<std::vector<Condition>> rules = {
+      {},
+      {{0, false, 2}, {1, false, 1}},
+      {{0, true, 2}, {1, false, 2}},
+      {{0, true, 1}, {1, true, 2}},
+      {{0, false, 1}, {1, true, 1}},
+      {{0, true, 1}, {0, false, 2}, {1, true, 1}, {1, false, 2}}};
+  const std::vector<double> x = {2, 3, 3, 1, 2, NAN};
+  const std::vector<double> y = {1, 2, 3, 3, 2, 0};
+  std::vector<int> leaves(x.size());
+  BackwardsExecutor executor;
+  Gates(tree, rules, 2)
+      .gate({Column(x.data()), Column(y.data())}, x.size(), leaves.data(), executor);
+  REQUIRE(leaves == std::vector<int>{1, 2, 3, 4, 5, Gates::kNoLeaf});
+  rules[5][1].cutoff = 1.9;
+  REQUIRE_THROWS_AS(Gates(tree, rules, 2), NoPartition);
+}
+
+TEST_CASE("digamma and trigamma are the derivatives of the log gamma function") {
+  for (const double x : {0.01, 1.0, 14.9, 300.0}) {
+    const double h = x * 1e-5;
+    REQUIRE(digamma(x) ==
+            Approx((std::lgamma(x + h) - std::lgamma(x - h)) / (2 * h)).epsilon(1e-7));
+    REQUIRE(trigamma(x) == Approx((digamma(x + h) - digamma(x - h)) / (2 * h)).epsilon(1e-7));
+  }
+}
+
+TEST_CASE("binomial and gamma draws have their moments") {
+  Draws draws(3, 0);
+  const std::int64_t n = GENERATE(10, 1000, 100000000);
+  const double shape = n == 10 ? 0.2 : 7;
+  Moments binomial;
+  Moments gamma;
+  for (int i = 0; i < 20000; ++i) {
+    binomial.add(static_cast<double>(draws.binomial(n, 0.3)) / static_cast<double>(n));
+    gamma.add(std::exp(draws.log_gamma(shape)));
+  }
+  REQUIRE(binomial.mean() == Approx(0.3).epsilon(0.01));
+  REQUIRE(binomial.variance() * static_cast<double>(n) == Approx(0.21).epsilon(0.04));
+  REQUIRE(gamma.mean() == Approx(shape).epsilon(0.04));
+  REQUIRE(gamma.variance() == Approx(shape).epsilon(0.1));
+}
+
+TEST_CASE("tiny alphas lose no event, and a shift keeps a single Dirichlet single") {
+  const Tree tree({0, 0, 1, 1, 0});
+  Proportions model{{0, 0, 1e-9, 3e-9, 4e-9}, true};
+  tree.add_up(model.alpha);
+  const Donor donor = draw_donor(tree, model, {2, 0.5, 0.1, 1}, 500, {1, 1, 0, 0, 0},
+                                 Draws(4, GENERATE(range(0, 20))));
+  REQUIRE(donor.composition.count[2] + donor.composition.count[3] + donor.composition.count[4] ==
+          500);
+  const ByNode alpha = shift(tree, model, {kNaN, kNaN, 0.5, kNaN, kNaN}, false).alpha;
+  REQUIRE(alpha[2] == Approx(4e-9));
+  REQUIRE(alpha[1] == Approx(alpha[2] + alpha[3]));
+}
+
+TEST_CASE("events drawn from a singular covariance lie on its line, and give it back") {
+  std::vector<double> size = {5000, 0};
+  std::vector<double> mean = {1, 2, 0, 0};
+  std::vector<double> spread = {1, 2, 2, 4, 0, 0, 0, 0};
+  const Leaves leaves{2, 2, size.data(), mean.data(), spread.data()};
+  std::vector<int> leaf_of(5000);
+  std::vector<double> events(10000);
+  BackwardsExecutor executor(2);
+  draw_events(leaves, 5, leaf_of.data(), events.data(), executor);
+  REQUIRE(events[5007] == Approx(2 * events[7]).margin(1e-6));
+  REQUIRE(find_landmarks({events.begin(), events.begin() + 5000}).separation < 2);
+
+  for (auto* values : {&size, &mean, &spread}) std::fill(values->begin(), values->end(), 0);
+  add_events(leaves, {Column(events.data()), Column(&events[5000])}, leaf_of.data(), 5000);
+  REQUIRE(finish_covariances(leaves) == std::vector<bool>{false, false});
+  REQUIRE(spread[1] == Approx(2).epsilon(0.06));
+}
