@@ -89,6 +89,18 @@ cpp_rroc_screen <- function(markers, labels, strata, settings, runner) {
     .Call(`_rocrange_cpp_rroc_screen`, markers, labels, strata, settings, runner)
 }
 
+cpp_rroc_test_block <- function(markers, labels, strata, settings, runner) {
+    .Call(`_rocrange_cpp_rroc_test_block`, markers, labels, strata, settings, runner)
+}
+
+cpp_rroc_climb_block <- function(markers, labels, strata, settings, optima, offset, runner) {
+    .Call(`_rocrange_cpp_rroc_climb_block`, markers, labels, strata, settings, optima, offset, runner)
+}
+
+cpp_rroc_conclude <- function(markers, labels, strata, settings, blocks, runner) {
+    .Call(`_rocrange_cpp_rroc_conclude`, markers, labels, strata, settings, blocks, runner)
+}
+
 cpp_rroc_candidates <- function(marker, labels, settings) {
     .Call(`_rocrange_cpp_rroc_candidates`, marker, labels, settings)
 }

@@ -3,8 +3,11 @@
 # `extras` is a named list of quosures. Each result has `values` and the columns that it `uses`.
 read_extras <- function(extras, data) {
   extras <- Filter(Negate(rlang::quo_is_null), extras)
-  columns <- if (length(extras) > 0 && (is.list(data) || is.matrix(data))) {
+  columns <- if (length(extras) > 0 && !is_container(data) && (is.list(data) || is.matrix(data))) {
     formula_data(as_plain(data))
+  }
+  if (is_container(data)) {
+    columns <- data$annotations
   }
   read <- function(quosure, argument) {
     term <- rlang::quo_squash(quosure)

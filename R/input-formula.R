@@ -4,6 +4,9 @@ read_formula <- function(formula, data, reserved = NULL) {
   if (length(formula) != 3) {
     fail("formula", "The formula has no outcome.", "Write it as outcome ~ marker.")
   }
+  if (is_container(data)) {
+    return(read_container(formula, data, reserved))
+  }
   columns <- formula_data(data)
   env <- environment(formula) %||% baseenv()
   outcome_terms <- split_outcomes(formula[[2]])

@@ -10,7 +10,7 @@ new_markers <- function(columns, n_rows) {
     scale = vector("list", length(name)),
     problem = rep(NA_character_, length(name))
   )
-  if (is.matrix(columns)) {
+  if (is_grid(columns)) {
     return(markers)
   }
   all_missing <- rep(NA, n_rows)
@@ -31,6 +31,9 @@ new_markers <- function(columns, n_rows) {
 }
 
 marker_values <- function(markers, j) {
+  if (is_view(markers$values)) {
+    return(view_values(markers$values, j))
+  }
   if (is.matrix(markers$values)) as.vector(markers$values[, j]) else as.vector(markers$values[[j]])
 }
 

@@ -5,12 +5,20 @@ marker_specs <- function(markers, j = seq_along(markers$name)) {
   list(
     name = markers$name[j],
     scale = markers$scale[j],
+    assay = markers$assay,
     recipes = markers$recipes[names(markers$recipes) %in% markers$name[j]]
   )
 }
 
 # A bare vector can stand for the one marker that `specs` has.
-new_columns <- function(newdata, specs) {
+new_columns <- function(newdata, specs = NULL) {
+  if (isS4(newdata) && length(dim(newdata)) == 2) {
+    wanted <- c(specs$name, unlist(lapply(specs$recipes, `[[`, "columns")))
+    newdata <- as_container(newdata, specs$assay %||% if (is.null(specs)) 1)
+    if (is_container(newdata)) {
+      return(container_columns(newdata, wanted))
+    }
+  }
   if (is.data.frame(newdata) || is.matrix(newdata)) {
     return(formula_data(as_plain(newdata)))
   }
@@ -115,7 +123,7 @@ match_scale <- function(x, scale, name, where = " in `newdata`") {
 
 # The labels of `newdata` by the classes of the fit's `outcome`.
 read_new_labels <- function(outcome, newdata) {
-  if (!is.data.frame(newdata) && !is.matrix(newdata)) {
+  if (length(dim(newdata)) != 2) {
     fail_argument("newdata", "a data frame with the markers and the outcome", newdata)
   }
   values <- find_new(outcome$name, outcome$recipes, new_columns(newdata))[[1]]

@@ -35,6 +35,9 @@ keep_only <- function(names, env, variables = names, seen = character()) {
   kept
 }
 
+# A function that brings along what it needs of the user's workspace.
+self_contained <- function(f) get("f", keep_only("f", environment()))
+
 # FALSE for a term such as rank(x) or x / mean(x), which would mean something else in new data.
 works_by_row <- function(recipe, value, columns) {
   as_cells <- function(x, row) unname(as.vector(as.matrix(take_rows(x, row))))

@@ -29,6 +29,12 @@
 #' In results a threshold is a plain number: the level's position for an ordered factor, days since
 #' 1970 for a date, seconds for a time.
 #'
+#' @section Large tables:
+#' Integer matrices and sparse ones (`dgCMatrix`) are read where they are, never copied or made
+#' dense. So is a `SummarizedExperiment`, whose markers are in rows: in `f(outcome ~ ., experiment)`
+#' the outcome is a column of its `colData`, `.` is every row of the assay, and a name can be
+#' either. If markers and outcome both have sample names, they must agree.
+#'
 #' @section Conditions:
 #' Errors have class `rocrange_error`, warnings `rocrange_warning` and messages `rocrange_message`.
 #'
@@ -38,6 +44,7 @@
 #'   for each sample.
 #' @param ... Must be empty: the arguments that follow are given by name.
 #' @param data A data frame, as another place for a formula's data.
+#' @param assay For a `SummarizedExperiment` with several assays, the name or number of one.
 #' @param positive,negative The outcome's values in each class; vectors. Not needed for 0/1 and
 #'   logical outcomes. With several outcomes, they apply to all, or are lists named by outcome.
 #' @param direction `"higher"` if higher values point to the positive class, or `"lower"`. It is
@@ -61,17 +68,37 @@ NULL
 # Turns any call into `markers` (see new_markers()) and a list of `outcomes` (see read_outcome()).
 # `spelled` holds the unevaluated `x` and `y`, which name bare vectors. For `extras`, see
 # read_extras().
-read_input <- function(x, y, data, spelled, positive, negative, na_rm, extras = list()) {
+read_input <- function(
+  x,
+  y,
+  data,
+  spelled,
+  positive,
+  negative,
+  na_rm,
+  extras = list(),
+  assay = NULL
+) {
   check_flag(na_rm)
   if (missing(x)) {
     fail_spelling("The markers and the outcome are missing.")
+  }
+  x <- as_container(x, assay)
+  y <- as_container(y, assay)
+  data <- as_container(data, assay)
+  assays <- unlist(lapply(Filter(is_container, list(x, y, data)), `[[`, "assay"))
+  if (!is.null(assay) && is.null(assays)) {
+    fail("argument", "`assay` is for a SummarizedExperiment.")
   }
   extras <- read_extras(extras, data_of_call(x, y, data))
   columns <- read_spelling(x, y, data, spelled, unlist(lapply(extras, `[[`, "uses")))
   n_rows <- common_rows(columns)
   check_extra_rows(extras, n_rows)
   input <- list(
-    markers = c(new_markers(columns$markers, n_rows), list(recipes = columns$marker_recipes)),
+    markers = c(
+      new_markers(columns$markers, n_rows),
+      list(recipes = columns$marker_recipes, assay = assays)
+    ),
     outcomes = read_outcomes(columns$outcomes, positive, negative, columns$outcome_recipes),
     extras = extras,
     skipped = columns$skipped %||% character()
@@ -87,10 +114,9 @@ read_input <- function(x, y, data, spelled, positive, negative, na_rm, extras = 
 
 data_of_call <- function(x, y, data) {
   if (rlang::is_formula(x)) {
-    y %||% data
-  } else if (rlang::is_formula(y)) {
-    x
+    return(y %||% data)
   }
+  if (rlang::is_formula(y) || is_container(x)) x
 }
 
 # `reserved` are columns that `.` leaves out.
@@ -109,6 +135,12 @@ read_spelling <- function(x, y, data, spelled, reserved) {
   }
   if (is.null(x)) {
     fail_spelling("The marker is NULL.")
+  }
+  if (is_container(x) && rlang::is_string(y)) {
+    return(read_formula(rlang::new_formula(as.name(y), quote(.), baseenv()), x, reserved))
+  }
+  if (is_container(x)) {
+    x <- x$view
   }
   check_same_samples(x, y)
   list(
@@ -129,6 +161,9 @@ fail_spelling <- function(cause) {
 
 # A named list of vectors, or a plain numeric matrix left as it is, since it may be huge.
 as_columns <- function(x, name) {
+  if (is_view(x)) {
+    return(x)
+  }
   if (is.data.frame(x)) {
     return(as.list(x))
   }
@@ -149,19 +184,25 @@ as_column_list <- function(x) {
 }
 
 column_names <- function(x) {
-  given <- if (is.matrix(x)) colnames(x) %||% character(ncol(x)) else names(x)
+  given <- if (is_grid(x)) colnames(x) %||% character(ncol(x)) else names(x)
   unnamed <- which(is.na(given) | !nzchar(given))
   given[unnamed] <- paste0("V", unnamed)
   given
 }
+
+turned_cure <- "Samples go in rows, but this matrix has them in columns: transpose it with t()."
 
 common_rows <- function(columns) {
   markers <- columns$markers
   if (length(columns$outcomes) == 0) {
     fail("data", "There is no outcome.")
   }
-  if (length(column_names(markers)) == 0) {
+  n_markers <- if (is_grid(markers)) ncol(markers) else length(markers)
+  if (n_markers == 0) {
     fail("data", "There are no markers to analyse.")
+  }
+  if (n_markers > 1e7) {
+    fail_limit("An analysis", 1e7, n_markers, "markers")
   }
   n_rows <- NROW(columns$outcomes[[1]])
   if (n_rows == 0) {
@@ -173,7 +214,7 @@ common_rows <- function(columns) {
   rows_of <- function(marker) if (is_failed_term(marker)) n_rows else NROW(marker)
   sizes <- c(
     vapply(columns$outcomes, NROW, 0),
-    if (is.matrix(markers)) c(x = nrow(markers)) else vapply(markers, rows_of, 0)
+    if (is_grid(markers)) c(x = nrow(markers)) else vapply(markers, rows_of, 0)
   )
   odd <- match(TRUE, sizes != n_rows)
   if (!is.na(odd)) {
@@ -186,8 +227,8 @@ common_rows <- function(columns) {
         quote_name(names(sizes)[1]),
         format_count(n_rows)
       ),
-      if (is.matrix(markers) && ncol(markers) == n_rows) {
-        "Samples go in rows, and this matrix seems to have them in columns: transpose it with t()."
+      if (is_grid(markers) && ncol(markers) == n_rows) {
+        turned_cure
       } else if (n_rows == 1 && is.character(columns$outcomes[[1]])) {
         "To take the outcome from a column, write a formula: outcome ~ ."
       }
@@ -201,12 +242,16 @@ sample_names <- function(x) {
   if (is.data.frame(x)) {
     return(if (is.character(attr(x, "row.names"))) row.names(x))
   }
-  if (is.matrix(x)) rownames(x) else names(x)
+  if (is_grid(x)) rownames(x) else names(x)
 }
 
 check_same_samples <- function(x, y) {
   of_markers <- sample_names(x)
   of_outcome <- sample_names(y)
+  is_turned <- is_grid(x) && !is.null(of_outcome) && identical(colnames(x), of_outcome)
+  if (is_turned && !identical(of_markers, of_outcome)) {
+    fail("data", "The outcome's names are the matrix's column names.", turned_cure)
+  }
   # Repeated names are no identifiers: looking a class up in a named vector leaves such names.
   if (length(of_markers) != length(of_outcome) || anyDuplicated(of_outcome) > 0) {
     return(invisible())

@@ -64,12 +64,3 @@ with_own_seed <- function(seed, code) {
   set.seed(seed, "Mersenne-Twister", "Inversion", "Rejection")
   code
 }
-
-# A list of work(block, threads, ...) for each block.
-run_blocks <- function(blocks, work, threads, label, ...) {
-  runner <- new_runner(threads)
-  lapply(seq_along(blocks), function(i) {
-    runner$report(label, (i - 1) / length(blocks))
-    work(blocks[[i]], runner$threads, ...)
-  })
-}

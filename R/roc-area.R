@@ -34,6 +34,7 @@ roc_area <- function(
   tpr = c(0, 1),
   scale = "raw",
   data = NULL,
+  assay = NULL,
   positive = NULL,
   negative = NULL,
   direction = "higher",
@@ -55,7 +56,7 @@ roc_area <- function(
   }
   spelled <- list(x = substitute(x), y = substitute(y))
   extras <- list(weights = rlang::enquo(weights))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
   data <- roc_data(input, direction)
   found <- areas_of(data)
   report_gaps(input, found, data)

@@ -40,6 +40,7 @@ roc_compare <- function(
   y = NULL,
   ...,
   data = NULL,
+  assay = NULL,
   positive = NULL,
   negative = NULL,
   direction = "higher",
@@ -72,7 +73,7 @@ roc_compare <- function(
   } else {
     spelled <- list(x = substitute(x), y = substitute(y))
     extras <- list(weights = rlang::enquo(weights))
-    input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
+    input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
     fits <- list(new_roc_fit(input, direction, threads = threads), NULL)
   }
   pairs <- if (is.null(fits[[2]])) {

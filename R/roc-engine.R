@@ -126,7 +126,7 @@ check_roc_fit <- function(fit) {
 
 # A fit has settled its data, so arguments about data would be ignored.
 check_only_fit <- function(call) {
-  about_data <- c("data", "positive", "negative", "direction", "na_rm", "weights")
+  about_data <- c("data", "assay", "positive", "negative", "direction", "na_rm", "weights")
   given <- intersect(names(call), about_data)
   if (length(given) > 0) {
     fail("argument", sprintf("Give %s to roc_fit(), not with a fit.", list_some(quote_name(given))))

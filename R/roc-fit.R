@@ -44,6 +44,7 @@ roc_fit <- function(
   y = NULL,
   ...,
   data = NULL,
+  assay = NULL,
   positive = NULL,
   negative = NULL,
   direction = "higher",
@@ -56,7 +57,7 @@ roc_fit <- function(
   check_no_dots(...)
   spelled <- list(x = substitute(x), y = substitute(y))
   extras <- list(weights = rlang::enquo(weights))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
   fit <- new_roc_fit(input, direction, conf_level, interval, threads)
   report_notes(fit$result)
   fit

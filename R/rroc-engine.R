@@ -3,21 +3,30 @@
 rroc_most_samples <- 1e7
 rroc_most_relabellings <- 1e8
 
-rroc_settings <- function(input, direction, n_perm, min_kept) {
-  n_perm <- check_count(n_perm, 0, rroc_most_relabellings)
+rroc_settings <- function(input, direction, n_perm, min_kept, max_perm = 0) {
+  n_markers <- length(input$markers$name)
+  # The step-down remembers something of every relabelling.
+  n_perm <- check_count(n_perm, 0, rroc_most_relabellings / if (n_markers > 1) 10 else 1)
   n_samples <- vapply(input$outcomes, function(outcome) outcome$n_pos + outcome$n_neg, 0)
   if (max(n_samples) > rroc_most_samples) {
     fail_limit("A restricted analysis", rroc_most_samples, max(n_samples), "samples")
   }
   check_min_kept(min_kept, min(n_samples))
-  core_settings(check_direction(direction), n_perm, min_kept, in_full = TRUE)
+  core_settings(
+    check_direction(direction),
+    n_perm,
+    min_kept,
+    check_count(max_perm, 0, 1e9),
+    in_full = TRUE
+  )
 }
 
 # Simulations and folds need only the optima and their p-values.
-core_settings <- function(direction, n_perm, min_kept, in_full = FALSE) {
+core_settings <- function(direction, n_perm, min_kept, max_perm = 0, in_full = FALSE) {
   list(
     direction = direction,
     n_perm = n_perm,
+    max_perm = max_perm,
     min_kept = as.double(min_kept),
     seed = if (n_perm > 0) draw_seed() else c(0L, 0L),
     with_fwer = in_full,
@@ -26,7 +35,7 @@ core_settings <- function(direction, n_perm, min_kept, in_full = FALSE) {
     # For the tests: every path gives the same result.
     path = check_choice(
       getOption("rocrange.path", "fastest"),
-      c("fastest", "portable", "reference")
+      c("fastest", "avx2", "portable", "reference")
     )
   )
 }

@@ -57,6 +57,7 @@ rroc_fit <- function(
   y = NULL,
   ...,
   data = NULL,
+  assay = NULL,
   positive = NULL,
   negative = NULL,
   direction = "higher",
@@ -69,7 +70,7 @@ rroc_fit <- function(
   check_no_dots(...)
   spelled <- list(x = substitute(x), y = substitute(y))
   extras <- list(strata = rlang::enquo(strata))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
   strata <- read_strata(input)
   outcome <- only_outcome(input, "Use rroc_screen() for several.")
   markers <- input$markers
@@ -111,9 +112,9 @@ fit_cut <- function(fit) fit$rules$restricted$threshold
 
 fit_scale <- function(fit) fit$markers$scale[[1]]
 
-# Enough relabellings for a plot: 64 blocks of 32, fewer where each is slow.
+# Enough relabellings for a plot: 32 blocks of 64, fewer where each is slow.
 sample_null <- function(markers, outcome, strata, settings, runner) {
-  most_blocks <- max(8, min(64, 1e6 %/% length(outcome$labels)))
+  most_blocks <- max(4, min(32, 5e5 %/% length(outcome$labels)))
   null <- cpp_rroc_null(markers$values, outcome$labels, strata, most_blocks, settings, runner)
   as_table(auc = null$whole$auc, zauc = null$whole$z, rauc = null$best$auc, rzauc = null$best$z)
 }

@@ -3,6 +3,8 @@
 #' Simulates studies of one marker at each sample size, and counts how often each permutation test
 #' of [rroc_fit()] gives `p <= alpha`.
 #'
+#' If you have set a [future::plan()], blocks of studies go to its workers, with the same result.
+#'
 #' A pilot data set is resampled with replacement, so whatever chance put into it is taken for the
 #' truth. Power from a small pilot, or for a marker picked as the best of many, is too high.
 #'
@@ -74,7 +76,7 @@ rroc_power <- function(
     simulate_block,
     threads,
     "power",
-    generator = generator,
+    generator = if (count_workers() > 0) self_contained(generator) else generator,
     alpha = alpha,
     n_perm = n_perm,
     min_kept = min_kept

@@ -11,8 +11,21 @@
 #' all rows are relabelled and a marker's missing ones are then left out; it is never below the
 #' marker's own p-value.
 #'
+#' @section Many markers:
+#' No p-value can be below `1 / (n_perm + 1)`, so among 20,000 markers 10,000 relabellings could not
+#' pass a lone true one. A test with fewer than 10 relabellings as extreme therefore gets more, in
+#' rounds, until it has 10 or its q is resolved below 0.05. The p-values stay valid. `fwer_*` always
+#' rests on `n_perm` relabellings. Markers with the same class sizes and ties share one null
+#' distribution.
+#'
+#' If you have set a [future::plan()], blocks of markers go to its workers, with the same result.
+#' The limits are 10 million each of samples, markers and `n_perm`. See `vignette("large")`.
+#'
 #' @inheritParams rocrange-input
 #' @inheritParams rroc_fit
+#' @param n_perm The number of random relabellings that every marker gets, a whole number. `0` skips
+#'   the tests.
+#' @param max_perm The most that a marker gets with extra rounds, a whole number up to a billion.
 #' @param keep_data `TRUE` keeps the markers in the result, for the heatmap and for validation by
 #'   resampling. That takes no memory, but [saveRDS()] writes them too.
 #' @return A tibble of class `rroc_screen` with a row for each outcome and marker, best first (by
@@ -30,7 +43,7 @@
 #'   | `rauc_cv` | The cross-validated rAUC, the one to report; see [rroc_fit()] |
 #'   | `p_restricted`, `p_global` | Two-sided permutation p-values, with and without restriction |
 #'   | `q_*`, `fwer_*` | The same, corrected |
-#'   | `n_perm` | The relabellings behind the p-values |
+#'   | `n_perm` | The relabellings behind the p-values; if they differ, the larger number |
 #'   | `n_dropped` | Rows dropped for a missing marker or outcome |
 #'   | `note` | Why a marker could not be analysed; its figures are then `NA` |
 #' @references Westfall PH, Young SS (1993). *Resampling-Based Multiple Testing*. Wiley.
@@ -49,11 +62,13 @@ rroc_screen <- function(
   y = NULL,
   ...,
   data = NULL,
+  assay = NULL,
   positive = NULL,
   negative = NULL,
   direction = "higher",
   na_rm = TRUE,
   n_perm = 10000,
+  max_perm = 1e9,
   min_kept = 0,
   strata = NULL,
   keep_data = TRUE,
@@ -62,16 +77,15 @@ rroc_screen <- function(
   check_no_dots(...)
   spelled <- list(x = substitute(x), y = substitute(y))
   extras <- list(strata = rlang::enquo(strata))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
   strata <- read_strata(input)
   threads <- resolve_threads(threads)
-  settings <- rroc_settings(input, direction, n_perm, min_kept)
+  settings <- rroc_settings(input, direction, n_perm, min_kept, max_perm)
 
   check_flag(keep_data)
 
   found <- lapply(input$outcomes, function(outcome) {
-    runner <- new_runner(threads, outcome$name)
-    cpp_rroc_screen(input$markers$values, outcome$labels, strata, settings, runner)
+    screen_markers(input$markers, outcome, strata, settings, threads)
   })
   table <- stack_tables(Map(rroc_table, found, list(input$markers), input$outcomes))
   labels <- lapply(input$outcomes, `[[`, "labels")
@@ -85,4 +99,48 @@ rroc_screen <- function(
     skipped = input$skipped,
     settings = kept_settings(settings, input)
   )
+}
+
+# The core's answer for one outcome, from this process or from the workers of a future plan.
+screen_markers <- function(markers, outcome, strata, settings, threads) {
+  runner <- new_runner(threads, outcome$name)
+  n <- length(markers$name)
+  if (count_workers() == 0 || settings$n_perm == 0) {
+    return(cpp_rroc_screen(markers$values, outcome$labels, strata, settings, runner))
+  }
+  # No block holds more than 200 MB of values.
+  n_blocks <- min(n, max(count_workers(), ceiling(n / 2.5e7 * length(outcome$labels))))
+  blocks <- unname(split(seq_len(n), ceiling(seq_len(n) / n * n_blocks)))
+  on_blocks <- function(work, ...) {
+    share <- function(j) list(values = marker_block(markers$values, j), offset = j[1] - 1L)
+    run_blocks(
+      blocks,
+      work,
+      threads,
+      outcome$name,
+      outcome$labels,
+      strata,
+      settings,
+      ...,
+      .share = share
+    )
+  }
+  tested <- on_blocks(test_block)
+  climbed <- on_blocks(climb_block, unlist(lapply(tested, `[[`, "optima")))
+  cpp_rroc_conclude(
+    markers$values,
+    outcome$labels,
+    strata,
+    settings,
+    Map(c, tested, climbed),
+    runner
+  )
+}
+
+test_block <- function(block, threads, ...) {
+  cpp_rroc_test_block(block$values, ..., quiet_runner(threads))
+}
+
+climb_block <- function(block, threads, ...) {
+  cpp_rroc_climb_block(block$values, ..., block$offset, quiet_runner(threads))
 }

@@ -2,7 +2,8 @@
 #'
 #' Simulates studies of each design, and analyses each by each method. A simple random sample of
 #' every total size is added as the yardstick. Fits that fail are left out of the figures, counted
-#' and reported.
+#' and reported. If you have set a [future::plan()], blocks of studies go to its workers, with the
+#' same result.
 #'
 #' @inheritParams tds_simulate
 #' @inheritParams roc_fit

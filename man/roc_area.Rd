@@ -12,6 +12,7 @@ roc_area(
   tpr = c(0, 1),
   scale = "raw",
   data = NULL,
+  assay = NULL,
   positive = NULL,
   negative = NULL,
   direction = "higher",
@@ -35,6 +36,8 @@ Specificity is \code{1 - fpr}, so specificities of 0.9 to 1 are \code{fpr = c(0,
 so that chance is 0.5 and a perfect marker 1 (McClish 1989).}
 
 \item{data}{A data frame, as another place for a formula's data.}
+
+\item{assay}{For a \code{SummarizedExperiment} with several assays, the name or number of one.}
 
 \item{positive, negative}{The outcome's values in each class; vectors. Not needed for 0/1 and
 logical outcomes. With several outcomes, they apply to all, or are lists named by outcome.}

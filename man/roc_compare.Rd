@@ -11,6 +11,7 @@ roc_compare(
   y = NULL,
   ...,
   data = NULL,
+  assay = NULL,
   positive = NULL,
   negative = NULL,
   direction = "higher",
@@ -42,6 +43,8 @@ roc_compare(
 \item{...}{Must be empty: the arguments that follow are given by name.}
 
 \item{data}{A data frame, as another place for a formula's data.}
+
+\item{assay}{For a \code{SummarizedExperiment} with several assays, the name or number of one.}
 
 \item{positive, negative}{The outcome's values in each class; vectors. Not needed for 0/1 and
 logical outcomes. With several outcomes, they apply to all, or are lists named by outcome.}

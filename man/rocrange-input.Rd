@@ -14,6 +14,8 @@ for each sample.}
 
 \item{data}{A data frame, as another place for a formula's data.}
 
+\item{assay}{For a \code{SummarizedExperiment} with several assays, the name or number of one.}
+
 \item{positive, negative}{The outcome's values in each class; vectors. Not needed for 0/1 and
 logical outcomes. With several outcomes, they apply to all, or are lists named by outcome.}
 
@@ -61,6 +63,14 @@ the order. Text and unordered factors are refused, since \code{"10"} sorts befor
 
 In results a threshold is a plain number: the level's position for an ordered factor, days since
 1970 for a date, seconds for a time.
+}
+
+\section{Large tables}{
+
+Integer matrices and sparse ones (\code{dgCMatrix}) are read where they are, never copied or made
+dense. So is a \code{SummarizedExperiment}, whose markers are in rows: in \code{f(outcome ~ ., experiment)}
+the outcome is a column of its \code{colData}, \code{.} is every row of the assay, and a name can be
+either. If markers and outcome both have sample names, they must agree.
 }
 
 \section{Conditions}{

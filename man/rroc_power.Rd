@@ -67,6 +67,8 @@ Simulates studies of one marker at each sample size, and counts how often each p
 of \code{\link[=rroc_fit]{rroc_fit()}} gives \code{p <= alpha}.
 }
 \details{
+If you have set a \code{\link[future:plan]{future::plan()}}, blocks of studies go to its workers, with the same result.
+
 A pilot data set is resampled with replacement, so whatever chance put into it is taken for the
 truth. Power from a small pilot, or for a marker picked as the best of many, is too high.
 }

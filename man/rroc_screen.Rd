@@ -12,11 +12,13 @@ rroc_screen(
   y = NULL,
   ...,
   data = NULL,
+  assay = NULL,
   positive = NULL,
   negative = NULL,
   direction = "higher",
   na_rm = TRUE,
   n_perm = 10000,
+  max_perm = 1e+09,
   min_kept = 0,
   strata = NULL,
   keep_data = TRUE,
@@ -36,6 +38,8 @@ for each sample.}
 
 \item{data}{A data frame, as another place for a formula's data.}
 
+\item{assay}{For a \code{SummarizedExperiment} with several assays, the name or number of one.}
+
 \item{positive, negative}{The outcome's values in each class; vectors. Not needed for 0/1 and
 logical outcomes. With several outcomes, they apply to all, or are lists named by outcome.}
 
@@ -45,8 +49,10 @@ never guessed from the data, which would bias the AUC upwards.}
 \item{na_rm}{\code{TRUE} drops rows with a missing value, marker by marker, and counts them. \code{FALSE}
 makes them an error.}
 
-\item{n_perm}{The number of random relabellings, a whole number up to 100 million. \code{0} skips the
-tests.}
+\item{n_perm}{The number of random relabellings that every marker gets, a whole number. \code{0} skips
+the tests.}
+
+\item{max_perm}{The most that a marker gets with extra rounds, a whole number up to a billion.}
 
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every relabelling too.}
@@ -76,7 +82,7 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{rauc_cv} \tab The cross-validated rAUC, the one to report; see \code{\link[=rroc_fit]{rroc_fit()}} \cr
    \code{p_restricted}, \code{p_global} \tab Two-sided permutation p-values, with and without restriction \cr
    \verb{q_*}, \verb{fwer_*} \tab The same, corrected \cr
-   \code{n_perm} \tab The relabellings behind the p-values \cr
+   \code{n_perm} \tab The relabellings behind the p-values; if they differ, the larger number \cr
    \code{n_dropped} \tab Rows dropped for a missing marker or outcome \cr
    \code{note} \tab Why a marker could not be analysed; its figures are then \code{NA} \cr
 }
@@ -93,6 +99,18 @@ Each outcome is a family of its own. \verb{q_*} is the Benjamini-Hochberg false 
 sees the same relabellings, so correlated markers cost less than independent ones. For \verb{fwer_*}
 all rows are relabelled and a marker's missing ones are then left out; it is never below the
 marker's own p-value.
+}
+
+\section{Many markers}{
+
+No p-value can be below \code{1 / (n_perm + 1)}, so among 20,000 markers 10,000 relabellings could not
+pass a lone true one. A test with fewer than 10 relabellings as extreme therefore gets more, in
+rounds, until it has 10 or its q is resolved below 0.05. The p-values stay valid. \verb{fwer_*} always
+rests on \code{n_perm} relabellings. Markers with the same class sizes and ties share one null
+distribution.
+
+If you have set a \code{\link[future:plan]{future::plan()}}, blocks of markers go to its workers, with the same result.
+The limits are 10 million each of samples, markers and \code{n_perm}. See \code{vignette("large")}.
 }
 
 \examples{

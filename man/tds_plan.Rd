@@ -65,7 +65,8 @@ A tibble of class \code{tds_plan}, with a row for each \code{design}, \code{meth
 \description{
 Simulates studies of each design, and analyses each by each method. A simple random sample of
 every total size is added as the yardstick. Fits that fail are left out of the figures, counted
-and reported.
+and reported. If you have set a \code{\link[future:plan]{future::plan()}}, blocks of studies go to its workers, with the
+same result.
 }
 \examples{
 set.seed(1)

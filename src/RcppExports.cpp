@@ -281,6 +281,51 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_rroc_test_block
+Rcpp::List cpp_rroc_test_block(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_test_block(SEXP markersSEXP, SEXP labelsSEXP, SEXP strataSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_test_block(markers, labels, strata, settings, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rroc_climb_block
+Rcpp::List cpp_rroc_climb_block(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings, const Rcpp::RawVector& optima, int offset, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_climb_block(SEXP markersSEXP, SEXP labelsSEXP, SEXP strataSEXP, SEXP settingsSEXP, SEXP optimaSEXP, SEXP offsetSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type optima(optimaSEXP);
+    Rcpp::traits::input_parameter< int >::type offset(offsetSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_climb_block(markers, labels, strata, settings, optima, offset, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rroc_conclude
+Rcpp::List cpp_rroc_conclude(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings, const Rcpp::List& blocks, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_conclude(SEXP markersSEXP, SEXP labelsSEXP, SEXP strataSEXP, SEXP settingsSEXP, SEXP blocksSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_conclude(markers, labels, strata, settings, blocks, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_rroc_candidates
 Rcpp::List cpp_rroc_candidates(SEXP marker, SEXP labels, const Rcpp::List& settings);
 RcppExport SEXP _rocrange_cpp_rroc_candidates(SEXP markerSEXP, SEXP labelsSEXP, SEXP settingsSEXP) {
@@ -483,6 +528,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_roc_boot", (DL_FUNC) &_rocrange_cpp_roc_boot, 7},
     {"_rocrange_cpp_roc_compare", (DL_FUNC) &_rocrange_cpp_roc_compare, 8},
     {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 5},
+    {"_rocrange_cpp_rroc_test_block", (DL_FUNC) &_rocrange_cpp_rroc_test_block, 5},
+    {"_rocrange_cpp_rroc_climb_block", (DL_FUNC) &_rocrange_cpp_rroc_climb_block, 7},
+    {"_rocrange_cpp_rroc_conclude", (DL_FUNC) &_rocrange_cpp_rroc_conclude, 6},
     {"_rocrange_cpp_rroc_candidates", (DL_FUNC) &_rocrange_cpp_rroc_candidates, 3},
     {"_rocrange_cpp_rroc_null", (DL_FUNC) &_rocrange_cpp_rroc_null, 6},
     {"_rocrange_cpp_rroc_classify", (DL_FUNC) &_rocrange_cpp_rroc_classify, 2},

@@ -3,8 +3,10 @@
 
 #include <Rcpp.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <new>
 #include <type_traits>
 #include <vector>
 
@@ -12,13 +14,39 @@
 #include "core/column.h"
 #include "core/intervals.h"
 
-inline rocrange::Column as_column(SEXP values, R_xlen_t offset = 0) {
-  if (TYPEOF(values) == REALSXP) return rocrange::Column(REAL_RO(values) + offset);
-  return rocrange::Column(INTEGER_RO(values) + offset);
+inline rocrange::Column as_column(SEXP values, R_xlen_t offset = 0, int stride = 1) {
+  if (TYPEOF(values) == REALSXP) return rocrange::Column(REAL_RO(values) + offset, stride);
+  return rocrange::Column(INTEGER_RO(values) + offset, stride);
+}
+
+// For a view from new_view(). R frees the sparse matrix's description when the call returns.
+inline std::vector<rocrange::Column> view_columns(const Rcpp::List& view) {
+  SEXP matrix = view["matrix"];
+  const bool by_row = Rcpp::as<bool>(view["by_row"]);
+  const rocrange::SparseMatrix* sparse = nullptr;
+  if (Rf_isS4(matrix) != 0) {
+    const auto slot = [matrix](const char* name) { return R_do_slot(matrix, Rf_install(name)); };
+    sparse = new (R_alloc(1, sizeof(rocrange::SparseMatrix)))
+        rocrange::SparseMatrix{REAL_RO(slot("x")), INTEGER_RO(slot("i")), INTEGER_RO(slot("p"))};
+  }
+  const Rcpp::IntegerVector index = view["index"];
+  std::vector<rocrange::Column> columns;
+  columns.reserve(index.size());
+  for (const R_xlen_t number : index) {
+    if (sparse != nullptr) {
+      columns.emplace_back(*sparse, number - 1, by_row);
+    } else {
+      const int n_rows = Rf_nrows(matrix);
+      columns.push_back(by_row ? as_column(matrix, number - 1, n_rows)
+                               : as_column(matrix, (number - 1) * n_rows));
+    }
+  }
+  return columns;
 }
 
 // Views of a matrix's columns or of a list's vectors; nothing is copied.
 inline std::vector<rocrange::Column> as_columns(SEXP markers) {
+  if (Rf_inherits(markers, "rocrange_view") != 0) return view_columns(markers);
   const bool is_list = TYPEOF(markers) == VECSXP;
   const R_xlen_t n_markers = is_list ? Rf_xlength(markers) : Rf_ncols(markers);
   std::vector<rocrange::Column> columns;
@@ -74,4 +102,20 @@ Rcpp::List pack_estimates(const Items& items, Field field) {
 
 inline Rcpp::List pack_estimates(const std::vector<rocrange::Estimate>& estimates) {
   return pack_estimates(estimates, [](const rocrange::Estimate& estimate) { return estimate; });
+}
+
+// For the core's own records on their way between workers, where R never looks inside.
+template <class Item>
+Rcpp::RawVector pack_bytes(const std::vector<Item>& items) {
+  static_assert(std::is_trivially_copyable_v<Item>);
+  const auto* bytes = reinterpret_cast<const Rbyte*>(items.data());
+  return Rcpp::RawVector(bytes, bytes + items.size() * sizeof(Item));
+}
+
+template <class Item>
+void append_bytes(const Rcpp::RawVector& bytes, std::vector<Item>& items) {
+  const std::size_t before = items.size();
+  items.resize(before + bytes.size() / sizeof(Item));
+  std::copy_n(bytes.begin(), (items.size() - before) * sizeof(Item),
+              reinterpret_cast<Rbyte*>(items.data() + before));
 }

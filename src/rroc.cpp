@@ -1,7 +1,9 @@
 // Bindings of the restricted analysis.
 #include <Rcpp.h>
 
+#include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "convert.h"
@@ -16,6 +18,7 @@ using rocrange::Finding;
 
 rocrange::Path as_path(const std::string& name) {
   if (name == "reference") return rocrange::Path::reference;
+  if (name == "avx2") return std::min(rocrange::Path::avx2, rocrange::fastest_path());
   return name == "portable" ? rocrange::Path::portable : rocrange::fastest_path();
 }
 
@@ -26,6 +29,7 @@ rocrange::Study as_study(SEXP markers, SEXP labels, SEXP strata, const Rcpp::Lis
   study.cohort = as_cohort(labels, strata);
   study.min_kept = {Rcpp::as<double>(settings["min_kept"])};
   study.n_perm = Rcpp::as<std::uint32_t>(settings["n_perm"]);
+  study.max_perm = Rcpp::as<std::uint32_t>(settings["max_perm"]);
   study.seed = as_seed(settings["seed"]);
   study.path = as_path(Rcpp::as<std::string>(settings["path"]));
   study.with_fwer = Rcpp::as<bool>(settings["with_fwer"]);
@@ -56,14 +60,7 @@ Rcpp::List pack_rules(const std::vector<Finding>& found, rocrange::Test test) {
       Named("cutoff") = pack(found, [&](const Finding& f) { return f.rules[test].cutoff; }));
 }
 
-}  // namespace
-
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_screen(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings,
-                           const Rcpp::List& runner) {
-  RExecutor executor(runner);
-  const std::vector<Finding> found =
-      rocrange::screen(as_study(markers, labels, strata, settings), executor);
+Rcpp::List pack_findings(const std::vector<Finding>& found, const Rcpp::List& settings) {
   return Rcpp::List::create(
       Named("whole") =
           pack_parts(found, settings, [](const Finding& f) { return f.optimum.whole; }),
@@ -74,12 +71,68 @@ Rcpp::List cpp_rroc_screen(SEXP markers, SEXP labels, SEXP strata, const Rcpp::L
                              Named("unrestricted") = pack_rules(found, rocrange::Test::global)),
       Named("rauc_cv") = pack(found, [](const Finding& f) { return f.rauc_cv; }),
       Named("constant") = pack(found, [](const Finding& f) { return f.constant; }),
-      Named("n_perm") = pack(found, [](const Finding& f) { return f.n_perm; }),
-      Named("exact") = pack(found, [](const Finding& f) { return f.exact; }),
-      Named("p_restricted") = pack(found, [](const Finding& f) { return f.p.restricted; }),
-      Named("p_global") = pack(found, [](const Finding& f) { return f.p.global; }),
+      Named("n_perm") = pack(found,
+                             [](const Finding& f) {
+                               return std::max(f.evidence.global.n_perm,
+                                               f.evidence.restricted.n_perm);
+                             }),
+      Named("exact") = pack(found, [](const Finding& f) { return f.evidence.restricted.is_exact; }),
+      Named("p_restricted") =
+          pack(found, [](const Finding& f) { return f.p(rocrange::Test::restricted); }),
+      Named("p_global") = pack(found, [](const Finding& f) { return f.p(rocrange::Test::global); }),
       Named("fwer_restricted") = pack(found, [](const Finding& f) { return f.fwer.restricted; }),
       Named("fwer_global") = pack(found, [](const Finding& f) { return f.fwer.global; }));
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_screen(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings,
+                           const Rcpp::List& runner) {
+  RExecutor executor(runner);
+  return pack_findings(rocrange::screen(as_study(markers, labels, strata, settings), executor),
+                       settings);
+}
+
+// The same in its three steps, for blocks of markers on workers.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_test_block(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings,
+                               const Rcpp::List& runner) {
+  RExecutor executor(runner);
+  const std::vector<Finding> found =
+      rocrange::test_markers(as_study(markers, labels, strata, settings), executor);
+  return Rcpp::List::create(Named("findings") = pack_bytes(found),
+                            Named("optima") = pack_bytes(rocrange::optima_of(found)));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_climb_block(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings,
+                                const Rcpp::RawVector& optima, int offset,
+                                const Rcpp::List& runner) {
+  std::vector<rocrange::Optimum> of_family;
+  append_bytes(optima, of_family);
+  RExecutor executor(runner);
+  const rocrange::Spans spans =
+      rocrange::climb(as_study(markers, labels, strata, settings), of_family, offset, executor);
+  return Rcpp::List::create(Named("global") = pack_bytes(spans.global),
+                            Named("restricted") = pack_bytes(spans.restricted));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_conclude(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings,
+                             const Rcpp::List& blocks, const Rcpp::List& runner) {
+  std::vector<Finding> found;
+  rocrange::Spans spans;
+  for (R_xlen_t b = 0; b < blocks.size(); ++b) {
+    const Rcpp::List block = blocks[b];
+    append_bytes(block["findings"], found);
+    append_bytes(block["global"], spans.global);
+    append_bytes(block["restricted"], spans.restricted);
+  }
+  RExecutor executor(runner);
+  rocrange::conclude(as_study(markers, labels, strata, settings), std::move(spans), executor,
+                     found);
+  return pack_findings(found, settings);
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -14,24 +14,28 @@ report(
   )
 )
 
-against_max_t <- function(task, x) {
+against_max_t <- function(task, x, path = "fastest") {
   y <- rep_len(0:1, nrow(x))
   by_row <- t(x)
-  report(
-    task,
-    race(
-      rocrange = function() rroc_screen(x, y, threads = 1),
-      "multtest::mt.maxT" = function() {
-        utils::capture.output(multtest::mt.maxT(by_row, y, test = "wilcoxon", B = 10000))
-      },
-      times = 2
-    )
+  options(rocrange.path = path)
+  on.exit(options(rocrange.path = NULL))
+  seconds <- race(
+    rocrange = function() rroc_screen(x, y, threads = 1),
+    "multtest::mt.maxT" = function() {
+      utils::capture.output(multtest::mt.maxT(by_row, y, test = "wilcoxon", B = 10000))
+    },
+    times = 2
   )
+  report(task, seconds)
 }
 
 x <- matrix(rnorm(200 * 4000), 200)
 against_max_t("200 x 4,000, 10,000 relabellings, 1 thread", x)
+against_max_t("  with at most AVX2", x, "avx2")
+against_max_t("  on the portable path", x, "portable")
 against_max_t("  with ties (two decimals)", round(x, 2))
+against_max_t("  zero-inflated (70% zeros)", pmax(x - 0.52, 0))
+against_max_t("2,000 x 400", matrix(x, 2000))
 
 report(
   "200 x 4,000, 2 threads",
@@ -41,9 +45,3 @@ report(
     times = 5
   )
 )
-
-memory <- peak_megabytes(
-  function() matrix(stats::rnorm(200 * 4000), 200),
-  function(x) rocrange::rroc_screen(x, rep(0:1, 100), n_perm = 1e5)
-)
-cat(sprintf("200 x 4,000, 100,000 relabellings: peak memory grows by %.0f MB\n", memory[["added"]]))

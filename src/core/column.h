@@ -1,28 +1,62 @@
 // A view of one marker's values, in the caller's memory.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 
 namespace rocrange {
+
+// Compressed by columns, with each column's rows rising.
+struct SparseMatrix {
+  const double* values = nullptr;
+  const int* rows = nullptr;
+  const int* column_starts = nullptr;
+
+  double at(std::size_t row, std::size_t column) const {
+    const int* last = rows + column_starts[column + 1];
+    const int* found = std::lower_bound(rows + column_starts[column], last, static_cast<int>(row));
+    return found != last && *found == static_cast<int>(row) ? values[found - rows] : 0;
+  }
+};
 
 class Column {
  public:
   static constexpr int kMissingInteger = std::numeric_limits<int>::min();
 
-  explicit Column(const double* values) : values_(values), is_real_(true) {}
-  explicit Column(const int* values) : values_(values), is_real_(false) {}
+  // A `stride` above 1 walks along a row of a matrix.
+  explicit Column(const double* values, std::uint32_t stride = 1)
+      : Column(values, stride, Kind::real) {}
+  explicit Column(const int* values, std::uint32_t stride = 1)
+      : Column(values, stride, Kind::integer) {}
+
+  // One row or column of `matrix`, which must outlive the view.
+  Column(const SparseMatrix& matrix, std::uint32_t index, bool is_row)
+      : Column(&matrix, index, is_row ? Kind::sparse_row : Kind::sparse_column) {}
 
   // NaN where the value is missing.
-  double operator[](std::size_t row) const {
-    if (is_real_) return static_cast<const double*>(values_)[row];
-    const int value = static_cast<const int*>(values_)[row];
+  double operator[](std::size_t sample) const {
+    if (kind_ == Kind::real) return static_cast<const double*>(values_)[sample * place_];
+    if (kind_ != Kind::integer) return look_up(sample);
+    const int value = static_cast<const int*>(values_)[sample * place_];
     return value == kMissingInteger ? std::numeric_limits<double>::quiet_NaN() : value;
   }
 
  private:
+  enum class Kind : std::uint8_t { real, integer, sparse_row, sparse_column };
+
+  Column(const void* values, std::uint32_t place, Kind kind)
+      : values_(values), place_(place), kind_(kind) {}
+
+  [[gnu::noinline]] double look_up(std::size_t sample) const {
+    const auto* matrix = static_cast<const SparseMatrix*>(values_);
+    return kind_ == Kind::sparse_row ? matrix->at(place_, sample) : matrix->at(sample, place_);
+  }
+
   const void* values_;
-  bool is_real_;
+  std::uint32_t place_;  // the stride, or the index in a sparse matrix
+  Kind kind_;
 };
 
 }  // namespace rocrange

@@ -39,13 +39,13 @@ TEST_CASE("an enumeration gives every labelling within strata once") {
     CHECK(std::bitset<2>(bits >> 7U).count() == 2);
     CHECK(std::bitset<5>(bits >> 9U).count() == 2);
   }
-  CHECK(relabeller.p_value(21) == 0.1);
+  CHECK(relabeller.evidence(21).p_value() == 0.1);
 }
 
 TEST_CASE("one relabelling short of all, they are drawn at random") {
   const Relabeller relabeller({{10, 5}}, 251, 1);
   CHECK_FALSE(relabeller.is_exact());
-  CHECK(relabeller.p_value(0) == 1.0 / 252);
+  CHECK(relabeller.evidence(0).p_value() == 1.0 / 252);
   CHECK_FALSE(Relabeller({{1000000, 500000}, {1000000, 1}}, 100000000, 1).is_exact());
 }
 

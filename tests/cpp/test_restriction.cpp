@@ -53,6 +53,7 @@ Study study_of(const std::vector<std::vector<double>>& markers, const std::vecto
   for (const auto& marker : markers) study.markers.emplace_back(marker.data());
   study.cohort = cohort_of(labels);
   study.n_perm = n_perm;
+  study.max_perm = 8 * n_perm;
   study.seed = 42;
   return study;
 }
@@ -62,8 +63,8 @@ std::vector<double> p_values(const Study& study, std::size_t n_workers = 1) {
   std::vector<double> values;
   for (const Finding& finding : screen(study, executor)) {
     if (!finding.has_both_classes()) continue;
-    values.insert(values.end(), {finding.p.global, finding.p.restricted, finding.fwer.global,
-                                 finding.fwer.restricted});
+    values.insert(values.end(), {finding.p(Test::global), finding.p(Test::restricted),
+                                 finding.fwer.global, finding.fwer.restricted});
   }
   return values;
 }
@@ -71,10 +72,10 @@ std::vector<double> p_values(const Study& study, std::size_t n_workers = 1) {
 void check_paths_agree(Study study) {
   study.path = Path::reference;
   const std::vector<double> expected = p_values(study);
-  study.path = Path::portable;
-  CHECK(p_values(study) == expected);
-  study.path = fastest_path();
-  CHECK(p_values(study) == expected);
+  for (const Path path : {Path::portable, Path::avx2, Path::avx512}) {
+    study.path = std::min(path, fastest_path());
+    CHECK(p_values(study) == expected);
+  }
   study.panel_values = 2 * study.cohort.size();
   CHECK(p_values(study, 3) == expected);
 }
@@ -145,7 +146,7 @@ TEST_CASE("enumerated step-down p-values are those of the definition") {
       for (std::size_t i = 0; i < 5; ++i) {
         if (brute_lead(observed[i], observed[j]) >= 0) monotone = std::max(monotone, joint[i]);
       }
-      CHECK(found[j].p[test] == own[j] / total);
+      CHECK(found[j].p(test) == own[j] / total);
       CHECK(found[j].fwer[test] == monotone / total);
     }
   }
@@ -174,13 +175,16 @@ TEST_CASE("the paths agree on both sides of the limit of floats, and far past it
   RandomStream random(4, n);
   const auto y = random_labels(random, n, n % 2 == 0 ? 97 : 50);
   const std::vector<std::vector<double>> markers{random_marker(random, n, 1U << 30U),
-                                                 random_marker(random, n, n / 2, 0, 50)};
-  check_paths_agree(study_of(markers, y, 32));
+                                                 random_marker(random, n, n / 2, 0, 50),
+                                                 random_marker(random, n, 9)};
+  Study study = study_of(markers, y, 32);
+  study.max_perm = 0;
+  check_paths_agree(study);
 }
 
 TEST_CASE("lanes find each relabelling's best strength to within their stated error") {
   RandomStream random(5, 1);
-  const Path path = GENERATE(Path::portable, fastest_path());
+  const Path path = GENERATE(Path::portable, std::min(Path::avx2, fastest_path()), fastest_path());
   for (int trial = 0; trial < 200; ++trial) {
     const std::uint32_t n = 20 + random.below(300);
     const auto x = random_marker(random, n, trial % 2 == 0 ? 1U << 30U : 1 + random.below(n));
@@ -198,5 +202,28 @@ TEST_CASE("lanes find each relabelling's best strength to within their stated er
     Scorer scorer(path, {}, relabeller, 0);
     scorer.score(Test::restricted, marker, interest);
     CHECK(std::abs(scorer.strengths(Test::restricted)[lane] - exact) <= exact * kLaneError / 4);
+  }
+}
+
+TEST_CASE("blocks of markers give the family-wise errors of one pass") {
+  RandomStream random(6, GENERATE(range(0, 10)));
+  const auto y = random_labels(random, 30);
+  std::vector<std::vector<double>> markers(20);
+  for (auto& x : markers) x = random_marker(random, 30, 2 + random.below(40), random.below(30));
+  const Study study = study_of(markers, y, 300);
+  BackwardsExecutor executor(2);
+  std::vector<Finding> findings = test_markers(study, executor);
+  Spans spans;
+  for (const std::size_t offset : {10, 0, 15, 5}) {
+    Study block = study;
+    block.markers.assign(&study.markers[offset], &study.markers[offset] + 5);
+    const Spans more = climb(block, optima_of(findings), offset, executor);
+    for (const Test test : kBothTests)
+      spans[test].insert(spans[test].end(), more[test].begin(), more[test].end());
+  }
+  conclude(study, spans, executor, findings);
+  const std::vector<Finding> expected = screen(study, executor);
+  for (std::size_t j = 0; j < markers.size(); ++j) {
+    for (const Test test : kBothTests) CHECK(findings[j].fwer[test] == expected[j].fwer[test]);
   }
 }

@@ -61,7 +61,7 @@ test_that("an interrupt stops a run that would take hours, and the next call wor
     x <- matrix(stats::rpois(2e5, 50), 200)
     options(cli.progress_show_after = 0)
     stopped <- tryCatch(
-      rocrange::rroc_screen(x, rep(0:1, 100), n_perm = 1e8, threads = 2),
+      rocrange::rroc_screen(x, rep(0:1, 100), n_perm = 1e7, threads = 2),
       interrupt = function(condition) "interrupted"
     )
     list(stopped, rocrange::rroc_screen(1:4, c(0, 0, 1, 1))$auc)

@@ -69,6 +69,34 @@ class CrossValidator {
     std::uint32_t edge = 0;  // the last tie before the next training sample's
   };
 
+  using Pair = double __attribute__((vector_size(16)));
+  static constexpr std::size_t kPairs = (kFolds + 1) / 2;
+
+  // For a sample of each fold, 1 in the folds that train on it.
+  static constexpr std::array<std::array<Pair, kPairs>, kFolds> kTrains = {
+      {{{{0, 1}, {1, 1}, {1, 1}}},
+       {{{1, 0}, {1, 1}, {1, 1}}},
+       {{{1, 1}, {0, 1}, {1, 1}}},
+       {{{1, 1}, {1, 0}, {1, 1}}},
+       {{{1, 1}, {1, 1}, {0, 1}}}}};
+
+  struct FoldPair {
+    Pair fewest, size, n_pos, concordance;
+    Pair strength, best_concordance, best_size, edge;
+
+    void take_in(Pair tied, Pair tied_pos, double tie) {
+      concordance += tied_pos * size - tied * n_pos;
+      n_pos += tied_pos;
+      size += tied;
+      const Pair now = concordance * concordance / (n_pos * (size - n_pos) * (size + 1));
+      const auto is_best = (now >= strength) & (size >= fewest);
+      strength = is_best ? now : strength;
+      best_concordance = is_best ? concordance : best_concordance;
+      best_size = is_best ? size : best_size;
+      edge = is_best ? Pair{tie, tie} : edge;
+    }
+  };
+
   struct Range {
     std::uint32_t first_tie = 1;
     std::uint32_t last_tie = 0;
@@ -99,38 +127,37 @@ class CrossValidator {
     }
   }
 
+  // Two folds to a vector, and no branch on the data but at ties.
   template <Side kSide>
   std::array<Best, kFolds> search() const {
     const std::size_t n = samples_.size();
-    const auto at = [&](std::size_t i) { return samples_[kSide == Side::low ? i : n - 1 - i]; };
-    std::array<Best, kFolds> best;
+    std::array<FoldPair, kPairs> pairs{};
     for (std::uint32_t fold = 0; fold < n_folds_; ++fold) {
       const std::size_t n_held_out = (n + n_folds_ - 1 - fold) / n_folds_;
-      const double fewest = share_kept_.of(static_cast<std::uint32_t>(n - n_held_out));
-      Best found;
-      std::int64_t concordance = 0;
-      std::int64_t n_pos = 0;
-      std::int64_t size = 0;
-      for (std::size_t i = 0; i < n;) {
-        const std::uint32_t tie = at(i).tie;
-        std::int64_t tied_pos = 0;
-        std::int64_t tied = 0;
-        do {
-          const bool trains = folds_[at(i).card] != fold;
-          tied_pos += trains & at(i).positive;
-          tied += trains;
-        } while (++i < n && at(i).tie == tie);
-        concordance += tied_pos * size - tied * n_pos;
-        n_pos += tied_pos;
-        size += tied;
-        const Part part{kSide, n_pos, size - n_pos, concordance};
-        const bool is_close = part.signal() >= 0.999 * found.strength * part.spread();
-        if (is_close && part.strength() >= found.strength && static_cast<double>(size) >= fewest) {
-          found = {part.strength(), static_cast<double>(concordance), static_cast<double>(size),
-                   tie};
+      pairs[fold / 2].fewest[fold % 2] = share_kept_.of(static_cast<std::uint32_t>(n - n_held_out));
+    }
+    const auto at = [&](std::size_t i) { return samples_[kSide == Side::low ? i : n - 1 - i]; };
+    for (std::size_t i = 0; i < n;) {
+      const std::uint32_t tie = at(i).tie;
+      std::array<Pair, kPairs> tied{};
+      std::array<Pair, kPairs> tied_pos{};
+      do {
+        const auto& trains = kTrains[folds_[at(i).card]];
+        const auto positive = static_cast<double>(at(i).positive);
+#pragma GCC unroll 3
+        for (std::size_t p = 0; p < kPairs; ++p) {
+          tied[p] += trains[p];
+          tied_pos[p] += trains[p] * positive;
         }
-      }
-      best[fold] = found;
+      } while (++i < n && at(i).tie == tie);
+#pragma GCC unroll 3
+      for (std::size_t p = 0; p < kPairs; ++p) pairs[p].take_in(tied[p], tied_pos[p], tie);
+    }
+    std::array<Best, kFolds> best;
+    for (std::uint32_t fold = 0; fold < n_folds_; ++fold) {
+      const FoldPair& pair = pairs[fold / 2];
+      best[fold] = {pair.strength[fold % 2], pair.best_concordance[fold % 2],
+                    pair.best_size[fold % 2], static_cast<std::uint32_t>(pair.edge[fold % 2])};
     }
     return best;
   }

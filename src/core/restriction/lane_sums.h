@@ -6,14 +6,38 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
+#include <vector>
 
 #include "chunks.h"
 #include "relabelling.h"
 
-// Inlining everything into its caller is what lets one body serve two instruction sets.
+// Inlining everything into its caller is what lets one body serve every instruction set.
 #define ROCRANGE_INLINE [[gnu::always_inline]] inline
 
 namespace rocrange {
+
+// Memory for the widest vectors, which a container of them would not align in portable code.
+class VectorStore {
+ public:
+  template <class Item>
+  Item* take(std::size_t n) {
+    constexpr std::size_t kAlignment = 64;
+    std::size_t size = n * sizeof(Item) + kAlignment;
+    if (bytes_.size() < size) bytes_.resize(size);
+    void* first = bytes_.data();
+    return static_cast<Item*>(std::align(kAlignment, n * sizeof(Item), first, size));
+  }
+
+ private:
+  std::vector<std::byte> bytes_;
+};
+
+template <class Vector, class From, class Element>
+ROCRANGE_INLINE void store_lanes(const From& from, Element* to) {
+  const Vector converted = __builtin_convertvector(from, Vector);
+  std::memcpy(to, &converted, sizeof converted);
+}
 
 // Vectors go by reference throughout: by value, their ABI depends on the instruction set.
 template <class Scalar, std::uint32_t Width>
@@ -24,6 +48,7 @@ struct LaneSums {
   typedef std::int32_t Counts __attribute__((vector_size(Width * 4)));
   typedef std::uint32_t Words __attribute__((vector_size(Width * 4)));
   typedef std::uint16_t HalfWords __attribute__((vector_size(Width * 4)));
+  typedef std::uint64_t Bits __attribute__((vector_size(Width * sizeof(Scalar))));
   // NOLINTEND(modernize-use-using)
 
   static constexpr std::uint32_t kVectors = kLanes / Width;
@@ -41,6 +66,23 @@ struct LaneSums {
 
   ROCRANGE_INLINE static void take_byte(const Words& words, std::uint32_t shift, Reals& to) {
     to = __builtin_convertvector(reinterpret_cast<Counts>((words >> shift) & 0xffU), Reals);
+  }
+
+  // The bitwise or of the words, by halves.
+  ROCRANGE_INLINE static std::uint64_t fold(const Bits& bits) {
+    if constexpr (Width * sizeof(Scalar) == 16) {
+      std::array<std::uint64_t, 2> words;
+      std::memcpy(&words, &bits, sizeof words);
+      return words[0] | words[1];
+    } else {
+      using Half = LaneSums<Scalar, Width / 2>;
+      typename Half::Bits low;
+      typename Half::Bits high;
+      std::memcpy(&low, &bits, sizeof low);
+      std::memcpy(&high, reinterpret_cast<const std::byte*>(&bits) + sizeof low, sizeof high);
+      low |= high;
+      return Half::fold(low);
+    }
   }
 
   // A chunk's positives and its own concordance, in every lane.
@@ -75,7 +117,7 @@ struct LaneSums {
       }
 #pragma GCC unroll 4
       for (std::uint32_t shift = 0; shift < 32; shift += 8) {
-        Parts& sum = sums[(shift + word) / Width];
+        Parts& sum = sums[(2 * shift + word) / Width];
         take_byte(positives, shift, sum.n_pos);
         take_byte(weighted, shift, sum.concordance);
         sum.concordance -= sum.n_pos * static_cast<Scalar>(chunk.size() - 1);
@@ -87,7 +129,8 @@ struct LaneSums {
   ROCRANGE_INLINE static void sum_tie(const std::uint32_t* order, std::uint32_t size,
                                       const LabelSlot* labels, std::uint32_t word, Block& sums) {
 #pragma GCC unroll 4
-    for (std::uint32_t shift = 0; shift < 32; shift += 8) sums[(shift + word) / Width] = Parts{};
+    for (std::uint32_t shift = 0; shift < 32; shift += 8)
+      sums[(2 * shift + word) / Width] = Parts{};
     for (std::uint32_t done = 0; done < size; done += 0xffU) {
       Words positives{};
       const std::uint32_t byte_is_full = std::min(size, done + 0xffU);
@@ -101,7 +144,7 @@ struct LaneSums {
       for (std::uint32_t shift = 0; shift < 32; shift += 8) {
         Reals n_pos;
         take_byte(positives, shift, n_pos);
-        sums[(shift + word) / Width].n_pos += n_pos;
+        sums[(2 * shift + word) / Width].n_pos += n_pos;
       }
     }
   }

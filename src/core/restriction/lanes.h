@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
-#include <vector>
 
 #include "chunks.h"
 #include "lane_sums.h"
@@ -21,7 +20,8 @@ namespace rocrange {
 
 // The relative error of a strength: at most a dozen roundings to float, with room to spare.
 constexpr float kLaneError = 2e-6F;
-constexpr float kOutOfReach = std::numeric_limits<float>::infinity();
+// Above any strength, yet finite, so that 0 times it is 0.
+constexpr float kOutOfReach = 1e12F;
 
 using LaneStrengths = std::array<float, kLanes>;
 
@@ -44,8 +44,12 @@ class LaneScan {
  public:
   ROCRANGE_INLINE LaneScan(const ChunkedRanking& marker, const LabelBlock& labels,
                            const Interest& interest, std::uint32_t fewest)
-      : marker_(marker), labels_(labels.data()), fewest_(fewest), ceiling_(interest.ceiling) {
-#pragma GCC unroll 4
+      : marker_(marker),
+        labels_(labels.data()),
+        fewest_(fewest),
+        floor_(interest.floor),
+        ceiling_(interest.ceiling) {
+#pragma GCC unroll 16
     for (std::size_t v = 0; v < kVectors; ++v) {
       Floats floor;
       std::memcpy(&floor, &interest.lane_floor[v * Width], sizeof floor);
@@ -59,34 +63,27 @@ class LaneScan {
     for (const Chunk& chunk : marker_.chunks) {
       Block next;
       Sums::sum_chunk(marker_, chunk, labels_, next);
-      take_in(whole, chunk.begin, next, chunk.size());
+      take_in<Side::low>(whole, chunk.begin, next, chunk.size());
     }
     store_whole(whole, scores);
   }
 
   // HIGH grows from the top, which only flips the sign of its concordance.
-  ROCRANGE_INLINE void score_optimum(std::vector<std::byte>& scratch, LaneScores& scores) {
+  ROCRANGE_INLINE void score_optimum(VectorStore& scratch, LaneScores& scores) {
     const std::size_t n_chunks = marker_.chunks.size();
-    if (scratch.size() < n_chunks * sizeof(Block)) scratch.resize(n_chunks * sizeof(Block));
-    Block next;
+    auto* sums = scratch.take<Block>(n_chunks);
     Block part{};
     for (std::size_t i = 0; i < n_chunks; ++i) {
-      Sums::sum_chunk(marker_, marker_.chunks[i], labels_, next);
-      std::memcpy(&scratch[i * sizeof next], &next, sizeof next);
-      grow<Side::low>(part, marker_.chunks[i], next);
+      Sums::sum_chunk(marker_, marker_.chunks[i], labels_, sums[i]);
+      grow<Side::low>(part, marker_.chunks[i], sums[i]);
     }
     store_whole(part, scores);
 
     part = Block{};
-    for (std::size_t i = n_chunks; i-- > 0;) {
-      std::memcpy(&next, &scratch[i * sizeof next], sizeof next);
-#pragma GCC unroll 4
-      for (Parts& sum : next) sum.concordance = -sum.concordance;
-      grow<Side::high>(part, marker_.chunks[i], next);
-    }
-#pragma GCC unroll 4
+    for (std::size_t i = n_chunks; i-- > 0;) grow<Side::high>(part, marker_.chunks[i], sums[i]);
+#pragma GCC unroll 16
     for (std::size_t v = 0; v < kVectors; ++v) {
-      store<Floats>(searches_[v].best, &scores.strength.restricted[v * Width]);
+      store_lanes<Floats>(searches_[v].best, &scores.strength.restricted[v * Width]);
     }
   }
 
@@ -97,7 +94,10 @@ class LaneScan {
   using Block = typename Sums::Block;
   using Floats = typename LaneSums<float, Width>::Reals;
   using Doubles = typename LaneSums<double, Width>::Reals;
+  using Bits = typename Sums::Bits;
   static constexpr std::uint32_t kVectors = Sums::kVectors;
+  static constexpr std::uint64_t kSignBits =
+      sizeof(Scalar) == 4 ? 0x8000000080000000U : 1ULL << 63U;
 
   struct Search {
     Reals best;
@@ -113,12 +113,6 @@ class LaneScan {
   };
   using Steps = std::array<Step, kChunkSize>;
 
-  template <class Vector, class Element>
-  ROCRANGE_INLINE static void store(const Reals& from, Element* to) {
-    const Vector converted = __builtin_convertvector(from, Vector);
-    std::memcpy(to, &converted, sizeof converted);
-  }
-
   ROCRANGE_INLINE static void keep_stronger(const Parts& part, Scalar size, Scalar scale,
                                             Reals& best) {
     // A part with one class gives 0 / 0, which compares false.
@@ -129,21 +123,23 @@ class LaneScan {
 
   ROCRANGE_INLINE void store_whole(const Block& whole, LaneScores& scores) const {
     const auto size = static_cast<Scalar>(marker_.ranking.size());
-#pragma GCC unroll 4
+#pragma GCC unroll 16
     for (std::size_t v = 0; v < kVectors; ++v) {
       Reals strength{};
       keep_stronger(whole[v], size, size + 1, strength);
-      store<Floats>(strength, &scores.strength.global[v * Width]);
-      store<Doubles>(whole[v].n_pos, &scores.n_pos[v * Width]);
-      store<Doubles>(whole[v].concordance, &scores.concordance[v * Width]);
+      store_lanes<Floats>(strength, &scores.strength.global[v * Width]);
+      store_lanes<Doubles>(whole[v].n_pos, &scores.n_pos[v * Width]);
+      store_lanes<Doubles>(whole[v].concordance, &scores.concordance[v * Width]);
     }
   }
 
+  template <Side kSide>
   ROCRANGE_INLINE static void take_in(Block& part, std::uint32_t size, const Block& next,
                                       std::uint32_t next_size) {
-#pragma GCC unroll 4
+#pragma GCC unroll 16
     for (std::size_t v = 0; v < kVectors; ++v) {
-      part[v].concordance += next[v].concordance + next[v].n_pos * static_cast<Scalar>(size) -
+      const Reals own = kSide == Side::low ? next[v].concordance : -next[v].concordance;
+      part[v].concordance += own + next[v].n_pos * static_cast<Scalar>(size) -
                              part[v].n_pos * static_cast<Scalar>(next_size);
       part[v].n_pos += next[v].n_pos;
     }
@@ -153,11 +149,13 @@ class LaneScan {
   ROCRANGE_INLINE void grow(Block& part, const Chunk& chunk, const Block& next) {
     const std::uint32_t size =
         kSide == Side::low ? chunk.begin : marker_.ranking.size() - chunk.end;
-    if (chunk.n_ties > 1) search_chunk<kSide>(part, size, chunk, next);
-    take_in(part, size, next, chunk.size());
-    if (chunk.n_ties == 1 && size + chunk.size() >= fewest_) {
-      const auto kept = static_cast<Scalar>(size + chunk.size());
-#pragma GCC unroll 4
+    const auto kept = static_cast<Scalar>(size + chunk.size());
+    // No part is stronger than a quarter of its size.
+    const bool may_matter = kept >= static_cast<Scalar>(fewest_) && kept >= 4 * floor_;
+    if (may_matter && chunk.n_ties > 1) search_chunk<kSide>(part, size, chunk, next);
+    take_in<kSide>(part, size, next, chunk.size());
+    if (may_matter && chunk.n_ties == 1) {
+#pragma GCC unroll 16
       for (std::size_t v = 0; v < kVectors; ++v) {
         keep_stronger(part[v], kept, kept + 1, searches_[v].best);
       }
@@ -167,43 +165,31 @@ class LaneScan {
   template <Side kSide>
   ROCRANGE_INLINE void search_chunk(const Block& part, std::uint32_t size, const Chunk& chunk,
                                     const Block& next) {
-    std::array<Flags, kVectors> flags;
-    Flags in_any_vector{};
-#pragma GCC unroll 4
+    std::array<Bits, kVectors> flags;
+    Bits in_any_vector{};
+#pragma GCC unroll 16
     for (std::size_t v = 0; v < kVectors; ++v) {
       flag_chances(part[v], static_cast<Scalar>(size), next[v], static_cast<Scalar>(chunk.size()),
                    searches_[v].limit, flags[v]);
-      in_any_vector.bits |= flags[v].bits;
+      in_any_vector |= flags[v];
     }
-    if (!in_any_vector.any()) return;
+    if (!any_sign(in_any_vector)) return;
 
     Steps steps;
     list_steps<kSide>(chunk, size, steps);
     for (std::uint32_t v = 0; v < kVectors; ++v) {
-      if (flags[v].any()) try_each_cut(part[v], steps, chunk.size(), Lane(v * Width), searches_[v]);
+      if (any_sign(flags[v]))
+        try_each_cut(part[v], steps, chunk.size(), Lane(v * Width), searches_[v]);
     }
   }
 
-  struct Flags {
-    decltype(Reals{} > Reals{}) bits;
-
-    ROCRANGE_INLINE bool any() const {
-      std::array<std::uint64_t, sizeof bits / 8> words;
-      std::memcpy(&words, &bits, sizeof bits);
-      std::uint64_t some = 0;
-#pragma GCC unroll 4
-      for (const std::uint64_t word : words) some |= word;
-      return some != 0;
-    }
-  };
-
-  // Flags the lanes where a cut within `next` could be stronger than `limit`.
+  // Sets the sign bit in the lanes where a cut within `next` could be stronger than `limit`.
   //
   // A positive added on top never weakens a positive concordance, so the strongest one takes in
   // all of next's positives, above some of its negatives. In their number z is linear over
   // concave, hence largest with none or with all. The same holds with the classes swapped.
   ROCRANGE_INLINE static void flag_chances(const Parts& part, Scalar size, const Parts& next,
-                                           Scalar next_size, const Reals& limit, Flags& flags) {
+                                           Scalar next_size, const Reals& limit, Bits& flags) {
     const Reals n_neg = size - part.n_pos;
     const Reals next_neg = next_size - next.n_pos;
     const Reals limit_by_pos = limit * (part.n_pos + next.n_pos);
@@ -211,10 +197,18 @@ class LaneScan {
     const Reals with_pos = part.concordance + next.n_pos * n_neg;
     const Reals with_neg = part.concordance - next_neg * part.n_pos;
     const Reals mixed = with_pos - next_neg * part.n_pos;
-    const Reals sorted = (mixed > -mixed ? mixed : -mixed) + next.n_pos * next_neg;
-    flags.bits = (with_pos * with_pos > limit_by_pos * n_neg * (next.n_pos + (size + 1))) |
-                 (with_neg * with_neg > limit * part.n_pos * all_neg * (next_neg + (size + 1))) |
-                 (sorted * sorted > limit_by_pos * all_neg * (size + next_size + 1));
+    const Reals sorted =
+        reinterpret_cast<Reals>(reinterpret_cast<Bits>(mixed) & ~kSignBits) + next.n_pos * next_neg;
+    const Reals first = limit_by_pos * n_neg * (next.n_pos + (size + 1)) - with_pos * with_pos;
+    const Reals second =
+        limit * part.n_pos * all_neg * (next_neg + (size + 1)) - with_neg * with_neg;
+    const Reals third = limit_by_pos * all_neg * (size + next_size + 1) - sorted * sorted;
+    flags = reinterpret_cast<Bits>(first) | reinterpret_cast<Bits>(second) |
+            reinterpret_cast<Bits>(third);
+  }
+
+  ROCRANGE_INLINE static bool any_sign(const Bits& bits) {
+    return (Sums::fold(bits) & kSignBits) != 0;
   }
 
   template <Side kSide>
@@ -226,7 +220,8 @@ class LaneScan {
       const std::uint32_t kept = size + i + 1;
       const std::uint32_t is_cut = (chunk.cuts >> (kSide == Side::low ? place + 1 : place)) &
                                    static_cast<std::uint32_t>(kept >= fewest_);
-      const std::array<Scalar, 2> scales{kOutOfReach, static_cast<Scalar>(kept + 1)};
+      const std::array<Scalar, 2> scales{std::numeric_limits<Scalar>::infinity(),
+                                         static_cast<Scalar>(kept + 1)};
       steps[i] = {&labels_[marker_.ranking.order[chunk.begin + place]],
                   static_cast<Scalar>(2 * size + (kSide == Side::low ? weight : 2 * last - weight)),
                   static_cast<Scalar>(kept), scales[is_cut]};
@@ -257,6 +252,7 @@ class LaneScan {
   const ChunkedRanking& marker_;
   const LabelSlot* labels_;
   std::uint32_t fewest_;
+  Scalar floor_;
   Scalar ceiling_;
   std::array<Search, kVectors> searches_;
 };

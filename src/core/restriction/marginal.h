@@ -38,6 +38,13 @@ inline NullModel null_model(Ranking ranking, const Cohort& cohort) {
   return {std::move(design), std::move(ranking)};
 }
 
+// Relabellings to add to the evidence of one test or both.
+struct Round {
+  std::uint32_t n_perm = 0;
+  std::uint64_t seed = 0;
+  PerTest<bool> counts{true, true};
+};
+
 class MarginalTests {
  public:
   void add(std::size_t marker, NullModel model) {
@@ -45,10 +52,10 @@ class MarginalTests {
   }
 
   // Reports one unit of work for each marker.
-  void run(const Study& study, Executor& executor, std::vector<Finding>& findings) const {
+  void run(const Study& study, const Round& round, Executor& executor,
+           std::vector<Finding>& findings) const {
     for (const auto& [design, by_pattern] : markers_) {
-      run_design(Relabeller(design, study.n_perm, study.seed), by_pattern, study, executor,
-                 findings);
+      run_design(design, by_pattern, study, round, executor, findings);
     }
   }
 
@@ -81,8 +88,9 @@ class MarginalTests {
     }
   }
 
-  static void run_design(const Relabeller& relabeller, const ByPattern& by_pattern,
-                         const Study& study, Executor& executor, std::vector<Finding>& findings) {
+  static void run_design(const Design& design, const ByPattern& by_pattern, const Study& study,
+                         const Round& round, Executor& executor, std::vector<Finding>& findings) {
+    const Relabeller relabeller(design, round.n_perm, round.seed);
     std::vector<SharedNull> nulls;
     std::size_t n_levels = 0;
     for (const auto& [pattern, markers] : by_pattern) {
@@ -93,6 +101,11 @@ class MarginalTests {
       n_levels += markers.size() + 1;
     }
 
+    // Striding pays where few relabellings come near the observed statistic, as in later rounds.
+    const bool in_order = round.counts.global && round.counts.restricted && design.size() == 1 &&
+                          design.front().size <= kMostSamplesInFloats && nulls.size() > 2;
+    const Test scanned = round.counts.restricted ? Test::restricted : Test::global;
+
     // Each worker counts for itself.
     const std::vector<std::uint32_t> zeros(n_levels);
     std::vector<PerTest<std::vector<std::uint32_t>>> tallies(executor.workers(), {zeros, zeros});
@@ -100,8 +113,13 @@ class MarginalTests {
       Scorer scorer(study.path, study.min_kept, relabeller, block);
       for (const SharedNull& null : nulls) {
         const Ladder& ladder = null.ladders.restricted;
-        scorer.score(Test::restricted, null.pattern, {ladder.floor(0), ladder.top_ceiling(), {}});
+        if (in_order) {
+          scorer.score_in_order(null.pattern);
+        } else {
+          scorer.score(scanned, null.pattern, {ladder.floor(0), ladder.top_ceiling(), {}});
+        }
         for (const Test test : kBothTests) {
+          if (!round.counts[test]) continue;
           tally(scorer, test, relabeller.lanes_in(block), null.ladders[test],
                 &tallies[worker][test][null.first_level]);
         }
@@ -112,13 +130,12 @@ class MarginalTests {
 
     for (const SharedNull& null : nulls) {
       for (const Test test : kBothTests) {
-        std::uint64_t n_as_extreme = 0;
+        if (!round.counts[test]) continue;
+        std::uint32_t n_as_extreme = 0;
         for (std::uint32_t level = null.ladders[test].size(); level > 0; --level) {
           for (const auto& counts : tallies) n_as_extreme += counts[test][null.first_level + level];
-          Finding& finding = findings[null.ladders[test].marker(level - 1)];
-          finding.p[test] = relabeller.p_value(n_as_extreme);
-          finding.n_perm = relabeller.count();
-          finding.exact = relabeller.is_exact();
+          findings[null.ladders[test].marker(level - 1)].evidence[test].add(
+              relabeller.evidence(n_as_extreme));
         }
       }
     }

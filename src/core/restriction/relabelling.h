@@ -1,4 +1,4 @@
-// Relabellings of the samples, made 32 at a time: random ones, or all of them when they are few.
+// Relabellings of the samples, made 64 at a time: random ones, or all of them when they are few.
 #pragma once
 
 #include <algorithm>
@@ -9,16 +9,17 @@
 #include <utility>
 #include <vector>
 
+#include "../normal.h"
 #include "../random.h"
 
 namespace rocrange {
 
-constexpr std::uint32_t kLanes = 32;
-constexpr std::uint32_t kWordsPerSlot = 8;
+constexpr std::uint32_t kLanes = 64;
+constexpr std::uint32_t kWordsPerSlot = 16;
 
-// A slot's labels under 32 relabellings, a byte each (1 is positive), so that adding words counts
-// positives in every lane at once. Lane l is byte l / 8 of word l % 8.
-using LabelSlot = std::array<std::uint32_t, kWordsPerSlot>;
+// A slot's labels under 64 relabellings, a byte each (1 is positive), so that adding words counts
+// positives in every lane at once. Lane l is byte l / 16 of word l % 16.
+struct alignas(64) LabelSlot : std::array<std::uint32_t, kWordsPerSlot> {};
 using LabelBlock = std::vector<LabelSlot>;
 
 struct Lane {
@@ -58,6 +59,23 @@ inline std::uint64_t capped_choose(std::uint64_t n, std::uint64_t k, std::uint32
   return std::min(ways, std::uint64_t{cap} + 1);
 }
 
+// The count of a permutation test.
+struct Evidence {
+  std::uint32_t n_as_extreme = 0;
+  std::uint32_t n_perm = 0;
+  bool is_exact = false;
+
+  // Random relabellings count the observed labels as one more; an enumeration has them already.
+  double p_value() const {
+    const double observed = is_exact ? 0 : 1;
+    return n_perm == 0 ? kNaN : (n_as_extreme + observed) / (n_perm + observed);
+  }
+
+  void add(const Evidence& more) {
+    *this = more.is_exact ? more : Evidence{n_as_extreme + more.n_as_extreme, n_perm + more.n_perm};
+  }
+};
+
 class Relabeller {
  public:
   Relabeller(Design design, std::uint32_t n_perm, std::uint64_t seed)
@@ -72,18 +90,13 @@ class Relabeller {
     count_ = exact_ ? static_cast<std::uint32_t>(total) : n_perm;
   }
 
+  Evidence evidence(std::uint32_t n_as_extreme) const { return {n_as_extreme, count_, exact_}; }
   bool is_exact() const { return exact_; }
   std::uint32_t count() const { return count_; }
   std::size_t n_blocks() const { return (std::size_t{count_} + kLanes - 1) / kLanes; }
 
   std::uint32_t lanes_in(std::size_t block) const {
     return static_cast<std::uint32_t>(std::min<std::size_t>(kLanes, count_ - block * kLanes));
-  }
-
-  // Random relabellings count the observed labels as one more; an enumeration has them already.
-  double p_value(std::uint64_t n_as_extreme) const {
-    const double observed = exact_ ? 0 : 1;
-    return (static_cast<double>(n_as_extreme) + observed) / (count_ + observed);
   }
 
   // A block depends on the seed and its index alone, whichever thread makes it.

@@ -3,25 +3,27 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <utility>
 
 #include "chunks.h"
 #include "ladder.h"
 #include "lanes.h"
 #include "relabelling.h"
+#include "running_counts.h"
 #include "scan.h"
 
 // GCC on Windows can spill 32-byte vectors to a misaligned stack (GCC bug 54412).
 #if defined(__x86_64__) && !defined(_WIN32)
-#define ROCRANGE_AVX2
+#define ROCRANGE_AVX
 #endif
 
 namespace rocrange {
 
-enum class Path : std::uint8_t { reference, portable, avx2 };
+enum class Path : std::uint8_t { reference, portable, avx2, avx512 };
 
 inline Path fastest_path() {
-#ifdef ROCRANGE_AVX2
+#ifdef ROCRANGE_AVX
+  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq")) return Path::avx512;
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return Path::avx2;
 #endif
   return Path::portable;
@@ -39,13 +41,12 @@ class Scorer {
 
   // `marker.ranking.order` holds slots of the relabeller. Test::restricted scores both tests.
   void score(Test test, const ChunkedRanking& marker, const Interest& interest) {
-    marker_ = &marker;
-    if (path_ == Path::reference) return score_one_by_one();
-#ifdef ROCRANGE_AVX2
-    if (path_ == Path::avx2) return score_with_avx2(test, interest);
-#endif
-    score_in_vectors<16>(test, interest);
+    run(marker, test == Test::global ? Job::whole : Job::optimum, interest);
   }
+
+  // Both tests, for a marker whose ranks are the slots in order, in at most kMostSamplesInFloats.
+  // All markers of one scorer must be scored this way, or none.
+  void score_in_order(const ChunkedRanking& marker) { run(marker, Job::in_order, kEverything); }
 
   // Rounded; see Interest for which lanes they are right in.
   const LaneStrengths& strengths(Test test) const { return scores_.strength[test]; }
@@ -60,6 +61,19 @@ class Scorer {
   }
 
  private:
+  enum class Job : std::uint8_t { whole, optimum, in_order };
+  static constexpr Interest kEverything{};
+
+  void run(const ChunkedRanking& marker, Job job, const Interest& interest) {
+    marker_ = &marker;
+    if (path_ == Path::reference) return score_one_by_one();
+#ifdef ROCRANGE_AVX
+    if (path_ == Path::avx512) return score_with_avx512(job, interest);
+    if (path_ == Path::avx2) return score_with_avx2(job, interest);
+#endif
+    score_in_vectors<16>(job, interest);
+  }
+
   Optimum exact_optimum(std::uint32_t lane) const {
     return find_optimum(marker_->ranking, lane_labels(labels_, lane), min_kept_);
   }
@@ -76,25 +90,34 @@ class Scorer {
   }
 
   template <std::uint32_t Bytes, class Scalar>
-  ROCRANGE_INLINE void score_in(Test test, const Interest& interest) {
-    LaneScan<Scalar, Bytes / sizeof(Scalar)> scan(*marker_, labels_, interest,
-                                                  min_kept_.of(marker_->ranking.size()));
-    if (test == Test::global) return scan.score_whole(scores_);
+  ROCRANGE_INLINE void stride(Job job, const Interest& interest, std::uint32_t fewest) {
+    LaneScan<Scalar, Bytes / sizeof(Scalar)> scan(*marker_, labels_, interest, fewest);
+    if (job == Job::whole) return scan.score_whole(scores_);
     scan.score_optimum(scratch_, scores_);
   }
 
   template <std::uint32_t Bytes>
-  ROCRANGE_INLINE void score_in_vectors(Test test, const Interest& interest) {
-    if (marker_->ranking.size() <= kMostSamplesInFloats) {
-      score_in<Bytes, float>(test, interest);
+  ROCRANGE_INLINE void score_in_vectors(Job job, const Interest& interest) {
+    const std::uint32_t n = marker_->ranking.size();
+    const std::uint32_t fewest = min_kept_.of(n);
+    if (job == Job::in_order) {
+      RunningCounts<Bytes / sizeof(float)> counts(n, scratch_);
+      if (!std::exchange(has_counts_, true)) counts.fill(labels_, fewest);
+      counts.score(marker_->ranking.ends, scores_);
+    } else if (n <= kMostSamplesInFloats) {
+      stride<Bytes, float>(job, interest, fewest);
     } else {
-      score_in<Bytes, double>(test, interest);
+      stride<Bytes, double>(job, interest, fewest);
     }
   }
 
-#ifdef ROCRANGE_AVX2
-  [[gnu::target("avx2,fma")]] void score_with_avx2(Test test, const Interest& interest) {
-    score_in_vectors<32>(test, interest);
+#ifdef ROCRANGE_AVX
+  [[gnu::target("avx2,fma")]] void score_with_avx2(Job job, const Interest& interest) {
+    score_in_vectors<32>(job, interest);
+  }
+
+  [[gnu::target("avx512bw,avx512dq")]] void score_with_avx512(Job job, const Interest& interest) {
+    score_in_vectors<64>(job, interest);
   }
 #endif
 
@@ -103,7 +126,8 @@ class Scorer {
   LabelBlock labels_;
   const ChunkedRanking* marker_ = nullptr;
   LaneScores scores_;
-  std::vector<std::byte> scratch_;
+  VectorStore scratch_;
+  bool has_counts_ = false;
 };
 
 }  // namespace rocrange

@@ -1,4 +1,5 @@
-// The restricted analysis of many markers against one outcome.
+// The restricted analysis of many markers against one outcome, in three steps. The first two can
+// take the markers in blocks, on different machines, without changing the result.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +10,7 @@
 #include "../executor.h"
 #include "cross_validation.h"
 #include "marginal.h"
+#include "rounds.h"
 #include "step_down.h"
 #include "study.h"
 
@@ -33,7 +35,7 @@ inline Finding observe(const Study& study, std::size_t marker, const Ranking& ra
   return finding;
 }
 
-// Each marker's optimum and its own p-values.
+// Step 1: each marker's optimum and its own p-values.
 inline std::vector<Finding> test_markers(const Study& study, Executor& executor) {
   const std::size_t n_markers = study.markers.size();
   const bool testing = study.n_perm > 0;
@@ -53,31 +55,65 @@ inline std::vector<Finding> test_markers(const Study& study, Executor& executor)
     for (std::size_t i = 0; testing && i < models.size(); ++i) {
       if (findings[first + i].has_both_classes()) tests.add(first + i, std::move(models[i]));
     }
-    tests.run(study, executor, findings);
+    tests.run(study, {study.n_perm, study.seed}, executor, findings);
   }
   return findings;
 }
 
-inline void adjust_family_wise(const Study& study, Executor& executor,
-                               std::vector<Finding>& findings) {
-  std::vector<std::size_t> family;
-  for (std::size_t marker = 0; marker < findings.size(); ++marker) {
-    if (findings[marker].has_both_classes()) family.push_back(marker);
+using Spans = PerTest<std::vector<Span>>;
+
+// A lone marker's family-wise error is its own p-value.
+inline bool needs_step_down(const Study& study, const std::vector<Optimum>& optima) {
+  const auto is_analysed = [](const Optimum& optimum) { return optimum.whole.pairs() > 0; };
+  return study.n_perm > 0 && study.with_fwer &&
+         std::count_if(optima.begin(), optima.end(), is_analysed) > 1;
+}
+
+inline Ladder family_ladder(Test test, const std::vector<Optimum>& optima) {
+  std::vector<Ladder::Rung> rungs;
+  for (std::size_t marker = 0; marker < optima.size(); ++marker) {
+    if (optima[marker].whole.pairs() > 0) rungs.push_back({optima[marker][test], marker});
   }
-  if (family.size() == 1) {
-    findings[family.front()].fwer = findings[family.front()].p;
-    return;
-  }
+  return Ladder(std::move(rungs));
+}
+
+inline std::vector<Optimum> optima_of(const std::vector<Finding>& findings) {
+  std::vector<Optimum> optima;
+  optima.reserve(findings.size());
+  for (const Finding& finding : findings) optima.push_back(finding.optimum);
+  return optima;
+}
+
+// Step 2: the study's markers are those of `optima` from `offset` on.
+inline Spans climb(const Study& study, const std::vector<Optimum>& optima, std::size_t offset,
+                   Executor& executor) {
+  Spans spans;
+  if (!needs_step_down(study, optima)) return spans;
   for (const Test test : kBothTests) {
-    executor.start_stage(test == Test::global ? "global FWER" : "restricted FWER",
-                         static_cast<double>(family.size()));
-    StepDown(test, study, make_ladder(test, family, findings)).run(executor, findings);
+    spans[test] = StepDown(test, study, family_ladder(test, optima), offset).climb(executor);
+  }
+  return spans;
+}
+
+// Step 3, with all markers: the extra rounds and the family-wise errors.
+inline void conclude(const Study& study, Spans spans, Executor& executor,
+                     std::vector<Finding>& findings) {
+  if (study.n_perm == 0) return;
+  const std::vector<Optimum> optima = optima_of(findings);
+  for (const Test test : kBothTests) {
+    deepen(test, study, executor, findings);
+    if (needs_step_down(study, optima)) {
+      adjust_family_wise(test, study, family_ladder(test, optima), std::move(spans[test]),
+                         findings);
+    } else if (study.with_fwer) {
+      for (Finding& finding : findings) finding.fwer[test] = finding.p(test);
+    }
   }
 }
 
 inline std::vector<Finding> screen(const Study& study, Executor& executor) {
   std::vector<Finding> findings = test_markers(study, executor);
-  if (study.n_perm > 0 && study.with_fwer) adjust_family_wise(study, executor, findings);
+  conclude(study, climb(study, optima_of(findings), 0, executor), executor, findings);
   return findings;
 }
 

@@ -21,6 +21,7 @@ struct Study {
   Cohort cohort;
   MinKept min_kept;
   std::uint32_t n_perm = 0;
+  std::uint32_t max_perm = 0;  // with extra rounds
   std::uint64_t seed = 0;
   Path path = fastest_path();
   bool with_fwer = true;
@@ -40,13 +41,20 @@ struct Finding {
   PerTest<Rule> rules;
   double rauc_cv = kNaN;
   bool constant = false;
-  std::uint32_t n_perm = 0;
-  bool exact = false;
-  PerTest<double> p{kNaN, kNaN};
+  PerTest<Evidence> evidence;
   PerTest<double> fwer{kNaN, kNaN};
 
+  double p(Test test) const { return evidence[test].p_value(); }
   bool has_both_classes() const { return optimum.whole.pairs() > 0; }
 };
+
+inline std::vector<std::size_t> analysed_markers(const std::vector<Finding>& findings) {
+  std::vector<std::size_t> markers;
+  for (std::size_t marker = 0; marker < findings.size(); ++marker) {
+    if (findings[marker].has_both_classes()) markers.push_back(marker);
+  }
+  return markers;
+}
 
 inline Ladder make_ladder(Test test, const std::vector<std::size_t>& markers,
                           const std::vector<Finding>& findings) {
