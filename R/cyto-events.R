@@ -97,7 +97,7 @@ print.cyto_events <- function(x, ..., n = 6) {
     if (any(is_labelled)) {
       sprintf(
         "Labels: %s.",
-        list_some(encodeString(paste(colnames(x), "=", labels))[is_labelled], most = 40)
+        list_some(as_shown(paste(colnames(x), "=", labels))[is_labelled], most = 40)
       )
     }
   )

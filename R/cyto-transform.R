@@ -139,7 +139,7 @@ find_landmarks <- function(how, values, name) {
       is.unsorted(how, strictly = TRUE)
   ) {
     fail_argument(
-      paste0("landmarks$", encodeString(name)),
+      paste0("landmarks$", as_shown(name)),
       "one number, two rising ones, \"both\" or \"centre\"",
       how
     )

@@ -175,7 +175,7 @@ check_partition <- function(tree) {
   nodes <- tree$nodes$node
   found <- cpp_cyto_check(tree_for_core(tree))
   if (is.null(found$is_reached)) {
-    markers <- encodeString(tree_markers(tree))
+    markers <- as_shown(tree_markers(tree))
     where <- c(
       sprintf("%s > %.15g", markers, found$low)[is.finite(found$low)],
       sprintf("%s <= %.15g", markers, found$high)[is.finite(found$high)]
@@ -352,13 +352,13 @@ print.cyto_tree <- function(x, ..., n = 12) {
     "A gating tree of %s with %s, on %s",
     count_of(nrow(x$nodes), "node"),
     count_of(sum(x$nodes$leaf), "leaf", "leaves"),
-    list_some(encodeString(tree_markers(x)), 12)
+    list_some(as_shown(tree_markers(x)), 12)
   ))
   rules <- x$rules
   conditions <- split(
     sprintf(
       "%s %s %g",
-      encodeString(rules$marker),
+      as_shown(rules$marker),
       ifelse(rules$side == "+", ">", "<="),
       rules$cutoff
     ),

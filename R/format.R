@@ -1,6 +1,9 @@
 # Small pieces of text for messages and printouts.
 
-quote_name <- function(name) paste0("`", encodeString(name), "`")
+# With control characters and invalid bytes escaped, and everything else as the user wrote it.
+as_shown <- function(text) gsub("\\\\", "\\", encodeString(text), fixed = TRUE)
+
+quote_name <- function(name) paste0("`", as_shown(name), "`")
 
 quote_text <- function(text) encodeString(text, quote = "\"")
 
@@ -55,29 +58,36 @@ format_p <- function(p) {
 
 # Keeps both ends, which is where the names of gated populations differ.
 shorten <- function(text, width) {
-  text <- encodeString(text)
+  text <- as_shown(text)
   n <- nchar(text)
   cut <- paste0(substr(text, 1, width %/% 3), "...", substring(text, n - width + width %/% 3 + 4))
   ifelse(n > width, cut, text)
 }
 
 say <- function(...) {
-  writeLines(strwrap(paste(c(...), collapse = " "), width = min(getOption("width"), 90)))
+  text <- paste(c(...), collapse = " ")
+  if (in_markdown()) {
+    return(writeLines(c(escape_markdown(text), "")))
+  }
+  writeLines(strwrap(text, width = min(getOption("width"), 90)))
 }
 
 say_more <- function(n, noun) if (n > 0) say("...", count_of(n, noun))
 
-say_notes <- function(rows) {
+say_notes <- function(rows, n) {
   noted <- which(!is.na(rows$note))
-  for (row in utils::head(noted, 3)) {
+  for (row in utils::head(noted, n)) {
     say("Note on", paste0(quote_name(rows$marker[row]), ":"), rows$note[row])
   }
-  say_more(length(noted) - 3, "more note")
+  say_more(length(noted) - n, "more note")
 }
 
 # Named character columns, the first of them names. Names too long for the line go last, where
 # running over leaves the numbers aligned.
 say_table <- function(columns) {
+  if (in_markdown()) {
+    return(writeLines(markdown_table(columns)))
+  }
   names <- c(names(columns)[1], columns[[1]])
   pad <- function(column, name) format(c(name, column), justify = "right")
   numbers <- do.call(paste, c(unname(Map(pad, columns[-1], names(columns)[-1])), sep = "  "))

@@ -64,7 +64,7 @@ is_blank <- function(x) {
 
 # "A" and "a " are surely one group, but are never merged unasked.
 check_spelled_alike <- function(distinct, what) {
-  spelled <- tolower(trimws(encodeString(as.character(distinct))))
+  spelled <- tolower(trimws(as_shown(as.character(distinct))))
   if (anyDuplicated(spelled) > 0 && !is.numeric(distinct)) {
     alike <- as.character(distinct[spelled == spelled[anyDuplicated(spelled)]])
     cause <- sprintf(

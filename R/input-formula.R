@@ -142,7 +142,7 @@ removed_names <- function(terms, columns) {
 }
 
 fail_no_column <- function(name, columns, where = "") {
-  simplify <- function(text) tolower(gsub("[^[:alnum:]]", "", encodeString(text)))
+  simplify <- function(text) tolower(gsub("[^[:alnum:]]", "", as_shown(text)))
   similar <- columns[simplify(columns) == simplify(name)]
   fail(
     "column",
@@ -177,6 +177,7 @@ evaluate_term <- function(term, columns, env) {
   unknown <- Filter(Negate(is_known), all.vars(term))
   value <- tryCatch(eval(term, used, env), error = identity)
   if (length(unknown) > 0 && (is.name(term) || inherits(value, "error"))) {
+    check_header(unknown[1], columns)
     fail_no_column(unknown[1], names(columns))
   }
   if (!inherits(value, "error")) {
@@ -184,6 +185,33 @@ evaluate_term <- function(term, columns, env) {
   }
   cause <- sprintf("%s failed: %s", quote_name(term_name(term)), conditionMessage(value))
   structure(list(cause = cause), class = "rocrange_failed_term")
+}
+
+# The wrong separator leaves a column's name inside another, and a title leaves it in a row.
+check_header <- function(name, columns) {
+  if (
+    length(columns) == 1 && name %in% strsplit(names(columns), "[;,.\t|]", useBytes = TRUE)[[1]]
+  ) {
+    fail(
+      "column",
+      sprintf("The table has the single column %s.", quote_name(shorten(names(columns), 60))),
+      "Read the file again with its own separator, such as sep = \";\"."
+    )
+  }
+  for (column in Filter(function(x) is.character(x) || is.factor(x), columns)) {
+    row <- match(name, utils::head(column, 20))
+    if (!is.na(row)) {
+      fail(
+        "column",
+        sprintf(
+          "%s is no column's name, but stands in row %s: is there a title above the header?",
+          quote_name(name),
+          row
+        ),
+        "Remove the rows above the header, or skip them when you read the file."
+      )
+    }
+  }
 }
 
 check_one_each <- function(names, columns) {

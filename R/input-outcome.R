@@ -202,18 +202,18 @@ class_name <- function(values) paste(values, collapse = " or ")
 describe_classes <- function(outcome, n_pos = outcome$n_pos, n_neg = outcome$n_neg) {
   sprintf(
     "Positive class: %s (%s). Negative class: %s (%s).",
-    encodeString(class_name(outcome$positive)),
+    as_shown(class_name(outcome$positive)),
     count_of(n_pos, "sample"),
-    encodeString(class_name(outcome$negative)),
+    as_shown(class_name(outcome$negative)),
     count_of(n_neg, "sample")
   )
 }
 
 describe_contrast <- function(outcome) {
   paste(
-    encodeString(class_name(outcome$positive)),
+    as_shown(class_name(outcome$positive)),
     "(positive) against",
-    encodeString(class_name(outcome$negative))
+    as_shown(class_name(outcome$negative))
   )
 }
 

@@ -199,7 +199,10 @@ common_rows <- function(columns) {
   }
   n_markers <- if (is_grid(markers)) ncol(markers) else length(markers)
   if (n_markers == 0) {
-    fail("data", "There are no markers to analyse.")
+    cure <- if (length(columns$skipped) > 0) {
+      "The other columns are text; the message above says why."
+    }
+    fail("data", "There are no markers to analyse.", cure)
   }
   if (n_markers > 1e7) {
     fail_limit("An analysis", 1e7, n_markers, "markers")

@@ -83,7 +83,7 @@ band_layer <- function(bands) {
 }
 
 marker_title <- function(marker, outcome) {
-  wrap_text(paste(encodeString(marker), "for", encodeString(outcome)), 60)
+  wrap_text(paste(as_shown(marker), "for", as_shown(outcome)), 60)
 }
 
 # `axis` is scale_x_continuous or scale_y_continuous.

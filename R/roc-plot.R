@@ -89,7 +89,7 @@ plot_curves <- function(fit, marker, region, threshold, boot = NULL) {
     series_scales(NULL, levels(keys), labels) +
     ggplot2::coord_equal() +
     ggplot2::labs(
-      title = wrap_text(encodeString(fit$outcome$name), 50),
+      title = wrap_text(as_shown(fit$outcome$name), 50),
       subtitle = wrap_text(describe_contrast(fit$outcome), 60),
       caption = wrap_text(
         c(

@@ -6,9 +6,9 @@ print.roc_fit <- function(x, ..., n = 10) {
   single <- nrow(result) == 1
   say(
     if (single) "ROC curve of" else "ROC curves of",
-    if (single) encodeString(result$marker) else count_of(nrow(result), "marker"),
+    if (single) as_shown(result$marker) else count_of(nrow(result), "marker"),
     "for",
-    encodeString(x$outcome$name)
+    as_shown(x$outcome$name)
   )
   say(describe_samples(x))
   say()
@@ -27,7 +27,7 @@ print.roc_fit <- function(x, ..., n = 10) {
     }
   ))
   say_more(nrow(result) - n, "more marker")
-  say_notes(result)
+  say_notes(result, n)
   say()
   say(
     describe_directions(x),
@@ -68,7 +68,7 @@ print.roc_compare <- function(x, ..., n = 20) {
   say(sprintf(
     "Differences in %s for %s (%s)",
     settings$area,
-    encodeString(analysis$outcome$name),
+    as_shown(analysis$outcome$name),
     x$method[1]
   ))
   say(
@@ -111,7 +111,7 @@ print.roc_boot <- function(x, ...) {
     if (settings$stratified) "Stratified bootstrap" else "Bootstrap",
     sprintf(
       "of the ROC curve for %s, %s",
-      encodeString(analysis$fit$outcome$name),
+      as_shown(analysis$fit$outcome$name),
       count_of(settings$n_boot, "replicate")
     )
   )

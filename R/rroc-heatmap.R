@@ -59,6 +59,6 @@ plot_heatmap <- function(cells) {
         levels(cells$call)
       )
     ) +
-    ggplot2::labs(title = wrap_text(encodeString(cells$outcome[1]), 60)) +
+    ggplot2::labs(title = wrap_text(as_shown(cells$outcome[1]), 60)) +
     plot_theme()
 }

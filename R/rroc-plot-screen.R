@@ -106,7 +106,7 @@ plot_evidence <- function(rows, n_labels) {
     (if (tested) passing_points() else ggplot2::geom_point(alpha = 0.7)) +
     ggplot2::coord_cartesian(xlim = c(0, top * 1.12), ylim = c(0, top)) +
     ggplot2::labs(
-      title = wrap_text(encodeString(rows$outcome[1]), 60),
+      title = wrap_text(as_shown(rows$outcome[1]), 60),
       x = if (tested) "Classical evidence, -log10(p)" else "AUC",
       y = if (tested) "Restricted evidence, -log10(p)" else "In-sample rAUC"
     ) +

@@ -1,7 +1,7 @@
 #' @export
 print.rroc_fit <- function(x, ...) {
   result <- x$result
-  say("Restricted ROC of", encodeString(result$marker), "for", encodeString(result$outcome))
+  say("Restricted ROC of", as_shown(result$marker), "for", as_shown(result$outcome))
   say(
     describe_classes(x$outcome, result$n_pos, result$n_neg),
     describe_dropped(x$outcome, result$n_dropped)
@@ -30,7 +30,7 @@ print.rroc_fit <- function(x, ...) {
   invisible(x)
 }
 
-describe_range <- function(fit, name = encodeString(fit$result$marker)) {
+describe_range <- function(fit, name = as_shown(fit$result$marker)) {
   if (fit$result$part == "all") {
     return("the whole range")
   }
@@ -108,9 +108,9 @@ print.rroc_screen <- function(x, ..., n = 10) {
     "rroc_validate() also allows for picking the best marker.",
     describe_strata(analysis$settings),
     if (length(analysis$skipped) > 0) {
-      sprintf("Left out for their type: %s.", list_some(quote_name(analysis$skipped)))
+      sprintf("Left out for their type: %s.", list_some(quote_name(analysis$skipped), max(n, 2)))
     },
-    "tidy() shows every column."
+    if (!in_markdown()) "tidy() shows every column."
   )
   invisible(x)
 }
@@ -118,7 +118,7 @@ print.rroc_screen <- function(x, ..., n = 10) {
 print_screen_outcome <- function(rows, outcome, analysis, n) {
   settings <- analysis$settings
   n_gappy <- sum(rows$n_dropped > outcome$n_missing, na.rm = TRUE)
-  say("Restricted ROC screen of", count_of(nrow(rows), "marker"), "for", encodeString(outcome$name))
+  say("Restricted ROC screen of", count_of(nrow(rows), "marker"), "for", as_shown(outcome$name))
   say(
     describe_classes(outcome),
     describe_dropped(outcome),
@@ -134,7 +134,7 @@ print_screen_outcome <- function(rows, outcome, analysis, n) {
   say()
   say_table(screen_columns(utils::head(rows, n), analysis$markers, settings$n_perm > 0))
   say_more(nrow(rows) - n, "more marker")
-  say_notes(rows)
+  say_notes(rows, n)
   say()
 }
 

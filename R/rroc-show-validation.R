@@ -55,9 +55,9 @@ print_validated_outcome <- function(rows, outcome, settings) {
   single <- length(unique(rows$rank)) == 1
   say(
     "Validation of",
-    if (single) encodeString(rows$marker[1]) else count_of(length(unique(rows$rank)), "marker"),
+    if (single) as_shown(rows$marker[1]) else count_of(length(unique(rows$rank)), "marker"),
     "for",
-    encodeString(outcome$name),
+    as_shown(outcome$name),
     describe_validation(settings)
   )
   say(
@@ -148,7 +148,7 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
   plots <- list(performance = plot_performance, table = plot_confusion, stability = plot_stability)
   plots[[check_choice(type, names(plots))]](object) +
     ggplot2::labs(
-      title = wrap_text(encodeString(list_some(unique(object$outcome))), 60),
+      title = wrap_text(as_shown(list_some(unique(object$outcome))), 60),
       subtitle = if (type == "stability") {
         sprintf("The optimum in %s", count_of(settings$n_boot, "bootstrap sample"))
       } else {

@@ -85,7 +85,7 @@ residual_shape <- function(rows) {
 #' @export
 print.tds_check <- function(x, ...) {
   result <- x$result
-  say("Binormal check of", encodeString(x$marker), "for", encodeString(x$outcome$name))
+  say("Binormal check of", as_shown(x$marker), "for", as_shown(x$outcome$name))
   say(describe_classes(x$outcome))
   say()
   say_table(list(

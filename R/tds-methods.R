@@ -163,8 +163,8 @@ nobs.tds_fit <- function(object, ...) length(object$rows)
 print.tds_fit <- function(x, ...) {
   say(sprintf(
     "ROC of %s for %s, %s",
-    encodeString(x$markers$name),
-    encodeString(x$outcome$name),
+    as_shown(x$markers$name),
+    as_shown(x$outcome$name),
     describe_method(x)
   ))
   say(describe_classes(x$outcome), describe_dropped(x$outcome))
@@ -190,7 +190,7 @@ print.tds_fit <- function(x, ...) {
       format_interval(x$auc$conf.low, x$auc$conf.high)
     ),
     if (!is.null(x$covariates)) {
-      sprintf("over all values of %s.", list_some(encodeString(x$covariates$columns)))
+      sprintf("over all values of %s.", list_some(as_shown(x$covariates$columns)))
     } else {
       "in the population."
     },

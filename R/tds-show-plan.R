@@ -28,7 +28,7 @@ print.tds_plan <- function(x, ...) {
     say()
     say(sprintf(
       "%s: verifies %s of about %s tested",
-      encodeString(design),
+      as_shown(design),
       format_count(rows$n[1]),
       format_count(rows$n_screened[1])
     ))

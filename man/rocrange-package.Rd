@@ -6,8 +6,33 @@
 \alias{rocrange-package}
 \title{rocrange: Classical and Restricted ROC Analysis for Biomarker Discovery}
 \description{
-Finds and evaluates biomarkers. Restricted receiver operating characteristic (ROC) analysis (Glehr et al. 2024, \doi{10.1038/s41467-024-49094-3}) finds the range of a marker in which samples can be classified, and tests it by permutation over thousands of markers, with false discovery and family-wise corrections.
+Finds and evaluates biomarkers. Restricted receiver operating characteristic (ROC) analysis (Glehr et al. 2024, \doi{10.1038/s41467-024-49094-3}) finds the range of a marker in which samples can be classified, tests it by permutation over thousands of markers, and validates the rule. Also gives classical ROC curves, partial areas, cut-offs and comparisons; ROC estimation and study design under test-result-dependent sampling (Wang, Ma and George 2013); and reading, gating and simulation of flow cytometry samples.
 }
+\section{Find your function}{
+
+Start with \code{vignette("rocrange")}. All analyses take their data by the rules of \link{rocrange-input}.\tabular{ll}{
+   Question \tab Functions \cr
+   Which markers separate my classes, and over what range? \tab \code{\link[=rroc_screen]{rroc_screen()}}, \code{\link[=rroc_fit]{rroc_fit()}} \cr
+   Will that hold in the next cohort? \tab \code{\link[=rroc_validate]{rroc_validate()}}, \code{\link[=predict.rroc_fit]{predict.rroc_fit()}} \cr
+   How do I use the ranges in a model? \tab \code{\link[=rroc_transform]{rroc_transform()}}, \code{\link[=step_restrict]{step_restrict()}} \cr
+   How many samples do I need? \tab \code{\link[=rroc_power]{rroc_power()}}, \link{rroc_generators} \cr
+   What are the ROC curve and its area? \tab \code{\link[=roc_fit]{roc_fit()}}, \code{\link[=roc_area]{roc_area()}}, \code{\link[=roc_boot]{roc_boot()}} \cr
+   Where to cut, and which marker is better? \tab \code{\link[=roc_cutoff]{roc_cutoff()}}, \code{\link[=roc_compare]{roc_compare()}} \cr
+   Whom should I verify, if that is costly? \tab \code{\link[=tds_design]{tds_design()}}, \code{\link[=tds_plan]{tds_plan()}}, \code{\link[=tds_sample]{tds_sample()}} \cr
+   How do I analyse such a study? \tab \code{\link[=tds_fit]{tds_fit()}}, \code{\link[=tds_roc]{tds_roc()}}, \code{\link[=tds_auc]{tds_auc()}}, \code{\link[=tds_check]{tds_check()}} \cr
+   How do I count cells in FCS files? \tab \code{\link[=read_fcs]{read_fcs()}}, \code{\link[=cyto_transform]{cyto_transform()}}, \code{\link[=cyto_frequencies]{cyto_frequencies()}} \cr
+   How do I make synthetic samples? \tab \code{\link[=cyto_fit]{cyto_fit()}}, \code{\link[=cyto_simulate]{cyto_simulate()}}, \code{\link[=cyto_app]{cyto_app()}} \cr
+}
+}
+
+\section{Results}{
+
+Results are plain R objects that survive \code{\link[=saveRDS]{saveRDS()}}. They work with \code{print()}, \code{tidy()} and
+\code{autoplot()}, fits also with \code{glance()}, and tables with dplyr. In R Markdown they print as text
+and tables; an explicit \code{print()} gives the console's form. RStudio lists two report templates
+under File, New File, R Markdown, From Template.
+}
+
 \author{
 \strong{Maintainer}: The rocrange authors \email{rocrange@example.org} [copyright holder]
 

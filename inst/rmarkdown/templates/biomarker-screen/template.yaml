@@ -1,0 +1,3 @@
+name: Biomarker screen
+description: A restricted and classical ROC screen of a table of markers, with validation.
+create_dir: false
