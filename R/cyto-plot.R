@@ -202,7 +202,12 @@ plot_split <- function(parent, tree, events, leaf_nodes, counts) {
       y = shorten(c(markers, "Events")[2], 30)
     ) +
     plot_theme() +
-    ggplot2::theme(legend.key.size = ggplot2::unit(0.8, "lines"), legend.margin = ggplot2::margin())
+    ggplot2::theme(
+      legend.key.size = ggplot2::unit(0.8, "lines"),
+      legend.margin = ggplot2::margin(),
+      legend.text = ggplot2::element_text(size = 7.5),
+      legend.spacing.x = ggplot2::unit(1, "pt")
+    )
 }
 
 gate_outlines <- function(rules, markers) {

@@ -55,7 +55,7 @@ plot_heatmap <- function(cells) {
     ggplot2::scale_fill_manual(
       NULL,
       values = rlang::set_names(
-        c(colours[c("vermilion", "blue")], "grey88", "white"),
+        c(colours[c("vermilion", "blue")], "grey88", "grey20"),
         levels(cells$call)
       )
     ) +

@@ -53,11 +53,12 @@ fit_subtitle <- function(fit) {
   result <- fit$result
   with_p <- function(p) if (is.na(p)) "" else paste0(", p = ", format_p(p))
   sprintf(
-    "Informative: %s (%s of %s)\nrAUC %s in-sample, %s cross-validated%s\nAUC of all samples %s%s",
+    "Informative: %s (%s of %s)\nrAUC %s%s in-sample, %s cross-validated%s\nAUC of all %s%s",
     describe_range(fit, "values"),
     format_count(result$n_kept),
     count_of(result$n_pos + result$n_neg, "sample"),
     format_fixed(result$rauc, 2),
+    if (result$rauc < 0.5) sprintf(" (%.2f reversed)", 1 - result$rauc) else "",
     format_fixed(result$rauc_cv, 2),
     with_p(result$p_restricted),
     format_fixed(result$auc, 2),

@@ -23,7 +23,7 @@ print.rroc_fit <- function(x, ...) {
   say(
     describe_direction(x$settings$direction),
     "The restricted AUC is in-sample, hence optimistic: its range was chosen on these data.",
-    "Report the cross-validated one, for which above 0.5 means skill.",
+    "Report the cross-validated one: it takes the direction found, so above 0.5 means skill.",
     describe_tests(result$n_perm, x$exact),
     describe_strata(x$settings)
   )
