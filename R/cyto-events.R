@@ -71,6 +71,17 @@ check_spillover <- function(spillover, events) {
   if (setequal(rownames(matrix), colnames(matrix))) {
     matrix <- matrix[colnames(matrix), , drop = FALSE]
   }
+  absent <- setdiff(colnames(matrix), c(colnames(events), attr(events, "markers")))
+  if (length(absent) > 0) {
+    fail(
+      "spillover",
+      sprintf(
+        "The spillover matrix needs %s, which the events lack.",
+        list_some(quote_name(absent))
+      ),
+      "Compensate before you drop channels, or give `spillover = NULL`."
+    )
+  }
   colnames(matrix) <- colnames(events)[find_channels(colnames(matrix), events)]
   matrix
 }
@@ -78,12 +89,28 @@ check_spillover <- function(spillover, events) {
 #' @export
 `[.cyto_events` <- function(x, i, j, ..., drop = TRUE) {
   taken <- NextMethod()
-  if (is.matrix(taken) && !missing(i) && identical(colnames(taken), colnames(x))) {
-    kept <- attributes(x)
-    attributes(taken) <- c(attributes(taken), kept[!names(kept) %in% c("dim", "dimnames")])
+  if (!is.matrix(taken)) {
+    return(taken)
   }
+  kept <- attributes(x)
+  columns <- match(colnames(taken), colnames(x))
+  kept$markers <- kept$markers[columns]
+  if (!is.null(kept$transform)) {
+    kept$transform$channels <- kept$transform$channels[columns, ]
+  }
+  attributes(taken) <- c(attributes(taken), kept[!names(kept) %in% c("dim", "dimnames")])
   taken
 }
+
+#' @export
+as.matrix.cyto_events <- function(x, ...) {
+  attributes(x) <- list(dim = dim(x), dimnames = dimnames(x))
+  x
+}
+
+#' @importFrom tibble as_tibble
+#' @export
+as_tibble.cyto_events <- function(x, ...) tibble::as_tibble(as.matrix(x), ...)
 
 #' @export
 print.cyto_events <- function(x, ..., n = 6) {
@@ -101,7 +128,7 @@ print.cyto_events <- function(x, ..., n = 6) {
       )
     }
   )
-  print(x[seq_len(min(n, nrow(x))), , drop = FALSE][,, drop = FALSE], ...)
+  print(as.matrix(x[seq_len(min(n, nrow(x))), , drop = FALSE]), ...)
   say_more(nrow(x) - n, "more event")
   invisible(x)
 }

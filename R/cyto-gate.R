@@ -31,6 +31,7 @@
 #' cyto_frequencies(cohort$events, cyto_tcell_tree(), denominator = "parent", threads = 2)
 #' cyto_frequencies(list(a = c(1, 1, 2), b = c(2, 3)))
 cyto_gate <- function(events, tree, ..., threads = NULL) {
+  check_given("events", "tree")
   check_no_dots(...)
   events <- as_events(events)
   columns <- find_channels(tree_markers(check_tree(tree)), events)
@@ -93,7 +94,9 @@ cyto_frequencies <- function(
   }
   columns <- c(
     list(sample = rownames(found)),
-    if (is_cohort) samples$samples["case"],
+    if (is_cohort) {
+      list(case = samples$samples$case[match(rownames(found), samples$samples$sample)])
+    },
     lapply(as_column_list(table), unname)
   )
   check_one_each(names(columns), columns)

@@ -26,6 +26,7 @@
 #' cyto_example()
 #' tidy(cyto_example())
 cyto_model <- function(tree, alpha, means = NULL, covariances = NULL) {
+  check_given("tree", "alpha")
   leaves <- tree_leaves(check_tree(tree))
   is_valid <- is.numeric(alpha) && all(is.finite(alpha) & alpha >= 0) && any(alpha > 0)
   if (!is_valid || !all(rlang::names2(alpha) %in% leaves) || anyDuplicated(names(alpha)) > 0) {
@@ -106,109 +107,6 @@ model_for_core <- function(model) {
 }
 
 node_means <- function(model) cpp_cyto_moments(model_for_core(model), 0)$mean
-
-#' @rdname cyto_model
-#' @export
-cyto_example <- function() {
-  tree <- cyto_tcell_tree()
-  nodes <- tree$nodes
-  siblings <- list(
-    root = c(55, 30, 13, 2),
-    "CD4+CD8-" = c(45, 40, 12, 3),
-    "CD4-CD8+" = c(35, 15, 30, 20),
-    naive = c(94, 2, 3, 1),
-    Tcm = c(85, 3, 10, 2),
-    Tem = c(45, 10, 25, 20),
-    Temra = c(15, 20, 5, 60),
-    "CD27+CD28+" = c(96, 2, 2),
-    "CD27+CD28-" = c(70, 20, 10),
-    "CD27-CD28+" = c(85, 10, 5),
-    "CD27-CD28-" = c(30, 35, 35)
-  )
-  alpha <- rep(30, nrow(nodes))
-  for (i in which(!nodes$leaf)) {
-    alpha[nodes$parent %in% nodes$node[i]] <- siblings[[short_names(tree)[i]]] /
-      100 *
-      if (i == 1) 30 else 15
-  }
-  model <- new_cyto_model(tree, alpha, "split", example_cells(tree))
-  model$note <- "Illustrative: built from round numbers, and fitted to no data."
-  model
-}
-
-example_cells <- function(tree) {
-  ungated <- c("FS", "FS.0", "SS", "CD3", "CD45")
-  channels <- c(ungated, tree_markers(tree))
-  cells <- empty_cells(channels, tree_leaves(tree))
-  for (leaf in tree_leaves(tree)) {
-    path <- tree$nodes$node[path_to(find_node(leaf, tree), tree_parents(tree))]
-    rules <- tree$rules[tree$rules$node %in% path, ]
-    kind <- match(rules$side[match(channels, rules$marker)], c("-", "+", NA)) +
-      (channels %in% ungated)
-    sd <- c(0.05, 0.18, 0.3, 0.2)[kind]
-    cells$mean[, leaf] <- c(0, 1, 0.5, 0)[kind]
-    cells$spread[,, leaf] <- outer(sd, sd) * (0.1 + diag(0.9, length(sd)))
-  }
-  cells
-}
-
-#' Change the means of a model's nodes
-#'
-#' Sets all the given means at once. The other leaves make room in proportion. The precision stays,
-#' so a node's spread changes with its mean; the cells within a leaf stay too.
-#'
-#' @param model A [cyto_model()].
-#' @param means The new means: shares between 0 and 1, named by node.
-#' @param of What they are shares of: `"root"`, all events; or `"parent"`, which moves only a node's
-#'   siblings.
-#' @return The changed model.
-#' @family flow cytometry
-#' @export
-#' @examples
-#' raised <- cyto_shift(cyto_example(), c("CD4-CD8+/Temra" = 0.33))
-#' subset(tidy(raised), parent == "CD4-CD8+")
-cyto_shift <- function(model, means, of = "root") {
-  tree <- check_cyto_model(model)$tree
-  if (
-    !is.numeric(means) ||
-      !rlang::is_named(means) ||
-      anyDuplicated(names(means)) > 0 ||
-      !isTRUE(all(means > 0 & means < 1))
-  ) {
-    fail_argument("means", "shares between 0 and 1, named by node", means)
-  }
-  nodes <- find_nodes(names(means), tree)
-  now <- node_means(model)[nodes]
-  fixed <- match(TRUE, now == 0 | now == 1)
-  if (!is.na(fixed)) {
-    fail(
-      "node",
-      sprintf(
-        "%s holds %s events, so its mean cannot be moved.",
-        quote_name(names(means)[fixed]),
-        if (now[fixed] == 0) "no" else "all"
-      )
-    )
-  }
-  targets <- replace(rep(NA_real_, nrow(tree$nodes)), nodes, means)
-  found <- cpp_cyto_shift(
-    model_for_core(model),
-    targets,
-    check_choice(of, c("root", "parent")) == "parent"
-  )
-  if (is.null(found$alpha)) {
-    fail(
-      "node",
-      sprintf(
-        "The means within %s add up to more than it holds, or leave a rest that nothing can fill.",
-        quote_name(tree$nodes$node[found$no_room])
-      )
-    )
-  }
-  model$alpha <- found$alpha
-  model$shifted <- union(model$shifted, names(means))
-  model
-}
 
 #' @rdname cyto_model
 #' @param x A model.

@@ -12,7 +12,8 @@
 #'   in seconds. `FALSE` gives the values as stored. Compensation is left to [cyto_transform()].
 #' @return `read_fcs()` gives a numeric matrix of class `cyto_events`, events by channels, with the
 #'   attributes `keywords`, `markers` (each channel's label, or `NA`), `spillover` (a matrix, or
-#'   `NULL`) and `dataset`. Taking rows keeps them. `write_fcs()` returns `path`, invisibly.
+#'   `NULL`) and `dataset`. Subsetting keeps them, and `as.matrix()` drops them. `write_fcs()`
+#'   returns `path`, invisibly.
 #' @family flow cytometry
 #' @export
 #' @examples

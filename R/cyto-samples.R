@@ -6,7 +6,11 @@ split_labels <- function(labels, sample) {
   ) {
     fail_argument("sample", "a vector with the sample of each label, none missing", sample)
   }
-  lapply(split(labels, if (is.factor(sample)) sample else factor(sample, unique(sample))), identity)
+  # As a factor, a lone label is not taken for a file's name.
+  split(
+    if (is.character(labels)) factor(labels) else labels,
+    if (is.factor(sample)) sample else factor(sample, unique(sample))
+  )
 }
 
 # A matrix of samples by leaves, or by labels if `tree` is NULL. visit(events, leaves) sees each
@@ -99,9 +103,10 @@ label_events <- function(sample, tree, prepare, threads, visit) {
     fail_argument("samples", "files, events, or labels", sample)
   }
   if (is.null(tree)) {
-    return(as.factor(sample))
+    labels <- as.factor(sample)
+    return(factor(labels, filled_text(levels(labels))))
   }
-  unknown <- setdiff(as.character(unique(sample)), c(tree_leaves(tree), NA))
+  unknown <- setdiff(as.character(unique(sample)), c(tree_leaves(tree), NA, ""))
   if (length(unknown) > 0) {
     fail(
       "node",

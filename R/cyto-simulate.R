@@ -51,6 +51,7 @@ cyto_simulate <- function(
   spread = 0,
   responders = 1,
   output = if (!is.null(dir)) {
+    check_given("model")
     "files"
   } else if (is.null(model$cells)) {
     "counts"
@@ -209,6 +210,7 @@ draw_samples <- function(cells, counts, files, threads) {
   })
 }
 
+# nolint start: object_name_linter.
 #' @export
 as_generator.cyto_model <- function(
   x,
@@ -227,6 +229,7 @@ as_generator.cyto_model <- function(
   is_divided <- seq_along(x$alpha) %in% utils::head(path_to(marker, tree_parents(x$tree)), -1)
   share_generator(model_for_core(x), effect, check_count(n_events, 1, 1e9), marker, is_divided)
 }
+# nolint end
 
 share_generator <- function(core, effect, n_events, marker, is_divided) {
   force(list(core, effect, n_events, marker, is_divided))

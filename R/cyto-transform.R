@@ -25,7 +25,7 @@
 #' @examples
 #' set.seed(1)
 #' raw <- cbind(CD4 = c(rnorm(600, 0, 60), rlnorm(400, 8, 0.4)), CD3 = rlnorm(1000, 9, 0.3))
-#' events <- cyto_transform(raw, cofactor = 150, landmarks = list(CD4 = "both", CD3 = "centre"))
+#' events <- cyto_transform(raw, 150, list(CD4 = "both", CD3 = "centre"), spillover = NULL)
 #' attr(events, "transform")$channels
 #' autoplot(events)
 cyto_transform <- function(
@@ -36,17 +36,24 @@ cyto_transform <- function(
   spillover = attr(events, "spillover")
 ) {
   check_no_dots(...)
+  if (missing(spillover) && is.null(spillover) && !is_transformed(events)) {
+    tell(
+      "spillover",
+      "The events have no spillover matrix, so they are not compensated.",
+      "Give one, or `spillover = NULL` if they are compensated already."
+    )
+  }
   force(spillover)
   events <- as_events(events)
-  if (!is.null(attr(events, "transform"))) {
+  if (is_transformed(events)) {
     fail(
       "channel",
-      "These events are transformed already.",
-      "Do all the steps in one call, on the linear values."
+      "These events are transformed already, or simulated on a model's scale.",
+      "Do all steps in one call, on the linear values. To go on regardless, pass as.matrix(events)."
     )
   }
   spillover <- check_spillover(spillover, events)
-  values <- events[,, drop = FALSE]
+  values <- as.matrix(events)
   if (!is.null(spillover)) {
     inverse <- tryCatch(solve(spillover), error = function(e) {
       fail("spillover", "The spillover matrix is singular.")
@@ -81,6 +88,8 @@ cyto_transform <- function(
     transform = list(spillover = spillover, channels = steps)
   )
 }
+
+is_transformed <- function(events) "ROCRANGE_SCALE" %in% names(attr(events, "keywords"))
 
 channel_cofactors <- function(cofactor, events) {
   all <- rep(NA_real_, ncol(events))

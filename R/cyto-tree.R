@@ -153,13 +153,6 @@ order_nodes <- function(links) {
   ordered
 }
 
-tree_markers <- function(tree) unique(tree$rules$marker)
-
-tree_leaves <- function(tree) tree$nodes$node[tree$nodes$leaf]
-
-# Row numbers in `tree$nodes`; NA for the root.
-tree_parents <- function(tree) match(tree$nodes$parent, tree$nodes$node)
-
 tree_for_core <- function(tree) {
   list(
     parents = c(0L, tree_parents(tree)[-1] - 1L),
@@ -212,131 +205,6 @@ check_tree <- function(tree) {
   tree
 }
 
-find_nodes <- function(names, tree, argument = "node") {
-  if (!is.character(names) || length(names) == 0) {
-    fail_argument(argument, "the name of a node", names)
-  }
-  nodes <- tree$nodes$node
-  unknown <- setdiff(names, nodes)
-  if (length(unknown) > 0) {
-    similar <- nodes[endsWith(tolower(nodes), tolower(unknown[1])) %in% TRUE]
-    fail(
-      "node",
-      sprintf("The tree has no node %s.", quote_name(unknown[1])),
-      if (length(similar) > 0) {
-        sprintf("Did you mean %s?", list_some(quote_name(similar), 4, "or"))
-      } else {
-        sprintf("The nodes are %s.", list_some(quote_name(nodes)))
-      }
-    )
-  }
-  match(names, nodes)
-}
-
-find_node <- function(name, tree, argument = "node") {
-  if (length(name) != 1) {
-    fail_argument(argument, "the name of one node", name)
-  }
-  find_nodes(name, tree, argument)
-}
-
-# From the root down to the node, as row numbers.
-path_to <- function(node, parents) {
-  path <- node
-  while (path[1] != 1) {
-    path <- c(parents[path[1]], path)
-  }
-  path
-}
-
-# For each node, whether it is `node` or below it.
-is_within <- function(node, parents) {
-  within <- seq_along(parents) == node
-  for (i in seq_along(parents)[-seq_len(node)]) {
-    within[i] <- within[parents[i]]
-  }
-  within
-}
-
-# From a column for each leaf to a column for each node.
-add_up <- function(by_leaf, tree) {
-  parents <- tree_parents(tree)
-  by_node <- matrix(
-    0,
-    nrow(by_leaf),
-    length(parents),
-    dimnames = list(rownames(by_leaf), tree$nodes$node)
-  )
-  by_node[, tree$nodes$leaf] <- by_leaf
-  for (i in rev(seq_along(parents)[-1])) {
-    by_node[, parents[i]] <- by_node[, parents[i]] + by_node[, i]
-  }
-  by_node
-}
-
-#' @rdname cyto_tree
-#' @param cutoffs `"published"`, those of the paper's supplement; or `"fitted"`, those stored with
-#'   the authors' reference fit, which differ for CCR7, CD45RA and CD27.
-#' @param channels Your own names for markers, such as `c(CD4 = "CD4 APC")`.
-#' @export
-cyto_tcell_tree <- function(cutoffs = "published", channels = NULL) {
-  at <- c(
-    CD4 = 0.19,
-    CD8 = 0.2,
-    CCR7 = 0.24,
-    CD45RA = 0.12,
-    CD27 = 0.36,
-    CD28 = 0.3,
-    CD57 = 0.23,
-    PD1 = 0.52
-  )
-  if (check_choice(cutoffs, c("published", "fitted")) == "fitted") {
-    at[c("CCR7", "CD45RA", "CD27")] <- c(0.15, 0.2, 0.3)
-  }
-  if (
-    !is.null(channels) && (!is.character(channels) || !all(rlang::names2(channels) %in% names(at)))
-  ) {
-    fail_argument("channels", paste("names for some of", list_some(names(at))), channels)
-  }
-  # A child's code has a sign for each marker that it looks at.
-  split <- function(parents, markers, codes) {
-    sides <- strsplit(codes, "")
-    names <- rep(names(codes), lengths(sides))
-    parent <- rep(parents, each = length(names))
-    marker <- markers[sequence(lengths(sides))]
-    data.frame(
-      node = sub("^root/", "", paste0(parent, "/", names)),
-      parent,
-      marker,
-      side = unname(unlist(sides)),
-      cutoff = unname(at[marker])
-    )
-  }
-  lineages <- split(
-    "root",
-    c("CD4", "CD8"),
-    c("CD4+CD8-" = "+-", "CD4-CD8+" = "-+", DN = "--", DP = "++")
-  )
-  memory <- split(
-    c("CD4+CD8-", "CD4-CD8+"),
-    c("CCR7", "CD45RA"),
-    c(naive = "++", Tcm = "+-", Tem = "--", Temra = "-+")
-  )
-  quadrants <- c("CD27+CD28+" = "++", "CD27+CD28-" = "+-", "CD27-CD28+" = "-+", "CD27-CD28-" = "--")
-  costimulation <- split(unique(memory$node), c("CD27", "CD28"), quadrants)
-  senescence <- split(
-    unique(costimulation$node),
-    c("CD57", "PD1"),
-    c("CD57-" = "-", "CD57+PD1+" = "++", "CD57+PD1-" = "+-")
-  )
-  rules <- rbind(lineages, memory, costimulation, senescence)
-  is_renamed <- rules$marker %in% names(channels)
-  rules$marker[is_renamed] <- channels[rules$marker[is_renamed]]
-  tree <- cyto_tree(rules)
-  tree$needs_rescaling <- TRUE
-  tree
-}
-
 #' @rdname cyto_tree
 #' @param x A tree.
 #' @param ... Must be empty.
@@ -370,23 +238,4 @@ print.cyto_tree <- function(x, ..., n = 12) {
   writeLines(paste0(format(names), "  ", vapply(conditions[shown], paste, "", collapse = " & ")))
   say_more(nrow(x$nodes) - 1 - n, "more node")
   invisible(x)
-}
-
-node_depths <- function(tree) {
-  parents <- tree_parents(tree)
-  depth <- integer(length(parents))
-  for (i in seq_along(parents)[-1]) {
-    depth[i] <- depth[parents[i]] + 1L
-  }
-  depth
-}
-
-# Without the parent's path.
-short_names <- function(tree) {
-  prefix <- paste0(tree$nodes$parent, "/")
-  ifelse(
-    startsWith(tree$nodes$node, prefix),
-    substring(tree$nodes$node, nchar(prefix) + 1),
-    tree$nodes$node
-  )
 }

@@ -16,6 +16,7 @@ write_fcs <- function(
   keywords = attr(events, "keywords"),
   type = "float"
 ) {
+  check_given("events", "path")
   check_no_dots(...)
   if (!dir.exists(dirname(check_path(path))) || dir.exists(path)) {
     fail(
@@ -88,6 +89,9 @@ layout_keywords <- function(events, width, markers, spillover) {
       sprintf("a label or NA for each of the %s", count_of(length(names), "channel")),
       markers
     )
+  }
+  if (rlang::is_named(markers) && setequal(names(markers), names)) {
+    markers <- markers[names]
   }
   each <- function(letter, values) {
     rlang::set_names(

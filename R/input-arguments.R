@@ -22,6 +22,15 @@ fail_argument <- function(name, wanted, value) {
   fail("argument", sprintf("`%s` must be %s, not %s.", name, wanted, describe_object(value)))
 }
 
+# In the caller, each of these arguments must have been given.
+check_given <- function(...) {
+  for (name in c(...)) {
+    if (eval(call("missing", as.name(name)), parent.frame())) {
+      fail("argument", sprintf("`%s` is missing.", name))
+    }
+  }
+}
+
 fail_limit <- function(job, most, asked, things, cure = NULL) {
   cause <- sprintf(
     "%s takes at most %s %s, not %s.",

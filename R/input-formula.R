@@ -21,6 +21,9 @@ read_formula <- function(formula, data, reserved = NULL) {
   names(named) <- vapply(named, term_name, "")
   named <- named[!duplicated(names(named)) & !names(named) %in% terms$removed]
   markers <- evaluate_markers(named, columns, env)
+  for (outcome in Filter(function(x) !is.null(sample_names(x)), outcomes)) {
+    lapply(c(list(data), Filter(Negate(is_failed_term), markers)), check_same_samples, outcome)
+  }
   marker_recipes <- term_recipes(named, markers, columns, env)
   markers <- spread_tables(markers)
 

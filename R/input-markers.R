@@ -37,6 +37,9 @@ marker_values <- function(markers, j) {
   if (is.matrix(markers$values)) as.vector(markers$values[, j]) else as.vector(markers$values[[j]])
 }
 
+# For a result to keep. data.table sorts and changes the columns of a table in place.
+own_copy <- function(values) if (is_grid(values)) values else rlang::duplicate(values)
+
 is_plain_number <- function(x) !is.object(x) && (is.numeric(x) || is.logical(x))
 
 has_order <- function(x) {

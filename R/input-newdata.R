@@ -57,13 +57,17 @@ pick_columns <- function(names, columns, spread = FALSE, where = " in `newdata`"
   columns[match(names, names(columns))]
 }
 
+fail_not_by_row <- function(name) {
+  fail(
+    "newdata",
+    sprintf("%s cannot be computed for one new sample at a time.", quote_name(name)),
+    "Fit a plain column, or a term such as log(x) or I(x / 10) that needs no other rows."
+  )
+}
+
 compute_again <- function(name, recipe, columns) {
   if (!recipe$by_row) {
-    fail(
-      "newdata",
-      sprintf("%s cannot be computed for one new sample at a time.", quote_name(name)),
-      "Fit a plain column, or a term such as log(x) or I(x / 10) that needs no other rows."
-    )
+    fail_not_by_row(name)
   }
   used <- pick_columns(recipe$columns, columns)
   value <- tryCatch(eval(recipe$call, used, recipe$env), error = function(e) {

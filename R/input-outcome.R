@@ -40,6 +40,9 @@ read_outcome <- function(values, name, positive, negative, recipes) {
     positive = classes$positive,
     negative = classes$negative,
     ignored = setdiff(present, unlist(classes)),
+    value_labels = if (!is.null(coded$labels)) {
+      rlang::set_names(names(coded$labels), class_text(coded$labels))
+    },
     recipes = recipes,
     n_pos = sum(coded$counts[role %in% TRUE]),
     n_neg = sum(coded$counts[role %in% FALSE]),
@@ -133,7 +136,11 @@ choose_classes <- function(coded, present, name, positive, negative) {
     fail("one_class", paste0(has, ". Both classes are needed."))
   }
   if (length(present) > 2 && (is.null(positive) || is.null(negative))) {
-    fail("classes", paste0(has, "."), many_values_cure(show(present), coded$is_text))
+    fail(
+      "classes",
+      paste0(has, "."),
+      many_values_cure(show(present[order(present %in% as.character(positive))]), coded$is_text)
+    )
   }
   is_binary <- length(present) == 2 && setequal(truth_of(present), c(TRUE, FALSE))
   if (is.null(positive) && !is_binary) {
@@ -200,11 +207,15 @@ outcome_summary <- function(outcome) outcome[names(outcome) != "labels"]
 class_name <- function(values) paste(values, collapse = " or ")
 
 describe_classes <- function(outcome, n_pos = outcome$n_pos, n_neg = outcome$n_neg) {
+  with_labels <- function(values) {
+    labels <- c(character(), outcome$value_labels)[values]
+    as_shown(class_name(ifelse(is.na(labels), values, paste(values, "=", labels))))
+  }
   sprintf(
     "Positive class: %s (%s). Negative class: %s (%s).",
-    as_shown(class_name(outcome$positive)),
+    with_labels(outcome$positive),
     count_of(n_pos, "sample"),
-    as_shown(class_name(outcome$negative)),
+    with_labels(outcome$negative),
     count_of(n_neg, "sample")
   )
 }

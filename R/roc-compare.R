@@ -164,6 +164,12 @@ pairs_between <- function(fits, reference) {
   if (!inherits(fits[[2]], "roc_fit")) {
     fail_argument("y", "a second fit from roc_fit()", fits[[2]])
   }
+  outcomes <- lapply(fits, `[[`, "outcome")
+  crossed <- any(outcomes[[1]]$positive %in% outcomes[[2]]$negative) &&
+    any(outcomes[[2]]$positive %in% outcomes[[1]]$negative)
+  if (crossed && outcomes[[1]]$name == outcomes[[2]]$name) {
+    fail("classes", "The positive class of each fit is the negative class of the other.")
+  }
   if (!is.null(reference)) {
     fail("argument", "`reference` is for the markers of one fit; here the second fit is it.")
   }

@@ -107,7 +107,7 @@ new_roc_fit <- function(input, direction, conf_level = 0.95, interval = "logit",
       ),
       outcome = outcome_summary(outcome),
       markers = marker_specs(markers),
-      data = data,
+      data = lapply(data, own_copy),
       settings = list(conf_level = conf_level, interval = interval)
     ),
     class = "roc_fit"
@@ -147,4 +147,22 @@ tidy.roc_fit <- function(x, ...) {
       fpr = curve$fp / n_neg
     )
   }))
+}
+
+#' @rdname roc_fit
+#' @param object A fit.
+#' @param parm Names of markers; all by default.
+#' @param level The confidence level; the fit's by default.
+#' @export
+confint.roc_fit <- function(object, parm = NULL, level = object$settings$conf_level, ...) {
+  check_no_dots(...)
+  chosen <- fit_markers(object, parm)
+  is_wald <- object$settings$interval == "wald"
+  auc <- cpp_roc_summary(
+    roc_subset(object$data, chosen),
+    is_wald,
+    check_share(level),
+    quiet_runner(1)
+  )$auc
+  limits_matrix(auc, object$markers$name[chosen], level)
 }

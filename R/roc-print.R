@@ -119,12 +119,24 @@ print.roc_boot <- function(x, ...) {
     describe_samples(analysis$fit),
     if (max(settings$n_lost) > 0) describe_lost(settings$n_lost, settings$n_boot)
   )
+  fit <- analysis$fit
   markers <- unique(x$marker)
   for (marker in utils::head(markers, 5)) {
     rows <- plain_table(x)[x$marker == marker, ]
     term <- ifelse(rows$term == "threshold", sprintf("threshold (%s)", rows$criterion), rows$term)
+    j <- match(marker, fit$markers$name)
+    scale <- if (!identical(fit$markers$scale[[j]]$kind, "ranked")) fit$markers$scale[[j]]
     digits <- function(values) {
-      ifelse(rows$term == "threshold", format_marker(values, NULL), format_fixed(values))
+      is_cut <- rows$term == "threshold" & !is.na(values)
+      cuts <- vapply(
+        values[is_cut],
+        format_threshold,
+        "",
+        marker_values(fit$data, j),
+        scale,
+        fit$data$lower[j]
+      )
+      replace(format_fixed(values), is_cut, cuts)
     }
     say()
     say_table(c(

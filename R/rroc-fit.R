@@ -87,8 +87,6 @@ rroc_fit <- function(
     tell("constant", paste0(quote_name(row$marker), ": ", row$note))
   }
 
-  values <- marker_values(markers, 1)
-  complete <- !is.na(values) & !is.na(outcome$labels)
   structure(
     list(
       format = 1L,
@@ -96,9 +94,9 @@ rroc_fit <- function(
       outcome = outcome_summary(outcome),
       markers = marker_specs(markers),
       rules = kept_rules(found),
-      values = values[complete],
-      labels = outcome$labels[complete],
-      strata = strata[complete],
+      values = own_copy(marker_values(markers, 1)),
+      labels = own_copy(outcome$labels),
+      strata = strata,
       zauc = found$whole$z,
       exact = found$exact,
       null = sample_null(markers, outcome, strata, settings, runner),
@@ -109,6 +107,8 @@ rroc_fit <- function(
 }
 
 fit_cut <- function(fit) fit$rules$restricted$threshold
+
+fit_rows <- function(fit) which(!is.na(fit$values) & !is.na(fit$labels))
 
 fit_scale <- function(fit) fit$markers$scale[[1]]
 

@@ -3,7 +3,7 @@
 heatmap_calls <- c("predicted positive", "predicted negative", "excluded")
 
 heatmap_tables <- function(screen, newdata, n_best) {
-  analysis_of(screen, "rroc_screen")
+  analysis_of(screen, "rroc_screen", check_rows = FALSE)
   lapply(unique(screen$outcome), heatmap_table, screen, newdata, n_best)
 }
 

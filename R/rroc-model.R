@@ -9,9 +9,15 @@ rroc_model <- function(x, outcome = NULL, n_best = Inf) {
     return(new_model(x$outcome, x$markers, x$rules, 1L, data, x$settings))
   }
   if (!inherits(x, "rroc_screen")) {
-    fail_argument("x", "a result of rroc_fit() or rroc_screen()", x)
+    fail(
+      "argument",
+      sprintf("`x` must be a result of rroc_fit() or rroc_screen(), not %s.", describe_object(x)),
+      if (is.data.frame(x)) {
+        "Grouping makes a screen a plain table. Pick its rows with dplyr::semi_join(screen, x)."
+      }
+    )
   }
-  analysis <- analysis_of(x, "rroc_screen")
+  analysis <- analysis_of(x, "rroc_screen", check_rows = FALSE)
   outcome <- one_screen_outcome(x, outcome)
   k <- match(outcome, vapply(analysis$outcomes, `[[`, "", "name"))
   rows <- utils::head(which(x$outcome == outcome & !is.na(x$part)), n_best)
@@ -107,7 +113,7 @@ describe_kept <- function(side, threshold, scale, values = NULL) {
     return("all")
   }
   text <- if (is.null(values)) {
-    format_marker(threshold, scale)
+    format_marker(threshold, scale, 7)
   } else {
     format_threshold(threshold, values, scale)
   }

@@ -93,7 +93,8 @@ thinned <- function(candidates) {
 }
 
 panel_density <- function(fit, candidates) {
-  plot_classes(fit$values, fit$labels, fit$result$marker, fit_scale(fit), fit$outcome) +
+  rows <- fit_rows(fit)
+  plot_classes(fit$values[rows], fit$labels[rows], fit$result$marker, fit_scale(fit), fit$outcome) +
     shade(fit, kept_range(fit), c(-Inf, Inf)) +
     optimum_line(fit, ggplot2::geom_vline, xintercept = fit_cut(fit))
 }

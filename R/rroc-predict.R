@@ -33,3 +33,15 @@ augment.rroc_fit <- function(x, newdata = NULL, ...) {
     list(.pred_class = stats::predict(x, newdata))
   )
 }
+
+#' @export
+predict.rroc_screen <- function(object, ...) {
+  fail(
+    "argument",
+    "A screen has a rule for each marker, so no single prediction.",
+    "Fit one with rroc_fit(); or see rroc_validate(), rroc_transform() and tidy(x, \"heatmap\")."
+  )
+}
+
+#' @export
+augment.rroc_screen <- function(x, ...) stats::predict(x)

@@ -71,7 +71,10 @@ describe_finding <- function(fit) {
 
 describe_strata <- function(settings) {
   if (!is.null(settings$strata)) {
-    sprintf("Samples were relabelled within %s.", quote_name(shorten(settings$strata, 40)))
+    c(
+      sprintf("Samples were relabelled within %s.", quote_name(shorten(settings$strata, 40))),
+      "Only the p-values allow for that: a difference between strata still raises every AUC."
+    )
   }
 }
 
@@ -132,7 +135,7 @@ print_screen_outcome <- function(rows, outcome, analysis, n) {
   )
   say(if (settings$n_perm > 0) describe_hits(rows) else describe_tests(0))
   say()
-  say_table(screen_columns(utils::head(rows, n), analysis$markers, settings$n_perm > 0))
+  say_table(screen_columns(utils::head(rows, n), analysis, settings$n_perm > 0))
   say_more(nrow(rows) - n, "more marker")
   say_notes(rows, n)
   say()
@@ -149,16 +152,19 @@ describe_hits <- function(rows) {
   )
 }
 
-screen_columns <- function(rows, markers, tested) {
-  describe <- function(part, threshold, scale) {
+screen_columns <- function(rows, analysis, tested) {
+  describe <- function(part, threshold, j) {
     side <- match(part, part_name(0:2)) - 1
+    scale <- analysis$markers$scale[[j]]
     if (is.na(side)) {
       "NA"
-    } else {
+    } else if (identical(scale$kind, "ranked") || is.null(analysis$data)) {
       describe_kept(side, threshold, if (!identical(scale$kind, "ranked")) scale)
+    } else {
+      describe_kept(side, threshold, scale, marker_values(analysis$data, j))
     }
   }
-  range <- Map(describe, rows$part, rows$threshold, markers$scale[match(rows$marker, markers$name)])
+  range <- Map(describe, rows$part, rows$threshold, match(rows$marker, analysis$markers$name))
   columns <- c(
     list(
       range = as.character(unlist(range)),

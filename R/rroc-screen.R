@@ -27,7 +27,7 @@
 #'   the tests.
 #' @param max_perm The most that a marker gets with extra rounds, a whole number up to a billion.
 #' @param keep_data `TRUE` keeps the markers in the result, for the heatmap and for validation by
-#'   resampling. That takes no memory, but [saveRDS()] writes them too.
+#'   resampling. A data frame is copied for that, a matrix is not; [saveRDS()] writes either.
 #' @return A tibble of class `rroc_screen` with a row for each outcome and marker, best first (by
 #'   `p_restricted`, then the size of `rzauc`):
 #'
@@ -94,7 +94,9 @@ rroc_screen <- function(
     "rroc_screen",
     markers = marker_specs(input$markers),
     rules = lapply(found, kept_rules),
-    data = if (keep_data) list(values = input$markers$values, labels = labels, strata = strata),
+    data = if (keep_data) {
+      lapply(list(values = input$markers$values, labels = labels, strata = strata), own_copy)
+    },
     outcomes = lapply(input$outcomes, outcome_summary),
     skipped = input$skipped,
     settings = kept_settings(settings, input)

@@ -91,7 +91,7 @@ rroc_validate <- function(
     "rroc_validation",
     outcomes = lapply(models, `[[`, "outcome"),
     stability = if (settings$resampled) stack_tables(lapply(results, `[[`, "stability")),
-    settings = settings
+    settings = c(settings, models[[1]]$settings["strata"])
   )
 }
 
@@ -110,8 +110,9 @@ validate_on <- function(newdata, model, settings) {
 # Two rows for each marker: its restricted rule, then its unrestricted one.
 validation_table <- function(model, tests, settings) {
   n <- length(model$j)
+  values <- if (is.null(model$data)) list(NULL) else model_values(model, NULL)
   ranges <- function(rules) {
-    unlist(Map(describe_kept, rules$side, rules$threshold, model$markers$scale))
+    unlist(Map(describe_kept, rules$side, rules$threshold, model$markers$scale, values))
   }
   assess <- function(rule) {
     tests <- lapply(tests, function(test) replace(test, "rules", test$rules[rule]))

@@ -15,8 +15,25 @@ read_covariates <- function(covariates, table, used) {
   })
   variables <- Filter(function(x) NROW(x) == length(used), variables)
   terms <- stats::terms(covariates)
+  if (!is.null(attr(terms, "offset"))) {
+    fail("covariate", "`covariates` takes no offset().")
+  }
   attr(terms, "intercept") <- 1L
-  frame <- covariate_frame(terms, lapply(variables, take_rows, used), sum(used))
+  variables <- clean_covariates(lapply(variables, take_rows, used), sum(used))
+  frame <- covariate_frame(terms, variables)
+  for (name in names(frame)[!vapply(frame, is.numeric, NA)]) {
+    if (length(unique(stats::na.omit(frame[[name]]))) < 2) {
+      fail("collinear", sprintf("%s is constant.", quote_name(name)), "Leave it out.")
+    }
+  }
+  by_row <- function(call, value) {
+    is.name(call) ||
+      works_by_row(
+        list(call = call, env = env),
+        value,
+        as.list(variables)[names(variables) %in% all.vars(call)]
+      )
+  }
   terms <- attr(frame, "terms")
   calls <- attr(terms, "predvars")
   environment(terms) <- keep_only(setdiff(all.names(calls), names(variables)), env, all.vars(calls))
@@ -27,13 +44,14 @@ read_covariates <- function(covariates, table, used) {
   spec <- list(
     terms = terms,
     columns = names(variables),
+    not_by_row = names(frame)[!as.logical(Map(by_row, as.list(calls)[-1], frame))],
     levels = stats::.getXlevels(terms, frame),
     contrasts = attr(x, "contrasts")
   )
   list(x = x[replace(cumsum(used), !used, NA), , drop = FALSE], spec = spec)
 }
 
-covariate_frame <- function(terms, variables, n_rows, levels = NULL) {
+clean_covariates <- function(variables, n_rows, levels = NULL) {
   clean <- function(x, name) {
     if (is.character(x) && is.null(levels[[name]]) && is_mostly_numbers(x)) {
       fail("covariate", explain_unordered(x, name), "If it is a category, make it a factor().")
@@ -44,10 +62,13 @@ covariate_frame <- function(terms, variables, n_rows, levels = NULL) {
     }
     if (inherits(x, c("integer64", "haven_labelled"))) encode_marker(x, NULL) else x
   }
-  variables <- tibble::new_tibble(
+  tibble::new_tibble(
     Map(clean, variables, as.character(names(variables))),
     nrow = n_rows
   )
+}
+
+covariate_frame <- function(terms, variables, levels = NULL) {
   as_covariate_error({
     frame <- stats::model.frame(
       terms,
@@ -62,11 +83,6 @@ covariate_frame <- function(terms, variables, n_rows, levels = NULL) {
 }
 
 covariate_matrix <- function(terms, frame, contrasts = NULL) {
-  for (name in names(frame)[!vapply(frame, is.numeric, NA)]) {
-    if (is.null(contrasts) && length(unique(stats::na.omit(frame[[name]]))) < 2) {
-      fail("collinear", sprintf("%s is constant.", quote_name(name)), "Leave it out.")
-    }
-  }
   x <- as_covariate_error(stats::model.matrix(terms, frame, contrasts))
   if (any(is.infinite(x))) {
     fail(
@@ -91,11 +107,13 @@ new_covariates <- function(spec, newdata) {
   if (is.null(spec)) {
     return(matrix(0, nrow(newdata), 0))
   }
-  frame <- covariate_frame(
-    spec$terms,
+  for (name in spec$not_by_row) {
+    fail_not_by_row(name)
+  }
+  variables <- clean_covariates(
     pick_columns(spec$columns, new_columns(newdata)),
     nrow(newdata),
     spec$levels
   )
-  covariate_matrix(spec$terms, frame, spec$contrasts)
+  covariate_matrix(spec$terms, covariate_frame(spec$terms, variables, spec$levels), spec$contrasts)
 }

@@ -10,7 +10,7 @@
 #' * `"sl"`, semiparametric empirical likelihood, leaves the distribution of class and covariates
 #'   free. It is the most precise.
 #' * `"wl"`, weighted likelihood, weights each region up to its share of the random sample.
-#' * `"np"` is the empirical curve under those weights. It needs no model and takes no covariates.
+#' * `"np"` is the empirical curve under those weights. It needs no model, and ignores covariates.
 #' * `"ipw"` weights each region up to its share of the parent `cohort`.
 #' * `"srs"` takes all rows for a simple random sample, and is biased if they are not.
 #'
@@ -88,6 +88,10 @@ tds_fit <- function(
       read_regions(input$markers, table, cutpoints, cutpoint_scale),
       list(recipes = input$markers$recipes)
     )
+  }
+  if (method == "np") {
+    # Unused, but a misspelt one should not pass.
+    read_covariates(covariates, table, !is.na(input$outcomes[[1]]$labels))
   }
   fit <- read_tds_sample(
     input,

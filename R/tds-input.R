@@ -153,14 +153,18 @@ read_components <- function(component, regions, used) {
 read_cohort_counts <- function(cohort, regions, sampled, table) {
   n_regions <- length(regions$cutpoints) + 1
   remembered <- attr(table, "sampling")
-  if (is.null(cohort) && identical(remembered$cutpoints, regions$cutpoints)) {
+  if (
+    is.null(cohort) &&
+      identical(remembered$cutpoints, regions$cutpoints) &&
+      NROW(table) == remembered$n
+  ) {
     return(as.double(remembered$cohort_counts))
   }
   if (is.null(cohort)) {
     fail(
       "argument",
       "Inverse-probability weights need the parent `cohort`.",
-      "Give everyone's marker, or the count in each region."
+      "Give everyone's marker, or the count in each region; for a subgroup, the subgroup's."
     )
   }
   if (is.data.frame(cohort)) {

@@ -135,9 +135,7 @@ confint.tds_fit <- function(object, parm = NULL, level = 0.95, ...) {
   if (anyNA(chosen)) {
     fail_argument("parm", paste("among", list_some(quote_text(rows$term))), parm)
   }
-  limits <- cbind(rows$conf.low, rows$conf.high)
-  dimnames(limits) <- list(rows$term, sprintf("%g %%", 50 * (1 + c(-1, 1) * level)))
-  limits[chosen, , drop = FALSE]
+  limits_matrix(rows, rows$term, level)[chosen, , drop = FALSE]
 }
 
 #' @rdname tidy.tds_fit
@@ -152,6 +150,20 @@ logLik.tds_fit <- function(object, ...) {
     )
   }
   structure(value, df = sum(is_coefficient(object)), nobs = stats::nobs(object), class = "logLik")
+}
+
+#' @rdname tidy.tds_fit
+#' @export
+fitted.tds_fit <- function(object, ...) {
+  parameters_of(object)
+  augment(object, ...)$.fitted
+}
+
+#' @rdname tidy.tds_fit
+#' @export
+residuals.tds_fit <- function(object, ...) {
+  parameters_of(object)
+  augment(object, ...)$.resid
 }
 
 #' @rdname tidy.tds_fit

@@ -52,6 +52,7 @@ tds_plan <- function(
   n_boot = 0,
   threads = NULL
 ) {
+  check_given("model", "designs")
   check_no_dots(...)
   check_tds_model(model)
   n_sim <- check_count(n_sim, 2, 1e6)

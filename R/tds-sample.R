@@ -18,6 +18,7 @@
 #' tds_simulate(tds_model(), tds_design(n = 300))
 #' tds_sample(survival::flchain, log(kappa + lambda), tds_design(n = 600))
 tds_simulate <- function(model, design, ..., n_cohort = 0) {
+  check_given("model", "design")
   check_no_dots(...)
   check_tds_model(model)
   design <- place_design(design, model)
@@ -32,7 +33,12 @@ tds_most_screened <- 2e7
 remember_design <- function(table, marker, design, cohort_counts) {
   structure(
     table,
-    sampling = list(marker = marker, cutpoints = design$cutpoints, cohort_counts = cohort_counts)
+    sampling = list(
+      marker = marker,
+      cutpoints = design$cutpoints,
+      cohort_counts = cohort_counts,
+      n = nrow(table)
+    )
   )
 }
 
@@ -60,6 +66,7 @@ check_fillable <- function(design, model) {
 #' @param marker The marker that the cutpoints are on: a column, or an expression such as `log(y)`.
 #' @export
 tds_sample <- function(cohort, marker, design) {
+  check_given("cohort", "marker", "design")
   if (!is.data.frame(cohort)) {
     fail_argument("cohort", "a data frame", cohort)
   }

@@ -72,8 +72,8 @@ Other flow cytometry:
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},
+\code{\link{cyto_tcell_tree}()},
 \code{\link{cyto_transform}()},
-\code{\link{cyto_tree}()},
 \code{\link{read_fcs}()}
 }
 \concept{flow cytometry}

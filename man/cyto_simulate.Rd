@@ -15,10 +15,11 @@ cyto_simulate(
   spread = 0,
   responders = 1,
   output = if (!is.null(dir)) {
+     check_given("model")
      "files"
- } else if (is.null(model$cells)) {
-    
-    "counts"
+ } else if
+    (is.null(model$cells)) {
+     "counts"
  } else {
      "events"
  },
@@ -95,8 +96,8 @@ Other flow cytometry:
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
+\code{\link{cyto_tcell_tree}()},
 \code{\link{cyto_transform}()},
-\code{\link{cyto_tree}()},
 \code{\link{read_fcs}()}
 }
 \concept{flow cytometry}

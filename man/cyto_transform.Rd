@@ -56,7 +56,7 @@ is clipped. This puts the samples of a study on one scale, so that one set of ga
 \examples{
 set.seed(1)
 raw <- cbind(CD4 = c(rnorm(600, 0, 60), rlnorm(400, 8, 0.4)), CD3 = rlnorm(1000, 9, 0.3))
-events <- cyto_transform(raw, cofactor = 150, landmarks = list(CD4 = "both", CD3 = "centre"))
+events <- cyto_transform(raw, 150, list(CD4 = "both", CD3 = "centre"), spillover = NULL)
 attr(events, "transform")$channels
 autoplot(events)
 }
@@ -68,7 +68,7 @@ Other flow cytometry:
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},
-\code{\link{cyto_tree}()},
+\code{\link{cyto_tcell_tree}()},
 \code{\link{read_fcs}()}
 }
 \concept{flow cytometry}

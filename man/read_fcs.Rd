@@ -44,7 +44,8 @@ are written anew.}
 \value{
 \code{read_fcs()} gives a numeric matrix of class \code{cyto_events}, events by channels, with the
 attributes \code{keywords}, \code{markers} (each channel's label, or \code{NA}), \code{spillover} (a matrix, or
-\code{NULL}) and \code{dataset}. Taking rows keeps them. \code{write_fcs()} returns \code{path}, invisibly.
+\code{NULL}) and \code{dataset}. Subsetting keeps them, and \code{as.matrix()} drops them. \code{write_fcs()}
+returns \code{path}, invisibly.
 }
 \description{
 \code{read_fcs()} reads list-mode files of FCS 2.0 to 3.1, Beckman Coulter's LMD among them.
@@ -63,7 +64,7 @@ Other flow cytometry:
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},
-\code{\link{cyto_transform}()},
-\code{\link{cyto_tree}()}
+\code{\link{cyto_tcell_tree}()},
+\code{\link{cyto_transform}()}
 }
 \concept{flow cytometry}

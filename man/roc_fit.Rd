@@ -4,6 +4,7 @@
 \alias{roc_fit}
 \alias{glance.roc_fit}
 \alias{tidy.roc_fit}
+\alias{confint.roc_fit}
 \alias{print.roc_fit}
 \title{The ROC curve and its AUC}
 \usage{
@@ -26,6 +27,8 @@ roc_fit(
 \method{glance}{roc_fit}(x, ...)
 
 \method{tidy}{roc_fit}(x, ...)
+
+\method{confint}{roc_fit}(object, parm = NULL, level = object$settings$conf_level, ...)
 
 \method{print}{roc_fit}(x, ..., n = 10)
 }
@@ -62,6 +65,12 @@ makes them an error.}
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
 else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Results do not depend on it.}
+
+\item{object}{A fit.}
+
+\item{parm}{Names of markers; all by default.}
+
+\item{level}{The confidence level; the fit's by default.}
 
 \item{n}{The most markers to print; a number.}
 }

@@ -62,7 +62,7 @@ Samples are then relabelled only within their stratum, so a difference between s
 count as evidence. Only the tests change: AUCs and thresholds still pool the strata.}
 
 \item{keep_data}{\code{TRUE} keeps the markers in the result, for the heatmap and for validation by
-resampling. That takes no memory, but \code{\link[=saveRDS]{saveRDS()}} writes them too.}
+resampling. A data frame is copied for that, a matrix is not; \code{\link[=saveRDS]{saveRDS()}} writes either.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},

@@ -77,7 +77,7 @@ slopes and standard deviation. \code{\link[=tds_check]{tds_check()}} shows wheth
 \item \code{"sl"}, semiparametric empirical likelihood, leaves the distribution of class and covariates
 free. It is the most precise.
 \item \code{"wl"}, weighted likelihood, weights each region up to its share of the random sample.
-\item \code{"np"} is the empirical curve under those weights. It needs no model and takes no covariates.
+\item \code{"np"} is the empirical curve under those weights. It needs no model, and ignores covariates.
 \item \code{"ipw"} weights each region up to its share of the parent \code{cohort}.
 \item \code{"srs"} takes all rows for a simple random sample, and is biased if they are not.
 }

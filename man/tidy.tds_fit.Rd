@@ -8,6 +8,8 @@
 \alias{vcov.tds_fit}
 \alias{confint.tds_fit}
 \alias{logLik.tds_fit}
+\alias{fitted.tds_fit}
+\alias{residuals.tds_fit}
 \alias{nobs.tds_fit}
 \alias{summary.tds_fit}
 \title{The parameters of a test-result-dependent fit}
@@ -25,6 +27,10 @@
 \method{confint}{tds_fit}(object, parm = NULL, level = 0.95, ...)
 
 \method{logLik}{tds_fit}(object, ...)
+
+\method{fitted}{tds_fit}(object, ...)
+
+\method{residuals}{tds_fit}(object, ...)
 
 \method{nobs}{tds_fit}(object, ...)
 

@@ -123,8 +123,8 @@ Rcpp::List cpp_rroc_conclude(SEXP markers, SEXP labels, SEXP strata, const Rcpp:
                              const Rcpp::List& blocks, const Rcpp::List& runner) {
   std::vector<Finding> found;
   rocrange::Spans spans;
-  for (R_xlen_t b = 0; b < blocks.size(); ++b) {
-    const Rcpp::List block = blocks[b];
+  for (SEXP each : blocks) {
+    const Rcpp::List block(each);
     append_bytes(block["findings"], found);
     append_bytes(block["global"], spans.global);
     append_bytes(block["restricted"], spans.restricted);

@@ -55,8 +55,8 @@ Rcpp::List cpp_rroc_classify(const Rcpp::List& markers, const Rcpp::List& rules)
 Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, int n_folds, double prevalence,
                            double confidence) {
   std::vector<std::vector<Assessment>> by_marker;
-  for (R_xlen_t t = 0; t < tests.size(); ++t) {
-    const Rcpp::List test = tests[t];
+  for (SEXP each : tests) {
+    const Rcpp::List test(each);
     const std::vector<rocrange::Column> markers = as_columns(test["markers"]);
     const std::vector<rocrange::Rule> rules = as_rules(test["rules"]);
     const rocrange::Cohort cohort = as_cohort(test["labels"]);

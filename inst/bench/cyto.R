@@ -3,7 +3,7 @@ source(system.file("bench", "common.R", package = "rocrange"))
 set.seed(1)
 model <- cyto_example()
 cohort <- cyto_simulate(model, n_events = 1e6)
-events <- cohort$events[[1]][,]
+events <- as.matrix(cohort$events[[1]])
 tree <- cyto_tcell_tree()
 
 by_leaf <- function() {

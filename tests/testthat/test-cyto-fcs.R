@@ -66,7 +66,7 @@ test_that("odd widths, masks, escapes, empty values and old text are read", {
   )
   data <- as.raw(c(0xff, 0xfc, 0x05, 0xff, 0xff, 0xff, 0xff, 0, 1, 0, 0, 0, 0, 7))
   events <- read_fcs(raw_fcs(keywords, data))
-  expect_identical(events[,], cbind(`a/b` = c(2.5, 128), c = c(2^32 - 1, 7)))
+  expect_identical(as.matrix(events), cbind(`a/b` = c(2.5, 128), c = c(2^32 - 1, 7)))
   expect_identical(attr(events, "markers"), c(`a/b` = NA, c = "<b5>m"))
   expect_identical(attr(events, "spillover")["c", "a/b"], 0.1)
 
@@ -86,7 +86,7 @@ test_that("written files come back, with users' text as it was", {
   events <- cbind(`a|b/c` = c(-1.5, 1e5), `IFN-g` = 1:2)
   write_fcs(events, path, markers = c("IFN\u03b3", NA), keywords = c(note = "|x\\"))
   again <- read_fcs(path)
-  expect_identical(again[,], events)
+  expect_identical(as.matrix(again), events)
   expect_identical(attr(again[2:1, ], "markers"), c(`a|b/c` = "IFN\u03b3", `IFN-g` = NA))
   expect_identical(attr(again, "keywords")[["NOTE"]], "|x\\")
   expect_match(printed(again), "2 events in 2 channels")
@@ -145,7 +145,7 @@ print(f.event_count, f.channel_count, repr(math.fsum(f.events)), f.events[-1], f
     theirs <- strsplit(system2(python, shQuote(c("-c", script, path)), stdout = TRUE), " ")[[1]]
     expect_identical(as.double(theirs[1:4]), c(n, 13, sum(events), events[[n, 13]]))
     expect_identical(theirs[5], "CD4/FITC")
-    expect_true(identical(read_fcs(path)[,], events))
+    expect_true(identical(as.matrix(read_fcs(path)), events))
   }
   expect_gt(file.size(path), 1e8)
 })

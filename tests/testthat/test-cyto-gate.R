@@ -103,7 +103,10 @@ test_that("transforming undoes spillover and puts the populations at 0 and 1", {
   on_scale <- cbind(a = rnorm(5000, rep(c(0.3, 4), c(4000, 1000)), 0.3), b = rnorm(5000, 2, 0.3))
   spillover <- matrix(c(1, 0.05, 0.2, 1), 2, dimnames = list(NULL, c("a", "b")))
   raw <- cbind((150 * sinh(on_scale)) %*% spillover, `FSC-A` = 1e5, Time = 1:5000)
-  expect_equal(cyto_transform(raw, 150, spillover = spillover)[,], cbind(on_scale, raw[, 3:4]))
+  expect_equal(
+    as.matrix(cyto_transform(raw, 150, spillover = spillover)),
+    cbind(on_scale, raw[, 3:4])
+  )
 
   raw[1, "a"] <- 1e30
   events <- cyto_transform(raw, 150, list(a = "both", b = "centre"), spillover = spillover)
@@ -114,11 +117,11 @@ test_that("transforming undoes spillover and puts the populations at 0 and 1", {
   )
   expect_equal(median(events[, "b"]), 0)
   expect_identical(
-    cyto_transform(cbind(a = c(0, 5)), landmarks = list(a = c(1, 3)))[, 1],
+    cyto_transform(cbind(a = c(0, 5)), landmarks = list(a = c(1, 3)), spillover = NULL)[, 1],
     c(-0.5, 2)
   )
   expect_error(cyto_transform(raw, 150, "b", spillover = spillover), "does not show")
-  expect_error(cyto_transform(raw, 150, list(a = c(3, 1))), "rising")
+  expect_error(cyto_transform(raw, 150, list(a = c(3, 1)), spillover = NULL), "rising")
   expect_error(cyto_transform(events, 150), "already")
   expect_error(cyto_transform(raw, spillover = spillover * 0), "singular")
   expect_draws(autoplot(events))
@@ -132,4 +135,36 @@ test_that("trees and gates draw", {
   expect_draws(autoplot(three_leaves(), "gates", events = cbind(m = 1:9 / 3)))
   expect_draws(autoplot(three_leaves(), node = "b"))
   expect_draws(autoplot(cyto_example()))
+})
+
+test_that("compensation survives subsetting, and no file is transformed twice", {
+  path <- withr::local_tempfile()
+  spillover <- matrix(c(1, 0.25, 0.5, 1), 2, dimnames = list(NULL, c("a", "b")))
+  write_fcs(
+    cbind(Time = 1:2, a = c(100, 8), b = 50),
+    path,
+    markers = c(b = "CD8", a = "CD4", Time = NA),
+    spillover = spillover
+  )
+  events <- read_fcs(path)
+  expect_identical(attr(events[, 3:2], "markers"), c(b = "CD8", a = "CD4"))
+  expect_identical(
+    as.matrix(cyto_transform(events[, 3:2], 5)),
+    as.matrix(cyto_transform(events, 5)[, 3:2])
+  )
+  expect_error(cyto_transform(events[, 1:2], 5), "needs `b`")
+  expect_message(cyto_transform(rbind(events, events), 5), "not compensated")
+  expect_error(cyto_transform(read_fcs(write_fcs(cyto_transform(events, 5), path)), 5), "already")
+  expect_identical(tibble::as_tibble(events)$a, c(100, 8))
+})
+
+test_that("text labels may be blank or alone, and a cohort's outcome follows its samples", {
+  expect_warning(
+    found <- cyto_frequencies(c("T", "", "B"), sample = c(1, 1, 2)),
+    "Left out 1 event"
+  )
+  expect_identical(found, tibble::tibble(sample = c("1", "2"), B = c(0, 1), "T" = c(1, 0)))
+  cohort <- cyto_simulate(cyto_example(), 1, 50, n_cases = 2)
+  cohort$events <- cohort$events[c(3, 1)]
+  expect_identical(cyto_frequencies(cohort)$case, 1:0)
 })

@@ -164,7 +164,7 @@ test_that("a seed fixes a cohort on any number of threads and for any output", {
   expect_identical(simulate(output = "counts")$counts, simulate()$counts)
   folder <- withr::local_tempdir()
   written <- read_fcs(simulate(dir = folder)$samples$file[2])
-  expect_equal(written[,], simulate()$events[[2]][,], tolerance = 1e-6)
+  expect_equal(as.matrix(written), as.matrix(simulate()$events[[2]]), tolerance = 1e-6)
   expect_match(attr(written, "keywords")[["$COM"]], "Synthetic")
   expect_error(simulate(dir = folder), "already")
   expect_error(simulate(shift = 5), "0.05")

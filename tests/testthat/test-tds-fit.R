@@ -168,3 +168,21 @@ test_that("curves are drawn by covariate and by method, with bands", {
   expect_draws(autoplot(by_method))
   expect_draws(autoplot(fixture_fit(), newdata = data.frame(x = 0)))
 })
+
+test_that("new covariates are coded as the fit's were, or refused", {
+  d <- transform(tds_fixture()$data, day = as.Date("2020-01-01") + 100 * x)
+  at <- function(covariates, newdata = data.frame(x = 1)) {
+    tds_auc(fixture_fit(d, covariates = covariates), newdata)$estimate
+  }
+  expect_equal(at(~ scale(x)), at(~x))
+  expect_equal(at(~ poly(x, 2)), at(~ x + I(x^2)))
+  expect_equal(at(~day, data.frame(day = as.Date("2020-01-01") + 100)), at(~x))
+  expect_error(at(~ I(x - mean(x))), "one new sample at a time")
+  expect_error(at(~ offset(x)), "offset")
+  expect_equal(fitted(fixture_fit()) + residuals(fixture_fit()), d$y)
+})
+
+test_that("a subgroup of a sample does not get the whole cohort's weights", {
+  sample <- withr::with_seed(1, tds_simulate(tds_model(), tds_design(n = 300)))
+  expect_error(tds_fit(d ~ y, sample[sample$x > 0, ], method = "ipw"), "subgroup")
+})

@@ -52,7 +52,7 @@ inline void decode_events(const std::uint8_t* bytes, std::size_t n_bytes, const 
       for (int i = 0; i < width; ++i)
         bits = bits << 8U | bytes[layout.is_big_endian ? i : width - 1 - i];
       bytes += width;
-      double& value = events[channel * n_events + event];
+      double value = 0;
       if (!layout.used_bits.empty()) {
         value = static_cast<double>(bits & ~std::uint64_t{0} >>
                                                (64 - std::clamp(layout.used_bits[channel], 1, 64)));
@@ -64,6 +64,7 @@ inline void decode_events(const std::uint8_t* bytes, std::size_t n_bytes, const 
         std::memcpy(&single, &low, sizeof single);
         value = single;
       }
+      events[channel * n_events + event] = value;
     }
   }
 }

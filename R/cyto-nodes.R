@@ -1,0 +1,89 @@
+# Finding one's way in a tree, whose nodes are in the order of a walk from the root.
+
+tree_markers <- function(tree) unique(tree$rules$marker)
+
+tree_leaves <- function(tree) tree$nodes$node[tree$nodes$leaf]
+
+# Row numbers in `tree$nodes`; NA for the root.
+tree_parents <- function(tree) match(tree$nodes$parent, tree$nodes$node)
+
+find_nodes <- function(names, tree, argument = "node") {
+  if (!is.character(names) || length(names) == 0) {
+    fail_argument(argument, "the name of a node", names)
+  }
+  nodes <- tree$nodes$node
+  unknown <- setdiff(names, nodes)
+  if (length(unknown) > 0) {
+    similar <- nodes[endsWith(tolower(nodes), tolower(unknown[1])) %in% TRUE]
+    fail(
+      "node",
+      sprintf("The tree has no node %s.", quote_name(unknown[1])),
+      if (length(similar) > 0) {
+        sprintf("Did you mean %s?", list_some(quote_name(similar), 4, "or"))
+      } else {
+        sprintf("The nodes are %s.", list_some(quote_name(nodes)))
+      }
+    )
+  }
+  match(names, nodes)
+}
+
+find_node <- function(name, tree, argument = "node") {
+  if (length(name) != 1) {
+    fail_argument(argument, "the name of one node", name)
+  }
+  find_nodes(name, tree, argument)
+}
+
+# From the root down to the node, as row numbers.
+path_to <- function(node, parents) {
+  path <- node
+  while (path[1] != 1) {
+    path <- c(parents[path[1]], path)
+  }
+  path
+}
+
+# For each node, whether it is `node` or below it.
+is_within <- function(node, parents) {
+  within <- seq_along(parents) == node
+  for (i in seq_along(parents)[-seq_len(node)]) {
+    within[i] <- within[parents[i]]
+  }
+  within
+}
+
+# From a column for each leaf to a column for each node.
+add_up <- function(by_leaf, tree) {
+  parents <- tree_parents(tree)
+  by_node <- matrix(
+    0,
+    nrow(by_leaf),
+    length(parents),
+    dimnames = list(rownames(by_leaf), tree$nodes$node)
+  )
+  by_node[, tree$nodes$leaf] <- by_leaf
+  for (i in rev(seq_along(parents)[-1])) {
+    by_node[, parents[i]] <- by_node[, parents[i]] + by_node[, i]
+  }
+  by_node
+}
+
+node_depths <- function(tree) {
+  parents <- tree_parents(tree)
+  depth <- integer(length(parents))
+  for (i in seq_along(parents)[-1]) {
+    depth[i] <- depth[parents[i]] + 1L
+  }
+  depth
+}
+
+# Without the parent's path.
+short_names <- function(tree) {
+  prefix <- paste0(tree$nodes$parent, "/")
+  ifelse(
+    startsWith(tree$nodes$node, prefix),
+    substring(tree$nodes$node, nchar(prefix) + 1),
+    tree$nodes$node
+  )
+}

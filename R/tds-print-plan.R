@@ -1,0 +1,49 @@
+#' @export
+tidy.tds_plan <- function(x, ...) {
+  check_no_dots(...)
+  plain_table(x)
+}
+
+target_names <- function(rows) {
+  names <- paste0(
+    ifelse(is.na(rows$fpr), "AUC", sprintf("ROC(%g)", rows$fpr)),
+    ifelse(is.na(rows$x), "", sprintf(", x = %g", rows$x))
+  )
+  factor(names, unique(names))
+}
+
+#' @export
+print.tds_plan <- function(x, ...) {
+  if (!is_whole_result(x) || ...length() > 0) {
+    return(print_plain(x, ...))
+  }
+  analysis <- attr(x, "analysis")
+  say(
+    "Test-result-dependent designs, each in",
+    count_of(analysis$settings$n_sim, "simulated study", "simulated studies")
+  )
+  designs <- unique(x$design)
+  for (design in utils::head(designs, 6)) {
+    rows <- plain_table(x)[x$design == design, ]
+    say()
+    say(sprintf(
+      "%s: verifies %s of about %s tested",
+      as_shown(design),
+      format_count(rows$n[1]),
+      format_count(rows$n_screened[1])
+    ))
+    say_table(c(
+      list(target = as.character(target_names(rows)), method = rows$method),
+      lapply(rows[c("truth", "bias", "se", "coverage")], format_fixed),
+      list(efficiency = format_fixed(rows$efficiency, 2)),
+      if (any(rows$n_failed > 0)) list(failed = format_count(rows$n_failed))
+    ))
+  }
+  say_more(length(designs) - 6, "more design")
+  say()
+  say(
+    "Efficiency is the MSE of a random sample of the same size, over this one's.",
+    analysis$failures
+  )
+  invisible(x)
+}
