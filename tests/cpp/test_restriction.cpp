@@ -200,7 +200,7 @@ TEST_CASE("lanes find each relabelling's best strength to within their stated er
     interest.lane_floor.fill(kOutOfReach);
     interest.lane_floor[lane] = static_cast<float>(exact) * (1 - kLaneError);
     Scorer scorer(path, {}, relabeller, 0);
-    scorer.score(Test::restricted, marker, interest);
+    scorer.score(marker, interest);
     CHECK(std::abs(scorer.strengths(Test::restricted)[lane] - exact) <= exact * kLaneError / 4);
   }
 }
@@ -226,4 +226,41 @@ TEST_CASE("blocks of markers give the family-wise errors of one pass") {
   for (std::size_t j = 0; j < markers.size(); ++j) {
     for (const Test test : kBothTests) CHECK(findings[j].fwer[test] == expected[j].fwer[test]);
   }
+}
+
+TEST_CASE("a cover keeps the union of short spans that come in any order") {
+  constexpr std::uint32_t kRungs = 80;
+  RandomStream random(7, GENERATE(range(0, 5)));
+  const auto part_on = [](std::uint32_t rung) { return Part{Side::all, 50, 50, rung + 1}; };
+  std::vector<Ladder::Rung> rungs(kRungs);
+  for (std::uint32_t rung = 0; rung < kRungs; ++rung) rungs[rung] = {part_on(rung), rung};
+  const Ladder ladder(rungs);
+  shuffle(rungs.data(), kRungs, random);
+
+  std::vector<Span> spans(kLanes);
+  Cover cover(ladder, spans, 0, kLanes);
+  std::vector<int> expected(std::size_t{kLanes} * kRungs);
+  for (const Ladder::Rung& taken : rungs) {
+    const auto rung = static_cast<std::uint32_t>(taken.marker);
+    std::array<std::uint32_t, kLanes> levels{};
+    LaneStrengths strengths{};
+    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+      if (random.below(4) > 0) continue;
+      levels[lane] = std::min(kRungs, rung + 1 + random.below(1 + lane / 4));
+      strengths[lane] = static_cast<float>(part_on(levels[lane] - 1).strength());
+      std::fill_n(&expected[lane * kRungs + rung], levels[lane] - rung, 1);
+    }
+    cover.take(rung, strengths, [&](std::uint32_t lane) { return levels[lane]; });
+  }
+  std::vector<Span> others;
+  cover.hand_over(others);
+  spans.insert(spans.end(), others.begin(), others.end());
+  unite(spans);
+  std::vector<int> found(expected.size());
+  for (const Span& span : spans) {
+    for (std::uint32_t rung = span.first; rung < span.end; ++rung) {
+      ++found[span.relabelling * kRungs + rung];
+    }
+  }
+  CHECK(found == expected);
 }

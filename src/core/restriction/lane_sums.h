@@ -89,43 +89,54 @@ struct LaneSums {
   ROCRANGE_INLINE static void sum_chunk(const ChunkedRanking& marker, const Chunk& chunk,
                                         const LabelSlot* labels, Block& sums) {
     const std::uint32_t* order = marker.ranking.order.data();
+    if (chunk.n_ties == 1) {
 #pragma GCC unroll 4
-    for (std::uint32_t word = 0; word < kWordsPerSlot; word += Width) {
-      if (chunk.n_ties == 1) {
+      for (std::uint32_t word = 0; word < kWordsPerSlot; word += Width) {
         sum_tie(order + chunk.begin, chunk.size(), labels, word, sums);
-        continue;
       }
-      Words positives{};
-      Words weighted{};
-      Words next;
-      if (chunk.n_ties == kChunkSize) {
-        // From the top down, the running counts add up to the positives' ranks.
+      return;
+    }
+    std::array<ByteSums, kWordsPerSlot / Width> bytes{};
+    Words next;
+    if (chunk.n_ties == kChunkSize) {
+      // From the top down, the running counts add up to the positives' ranks.
 #pragma GCC unroll 16
-        for (std::uint32_t i = 1; i <= kChunkSize; ++i) {
-          load_words(labels[(order + chunk.end)[-std::ptrdiff_t{i}]], word, next);
-          weighted += positives;
-          positives += next;
-        }
-        weighted += weighted;
-      } else {
-        for (std::uint32_t rank = chunk.begin; rank < chunk.end; ++rank) {
-          load_words(labels[order[rank]], word, next);
-          positives += next;
-          weighted += reinterpret_cast<Words>(reinterpret_cast<HalfWords>(next) *
-                                              std::uint16_t{marker.weight[rank]});
+      for (std::uint32_t i = 1; i <= kChunkSize; ++i) {
+#pragma GCC unroll 4
+        for (std::uint32_t w = 0; w < kWordsPerSlot / Width; ++w) {
+          load_words(labels[(order + chunk.end)[-std::ptrdiff_t{i}]], w * Width, next);
+          bytes[w].weighted += bytes[w].positives;
+          bytes[w].positives += next;
         }
       }
 #pragma GCC unroll 4
-      for (std::uint32_t shift = 0; shift < 32; shift += 8) {
-        Parts& sum = sums[(2 * shift + word) / Width];
-        take_byte(positives, shift, sum.n_pos);
-        take_byte(weighted, shift, sum.concordance);
-        sum.concordance -= sum.n_pos * static_cast<Scalar>(chunk.size() - 1);
+      for (std::uint32_t w = 0; w < kWordsPerSlot / Width; ++w) bytes[w].weighted *= 2;
+    } else {
+      for (std::uint32_t rank = chunk.begin; rank < chunk.end; ++rank) {
+#pragma GCC unroll 4
+        for (std::uint32_t w = 0; w < kWordsPerSlot / Width; ++w) {
+          load_words(labels[order[rank]], w * Width, next);
+          bytes[w].positives += next;
+          bytes[w].weighted += reinterpret_cast<Words>(reinterpret_cast<HalfWords>(next) *
+                                                       std::uint16_t{marker.weight[rank]});
+        }
       }
+    }
+#pragma GCC unroll 16
+    for (std::uint32_t v = 0; v < kVectors; ++v) {
+      const Lane lane(v * Width);
+      take_byte(bytes[lane.word / Width].positives, lane.shift, sums[v].n_pos);
+      take_byte(bytes[lane.word / Width].weighted, lane.shift, sums[v].concordance);
+      sums[v].concordance -= sums[v].n_pos * static_cast<Scalar>(chunk.size() - 1);
     }
   }
 
  private:
+  struct ByteSums {
+    Words positives;
+    Words weighted;
+  };
+
   ROCRANGE_INLINE static void sum_tie(const std::uint32_t* order, std::uint32_t size,
                                       const LabelSlot* labels, std::uint32_t word, Block& sums) {
 #pragma GCC unroll 4

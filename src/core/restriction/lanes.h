@@ -5,11 +5,13 @@
 // reference scan, so every path gives the same counts.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 #include "chunks.h"
 #include "lane_sums.h"
@@ -58,29 +60,22 @@ class LaneScan {
     }
   }
 
-  ROCRANGE_INLINE void score_whole(LaneScores& scores) const {
-    Block whole{};
-    for (const Chunk& chunk : marker_.chunks) {
-      Block next;
-      Sums::sum_chunk(marker_, chunk, labels_, next);
-      take_in<Side::low>(whole, chunk.begin, next, chunk.size());
-    }
-    store_whole(whole, scores);
-  }
-
   // HIGH grows from the top, which only flips the sign of its concordance.
-  ROCRANGE_INLINE void score_optimum(VectorStore& scratch, LaneScores& scores) {
-    const std::size_t n_chunks = marker_.chunks.size();
-    auto* sums = scratch.take<Block>(n_chunks);
+  ROCRANGE_INLINE void score(VectorStore& scratch, LaneScores& scores) {
+    auto* sums = scratch.take<Block>(n_chunks());
     Block part{};
-    for (std::size_t i = 0; i < n_chunks; ++i) {
-      Sums::sum_chunk(marker_, marker_.chunks[i], labels_, sums[i]);
-      grow<Side::low>(part, marker_.chunks[i], sums[i]);
+    for (std::size_t first = 0; first < n_chunks(); first += kRun) {
+      grow<Side::low>(part, sum_run(first, sums + first));
     }
     store_whole(part, scores);
+    if (floor_ >= kOutOfReach) return;
 
     part = Block{};
-    for (std::size_t i = n_chunks; i-- > 0;) grow<Side::high>(part, marker_.chunks[i], sums[i]);
+    for (std::size_t end = n_chunks(); end > 0;) {
+      const std::size_t length = std::min(kRun, end);
+      end -= length;
+      grow<Side::high>(part, {&marker_.chunks[end], sums + end, length});
+    }
 #pragma GCC unroll 16
     for (std::size_t v = 0; v < kVectors; ++v) {
       store_lanes<Floats>(searches_[v].best, &scores.strength.restricted[v * Width]);
@@ -99,6 +94,15 @@ class LaneScan {
   static constexpr std::uint64_t kSignBits =
       sizeof(Scalar) == 4 ? 0x8000000080000000U : 1ULL << 63U;
 
+  // One vector goes through a whole run of chunks before the next, and so stays in registers.
+  static constexpr std::size_t kRun = 16;
+
+  struct Run {
+    const Chunk* chunks;
+    const Block* sums;
+    std::size_t length;
+  };
+
   struct Search {
     Reals best;
     Reals limit;  // a weaker part cannot matter
@@ -112,6 +116,19 @@ class LaneScan {
     Scalar scale;  // size + 1 at a cut that counts, else infinite
   };
   using Steps = std::array<Step, kChunkSize>;
+
+  // A chunk as a part meets it. A scale is the part's size + 1.
+  struct Stride {
+    Scalar size;
+    Scalar length;
+    Scalar first_scale;
+    Scalar last_scale;
+    bool is_tie;
+    bool may_matter;
+    bool has_steps;  // listed for the first search, and kept for those of other vectors
+    Steps steps;
+  };
+  using Strides = std::array<Stride, kRun>;
 
   ROCRANGE_INLINE static void keep_stronger(const Parts& part, Scalar size, Scalar scale,
                                             Reals& best) {
@@ -133,78 +150,99 @@ class LaneScan {
     }
   }
 
+  ROCRANGE_INLINE std::size_t n_chunks() const { return marker_.chunks.size(); }
+
+  ROCRANGE_INLINE Run sum_run(std::size_t first, Block* sums) const {
+    const Run run{&marker_.chunks[first], sums, std::min(kRun, n_chunks() - first)};
+    for (std::size_t i = 0; i < run.length; ++i) {
+      Sums::sum_chunk(marker_, run.chunks[i], labels_, sums[i]);
+    }
+    return run;
+  }
+
   template <Side kSide>
-  ROCRANGE_INLINE static void take_in(Block& part, std::uint32_t size, const Block& next,
-                                      std::uint32_t next_size) {
-#pragma GCC unroll 16
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      const Reals own = kSide == Side::low ? next[v].concordance : -next[v].concordance;
-      part[v].concordance += own + next[v].n_pos * static_cast<Scalar>(size) -
-                             part[v].n_pos * static_cast<Scalar>(next_size);
-      part[v].n_pos += next[v].n_pos;
+  ROCRANGE_INLINE void grow(Block& parts, const Run& run) {
+    Strides strides;
+    for (std::size_t i = 0; i < run.length; ++i) {
+      const Chunk& chunk = run.chunks[i];
+      const std::uint32_t size = size_before<kSide>(chunk);
+      const std::uint32_t kept = size + chunk.size();
+      Stride& stride = strides[i];
+      stride.size = static_cast<Scalar>(size);
+      stride.length = static_cast<Scalar>(chunk.size());
+      stride.first_scale = static_cast<Scalar>(size + 1);
+      stride.last_scale = static_cast<Scalar>(kept + 1);
+      stride.is_tie = chunk.n_ties == 1;
+      // No part is stronger than a quarter of its size.
+      stride.may_matter = kept >= fewest_ && static_cast<Scalar>(kept) >= 4 * floor_;
+      stride.has_steps = false;
+    }
+    for (std::uint32_t v = 0; v < kVectors; ++v) {
+      Parts start = parts[v];
+      const bool has_chance = pass_over<kSide, false>(parts[v], run, strides, v);
+      if (has_chance) pass_over<kSide, true>(start, run, strides, v);
     }
   }
 
   template <Side kSide>
-  ROCRANGE_INLINE void grow(Block& part, const Chunk& chunk, const Block& next) {
-    const std::uint32_t size =
-        kSide == Side::low ? chunk.begin : marker_.ranking.size() - chunk.end;
-    const auto kept = static_cast<Scalar>(size + chunk.size());
-    // No part is stronger than a quarter of its size.
-    const bool may_matter = kept >= static_cast<Scalar>(fewest_) && kept >= 4 * floor_;
-    if (may_matter && chunk.n_ties > 1) search_chunk<kSide>(part, size, chunk, next);
-    take_in<kSide>(part, size, next, chunk.size());
-    if (may_matter && chunk.n_ties == 1) {
-#pragma GCC unroll 16
-      for (std::size_t v = 0; v < kVectors; ++v) {
-        keep_stronger(part[v], kept, kept + 1, searches_[v].best);
+  ROCRANGE_INLINE std::uint32_t size_before(const Chunk& chunk) const {
+    return kSide == Side::low ? chunk.begin : marker_.ranking.size() - chunk.end;
+  }
+
+  // Grows vector `v` over a run. Without kSearching it only says whether a search could pay.
+  template <Side kSide, bool kSearching>
+  ROCRANGE_INLINE bool pass_over(Parts& grown, const Run& run, Strides& strides, std::uint32_t v) {
+    Search search = searches_[v];
+    Parts part = grown;
+    Bits in_any_chunk{};
+    for (std::size_t step = 0; step < run.length; ++step) {
+      const std::size_t i = kSide == Side::low ? step : run.length - 1 - step;
+      Stride& stride = strides[i];
+      const Parts start = part;
+      Bits flags;
+      take_in<kSide>(part, run.sums[i][v], stride, search.limit, flags);
+      if (!stride.may_matter) continue;
+      if (stride.is_tie) {
+        keep_stronger(part, stride.last_scale - 1, stride.last_scale, search.best);
+      } else if (!kSearching) {
+        in_any_chunk |= flags;
+      } else if (any_sign(flags)) {
+        if (!std::exchange(stride.has_steps, true)) list_steps<kSide>(run.chunks[i], stride.steps);
+        try_each_cut(start, stride.steps, run.chunks[i].size(), Lane(v * Width), search);
       }
     }
+    grown = part;
+    searches_[v] = search;
+    return any_sign(in_any_chunk);
   }
 
-  template <Side kSide>
-  ROCRANGE_INLINE void search_chunk(const Block& part, std::uint32_t size, const Chunk& chunk,
-                                    const Block& next) {
-    std::array<Bits, kVectors> flags;
-    Bits in_any_vector{};
-#pragma GCC unroll 16
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      flag_chances(part[v], static_cast<Scalar>(size), next[v], static_cast<Scalar>(chunk.size()),
-                   searches_[v].limit, flags[v]);
-      in_any_vector |= flags[v];
-    }
-    if (!any_sign(in_any_vector)) return;
-
-    Steps steps;
-    list_steps<kSide>(chunk, size, steps);
-    for (std::uint32_t v = 0; v < kVectors; ++v) {
-      if (any_sign(flags[v]))
-        try_each_cut(part[v], steps, chunk.size(), Lane(v * Width), searches_[v]);
-    }
-  }
-
-  // Sets the sign bit in the lanes where a cut within `next` could be stronger than `limit`.
+  // Adds `next` to the part, and sets the sign bit in the lanes where a cut within it could be
+  // stronger than `limit`.
   //
   // A positive added on top never weakens a positive concordance, so the strongest one takes in
   // all of next's positives, above some of its negatives. In their number z is linear over
   // concave, hence largest with none or with all. The same holds with the classes swapped.
-  ROCRANGE_INLINE static void flag_chances(const Parts& part, Scalar size, const Parts& next,
-                                           Scalar next_size, const Reals& limit, Bits& flags) {
-    const Reals n_neg = size - part.n_pos;
-    const Reals next_neg = next_size - next.n_pos;
-    const Reals limit_by_pos = limit * (part.n_pos + next.n_pos);
+  template <Side kSide>
+  ROCRANGE_INLINE static void take_in(Parts& part, const Parts& next, const Stride& stride,
+                                      const Reals& limit, Bits& flags) {
+    const Reals n_neg = stride.size - part.n_pos;
+    const Reals next_neg = stride.length - next.n_pos;
+    const Reals all_pos = part.n_pos + next.n_pos;
     const Reals all_neg = n_neg + next_neg;
+    const Reals limit_by_pos = limit * all_pos;
     const Reals with_pos = part.concordance + next.n_pos * n_neg;
     const Reals with_neg = part.concordance - next_neg * part.n_pos;
     const Reals mixed = with_pos - next_neg * part.n_pos;
     const Reals sorted =
         reinterpret_cast<Reals>(reinterpret_cast<Bits>(mixed) & ~kSignBits) + next.n_pos * next_neg;
-    const Reals first = limit_by_pos * n_neg * (next.n_pos + (size + 1)) - with_pos * with_pos;
+    const Reals first =
+        limit_by_pos * n_neg * (next.n_pos + stride.first_scale) - with_pos * with_pos;
     const Reals second =
-        limit * part.n_pos * all_neg * (next_neg + (size + 1)) - with_neg * with_neg;
-    const Reals third = limit_by_pos * all_neg * (size + next_size + 1) - sorted * sorted;
+        limit * part.n_pos * all_neg * (next_neg + stride.first_scale) - with_neg * with_neg;
+    const Reals third = limit_by_pos * all_neg * stride.last_scale - sorted * sorted;
     flags = reinterpret_cast<Bits>(first) | reinterpret_cast<Bits>(second) |
             reinterpret_cast<Bits>(third);
+    part = {all_pos, kSide == Side::low ? mixed + next.concordance : mixed - next.concordance};
   }
 
   ROCRANGE_INLINE static bool any_sign(const Bits& bits) {
@@ -212,7 +250,8 @@ class LaneScan {
   }
 
   template <Side kSide>
-  ROCRANGE_INLINE void list_steps(const Chunk& chunk, std::uint32_t size, Steps& steps) const {
+  ROCRANGE_INLINE void list_steps(const Chunk& chunk, Steps& steps) const {
+    const std::uint32_t size = size_before<kSide>(chunk);
     const std::uint32_t last = chunk.size() - 1;
     for (std::uint32_t i = 0; i <= last; ++i) {
       const std::uint32_t place = kSide == Side::low ? i : last - i;

@@ -104,7 +104,6 @@ class MarginalTests {
     // Striding pays where few relabellings come near the observed statistic, as in later rounds.
     const bool in_order = round.counts.global && round.counts.restricted && design.size() == 1 &&
                           design.front().size <= kMostSamplesInFloats && nulls.size() > 2;
-    const Test scanned = round.counts.restricted ? Test::restricted : Test::global;
 
     // Each worker counts for itself.
     const std::vector<std::uint32_t> zeros(n_levels);
@@ -116,7 +115,8 @@ class MarginalTests {
         if (in_order) {
           scorer.score_in_order(null.pattern);
         } else {
-          scorer.score(scanned, null.pattern, {ladder.floor(0), ladder.top_ceiling(), {}});
+          const float floor = round.counts.restricted ? ladder.floor(0) : kOutOfReach;
+          scorer.score(null.pattern, {floor, ladder.top_ceiling(), {}});
         }
         for (const Test test : kBothTests) {
           if (!round.counts[test]) continue;

@@ -39,12 +39,12 @@ class Scorer {
     relabeller.fill(block, labels_);
   }
 
-  // `marker.ranking.order` holds slots of the relabeller. Test::restricted scores both tests.
-  void score(Test test, const ChunkedRanking& marker, const Interest& interest) {
-    run(marker, test == Test::global ? Job::whole : Job::optimum, interest);
+  // `marker.ranking.order` holds slots of the relabeller. `interest` is for the restricted test.
+  void score(const ChunkedRanking& marker, const Interest& interest) {
+    run(marker, Job::striding, interest);
   }
 
-  // Both tests, for a marker whose ranks are the slots in order, in at most kMostSamplesInFloats.
+  // For a marker whose ranks are the slots in order, in at most kMostSamplesInFloats.
   // All markers of one scorer must be scored this way, or none.
   void score_in_order(const ChunkedRanking& marker) { run(marker, Job::in_order, kEverything); }
 
@@ -61,7 +61,7 @@ class Scorer {
   }
 
  private:
-  enum class Job : std::uint8_t { whole, optimum, in_order };
+  enum class Job : std::uint8_t { striding, in_order };
   static constexpr Interest kEverything{};
 
   void run(const ChunkedRanking& marker, Job job, const Interest& interest) {
@@ -89,13 +89,6 @@ class Scorer {
     }
   }
 
-  template <std::uint32_t Bytes, class Scalar>
-  ROCRANGE_INLINE void stride(Job job, const Interest& interest, std::uint32_t fewest) {
-    LaneScan<Scalar, Bytes / sizeof(Scalar)> scan(*marker_, labels_, interest, fewest);
-    if (job == Job::whole) return scan.score_whole(scores_);
-    scan.score_optimum(scratch_, scores_);
-  }
-
   template <std::uint32_t Bytes>
   ROCRANGE_INLINE void score_in_vectors(Job job, const Interest& interest) {
     const std::uint32_t n = marker_->ranking.size();
@@ -105,9 +98,11 @@ class Scorer {
       if (!std::exchange(has_counts_, true)) counts.fill(labels_, fewest);
       counts.score(marker_->ranking.ends, scores_);
     } else if (n <= kMostSamplesInFloats) {
-      stride<Bytes, float>(job, interest, fewest);
+      LaneScan<float, Bytes / sizeof(float)>(*marker_, labels_, interest, fewest)
+          .score(scratch_, scores_);
     } else {
-      stride<Bytes, double>(job, interest, fewest);
+      LaneScan<double, Bytes / sizeof(double)>(*marker_, labels_, interest, fewest)
+          .score(scratch_, scores_);
     }
   }
 

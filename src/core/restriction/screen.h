@@ -60,8 +60,6 @@ inline std::vector<Finding> test_markers(const Study& study, Executor& executor)
   return findings;
 }
 
-using Spans = PerTest<std::vector<Span>>;
-
 // A lone marker's family-wise error is its own p-value.
 inline bool needs_step_down(const Study& study, const std::vector<Optimum>& optima) {
   const auto is_analysed = [](const Optimum& optimum) { return optimum.whole.pairs() > 0; };
@@ -87,12 +85,10 @@ inline std::vector<Optimum> optima_of(const std::vector<Finding>& findings) {
 // Step 2: the study's markers are those of `optima` from `offset` on.
 inline Spans climb(const Study& study, const std::vector<Optimum>& optima, std::size_t offset,
                    Executor& executor) {
-  Spans spans;
-  if (!needs_step_down(study, optima)) return spans;
-  for (const Test test : kBothTests) {
-    spans[test] = StepDown(test, study, family_ladder(test, optima), offset).climb(executor);
-  }
-  return spans;
+  if (!needs_step_down(study, optima)) return {};
+  const PerTest<Ladder> ladders{family_ladder(Test::global, optima),
+                                family_ladder(Test::restricted, optima)};
+  return StepDown(study, ladders, offset).climb(executor);
 }
 
 // Step 3, with all markers: the extra rounds and the family-wise errors.

@@ -1,19 +1,20 @@
 // Family-wise error by step-down max-T (Westfall and Young 1993).
 //
-// Every marker sees the same relabellings of the whole cohort, less its missing samples. Markers
-// are taken weakest first, so all that a relabelling must remember is the highest level so far.
+// Every marker sees the same relabellings of the whole cohort, less its missing samples. It counts
+// against a marker if that one or a weaker one reaches its statistic, so all that a relabelling
+// must remember is a few spans of the ladder.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "../executor.h"
 #include "ladder.h"
 #include "relabelling.h"
+#include "spans.h"
 #include "study.h"
 
 namespace rocrange {
@@ -27,40 +28,53 @@ inline Design design_of(const Cohort& cohort) {
   return design;
 }
 
-// A relabelling counts against the markers on the rungs from `first` up to, but not at, `end`.
-struct Span {
-  std::uint32_t relabelling = 0;
-  std::uint32_t first = 0;
-  std::uint32_t end = 0;
-};
+using Spans = PerTest<std::vector<Span>>;
 
-// Climbs the whole family's ladder with the study's markers, which are its markers from `offset`
+// Climbs the whole family's ladders with the study's markers, which are its markers from `offset`
 // on. The spans of any division of the family add up to the same counts.
 class StepDown {
  public:
-  StepDown(Test test, const Study& study, const Ladder& ladder, std::size_t offset)
-      : test_(test),
-        study_(study),
-        ladder_(ladder),
+  StepDown(const Study& study, const PerTest<Ladder>& ladders, std::size_t offset)
+      : study_(study),
+        ladders_(ladders),
         offset_(offset),
         relabeller_(design_of(study.cohort), study.n_perm, study.seed),
-        open_(relabeller_.count()) {}
+        longest_{std::vector<Span>(relabeller_.count()), std::vector<Span>(relabeller_.count())} {}
 
-  std::vector<Span> climb(Executor& executor) {
-    std::vector<std::uint32_t> rungs;
-    for (std::uint32_t rung = 0; rung < ladder_.size(); ++rung) {
-      const std::size_t marker = ladder_.marker(rung);
-      if (marker >= offset_ && marker < offset_ + study_.markers.size()) rungs.push_back(rung);
+  // One scan serves both tests. Taking the weakest restricted statistic first lets it skip most.
+  Spans climb(Executor& executor) {
+    std::vector<PerTest<std::uint32_t>> rungs(study_.markers.size());
+    std::vector<std::size_t> order;
+    for (const Test test : kBothTests) {
+      order.clear();
+      for (std::uint32_t rung = 0; rung < ladders_[test].size(); ++rung) {
+        const std::size_t marker = ladders_[test].marker(rung);
+        if (marker < offset_ || marker >= offset_ + rungs.size()) continue;
+        order.push_back(marker - offset_);
+        rungs[order.back()][test] = rung;
+      }
     }
-    executor.start_stage(test_ == Test::global ? "global FWER" : "restricted FWER",
-                         static_cast<double>(rungs.size()));
-    closed_.resize(executor.workers());
+    executor.start_stage("family-wise error", static_cast<double>(order.size()));
+    std::vector<Spans> others(executor.workers());
     const std::size_t panel_size = std::min(study_.panel_size(), kFitsCache);
-    for (std::size_t first = 0; first < rungs.size(); first += panel_size) {
-      climb_panel(&rungs[first], std::min(panel_size, rungs.size() - first), executor);
+    for (std::size_t first = 0; first < order.size(); first += panel_size) {
+      std::vector<Climber> panel(std::min(panel_size, order.size() - first));
+      executor.for_each(panel.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
+        const std::size_t marker = order[first + i];
+        panel[i] = {rungs[marker],
+                    ChunkedRanking(rank_marker(study_.markers[marker], study_.cohort))};
+      });
+      executor.for_each(relabeller_.n_blocks(), static_cast<double>(panel.size()),
+                        [&](std::size_t block, std::size_t worker) {
+                          climb_block(block, panel, others[worker]);
+                        });
     }
-    std::vector<Span> spans = std::move(open_);
-    for (const auto& closed : closed_) spans.insert(spans.end(), closed.begin(), closed.end());
+    Spans spans = std::move(longest_);
+    for (const Test test : kBothTests) {
+      for (const Spans& more : others) {
+        spans[test].insert(spans[test].end(), more[test].begin(), more[test].end());
+      }
+    }
     return spans;
   }
 
@@ -68,87 +82,42 @@ class StepDown {
   static constexpr std::size_t kFitsCache = 1024;
 
   struct Climber {
-    std::uint32_t rung = 0;
+    PerTest<std::uint32_t> rung{};
     ChunkedRanking marker;
   };
 
-  void climb_panel(const std::uint32_t* rungs, std::size_t size, Executor& executor) {
-    std::vector<Climber> panel(size);
-    executor.for_each(size, 0, [&](std::size_t i, std::size_t /*worker*/) {
-      const Column& values = study_.markers[ladder_.marker(rungs[i]) - offset_];
-      panel[i] = {rungs[i], ChunkedRanking(rank_marker(values, study_.cohort))};
-    });
-    executor.for_each(
-        relabeller_.n_blocks(), static_cast<double>(size),
-        [&](std::size_t block, std::size_t worker) { climb_block(block, panel, closed_[worker]); });
-  }
-
-  // A value matters only if it beats both its marker's own and the maximum so far, which is rare.
-  void climb_block(std::size_t block, const std::vector<Climber>& panel,
-                   std::vector<Span>& closed) {
+  void climb_block(std::size_t block, const std::vector<Climber>& panel, Spans& others) {
     Scorer scorer(study_.path, study_.min_kept, relabeller_, block);
-    Span* open = &open_[block * kLanes];
-    Interest interest;
-    interest.lane_floor.fill(kOutOfReach);
-    for (std::uint32_t lane = 0; lane < relabeller_.lanes_in(block); ++lane) {
-      open[lane].relabelling = static_cast<std::uint32_t>(block * kLanes + lane);
-      interest.lane_floor[lane] = ladder_.floor(open[lane].end);
-    }
-    float lowest = 0;
+    const auto cover = [&](Test test) {
+      return Cover(ladders_[test], longest_[test], block, relabeller_.lanes_in(block));
+    };
+    PerTest<Cover> covers{cover(Test::global), cover(Test::restricted)};
     for (const auto& [rung, marker] : panel) {
-      interest.floor = std::max(lowest, ladder_.floor(rung));
-      scorer.score(test_, marker, interest);
-      const auto matters = [&](std::uint32_t lane) {
-        const float strength = scorer.strengths(test_)[lane];
-        return static_cast<std::uint32_t>((strength >= interest.floor) &
-                                          (strength >= interest.lane_floor[lane]));
-      };
-      std::uint32_t n_mattering = 0;
-      for (std::uint32_t lane = 0; lane < kLanes; ++lane) n_mattering += matters(lane);
-      if (n_mattering == 0) continue;
-      for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-        if (matters(lane) == 0) continue;
-        raise(open[lane], rung, scorer.level(test_, lane, ladder_), closed);
-        interest.lane_floor[lane] = ladder_.floor(open[lane].end);
+      scorer.score(marker, covers.restricted.interest_above(rung.restricted));
+      for (const Test test : kBothTests) {
+        covers[test].take(rung[test], scorer.strengths(test), [&](std::uint32_t lane) {
+          return scorer.level(test, lane, ladders_[test]);
+        });
       }
-      lowest = *std::min_element(interest.lane_floor.begin(), interest.lane_floor.end());
     }
+    for (const Test test : kBothTests) covers[test].hand_over(others[test]);
   }
 
-  // From `rung` on, the relabelling counts against every marker below `reached`.
-  static void raise(Span& open, std::uint32_t rung, std::uint32_t reached,
-                    std::vector<Span>& closed) {
-    if (reached <= std::max(open.end, rung)) return;
-    if (rung > open.end) {
-      if (open.end > 0) closed.push_back(open);
-      open.first = rung;
-    }
-    open.end = reached;
-  }
-
-  Test test_;
   const Study& study_;
-  const Ladder& ladder_;
+  const PerTest<Ladder>& ladders_;
   std::size_t offset_;
   Relabeller relabeller_;
-  std::vector<Span> open_;                 // the last of each relabelling
-  std::vector<std::vector<Span>> closed_;  // by worker
+  Spans longest_;  // of each relabelling
 };
 
 // Needs the markers' own p-values, below which no adjusted one may fall.
 inline void adjust_family_wise(Test test, const Study& study, const Ladder& ladder,
                                std::vector<Span> spans, std::vector<Finding>& findings) {
-  std::sort(spans.begin(), spans.end(), [](const Span& a, const Span& b) {
-    return std::tie(a.relabelling, a.first) < std::tie(b.relabelling, b.first);
-  });
+  unite(spans);
   std::vector<std::int64_t> changes(ladder.size() + std::size_t{1});
-  Span counted;
   for (const Span& span : spans) {
-    if (span.relabelling != counted.relabelling) counted = {span.relabelling};
-    if (span.end <= counted.end) continue;
-    ++changes.at(std::max(span.first, counted.end));
+    ++changes.at(span.first);
     --changes.at(span.end);
-    counted.end = span.end;
   }
 
   const Relabeller relabeller(design_of(study.cohort), study.n_perm, study.seed);
