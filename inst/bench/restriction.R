@@ -31,8 +31,8 @@ against_max_t <- function(task, x, path = "fastest") {
 
 x <- matrix(rnorm(200 * 4000), 200)
 against_max_t("200 x 4,000, 10,000 relabellings, 1 thread", x)
-against_max_t("  with at most AVX2", x, "avx2")
 against_max_t("  on the portable path", x, "portable")
+against_max_t("  near copies of 10 markers", x[, rep_len(1:10, 4000)] + 0.02 * x)
 against_max_t("  with ties (two decimals)", round(x, 2))
 against_max_t("  zero-inflated (70% zeros)", pmax(x - 0.52, 0))
 against_max_t("2,000 x 400", matrix(x, 2000))
@@ -45,3 +45,6 @@ report(
     times = 5
   )
 )
+
+seconds <- system.time(rroc_power(rroc_gen_spread(1.5), c(25, 50, 100, 200, 400), n_sim = 2000))
+cat(sprintf("Power at 5 sizes, 2,000 simulations each: %.1f s\n", seconds[["elapsed"]]))

@@ -1,11 +1,15 @@
-# A random forest on the melanoma cohort of Glehr et al., with and without step_restrict(), and the
-# time of a power curve. Needs ranger, recipes, and the cohort under ROCRANGE_REFERENCE_DATA.
-library(rocrange)
+# The melanoma cohort of Glehr et al.: the time of its screen, and a random forest with and without
+# step_restrict(). Needs ranger, recipes, and the cohort under ROCRANGE_REFERENCE_DATA.
+source(system.file("bench", "common.R", package = "rocrange"))
 set.seed(1)
-seconds <- system.time(rroc_power(rroc_gen_spread(1.5), c(25, 50, 100, 200, 400), n_sim = 2000))
-cat(sprintf("Power at 5 sizes, 2,000 simulations each: %.1f s\n", seconds[["elapsed"]]))
-
 cohort <- read.csv(file.path(Sys.getenv("ROCRANGE_REFERENCE_DATA"), "melanoma", "cohort.csv"))
+training <- cohort[cohort$cohort == "training", names(cohort) != "cohort"]
+seconds <- race(
+  one = function() rroc_screen(cbind(hepatitis, colitis) ~ ., training, threads = 1),
+  two = function() rroc_screen(cbind(hepatitis, colitis) ~ ., training, threads = 2)
+)
+cat(sprintf("The screen of both outcomes, %d thread(s): %.2f s\n", 1:2, seconds), sep = "")
+
 cohort$hepatitis <- factor(cohort$hepatitis)
 parts <- split(cohort[!names(cohort) %in% c("cohort", "colitis")], cohort$cohort)
 plain <- recipes::recipe(hepatitis ~ ., parts$training)
