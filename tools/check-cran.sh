@@ -7,7 +7,7 @@ scratch=${ROCRANGE_CHECK_DIR:-$(mktemp -d)}
 mkdir -p "$scratch" && cd "$scratch"
 export MAKEFLAGS=-j2 _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false
 # Debugging symbols are nine tenths of the library, and no part of the package's size.
-export _R_SHLIB_STRIP_=true TZ=${TZ:-UTC}
+export _R_SHLIB_STRIP_=true R_STRIP_SHARED_LIB='strip --strip-debug' TZ=${TZ:-UTC}
 R CMD build "$root"
 
 check() {

@@ -48,7 +48,7 @@ run_r_tests <- function() {
 }
 
 run_cpp_tests <- function() {
-  build <- file.path(root, "build")
+  build <- file.path(root, "tests", "cpp", "build")
   Sys.setenv(EIGEN = system.file("include", package = "RcppEigen"))
   make <- c(
     "-s",

@@ -1,5 +1,5 @@
 # Builds the core's tests, with no R in them, under the address and undefined-behaviour sanitisers.
-BUILD = ../../build
+BUILD = build
 SANITISE = -fsanitize=address,undefined -fno-sanitize-recover=all
 CXXFLAGS = -std=c++17 -O1 -g1 -Wall -Wextra -Werror -D_GLIBCXX_ASSERTIONS -I../../src \
   $(if $(EIGEN),-isystem "$(EIGEN)")
