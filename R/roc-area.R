@@ -20,7 +20,7 @@
 #'   in Medical Research* 28, 184-195.
 #' @family classical ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
 #' pima <- MASS::Pima.tr
 #' roc_area(pima[1:7], pima$type, positive = "Yes")
 #' fit <- roc_fit(type ~ glu, pima, positive = "Yes")

@@ -17,7 +17,7 @@
 #'   `tidy(x, "replicates")` each replicate's area. At most 50 million samples are resampled.
 #' @family classical ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
 #' fit <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
 #' set.seed(1)
 #' boot <- roc_boot(fit, fpr = c(0, 0.2), specificity = 0.9, threads = 2)

@@ -28,7 +28,7 @@
 #'   together), `method` and `alternative`. At most 100,000 pairs are compared.
 #' @family classical ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
 #' roc_compare(type ~ glu + bmi + age, MASS::Pima.tr, positive = "Yes")
 #'
 #' # One marker in two cohorts

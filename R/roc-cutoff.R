@@ -26,7 +26,7 @@
 #'   the `prevalence` used, and each measure's interval, as in `ppv_low` and `ppv_high`.
 #' @family classical ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
 #' fit <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
 #' roc_cutoff(fit)
 #' roc_cutoff(fit, sensitivity = c(0.8, 0.9), prevalence = 0.1)

@@ -34,7 +34,7 @@
 #'   correlated receiver operating characteristic curves. *Biometrics* 44, 837-845.
 #' @family classical ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
 #' fit <- roc_fit(type ~ glu + bmi + age, MASS::Pima.tr, positive = "Yes")
 #' fit
 #' glance(fit)

@@ -11,7 +11,7 @@
 #' @return A ggplot.
 #' @family classical ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
 #' fit <- roc_fit(type ~ glu + bmi + age, MASS::Pima.tr, positive = "Yes")
 #' autoplot(fit)
 #' autoplot(fit, marker = "glu", fpr = c(0, 0.4), tpr = c(0.5, 1), threshold = TRUE)

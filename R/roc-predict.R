@@ -11,7 +11,7 @@
 #'   is missing. `augment()` gives the data as a tibble, with that factor as `.pred_class`.
 #' @family classical ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("MASS", quietly = TRUE)
 #' fit <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
 #' table(predict(fit, MASS::Pima.te), MASS::Pima.te$type)
 #' augment(fit, MASS::Pima.te, threshold = roc_cutoff(fit, sensitivity = 0.9))

@@ -45,7 +45,7 @@
 #' @seealso [autoplot.rroc_fit()]
 #' @family restricted ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' # Platelets and death in primary biliary cholangitis
 #' set.seed(1)
 #' fit <- rroc_fit(status ~ platelet, survival::pbc, positive = 2, negative = 0, threads = 2)

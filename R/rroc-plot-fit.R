@@ -13,7 +13,7 @@
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot; for `"all"`, a patchwork of four.
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' set.seed(1)
 #' fit <- rroc_fit(status ~ platelet, survival::pbc, positive = 2, negative = 0, threads = 2)
 #' autoplot(fit)

@@ -13,7 +13,7 @@
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot; for several outcomes, a patchwork with one for each. `tidy()` gives a tibble.
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' set.seed(1)
 #' hits <- rroc_screen(
 #'   status ~ age + bili + chol + albumin + copper + platelet, survival::pbc,

@@ -6,7 +6,7 @@
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot.
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' trial <- survival::pbc[1:312, ]
 #' fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, n_perm = 0)
 #' validation <- rroc_validate(fit, survival::pbc[313:418, ])

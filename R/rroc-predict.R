@@ -11,7 +11,7 @@
 #'   tibble, with that factor as `.pred_class`.
 #' @family restricted ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' trial <- survival::pbc[1:312, ]
 #' later <- survival::pbc[313:418, ]
 #' fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, n_perm = 0)

@@ -50,7 +50,7 @@
 #' @seealso [autoplot.rroc_screen()]
 #' @family restricted ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' set.seed(1)
 #' hits <- rroc_screen(
 #'   status ~ age + bili + chol + albumin + copper + platelet, survival::pbc,

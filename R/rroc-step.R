@@ -15,7 +15,7 @@
 #'   `id`.
 #' @family restricted ROC functions
 #' @export
-#' @examplesIf requireNamespace("recipes", quietly = TRUE)
+#' @examplesIf rlang::is_installed(c("MASS", "recipes"))
 #' restricted <- recipes::recipe(type ~ ., MASS::Pima.tr) |>
 #'   step_restrict(recipes::all_numeric_predictors()) |>
 #'   recipes::prep()

@@ -19,7 +19,7 @@
 #'   missing, and other columns stay as they are. A computed marker is added under its own name.
 #' @family restricted ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' trial <- survival::pbc[1:312, ]
 #' later <- survival::pbc[313:418, c("id", "albumin", "platelet")]
 #' hits <- rroc_screen(status ~ albumin + platelet, trial, positive = 2, negative = 0, n_perm = 0)

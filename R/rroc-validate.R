@@ -42,7 +42,7 @@
 #'   52, 239-281.
 #' @family restricted ROC functions
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' trial <- survival::pbc[1:312, ]
 #' later <- survival::pbc[313:418, ]
 #' set.seed(1)

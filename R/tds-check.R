@@ -11,7 +11,7 @@
 #'   subject's `class`, `residual`, `weight` and `normal` quantile.
 #' @family test-result-dependent sampling
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' set.seed(1)
 #' sample <- tds_sample(survival::flchain, kappa, tds_design(c(0.7, 2.5), c(300, 100, 100, 100)))
 #' check <- tds_check(tds_fit(death ~ log(kappa), sample, covariates = ~age))

@@ -13,7 +13,7 @@
 #'   region, which [tds_fit()] then needs no telling.
 #' @family test-result-dependent sampling
 #' @export
-#' @examples
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' set.seed(1)
 #' tds_simulate(tds_model(), tds_design(n = 300))
 #' tds_sample(survival::flchain, log(kappa + lambda), tds_design(n = 600))

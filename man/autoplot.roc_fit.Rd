@@ -47,10 +47,12 @@ A ggplot.
 Plot ROC curves
 }
 \examples{
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- roc_fit(type ~ glu + bmi + age, MASS::Pima.tr, positive = "Yes")
 autoplot(fit)
 autoplot(fit, marker = "glu", fpr = c(0, 0.4), tpr = c(0.5, 1), threshold = TRUE)
 autoplot(fit, "density", marker = "glu", threshold = 140)
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 Other classical ROC functions: 

@@ -31,8 +31,10 @@ A ggplot; for \code{"all"}, a patchwork of four.
 HIGH is orange and LOW is blue throughout, and a dashed line marks the optimum.
 }
 \examples{
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 fit <- rroc_fit(status ~ platelet, survival::pbc, positive = 2, negative = 0, threads = 2)
 autoplot(fit)
 autoplot(fit, "null")
+\dontshow{\}) # examplesIf}
 }

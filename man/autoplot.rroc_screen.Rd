@@ -38,6 +38,7 @@ A ggplot; for several outcomes, a patchwork with one for each. \code{tidy()} giv
 Plot a screen, or get the table behind the plot
 }
 \examples{
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 hits <- rroc_screen(
   status ~ age + bili + chol + albumin + copper + platelet, survival::pbc,
@@ -45,4 +46,5 @@ hits <- rroc_screen(
 )
 autoplot(hits)
 autoplot(hits, "heatmap")
+\dontshow{\}) # examplesIf}
 }

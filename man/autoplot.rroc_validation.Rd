@@ -24,9 +24,11 @@ A ggplot.
 Plot a validation
 }
 \examples{
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 trial <- survival::pbc[1:312, ]
 fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, n_perm = 0)
 validation <- rroc_validate(fit, survival::pbc[313:418, ])
 autoplot(validation)
 autoplot(validation, "table")
+\dontshow{\}) # examplesIf}
 }

@@ -30,9 +30,11 @@ is missing. \code{augment()} gives the data as a tibble, with that factor as \co
 Classify samples by a cut-off
 }
 \examples{
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
 table(predict(fit, MASS::Pima.te), MASS::Pima.te$type)
 augment(fit, MASS::Pima.te, threshold = roc_cutoff(fit, sensitivity = 0.9))
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 Other classical ROC functions: 

@@ -28,11 +28,13 @@ with the best Youden index among the kept training samples (of several, the midd
 direction that those samples show.
 }
 \examples{
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 trial <- survival::pbc[1:312, ]
 later <- survival::pbc[313:418, ]
 fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, n_perm = 0)
 table(predicted = predict(fit, later), status = later$status)
 augment(fit, later[c("id", "platelet")])
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 Other restricted ROC functions: 

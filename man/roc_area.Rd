@@ -66,11 +66,13 @@ straight line across a tie. Given values rather than a fit, it builds no curve, 
 the quick way to many or large AUCs.
 }
 \examples{
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 pima <- MASS::Pima.tr
 roc_area(pima[1:7], pima$type, positive = "Yes")
 fit <- roc_fit(type ~ glu, pima, positive = "Yes")
 roc_area(fit, fpr = c(0, 0.2), scale = "mcclish")
 roc_area(fit, fpr = c(0, 0.4), tpr = c(0.6, 1))
+\dontshow{\}) # examplesIf}
 }
 \references{
 McClish DK (1989). Analyzing a portion of the ROC curve. \emph{Medical Decision Making} 9,

@@ -81,11 +81,13 @@ uncertainty of that choice. The direction stays as in the fit. The band is point
 false positive rate it is an interval for the true positive rate.
 }
 \examples{
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
 set.seed(1)
 boot <- roc_boot(fit, fpr = c(0, 0.2), specificity = 0.9, threads = 2)
 boot
 autoplot(boot)
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 Other classical ROC functions: 

@@ -105,12 +105,14 @@ normal. A difference with no variance has no test.
 }
 
 \examples{
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 roc_compare(type ~ glu + bmi + age, MASS::Pima.tr, positive = "Yes")
 
 # One marker in two cohorts
 training <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
 test <- roc_fit(type ~ glu, MASS::Pima.te, positive = "Yes")
 roc_compare(training, test)
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 Other classical ROC functions: 

@@ -56,10 +56,12 @@ With sampling weights only \code{\link[=roc_boot]{roc_boot()}} gives intervals.
 }
 
 \examples{
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
 roc_cutoff(fit)
 roc_cutoff(fit, sensitivity = c(0.8, 0.9), prevalence = 0.1)
 roc_cutoff(fit, costs = c(fn = 5, fp = 1))
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 Other classical ROC functions: 

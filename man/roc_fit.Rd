@@ -104,10 +104,12 @@ or stratified survey designs are not allowed for.
 }
 
 \examples{
+\dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- roc_fit(type ~ glu + bmi + age, MASS::Pima.tr, positive = "Yes")
 fit
 glance(fit)
 tidy(fit)
+\dontshow{\}) # examplesIf}
 }
 \references{
 DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more

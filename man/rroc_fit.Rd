@@ -101,12 +101,14 @@ Picking the best of many markers adds a bias that only \code{\link[=rroc_validat
 }
 
 \examples{
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 # Platelets and death in primary biliary cholangitis
 set.seed(1)
 fit <- rroc_fit(status ~ platelet, survival::pbc, positive = 2, negative = 0, threads = 2)
 fit
 glance(fit)
 tidy(fit)
+\dontshow{\}) # examplesIf}
 }
 \references{
 Glehr G et al. (2024). Restricting datasets to classifiable samples augments

@@ -114,12 +114,14 @@ The limits are 10 million each of samples, markers and \code{n_perm}. See \code{
 }
 
 \examples{
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 hits <- rroc_screen(
   status ~ age + bili + chol + albumin + copper + platelet, survival::pbc,
   positive = 2, negative = 0, threads = 2
 )
 hits
+\dontshow{\}) # examplesIf}
 }
 \references{
 Westfall PH, Young SS (1993). \emph{Resampling-Based Multiple Testing}. Wiley.

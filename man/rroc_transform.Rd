@@ -41,10 +41,12 @@ outcome, so a model must be judged on data that the screen has not seen; \code{\
 to that in resampling.
 }
 \examples{
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 trial <- survival::pbc[1:312, ]
 later <- survival::pbc[313:418, c("id", "albumin", "platelet")]
 hits <- rroc_screen(status ~ albumin + platelet, trial, positive = 2, negative = 0, n_perm = 0)
 rroc_transform(hits, later, indicator = TRUE)
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 Other restricted ROC functions: 

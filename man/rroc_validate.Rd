@@ -83,6 +83,7 @@ approximate. A bootstrap shows how stable the part and the threshold are.
 }
 
 \examples{
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 trial <- survival::pbc[1:312, ]
 later <- survival::pbc[313:418, ]
 set.seed(1)
@@ -91,6 +92,7 @@ rroc_validate(fit, later)
 resampled <- rroc_validate(fit, threads = 2)
 resampled
 autoplot(resampled, "stability")
+\dontshow{\}) # examplesIf}
 }
 \references{
 Nadeau C, Bengio Y (2003). Inference for the generalization error. \emph{Machine Learning}

@@ -50,7 +50,7 @@ A step for the recipes package that does what \code{\link[=rroc_transform]{rroc_
 \code{prep()} alone, so resampled performance stays honest, and \code{bake()} needs no outcome.
 }
 \examples{
-\dontshow{if (requireNamespace("recipes", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\dontshow{if (rlang::is_installed(c("MASS", "recipes"))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 restricted <- recipes::recipe(type ~ ., MASS::Pima.tr) |>
   step_restrict(recipes::all_numeric_predictors()) |>
   recipes::prep()

@@ -37,11 +37,13 @@ are not normal even when the model is right. If the residuals bend, transform th
 changes no true ROC curve, or use \code{method = "np"}.
 }
 \examples{
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 sample <- tds_sample(survival::flchain, kappa, tds_design(c(0.7, 2.5), c(300, 100, 100, 100)))
 check <- tds_check(tds_fit(death ~ log(kappa), sample, covariates = ~age))
 check
 autoplot(check)
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 Other test-result-dependent sampling: 

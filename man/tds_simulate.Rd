@@ -33,9 +33,11 @@ region, which \code{\link[=tds_fit]{tds_fit()}} then needs no telling.
 first the random component, then each stratum from those who are left.
 }
 \examples{
+\dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 tds_simulate(tds_model(), tds_design(n = 300))
 tds_sample(survival::flchain, log(kappa + lambda), tds_design(n = 600))
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 Other test-result-dependent sampling: 

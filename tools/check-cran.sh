@@ -12,7 +12,7 @@ R CMD build "$root"
 
 check() {
   mkdir -p "$1"
-  "${@:2}" R CMD check --as-cran --no-manual -o "$1" rocrange_*.tar.gz
+  "${@:2}" R CMD check --as-cran --no-manual -o "$1" rocrange_*.tar.gz || true # judged below
 }
 
 here() { check here env; }
@@ -37,5 +37,7 @@ current() {
 for variant in "$@"; do
   "$variant"
 done
-grep -H '^Status' ./*/rocrange.Rcheck/00check.log
-! grep -qE '^Status.*(WARNING|ERROR)' ./*/rocrange.Rcheck/00check.log
+for variant in "$@"; do
+  grep -H '^Status' "$variant/rocrange.Rcheck/00check.log"
+done | tee status
+! grep -qE 'WARNING|ERROR' status

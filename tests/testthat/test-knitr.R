@@ -18,6 +18,7 @@ render_template <- function(template, format, ..., frame = parent.frame()) {
 }
 
 as_text <- function(file) {
+  force(file) # may skip the test
   text <- withr::local_tempfile()
   rmarkdown::pandoc_convert(
     file,
