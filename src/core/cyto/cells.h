@@ -8,6 +8,7 @@
 
 #include "../column.h"
 #include "../draws.h"
+#include "../eigen.h"
 #include "../executor.h"
 #include "symmetric_root.h"
 
@@ -91,15 +92,14 @@ inline void draw_events(const Leaves& leaves, std::uint64_t seed, int* leaf_of, 
   executor.start_stage("events", 1);
   for_each_range(executor, n_events, 4096, 1, [&](std::size_t first, std::size_t last) {
     Draws draws(seed, first);
-    std::vector<double> normals(p);
+    const auto n = static_cast<Index>(p);
+    Vector normals(n);
+    Vector noise(n);
     for (std::size_t event = first; event < last; ++event) {
-      for (double& normal : normals) normal = draws.normal();
-      const double* row = roots[leaf_of[event]].data();
-      for (std::size_t j = 0; j < p; ++j, row += p) {
-        double value = leaves.mean_of(leaf_of[event])[j];
-        for (std::size_t k = 0; k < p; ++k) value += row[k] * normals[k];
-        events[j * n_events + event] = value;
-      }
+      for (Index j = 0; j < n; ++j) normals[j] = draws.normal();
+      noise.noalias() = Matrix::Map(roots[leaf_of[event]].data(), n, n) * normals;
+      const double* mean = leaves.mean_of(leaf_of[event]);
+      for (Index j = 0; j < n; ++j) events[j * n_events + event] = mean[j] + noise[j];
     }
   });
 }
