@@ -47,7 +47,7 @@ run_r_tests <- function() {
   c(passed = sum(!failed & !results$skipped), failed = sum(failed))
 }
 
-run_cpp_tests <- function() {
+run_core_tests <- function() {
   build <- file.path(root, "tests", "cpp", "build")
   Sys.setenv(EIGEN = system.file("include", package = "RcppEigen"))
   make <- c(
@@ -75,7 +75,7 @@ if (!has_catch2()) {
   install_catch2()
 }
 install_rocrange(root, declared(root, "Config/Needs/test"))
-counts <- rbind(R = run_r_tests(), "C++" = run_cpp_tests())
+counts <- rbind(R = run_r_tests(), "C++" = run_core_tests())
 print(counts)
 cat(sprintf("%d passed, %d failed\n", sum(counts[, "passed"]), sum(counts[, "failed"])))
 quit(status = as.integer(sum(counts[, "failed"]) > 0))
