@@ -16,14 +16,20 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
   check_no_dots(...)
   settings <- analysis_of(object, "rroc_validate")$settings
   plots <- list(performance = plot_performance, table = plot_confusion, stability = plot_stability)
-  plots[[check_choice(type, names(plots))]](object) +
+  draw <- plots[[check_choice(type, names(plots))]]
+  by_rank <- is_by_rank(settings) && type != "stability"
+  if (by_rank) {
+    object$marker <- sprintf("Rank %s: %s", object$rank, object$marker)
+  }
+  draw(object) +
     ggplot2::labs(
       title = wrap_text(as_shown(list_some(unique(object$outcome))), 60),
       subtitle = if (type == "stability") {
         sprintf("The optimum in %s", count_of(settings$n_boot, "bootstrap sample"))
       } else {
         paste("Validated", describe_validation(settings))
-      }
+      },
+      caption = if (by_rank) wrap_text(by_rank_note, 60)
     ) +
     plot_theme()
 }

@@ -29,12 +29,16 @@ print.rroc_validation <- function(x, ...) {
     if (!is.null(settings$strata)) {
       "The figures pool the strata, so a difference between those counts as skill."
     },
-    if (settings$resampled && settings$is_screen) {
-      "Markers were picked again in each fold: a row is about whichever marker had that rank."
+    if (is_by_rank(settings)) {
+      c(by_rank_note, "The percentage says how often that was the marker named.")
     }
   )
   invisible(x)
 }
+
+is_by_rank <- function(settings) settings$resampled && settings$is_screen
+
+by_rank_note <- "Markers were picked again in each fold: figures are for whichever had that rank."
 
 describe_validation <- function(settings) {
   if (!settings$resampled) {
@@ -60,7 +64,7 @@ print_validated_outcome <- function(rows, outcome, settings) {
     "Validation of",
     if (!single) {
       count_of(length(unique(rows$rank)), "marker")
-    } else if (settings$resampled && settings$is_screen) {
+    } else if (is_by_rank(settings)) {
       sprintf(
         "rank %s (%s in %.0f%% of the folds)",
         rows$rank[1],
@@ -88,7 +92,7 @@ print_validated_outcome <- function(rows, outcome, settings) {
   if (single) {
     print_one_validation(rows, settings)
   } else {
-    print_many_validations(rows)
+    print_many_validations(rows, settings)
   }
   say()
 }
@@ -126,18 +130,20 @@ print_one_validation <- function(rows, settings) {
   }
 }
 
-print_many_validations <- function(rows) {
+print_many_validations <- function(rows, settings) {
   first <- rows[!duplicated(rows$rank), ]
   auc_of <- function(rule) {
     with_interval(rows, "rauc")[match(paste(first$rank, rule), paste(rows$rank, rows$rule))]
   }
+  markers <- shorten(first$marker, 80)
+  by_rank <- is_by_rank(settings)
   say_table(c(
+    if (by_rank) list(rank = paste0(first$rank, ": ", markers)) else list(marker = markers),
     list(
-      marker = shorten(first$marker, 80),
       classifiable = format_fixed(first$classifiable, 2),
       "restricted AUC" = auc_of("restricted"),
       "unrestricted AUC" = auc_of("unrestricted")
     ),
-    if (!is.null(first[["picked"]])) list(picked = format_fixed(first$picked, 2))
+    if (by_rank) list(picked = sprintf("%.0f%%", 100 * first$picked))
   ))
 }

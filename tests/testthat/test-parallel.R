@@ -76,6 +76,7 @@ test_that("an interrupt stops a run that would take hours, and the next call wor
 test_that("progress is shown on long runs, but not in knitr", {
   withr::local_options(cli.progress_show_after = 0, cli.progress_handlers_only = "logger")
   expect_output(trace_threads(1), "updated")
+  skip_if_not_installed("knitr")
   withr::local_options(knitr.in.progress = TRUE)
   expect_silent(trace_threads(1))
 })

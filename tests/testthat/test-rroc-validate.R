@@ -123,7 +123,7 @@ test_that("resampling finds a real marker stable, on any number of threads", {
   expect_true(
     found$threshold_low[1] <= screen$threshold[1] && screen$threshold[1] <= found$threshold_high[1]
   )
-  expect_match(printed(found), "picked again in each fold")
+  expect_match(printed(found), "rank classifiable.* 1: real .* 100%.*picked again in each fold")
   expect_match(printed(found[1:2, ]), "bootstrap samples")
   for (type in c("performance", "table", "stability")) {
     expect_draws(autoplot(found, type))
