@@ -42,7 +42,8 @@ app_page <- function(model) {
         3,
         shiny::selectInput("node", "Node", movable_nodes(model), selectize = FALSE, width = "100%")
       ),
-      shiny::column(5, shiny::uiOutput("slider")),
+      # Room is kept for the slider, so that the tree does not move under a click when it appears.
+      shiny::column(5, shiny::uiOutput("slider"), style = "height: 95px"),
       shiny::column(
         4,
         shiny::p(shiny::textOutput("summary", inline = TRUE)),

@@ -14,10 +14,10 @@ test_that("in a browser, a node can be clicked, moved and downloaded", {
   withr::defer(server$kill())
   wait_for <- function(is_done) {
     deadline <- Sys.time() + 60
-    while (!isTRUE(is_done()) && Sys.time() < deadline) {
+    while (!isTRUE(done <- is_done()) && Sys.time() < deadline) {
       Sys.sleep(0.1)
     }
-    expect_true(is_done())
+    expect_true(done)
   }
   log <- ""
   wait_for(function() grepl("http://\\S+\n", log <<- paste0(log, server$read_error())))
