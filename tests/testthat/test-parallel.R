@@ -48,12 +48,23 @@ for (backend in c("tbb", "tinythread")) {
 
 test_that("a forked child runs on one thread and gives the parent's result", {
   skip_on_os("windows")
-  withr::local_seed(1)
-  x <- noise(40, 30)
-  run <- function(...) withr::with_seed(1, rroc_screen(x, rep(0:1, 20), threads = 2))
-  expected <- run()
-  expect_identical(parallel::mclapply(1:2, run, mc.cores = 2), list(expected, expected))
-  expect_length(unique(parallel::mccollect(parallel::mcparallel(trace_threads(2)))[[1]]), 1)
+  # In a process of its own, since parallel and callr both want to reap this one's children.
+  process <- in_new_process(function() {
+    x <- matrix(sin(1:1200), 40)
+    run <- function(...) withr::with_seed(1, rocrange::rroc_screen(x, rep(0:1, 20), threads = 2))
+    inner <- asNamespace("rocrange")
+    trace <- function() inner$cpp_trace_threads(30, 5, 0, inner$new_runner(2))
+    list(
+      parent = run(),
+      children = parallel::mclapply(1:2, run, mc.cores = 2),
+      threads = parallel::mccollect(parallel::mcparallel(trace()))[[1]]
+    )
+  })
+  withr::defer(process$kill())
+  found <- process$wait(60000)$get_result()
+  expect_identical(found$children, list(found$parent, found$parent))
+  expect_length(found$threads, 30)
+  expect_length(unique(found$threads), 1)
 })
 
 test_that("an interrupt stops a run that would take hours, and the next call works", {
