@@ -49,6 +49,16 @@ plot.rroc_fit <- function(x, ...) draw_autoplot(x, ...)
 
 part_colours <- c(high = "#E69F00", low = "#0072B2", all = "#999999")
 
+part_scale <- function(aesthetic) {
+  ggplot2::scale_discrete_manual(
+    aesthetic,
+    name = "Part",
+    values = part_colours,
+    limits = c("high", "low"),
+    labels = c("HIGH", "LOW")
+  )
+}
+
 fit_subtitle <- function(fit) {
   result <- fit$result
   with_p <- function(p) if (is.na(p)) "" else paste0(", p = ", format_p(p))
@@ -141,12 +151,7 @@ panel_rzauc <- function(fit, candidates) {
     optimum_line(fit, ggplot2::geom_vline, xintercept = best$fpr) +
     ggplot2::geom_point(data = best, size = 2) +
     fpr_axis() +
-    ggplot2::scale_colour_manual(
-      "Part",
-      values = part_colours,
-      limits = c("high", "low"),
-      labels = c("HIGH", "LOW")
-    ) +
+    part_scale("colour") +
     ggplot2::labs(y = "rzAUC") +
     plot_theme()
 }

@@ -120,11 +120,6 @@ plot_stability <- function(rows) {
   ggplot2::ggplot(drawn, ggplot2::aes(.data$threshold, fill = .data$part)) +
     ggplot2::geom_histogram(bins = 40, show.legend = TRUE) +
     ggplot2::facet_wrap("key", scales = "free", drop = FALSE) +
-    ggplot2::scale_fill_manual(
-      "Part",
-      values = part_colours,
-      limits = c("high", "low"),
-      labels = c("HIGH", "LOW")
-    ) +
+    part_scale("fill") +
     ggplot2::labs(x = "Threshold", y = "Bootstrap samples")
 }
