@@ -51,7 +51,6 @@ cyto_simulate <- function(
   spread = 0,
   responders = 1,
   output = if (!is.null(dir)) {
-    check_given("model")
     "files"
   } else if (is.null(model$cells)) {
     "counts"
@@ -61,6 +60,7 @@ cyto_simulate <- function(
   dir = NULL,
   threads = NULL
 ) {
+  check_given("model")
   check_no_dots(...)
   tree <- check_cyto_model(model)$tree
   case <- rep(0:1, c(check_count(n, 0, 1e6), check_count(n_cases, 0, 1e6)))

@@ -15,11 +15,10 @@ cyto_simulate(
   spread = 0,
   responders = 1,
   output = if (!is.null(dir)) {
-     check_given("model")
      "files"
- } else if
-    (is.null(model$cells)) {
-     "counts"
+ } else if (is.null(model$cells)) {
+    
+    "counts"
  } else {
      "events"
  },

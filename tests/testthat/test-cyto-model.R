@@ -195,3 +195,7 @@ test_that("a model generates studies for a power calculation", {
   expect_true(all(power(shift = 0.06) > 0.9))
   expect_true(all(power() < 0.12))
 })
+
+test_that("a simulation without a model says what is missing", {
+  expect_error(cyto_simulate(), "`model` is missing", class = "rocrange_error")
+})
