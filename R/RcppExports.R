@@ -81,44 +81,60 @@ cpp_roc_boot <- function(data, region, criteria, band_fpr, confidence, plan, run
     .Call(`_rocrange_cpp_roc_boot`, data, region, criteria, band_fpr, confidence, plan, runner)
 }
 
-cpp_roc_compare <- function(data, other, first, second, paired, region, plan, runner) {
-    .Call(`_rocrange_cpp_roc_compare`, data, other, first, second, paired, region, plan, runner)
+cpp_roc_compare <- function(data, other, first, second, paired, alternative, confidence, region, plan, runner) {
+    .Call(`_rocrange_cpp_roc_compare`, data, other, first, second, paired, alternative, confidence, region, plan, runner)
 }
 
-cpp_rroc_screen <- function(markers, labels, strata, settings, runner) {
-    .Call(`_rocrange_cpp_rroc_screen`, markers, labels, strata, settings, runner)
+cpp_fastest_path <- function() {
+    .Call(`_rocrange_cpp_fastest_path`)
 }
 
-cpp_rroc_test_block <- function(markers, labels, strata, settings, runner) {
-    .Call(`_rocrange_cpp_rroc_test_block`, markers, labels, strata, settings, runner)
+cpp_rroc_screen <- function(markers, samples, settings, runner) {
+    .Call(`_rocrange_cpp_rroc_screen`, markers, samples, settings, runner)
 }
 
-cpp_rroc_climb_block <- function(markers, labels, strata, settings, optima, offset, runner) {
-    .Call(`_rocrange_cpp_rroc_climb_block`, markers, labels, strata, settings, optima, offset, runner)
+cpp_rroc_test_block <- function(markers, samples, settings, runner) {
+    .Call(`_rocrange_cpp_rroc_test_block`, markers, samples, settings, runner)
 }
 
-cpp_rroc_conclude <- function(markers, labels, strata, settings, blocks, runner) {
-    .Call(`_rocrange_cpp_rroc_conclude`, markers, labels, strata, settings, blocks, runner)
+cpp_rroc_step_down_block <- function(markers, samples, settings, observed, offset, runner) {
+    .Call(`_rocrange_cpp_rroc_step_down_block`, markers, samples, settings, observed, offset, runner)
 }
 
-cpp_rroc_candidates <- function(marker, labels, settings) {
-    .Call(`_rocrange_cpp_rroc_candidates`, marker, labels, settings)
+cpp_rroc_conclude <- function(markers, samples, settings, blocks, runner) {
+    .Call(`_rocrange_cpp_rroc_conclude`, markers, samples, settings, blocks, runner)
 }
 
-cpp_rroc_null <- function(markers, labels, strata, most_blocks, settings, runner) {
-    .Call(`_rocrange_cpp_rroc_null`, markers, labels, strata, most_blocks, settings, runner)
+cpp_rroc_candidates <- function(marker, samples, settings) {
+    .Call(`_rocrange_cpp_rroc_candidates`, marker, samples, settings)
+}
+
+cpp_rroc_null <- function(markers, samples, most_blocks, settings, runner) {
+    .Call(`_rocrange_cpp_rroc_null`, markers, samples, most_blocks, settings, runner)
 }
 
 cpp_rroc_classify <- function(markers, rules) {
     .Call(`_rocrange_cpp_rroc_classify`, markers, rules)
 }
 
+cpp_rroc_in_range <- function(markers, rules) {
+    .Call(`_rocrange_cpp_rroc_in_range`, markers, rules)
+}
+
+cpp_deal_folds <- function(samples, n_folds, seed) {
+    .Call(`_rocrange_cpp_deal_folds`, samples, n_folds, seed)
+}
+
+cpp_share_kept <- function(min_kept, n_samples) {
+    .Call(`_rocrange_cpp_share_kept`, min_kept, n_samples)
+}
+
 cpp_rroc_assess <- function(tests, n_folds, prevalence, confidence) {
     .Call(`_rocrange_cpp_rroc_assess`, tests, n_folds, prevalence, confidence)
 }
 
-cpp_rroc_stability <- function(marker, labels, min_kept, plan, runner) {
-    .Call(`_rocrange_cpp_rroc_stability`, marker, labels, min_kept, plan, runner)
+cpp_rroc_stability <- function(marker, samples, min_kept, side, confidence, plan, runner) {
+    .Call(`_rocrange_cpp_rroc_stability`, marker, samples, min_kept, side, confidence, plan, runner)
 }
 
 cpp_share_estimates <- function(hits, n, confidence) {
@@ -131,6 +147,10 @@ cpp_tds_weights <- function(data, method) {
 
 cpp_tds_fit <- function(data, method, most_steps) {
     .Call(`_rocrange_cpp_tds_fit`, data, method, most_steps)
+}
+
+cpp_tds_test_parameters <- function(estimates, variances, kinds, confidence) {
+    .Call(`_rocrange_cpp_tds_test_parameters`, estimates, variances, kinds, confidence)
 }
 
 cpp_tds_answer <- function(data, method, most_steps, questions, confidence, runner) {

@@ -16,8 +16,9 @@
 #' cyto_app()
 cyto_app <- function(model = cyto_example(), ..., host = "127.0.0.1", port = NULL) {
   check_no_dots(...)
-  check_installed("shiny", "for cyto_app()")
-  if (is.null(check_cyto_model(model)$cells)) {
+  rlang::check_installed("shiny", "for cyto_app().")
+  model <- check_cyto_model(model)
+  if (is.null(model$cells)) {
     fail("argument", "This model was made from counts alone, so it has no events to show.")
   }
   if (!rlang::is_string(host)) {

@@ -102,15 +102,3 @@ add_cells <- function(cells, events, leaves) {
   }
   cpp_cyto_add_events(cells, values, as.integer(leaves) - 1L)
 }
-
-empty_cells <- function(channels, leaves) {
-  p <- length(channels)
-  if (as.double(p)^2 * length(leaves) > 1e8) {
-    fail_limit("A model", 1e8, as.double(p)^2 * length(leaves), "covariances")
-  }
-  list(
-    size = double(length(leaves)),
-    mean = matrix(0, p, length(leaves), dimnames = list(channels, leaves)),
-    spread = array(0, c(p, p, length(leaves)), list(channels, channels, leaves))
-  )
-}

@@ -34,7 +34,8 @@ cyto_gate <- function(events, tree, ..., threads = NULL) {
   check_given("events", "tree")
   check_no_dots(...)
   events <- as_events(events)
-  columns <- find_channels(tree_markers(check_tree(tree)), events)
+  tree <- check_tree(tree)
+  columns <- find_channels(tree_markers(tree), events)
   if (isTRUE(tree$needs_rescaling) && nrow(events) > 0) {
     rows <- unique(round(seq(1, nrow(events), length.out = 200)))
     if (
@@ -55,59 +56,4 @@ cyto_gate <- function(events, tree, ..., threads = NULL) {
   )
   attributes(codes) <- list(levels = tree_leaves(tree), class = "factor")
   codes
-}
-
-#' @rdname cyto_gate
-#' @export
-cyto_frequencies <- function(
-  samples,
-  tree = NULL,
-  ...,
-  prepare = NULL,
-  denominator = "root",
-  counts = FALSE,
-  sample = NULL,
-  threads = NULL
-) {
-  check_no_dots(...)
-  if (check_flag(counts) && !missing(denominator)) {
-    fail("argument", "Counts have no `denominator`.")
-  }
-  is_cohort <- inherits(samples, "cyto_cohort")
-  tree <- tree %||% if (is_cohort) samples$tree
-  if (is.null(tree) && !identical(denominator, "root")) {
-    fail("argument", "A `denominator` needs a `tree`.")
-  }
-  if (!is.null(tree) && !identical(denominator, "parent")) {
-    find_node(denominator, check_tree(tree), "denominator")
-  }
-  found <- count_events(
-    if (is.null(sample)) samples else split_labels(samples, sample),
-    tree,
-    prepare,
-    threads
-  )
-  table <- if (is.null(tree)) found else add_up(found, tree)
-  if (!counts) {
-    table <- if (is.null(tree)) table / rowSums(table) else shares_of(table, tree, denominator)
-    table[is.nan(table)] <- NA
-  }
-  columns <- c(
-    list(sample = rownames(found)),
-    if (is_cohort) {
-      list(case = samples$samples$case[match(rownames(found), samples$samples$sample)])
-    },
-    lapply(as_column_list(table), unname)
-  )
-  check_one_each(names(columns), columns)
-  tibble::new_tibble(columns, nrow = nrow(found))
-}
-
-shares_of <- function(counts, tree, denominator) {
-  parents <- tree_parents(tree)
-  if (denominator == "parent") {
-    return(counts[, -1, drop = FALSE] / counts[, parents[-1], drop = FALSE])
-  }
-  node <- find_node(denominator, tree)
-  counts[, setdiff(which(is_within(node, parents)), node), drop = FALSE] / counts[, node]
 }

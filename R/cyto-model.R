@@ -27,7 +27,8 @@
 #' tidy(cyto_example())
 cyto_model <- function(tree, alpha, means = NULL, covariances = NULL) {
   check_given("tree", "alpha")
-  leaves <- tree_leaves(check_tree(tree))
+  tree <- check_tree(tree)
+  leaves <- tree_leaves(tree)
   is_valid <- is.numeric(alpha) && all(is.finite(alpha) & alpha >= 0) && any(alpha > 0)
   if (!is_valid || !all(rlang::names2(alpha) %in% leaves) || anyDuplicated(names(alpha)) > 0) {
     fail_argument(
@@ -81,21 +82,20 @@ is_covariance <- function(x, p) {
 
 new_cyto_model <- function(tree, alpha, dirichlet, cells = NULL, observed = NULL) {
   model <- list(
-    format = 1L,
     tree = tree,
     alpha = unname(alpha),
     dirichlet = dirichlet,
     cells = cells,
     observed = observed
   )
-  structure(model, class = "cyto_model")
+  new_saved(model, "cyto_model")
 }
 
 check_cyto_model <- function(model, name = "model") {
   if (!inherits(model, "cyto_model")) {
     fail_argument(name, "a result of cyto_fit(), cyto_model() or cyto_example()", model)
   }
-  model
+  read_saved(model)
 }
 
 model_for_core <- function(model) {
@@ -114,6 +114,7 @@ node_means <- function(model) cpp_cyto_moments(model_for_core(model), 0)$mean
 #' @export
 tidy.cyto_model <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   observed <- x$observed
   is_leaf <- x$tree$nodes$leaf
   columns <- c(
@@ -137,6 +138,7 @@ tidy.cyto_model <- function(x, ...) {
 #' @export
 glance.cyto_model <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   nodes <- tidy(x)
   is_large <- nodes$mean > 0.01 & nodes$mean < 1
   as_table(
@@ -156,6 +158,7 @@ glance.cyto_model <- function(x, ...) {
 
 #' @export
 print.cyto_model <- function(x, ..., n = 8) {
+  x <- read_saved(x)
   about <- glance(x)
   nodes <- tidy(x)
   is_fitted <- !is.null(x$observed)
@@ -202,4 +205,16 @@ print.cyto_model <- function(x, ..., n = 8) {
     )
   }
   invisible(x)
+}
+
+empty_cells <- function(channels, leaves) {
+  p <- length(channels)
+  if (as.double(p)^2 * length(leaves) > 1e8) {
+    fail_limit("A model", 1e8, as.double(p)^2 * length(leaves), "covariances")
+  }
+  list(
+    size = double(length(leaves)),
+    mean = matrix(0, p, length(leaves), dimnames = list(channels, leaves)),
+    spread = array(0, c(p, p, length(leaves)), list(channels, channels, leaves))
+  )
 }

@@ -20,6 +20,7 @@
 #' autoplot(cyto_tcell_tree(), "gates", events = events, node = "CD4-CD8+/Temra")
 autoplot.cyto_tree <- function(object, type = "tree", ..., events = NULL, node = NULL) {
   check_no_dots(...)
+  object <- read_saved(object)
   if (check_choice(type, c("tree", "gates")) == "gates") {
     return(plot_gates(object, as_events(events), node))
   }
@@ -36,6 +37,7 @@ autoplot.cyto_model <- function(
   node = NULL
 ) {
   check_no_dots(...)
+  object <- read_saved(object)
   if (check_choice(type, c("tree", "spread")) == "spread") {
     return(plot_spread(object))
   }
@@ -211,15 +213,17 @@ plot_split <- function(parent, tree, events, leaf_nodes, counts) {
 }
 
 gate_outlines <- function(rules, markers) {
-  boxes <- stack_tables(lapply(split(rules, rules$node), function(rule) {
-    edge <- function(marker, side) rule$cutoff[rule$marker == markers[marker] & rule$side == side]
-    as_table(
-      left = max(-Inf, edge(1, "+")),
-      right = min(Inf, edge(1, "-")),
-      bottom = max(-Inf, edge(2, "+")),
-      top = min(Inf, edge(2, "-"))
-    )
-  }))
+  boxes <- vctrs::vec_rbind(
+    !!!lapply(split(rules, rules$node), function(rule) {
+      edge <- function(marker, side) rule$cutoff[rule$marker == markers[marker] & rule$side == side]
+      as_table(
+        left = max(-Inf, edge(1, "+")),
+        right = min(Inf, edge(1, "-")),
+        bottom = max(-Inf, edge(2, "+")),
+        top = min(Inf, edge(2, "-"))
+      )
+    })
+  )
   ggplot2::geom_rect(
     ggplot2::aes(xmin = .data$left, xmax = .data$right, ymin = .data$bottom, ymax = .data$top),
     boxes,

@@ -27,7 +27,7 @@ count_events <- function(samples, tree, prepare, threads, visit = NULL) {
   if (
     !is.null(tree) &&
       length(dim(samples)) == 2 &&
-      any(tree_leaves(check_tree(tree)) %in% colnames(samples)) &&
+      any(tree_leaves(tree) %in% colnames(samples)) &&
       !all(tree_markers(tree) %in% c(colnames(samples), attr(samples, "markers")))
   ) {
     return(read_counts(samples, tree))
@@ -138,4 +138,65 @@ read_counts <- function(table, tree) {
     length(leaves),
     dimnames = list(samples, names(leaves))
   )
+}
+
+#' @rdname cyto_gate
+#' @export
+cyto_frequencies <- function(
+  samples,
+  tree = NULL,
+  ...,
+  prepare = NULL,
+  denominator = "root",
+  counts = FALSE,
+  sample = NULL,
+  threads = NULL
+) {
+  check_no_dots(...)
+  if (check_flag(counts) && !missing(denominator)) {
+    fail("argument", "Counts have no `denominator`.")
+  }
+  is_cohort <- inherits(samples, "cyto_cohort")
+  if (is_cohort) {
+    samples <- read_saved(samples)
+  }
+  tree <- tree %||% if (is_cohort) samples$tree
+  if (!is.null(tree)) {
+    tree <- check_tree(tree)
+  }
+  if (is.null(tree) && !identical(denominator, "root")) {
+    fail("argument", "A `denominator` needs a `tree`.")
+  }
+  if (!is.null(tree) && !identical(denominator, "parent")) {
+    find_node(denominator, tree, "denominator")
+  }
+  found <- count_events(
+    if (is.null(sample)) samples else split_labels(samples, sample),
+    tree,
+    prepare,
+    threads
+  )
+  table <- if (is.null(tree)) found else add_up(found, tree)
+  if (!counts) {
+    table <- if (is.null(tree)) table / rowSums(table) else shares_of(table, tree, denominator)
+    table[is.nan(table)] <- NA
+  }
+  columns <- c(
+    list(sample = rownames(found)),
+    if (is_cohort) {
+      list(case = samples$samples$case[match(rownames(found), samples$samples$sample)])
+    },
+    lapply(as_column_list(table), unname)
+  )
+  check_one_each(names(columns), columns)
+  tibble::new_tibble(columns, nrow = nrow(found))
+}
+
+shares_of <- function(counts, tree, denominator) {
+  parents <- tree_parents(tree)
+  if (denominator == "parent") {
+    return(counts[, -1, drop = FALSE] / counts[, parents[-1], drop = FALSE])
+  }
+  node <- find_node(denominator, tree)
+  counts[, setdiff(which(is_within(node, parents)), node), drop = FALSE] / counts[, node]
 }

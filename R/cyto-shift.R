@@ -15,7 +15,8 @@
 #' subset(tidy(raised), parent == "CD4-CD8+")
 cyto_shift <- function(model, means, of = "root") {
   check_given("model", "means")
-  tree <- check_cyto_model(model)$tree
+  model <- check_cyto_model(model)
+  tree <- model$tree
   if (
     !is.numeric(means) ||
       !rlang::is_named(means) ||

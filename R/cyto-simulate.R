@@ -62,7 +62,8 @@ cyto_simulate <- function(
 ) {
   check_given("model")
   check_no_dots(...)
-  tree <- check_cyto_model(model)$tree
+  model <- check_cyto_model(model)
+  tree <- model$tree
   case <- rep(0:1, c(check_count(n, 0, 1e6), check_count(n_cases, 0, 1e6)))
   effect <- case_effect(model, node, shift, spread, responders)
   if (length(case) == 0 || (n_cases == 0 && !is.null(node))) {
@@ -107,7 +108,6 @@ cyto_simulate <- function(
   samples <- as_table(sample = names, case = case, responder = !is.na(target), target = target)
   samples$file <- files
   cohort <- list(
-    format = 1L,
     samples = samples,
     shares = truth("shares"),
     counts = truth("counts"),
@@ -120,7 +120,7 @@ cyto_simulate <- function(
     cohort$leaves <- lapply(drawn, `[[`, "leaf")
     cohort["events"] <- list(if (is.null(files)) lapply(drawn, `[[`, "events"))
   }
-  structure(cohort, class = "cyto_cohort")
+  new_saved(cohort, "cyto_cohort")
 }
 
 no_effect <- list(node = 1L, mean = 0, sd = 0, responders = 0)
@@ -223,6 +223,7 @@ as_generator.cyto_model <- function(
   marker = node
 ) {
   check_no_dots(...)
+  x <- read_saved(x)
   effect <- case_effect(x, node, shift, spread, responders)
   marker <- find_node(marker, x$tree, "node")
   # Only the splits above the marker need drawing.
@@ -250,11 +251,13 @@ share_generator <- function(core, effect, n_events, marker, is_divided) {
 #' @export
 tidy.cyto_cohort <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   x$samples
 }
 
 #' @export
 print.cyto_cohort <- function(x, ...) {
+  x <- read_saved(x)
   samples <- x$samples
   say(
     sprintf(

@@ -183,10 +183,12 @@ autoplot.cyto_events <- function(object, ..., channels = NULL) {
   }
   rows <- unique(round(seq(1, nrow(object), length.out = min(nrow(object), 1e5))))
   labels <- shorten(channel_labels(object), 16)
-  bars <- stack_tables(lapply(columns, function(j) {
-    stages <- undo_steps(object[rows, j], steps[j, ])
-    stack_tables(Map(histogram_bars, stages, paste0(labels[j], ": ", names(stages))))
-  }))
+  bars <- vctrs::vec_rbind(
+    !!!lapply(columns, function(j) {
+      stages <- undo_steps(object[rows, j], steps[j, ])
+      vctrs::vec_rbind(!!!Map(histogram_bars, stages, paste0(labels[j], ": ", names(stages))))
+    })
+  )
   bars$panel <- factor(bars$panel, unique(bars$panel))
   ggplot2::ggplot(bars) +
     ggplot2::geom_rect(

@@ -44,9 +44,8 @@ cyto_tree <- function(rules) {
     fail("limit", "A tree takes at most 2,000 nodes and 10,000 conditions.")
   }
   nodes <- order_nodes(links)
-  tree <- structure(
+  tree <- new_saved(
     list(
-      format = 1L,
       nodes = as_table(
         node = nodes,
         parent = links$parent[match(nodes, links$node)],
@@ -54,7 +53,7 @@ cyto_tree <- function(rules) {
       ),
       rules = rules[order(match(rules$node, nodes)), ]
     ),
-    class = "cyto_tree"
+    "cyto_tree"
   )
   check_partition(tree)
   tree
@@ -73,21 +72,23 @@ read_rules <- function(rules) {
     values <- trimws(pick_columns(name, columns, where = " in `rules`")[[1]])
     replace(values, is_blank(values), NA)
   }
-  long <- stack_tables(lapply(if (length(suffixes) > 0) suffixes else "", function(suffix) {
-    cutoff <- paste0("cutoff", suffix)
-    as_table(
-      node = text("node"),
-      parent = text("parent"),
-      marker = text(paste0("marker", suffix)),
-      side = text(paste0("side", suffix)),
-      cutoff = if (is.numeric(columns[[cutoff]])) {
-        as.double(columns[[cutoff]])
-      } else {
-        read_cutoffs(text(cutoff), cutoff)
-      },
-      row = seq_len(nrow(rules))
-    )
-  }))
+  long <- vctrs::vec_rbind(
+    !!!lapply(if (length(suffixes) > 0) suffixes else "", function(suffix) {
+      cutoff <- paste0("cutoff", suffix)
+      as_table(
+        node = text("node"),
+        parent = text("parent"),
+        marker = text(paste0("marker", suffix)),
+        side = text(paste0("side", suffix)),
+        cutoff = if (is.numeric(columns[[cutoff]])) {
+          as.double(columns[[cutoff]])
+        } else {
+          read_cutoffs(text(cutoff), cutoff)
+        },
+        row = seq_len(nrow(rules))
+      )
+    })
+  )
   long$parent[is.na(long$parent)] <- "root"
   is_filled <- !is.na(long$marker) | !is.na(long$side) | !is.na(long$cutoff)
   is_needed <- is_filled | (!long$node %in% c(NA, "root", long$node[is_filled]))
@@ -202,7 +203,7 @@ check_tree <- function(tree) {
   if (!inherits(tree, "cyto_tree")) {
     fail_argument("tree", "a result of cyto_tree()", tree)
   }
-  tree
+  read_saved(tree)
 }
 
 #' @rdname cyto_tree
@@ -211,11 +212,13 @@ check_tree <- function(tree) {
 #' @export
 tidy.cyto_tree <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   x$rules
 }
 
 #' @export
 print.cyto_tree <- function(x, ..., n = 12) {
+  x <- read_saved(x)
   say(sprintf(
     "A gating tree of %s with %s, on %s",
     count_of(nrow(x$nodes), "node"),

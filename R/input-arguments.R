@@ -101,14 +101,21 @@ check_choice <- function(x, choices, name = deparse1(substitute(x))) {
   x
 }
 
-check_direction <- function(direction) check_choice(direction, c("higher", "lower"))
-
-check_installed <- function(package, purpose) {
-  if (!requireNamespace(package, quietly = TRUE)) {
-    fail(
-      "package",
-      sprintf("The %s package is needed %s.", package, purpose),
-      sprintf("Install it with `install.packages(\"%s\")`.", package)
-    )
+# "higher" or "lower" for each marker. Those that a named `direction` leaves out are "higher".
+marker_directions <- function(direction, markers) {
+  for (each in if (is.character(direction)) unique(direction) else list(direction)) {
+    check_choice(each, c("higher", "lower"), "direction")
   }
+  if (is.null(names(direction)) && length(direction) %in% c(1, length(markers))) {
+    return(rep_len(direction, length(markers)))
+  }
+  is_named <- rlang::is_named(direction) && anyDuplicated(names(direction)) == 0
+  if (!is_named || !all(names(direction) %in% markers)) {
+    wanted <- sprintf(
+      "one value, one for each marker, or named by marker (%s)",
+      list_some(quote_name(markers))
+    )
+    fail_argument("direction", wanted, names(direction) %||% direction)
+  }
+  ifelse(markers %in% names(direction), unname(direction[markers]), "higher")
 }

@@ -33,8 +33,6 @@ read_extras <- function(extras, data) {
   Filter(Negate(is.null), Map(read, extras, names(extras)))
 }
 
-as_plain <- function(data) if (is.data.frame(data)) as.list(data) else data
-
 check_extra_rows <- function(extras, n_rows) {
   for (argument in names(extras)) {
     values <- extras[[argument]]$values
@@ -45,33 +43,5 @@ check_extra_rows <- function(extras, n_rows) {
         values
       )
     }
-  }
-}
-
-# Rows that lack an extra are dropped as rows that lack the outcome are.
-drop_rows_without <- function(outcome, lacking) {
-  lost <- outcome$labels[lacking]
-  outcome$n_pos <- outcome$n_pos - sum(lost, na.rm = TRUE)
-  outcome$n_neg <- outcome$n_neg - sum(!lost, na.rm = TRUE)
-  outcome$n_missing <- outcome$n_missing + sum(!is.na(lost))
-  outcome$labels[lacking] <- NA
-  outcome
-}
-
-is_blank <- function(x) {
-  if (is.character(x) || is.factor(x)) !grepl("\\S", x, useBytes = TRUE) else is.na(x)
-}
-
-# "A" and "a " are surely one group, but are never merged unasked.
-check_spelled_alike <- function(distinct, what) {
-  spelled <- tolower(trimws(as_shown(as.character(distinct))))
-  if (anyDuplicated(spelled) > 0 && !is.numeric(distinct)) {
-    alike <- as.character(distinct[spelled == spelled[anyDuplicated(spelled)]])
-    cause <- sprintf(
-      "The %s differ only in case or spaces: %s.",
-      what,
-      list_some(quote_text(alike))
-    )
-    fail("spelling", cause, "Spell each one way.")
   }
 }

@@ -47,17 +47,6 @@ read_formula <- function(formula, data, reserved = NULL) {
   )
 }
 
-formula_data <- function(data) {
-  if (inherits(data, "grouped_df")) {
-    tell("groups", "The groups of the data are ignored: all rows are analysed together.")
-  }
-  if (!is.null(data) && !is.list(data) && !is.matrix(data)) {
-    fail_argument("data", "a data frame", data)
-  }
-  columns <- as.list(as_column_list(data))
-  rlang::set_names(columns, column_names(columns) %||% character(length(columns)))
-}
-
 # cbind() is read, not run: running it would turn factors into their codes.
 split_outcomes <- function(left) {
   terms <- if (rlang::is_call(left, "cbind")) as.list(left)[-1] else list(left)
@@ -68,8 +57,6 @@ split_outcomes <- function(left) {
   given <- rlang::names2(terms)
   rlang::set_names(terms, ifelse(nzchar(given), given, vapply(terms, term_name, "")))
 }
-
-term_name <- function(term) if (is.name(term)) as.character(term) else deparse1(term)
 
 # A loop walks the left branch, where a formula of thousands of terms would overflow the stack.
 split_terms <- function(right, columns) {
@@ -144,20 +131,6 @@ removed_names <- function(terms, columns) {
   removed
 }
 
-fail_no_column <- function(name, columns, where = "") {
-  simplify <- function(text) tolower(gsub("[^[:alnum:]]", "", as_shown(text)))
-  similar <- columns[simplify(columns) == simplify(name)]
-  fail(
-    "column",
-    sprintf("There is no column %s%s.", quote_name(name), where),
-    if (length(similar) > 0) {
-      sprintf("Did you mean %s?", list_some(quote_name(similar), last = "or"))
-    } else if (length(columns) > 0) {
-      sprintf("The columns are %s.", list_some(quote_name(columns)))
-    }
-  )
-}
-
 evaluate_markers <- function(terms, columns, env) {
   # One match() for all plain names, not a search of the columns for each.
   ambiguous <- names(columns)[duplicated(names(columns))]
@@ -190,58 +163,6 @@ evaluate_term <- function(term, columns, env) {
   structure(list(cause = cause), class = "rocrange_failed_term")
 }
 
-# The wrong separator leaves a column's name inside another, and a title leaves it in a row.
-check_header <- function(name, columns) {
-  if (
-    length(columns) == 1 && name %in% strsplit(names(columns), "[;,.\t|]", useBytes = TRUE)[[1]]
-  ) {
-    fail(
-      "column",
-      sprintf("The table has the single column %s.", quote_name(shorten(names(columns), 60))),
-      "Read the file again with its own separator, such as sep = \";\"."
-    )
-  }
-  for (column in Filter(function(x) is.character(x) || is.factor(x), columns)) {
-    row <- match(name, utils::head(column, 20))
-    if (!is.na(row)) {
-      fail(
-        "column",
-        sprintf(
-          "%s is no column's name, but stands in row %s: is there a title above the header?",
-          quote_name(name),
-          row
-        ),
-        "Remove the rows above the header, or skip them when you read the file."
-      )
-    }
-  }
-}
-
-check_one_each <- function(names, columns) {
-  repeated <- intersect(names, names(columns)[duplicated(names(columns))])
-  if (length(repeated) > 0) {
-    cause <- sprintf("Several columns are named %s.", quote_name(repeated[1]))
-    fail("column", cause, "Give each its own name.")
-  }
-}
-
-is_failed_term <- function(value) inherits(value, "rocrange_failed_term")
-
-# A term or column that is itself a matrix or data frame stands for its columns.
-spread_tables <- function(values) {
-  is_table <- vapply(values, function(value) length(dim(value)) == 2, NA)
-  if (!any(is_table)) {
-    return(values)
-  }
-  spread <- function(value, name) {
-    if (NCOL(value) == 1 && is.matrix(value)) {
-      value <- value[, 1]
-    }
-    as_column_list(as_columns(value, name))
-  }
-  do.call(c, unname(Map(spread, values, names(values))))
-}
-
 report_skipped <- function(columns) {
   if (length(columns) == 0) {
     return(character())
@@ -257,4 +178,21 @@ report_skipped <- function(columns) {
     unlist(utils::head(Map(explain_unordered, numbers_as_text, names(numbers_as_text)), 3))
   )
   names(columns)
+}
+
+read_container <- function(formula, container, reserved) {
+  markers <- column_names(container$view)
+  columns <- container_columns(container, all.vars(formula))
+  terms <- split_terms(formula[[3]], names(columns))
+  if (!any(vapply(terms$added, identical, NA, quote(.)))) {
+    return(read_formula(formula, columns, reserved))
+  }
+  if (length(terms$added) > 1) {
+    fail("formula", "Here `.` is all the matrix's markers, and cannot be joined with others.")
+  }
+  formula[[3]] <- quote(.)
+  outcomes <- read_formula(formula, columns, names(columns))
+  outcomes$markers <- container$view
+  outcomes$markers$index <- which(!markers %in% c(terms$removed, all.vars(formula[[2]])))
+  outcomes
 }

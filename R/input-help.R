@@ -48,8 +48,9 @@
 #' @param assay For a `SummarizedExperiment` with several assays, the name or number of one.
 #' @param positive,negative The outcome's values in each class; vectors. Not needed for 0/1 and
 #'   logical outcomes. With several outcomes, they apply to all, or are lists named by outcome.
-#' @param direction `"higher"` if higher values point to the positive class, or `"lower"`. It is
-#'   never guessed from the data, which would bias the AUC upwards.
+#' @param direction `"higher"` if higher values point to the positive class, or `"lower"`; one
+#'   string, one for each marker, or named by marker, as in `c(albumin = "lower")`. It is never
+#'   guessed from the data, which would bias the AUC upwards.
 #' @param na_rm `TRUE` drops rows with a missing value, marker by marker, and counts them. `FALSE`
 #'   makes them an error.
 #' @param threads The most threads to use, a whole number. The default is

@@ -45,18 +45,6 @@ find_new <- function(names, recipes, columns) {
   found
 }
 
-pick_columns <- function(names, columns, spread = FALSE, where = " in `newdata`") {
-  if (spread) {
-    columns <- spread_tables(columns)
-  }
-  absent <- setdiff(names, names(columns))
-  if (length(absent) > 0) {
-    fail_no_column(absent[1], names(columns), where)
-  }
-  check_one_each(names, columns)
-  columns[match(names, names(columns))]
-}
-
 fail_not_by_row <- function(name) {
   fail(
     "newdata",
@@ -74,55 +62,6 @@ compute_again <- function(name, recipe, columns) {
     fail("marker", sprintf("%s failed in `newdata`: %s", quote_name(name), conditionMessage(e)))
   })
   spread_tables(rlang::set_names(list(value), name))[[name]]
-}
-
-describe_scale <- function(scale) {
-  switch(
-    scale$kind %||% "number",
-    number = ,
-    ranked = "a number",
-    ordered = "an ordered factor",
-    logical = "logical",
-    paste("a", scale$kind)
-  )
-}
-
-match_scale <- function(x, scale, name, where = " in `newdata`") {
-  if (is.logical(x) && all(is.na(x))) {
-    return(rep(NA_real_, length(x)))
-  }
-  if (identical(scale$kind, "ordered") && (is.factor(x) || is.character(x))) {
-    unseen <- setdiff(filled_text(x), scale$levels)
-    if (length(unseen) > 0) {
-      fail(
-        "marker",
-        sprintf("%s has the new level %s%s.", quote_name(name), quote_text(unseen[1]), where),
-        sprintf("The fit knows %s.", list_some(quote_text(scale$levels)))
-      )
-    }
-    return(match(as.character(x), scale$levels))
-  }
-  if (!has_order(x)) {
-    fail("marker", explain_unordered(x, name))
-  }
-  kinds <- c(describe_scale(scale), describe_scale(marker_scale(x)))
-  if (kinds[1] != kinds[2]) {
-    fail(
-      "marker",
-      sprintf(
-        "%s is %s%s, but the fit's marker is %s.",
-        quote_name(name),
-        kinds[2],
-        where,
-        kinds[1]
-      ),
-      "Convert it, so that the threshold means the same."
-    )
-  }
-  if (identical(scale$kind, "ranked")) {
-    x <- bit64::as.integer64(x)
-  }
-  as.vector(encode_marker(x, scale))
 }
 
 # The labels of `newdata` by the classes of the fit's `outcome`.

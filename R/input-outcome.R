@@ -36,7 +36,7 @@ read_outcome <- function(values, name, positive, negative, recipes) {
   role <- class_roles(coded$levels, classes)
   list(
     name = name,
-    labels = coded$label(role),
+    samples = new_samples(coded$label(role)),
     positive = classes$positive,
     negative = classes$negative,
     ignored = setdiff(present, unlist(classes)),
@@ -202,7 +202,7 @@ find_class <- function(class, argument, coded, present, is_binary, has) {
 }
 
 # An outcome without its rows, for a result to keep.
-outcome_summary <- function(outcome) outcome[names(outcome) != "labels"]
+outcome_summary <- function(outcome) outcome[names(outcome) != "samples"]
 
 class_name <- function(values) paste(values, collapse = " or ")
 
@@ -245,8 +245,15 @@ describe_dropped <- function(outcome, n_dropped = outcome$n_missing) {
   )
 }
 
-describe_direction <- function(direction) {
-  sprintf("An AUC above 0.5 means %s values in the positive class.", direction)
+# `direction` is one for all `markers`, or one for each.
+describe_direction <- function(direction, markers = NULL) {
+  if (length(unique(direction)) == 1) {
+    return(sprintf("An AUC above 0.5 means %s values in the positive class.", direction[1]))
+  }
+  sprintf(
+    "An AUC above 0.5 means higher values in the positive class, but lower ones for %s.",
+    list_some(quote_name(markers[direction == "lower"]))
+  )
 }
 
 # Rows that lack the outcome, or are in a class and lack the marker.

@@ -54,8 +54,6 @@ works_by_row <- function(recipe, value, columns) {
   length(columns) > 0 && tryCatch(all(vapply(rows, is_same_alone, NA)), error = function(e) FALSE)
 }
 
-take_rows <- function(x, rows) if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows]
-
 # Recipes by the name of each column that the computed terms gave.
 term_recipes <- function(terms, values, data, env) {
   recipes <- list()

@@ -18,7 +18,7 @@ marker_scale <- function(x) {
 
 # Past 2^53 doubles merge neighbouring integers, so ranks stand in for them.
 integer64_scale <- function(x) {
-  check_installed("bit64", "to read integer64 values")
+  rlang::check_installed("bit64", "to read integer64 values.")
   x <- as_bare_integer64(x)
   if (any(abs(integer64_as_double(x)) >= 2^53, na.rm = TRUE)) {
     list(kind = "ranked", levels = sort(unique(x[!is.na(x)])))
@@ -54,7 +54,7 @@ plain_values <- function(x) {
     return(x)
   }
   if (inherits(x, "haven_labelled")) {
-    check_installed("haven", "to read labelled values")
+    rlang::check_installed("haven", "to read labelled values.")
   }
   replace(as.vector(unclass(x)), is.na(x), NA)
 }
@@ -146,4 +146,53 @@ format_threshold <- function(threshold, values, scale, lower = FALSE) {
   digits <- Find(splits_alike, max(4, whole_digits):17, nomatch = 17)
   is_stepped <- isTRUE(scale$kind %in% c("ordered", "ranked", "logical", "date"))
   format_marker(if (lower && is_stepped) floor(threshold) else threshold, scale, digits)
+}
+
+describe_scale <- function(scale) {
+  switch(
+    scale$kind %||% "number",
+    number = ,
+    ranked = "a number",
+    ordered = "an ordered factor",
+    logical = "logical",
+    paste("a", scale$kind)
+  )
+}
+
+match_scale <- function(x, scale, name, where = " in `newdata`") {
+  if (is.logical(x) && all(is.na(x))) {
+    return(rep(NA_real_, length(x)))
+  }
+  if (identical(scale$kind, "ordered") && (is.factor(x) || is.character(x))) {
+    unseen <- setdiff(filled_text(x), scale$levels)
+    if (length(unseen) > 0) {
+      fail(
+        "marker",
+        sprintf("%s has the new level %s%s.", quote_name(name), quote_text(unseen[1]), where),
+        sprintf("The fit knows %s.", list_some(quote_text(scale$levels)))
+      )
+    }
+    return(match(as.character(x), scale$levels))
+  }
+  if (!has_order(x)) {
+    fail("marker", explain_unordered(x, name))
+  }
+  kinds <- c(describe_scale(scale), describe_scale(marker_scale(x)))
+  if (kinds[1] != kinds[2]) {
+    fail(
+      "marker",
+      sprintf(
+        "%s is %s%s, but the fit's marker is %s.",
+        quote_name(name),
+        kinds[2],
+        where,
+        kinds[1]
+      ),
+      "Convert it, so that the threshold means the same."
+    )
+  }
+  if (identical(scale$kind, "ranked")) {
+    x <- bit64::as.integer64(x)
+  }
+  as.vector(encode_marker(x, scale))
 }

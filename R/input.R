@@ -1,4 +1,5 @@
-# Turns any call into `markers` (see new_markers()) and a list of `outcomes` (see read_outcome()).
+# Turns any call into `markers` (see new_markers()) and a list of `outcomes` (see read_outcome()),
+# each with its `samples` (see new_samples()).
 # `spelled` holds the unevaluated `x` and `y`, which name bare vectors. For `extras`, see
 # read_extras().
 read_input <- function(
@@ -46,9 +47,7 @@ read_input <- function(
   if (!na_rm) {
     check_complete(input)
   }
-  for (extra in extras) {
-    input$outcomes <- lapply(input$outcomes, drop_rows_without, is_blank(extra$values))
-  }
+  input$outcomes <- lapply(input$outcomes, describe_design, extras)
   input
 }
 
@@ -99,39 +98,6 @@ fail_spelling <- function(cause) {
   )
 }
 
-# A named list of vectors, or a plain numeric matrix left as it is, since it may be huge.
-as_columns <- function(x, name) {
-  if (is_view(x)) {
-    return(x)
-  }
-  if (is.data.frame(x)) {
-    return(as.list(x))
-  }
-  if (!is.matrix(x) || inherits(x, "Surv")) {
-    return(rlang::set_names(list(x), name))
-  }
-  if (ncol(x) == 1 && is.null(colnames(x))) {
-    colnames(x) <- name
-  }
-  if (is_plain_number(x)) x else as_column_list(x)
-}
-
-as_column_list <- function(x) {
-  if (!is.matrix(x)) {
-    return(x)
-  }
-  rlang::set_names(lapply(seq_len(ncol(x)), function(j) x[, j]), column_names(x))
-}
-
-column_names <- function(x) {
-  given <- if (is_grid(x)) colnames(x) %||% character(ncol(x)) else names(x)
-  unnamed <- which(is.na(given) | !nzchar(given))
-  given[unnamed] <- paste0("V", unnamed)
-  given
-}
-
-turned_cure <- "Samples go in rows, but this matrix has them in columns: transpose it with t()."
-
 common_rows <- function(columns) {
   markers <- columns$markers
   if (length(columns$outcomes) == 0) {
@@ -180,41 +146,6 @@ common_rows <- function(columns) {
   n_rows
 }
 
-# Row names that a data frame made up for itself say nothing about the samples.
-sample_names <- function(x) {
-  if (is.data.frame(x)) {
-    return(if (is.character(attr(x, "row.names"))) row.names(x))
-  }
-  if (is_grid(x)) rownames(x) else names(x)
-}
-
-check_same_samples <- function(x, y, of_y = "the outcome") {
-  of_markers <- sample_names(x)
-  of_outcome <- sample_names(y)
-  is_turned <- is_grid(x) && !is.null(of_outcome) && identical(colnames(x), of_outcome)
-  if (is_turned && !identical(of_markers, of_outcome)) {
-    fail("data", "The outcome's names are the matrix's column names.", turned_cure)
-  }
-  # Repeated names are no identifiers: looking a class up in a named vector leaves such names.
-  if (length(of_markers) != length(of_outcome) || anyDuplicated(of_outcome) > 0) {
-    return(invisible())
-  }
-  odd <- match(TRUE, of_markers != of_outcome)
-  if (!is.na(odd)) {
-    fail(
-      "data",
-      sprintf(
-        "The sample names disagree: sample %s is %s in the markers but %s in %s.",
-        format_count(odd),
-        quote_text(of_markers[odd]),
-        quote_text(of_outcome[odd]),
-        of_y
-      ),
-      "Put them in one order, as with y[rownames(x)], or pair them by position with unname(y)."
-    )
-  }
-}
-
 check_complete <- function(input) {
   refuse <- function(name, n_missing) {
     fail(
@@ -230,7 +161,7 @@ check_complete <- function(input) {
     if (outcome$n_missing > 0) {
       refuse(outcome$name, outcome$n_missing)
     }
-    used <- !is.na(outcome$labels)
+    used <- !is.na(outcome$samples$labels)
     for (j in which(is.na(input$markers$problem))) {
       n_missing <- sum(is.na(marker_values(input$markers, j)) & used)
       if (n_missing > 0) refuse(input$markers$name[j], n_missing)

@@ -56,11 +56,3 @@ draw_seed <- function() sample.int(.Machine$integer.max, 2, replace = TRUE)
 
 # For one step of a longer job, which has its own progress bar.
 quiet_runner <- function(threads) list(threads = threads, report = function(...) NULL)
-
-# Runs `code` on a stream of its own, and leaves the caller's as it was.
-with_own_seed <- function(seed, code) {
-  before <- globalenv()$.Random.seed
-  on.exit(if (!is.null(before)) assign(".Random.seed", before, globalenv())) # nolint
-  set.seed(seed, "Mersenne-Twister", "Inversion", "Rejection")
-  code
-}

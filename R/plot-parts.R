@@ -160,7 +160,7 @@ density_layers <- function(by_class, classes, weights) {
     )))]
     as_table(value = shown, class = rep(class, length(shown)))
   }
-  curves <- stack_tables(Map(curve_of, by_class, classes, weights))
+  curves <- vctrs::vec_rbind(!!!Map(curve_of, by_class, classes, weights))
   rugs <- Map(rug_of, by_class, classes)
   rug <- ggplot2::aes(.data$value, colour = .data$class)
   list(
@@ -188,7 +188,7 @@ bar_layers <- function(by_class, classes, weights, levels) {
   list(
     ggplot2::geom_col(
       ggplot2::aes(.data$value, .data$share, fill = .data$class),
-      stack_tables(Map(shares_of, by_class, classes, weights)),
+      vctrs::vec_rbind(!!!Map(shares_of, by_class, classes, weights)),
       position = "dodge",
       width = 0.7
     ),

@@ -52,6 +52,7 @@ roc_area <- function(
     if (!is.null(y)) {
       fail("argument", "A fit takes no `y`.", "Name a range, as in `fpr = c(0, 0.2)`.")
     }
+    x <- read_saved(x)
     return(present_areas(areas_of(x$data)$area, x$markers$name, region))
   }
   spelled <- list(x = substitute(x), y = substitute(y))

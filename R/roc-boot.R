@@ -41,7 +41,7 @@ roc_boot <- function(
   threads = NULL
 ) {
   check_no_dots(...)
-  check_roc_fit(fit)
+  fit <- check_roc_fit(fit)
   check_share(conf_level)
   region <- roc_region(fpr, tpr, scale)
   criteria <- roc_criteria(sensitivity, specificity, costs, threshold, prevalence)
@@ -63,7 +63,7 @@ roc_boot <- function(
   boots <- lapply(chosen, function(j) {
     boot_marker(fit, j, region, criteria, conf_level, plan, threads)
   })
-  stack <- function(part) stack_tables(lapply(boots, `[[`, part))
+  stack <- function(part) vctrs::vec_rbind(!!!lapply(boots, `[[`, part))
   intervals <- stack("intervals")
   is_flat <- is.na(intervals$conf.low[is.na(intervals$criterion)])
   note_markers(
@@ -161,6 +161,7 @@ boot_marker <- function(fit, j, region, criteria, conf_level, plan, threads) {
 #' @export
 tidy.roc_boot <- function(x, type = "intervals", ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   if (check_choice(type, c("intervals", "band", "replicates")) == "intervals") {
     return(plain_table(x))
   }

@@ -61,7 +61,7 @@ roc_compare <- function(
   check_no_dots(...)
   region <- roc_region(fpr, tpr, scale)
   settings <- list(
-    alternative = check_choice(alternative, c("two.sided", "greater", "less")),
+    alternative = check_choice(alternative, alternatives),
     adjust = check_choice(adjust, stats::p.adjust.methods),
     conf_level = check_share(conf_level),
     method = comparison_method(method, region),
@@ -69,7 +69,7 @@ roc_compare <- function(
   )
   if (!missing(x) && inherits(x, "roc_fit")) {
     check_only_fit(match.call())
-    fits <- list(x, y)
+    fits <- lapply(list(x, y), read_saved)
   } else {
     spelled <- list(x = substitute(x), y = substitute(y))
     extras <- list(weights = rlang::enquo(weights))
@@ -93,6 +93,8 @@ roc_compare <- function(
     pairs$a,
     pairs$b,
     settings$paired,
+    match(alternative, alternatives) - 1L,
+    settings$conf_level,
     region,
     plan,
     new_runner(threads)
@@ -103,7 +105,7 @@ roc_compare <- function(
     fits[[2]]$markers$name[pairs$b],
     settings
   )
-  n_dropped <- if (is.null(fits[[1]]$data$weights)) {
+  n_dropped <- if (is.null(fits[[1]]$data$samples$weights)) {
     count_dropped(fits[[1]]$outcome, found$n_pos, found$n_neg)
   } else {
     stats::na.omit(fits[[1]]$result$n_dropped)
@@ -116,6 +118,9 @@ roc_compare <- function(
     n_dropped = n_dropped
   )
 }
+
+# In the order of the core's Alternative.
+alternatives <- c("two.sided", "greater", "less")
 
 comparison_method <- function(method, region) {
   method <- method %||% if (is_whole_square(region)) "delong" else "bootstrap"
@@ -185,7 +190,7 @@ is_paired <- function(fits, paired) {
   if (is.null(fits[[2]])) {
     return(paired %||% TRUE)
   }
-  rows <- lapply(fits, function(fit) fit$data[c("labels", "weights")])
+  rows <- lapply(fits, function(fit) fit$data$samples)
   same_rows <- identical(rows[[1]], rows[[2]])
   if (same_rows && is.null(paired)) {
     fail(
@@ -205,31 +210,22 @@ is_paired <- function(fits, paired) {
 }
 
 comparison_table <- function(found, marker_a, marker_b, settings) {
-  estimate <- found$first - found$second
+  test <- found$test
   pair <- paste(marker_a, "-", marker_b)
   note_markers(
     caution,
     "no_variance",
     pair,
-    found$variance == 0,
+    test$std.error == 0,
     "the estimated variance is zero, so there is no test."
   )
   note_markers(
     tell,
     "too_few",
     pair,
-    is.na(found$variance),
+    is.na(test$std.error),
     "there is no test: each class needs 2 samples."
   )
-  error <- replace(sqrt(found$variance), found$variance == 0, NA)
-  statistic <- estimate / error
-  two_sided <- settings$alternative == "two.sided"
-  beyond <- switch(settings$alternative, greater = statistic, less = -statistic, abs(statistic))
-  p_value <- stats::pt(-beyond, found$df) * (1 + two_sided)
-  reach <- error * stats::qt(1 - (1 - settings$conf_level) / (1 + two_sided), found$df)
-  limit <- function(sign, open) {
-    sign * pmin(sign * estimate + reach + if (open) Inf else 0, pmax(1, abs(estimate)))
-  }
   method <- paste(
     if (settings$paired) "paired" else "unpaired",
     c(delong = "DeLong", bootstrap = "bootstrap")[[settings$method]]
@@ -239,13 +235,13 @@ comparison_table <- function(found, marker_a, marker_b, settings) {
     marker_b = marker_b,
     auc_a = found$first,
     auc_b = found$second,
-    estimate = estimate,
-    std.error = sqrt(found$variance),
-    statistic = statistic,
-    p.value = p_value,
-    p.adjusted = stats::p.adjust(p_value, settings$adjust),
-    conf.low = limit(-1, settings$alternative == "less"),
-    conf.high = limit(1, settings$alternative == "greater"),
+    estimate = test$estimate,
+    std.error = test$std.error,
+    statistic = test$statistic,
+    p.value = test$p.value,
+    p.adjusted = stats::p.adjust(test$p.value, settings$adjust),
+    conf.low = test$conf.low,
+    conf.high = test$conf.high,
     n_pos = as_count(found$n_pos),
     n_neg = as_count(found$n_neg),
     method = rep(method, length(pair)),
@@ -257,5 +253,6 @@ comparison_table <- function(found, marker_a, marker_b, settings) {
 #' @export
 tidy.roc_compare <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   plain_table(x)
 }

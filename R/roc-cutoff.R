@@ -43,7 +43,7 @@ roc_cutoff <- function(
   marker = NULL
 ) {
   check_no_dots(...)
-  check_roc_fit(fit)
+  fit <- check_roc_fit(fit)
   check_share(conf_level)
   criteria <- roc_criteria(sensitivity, specificity, costs, threshold, prevalence)
   chosen <- fit_markers(fit, marker)
@@ -58,18 +58,20 @@ roc_cutoff <- function(
     "the AUC is below 0.5, so its cut-offs are poor.",
     "If the other direction is the expected one, set `direction` in roc_fit()."
   )
-  stack_tables(lapply(chosen, function(j) {
-    found <- find_cutoffs(fit, j, criteria)
-    names <- fit$markers$name[j]
-    columns <- list(
-      marker = rep(names, length(found$tp)),
-      criterion = criteria$labels[found$criterion],
-      threshold = report_thresholds(found$threshold, fit$markers$scale[[j]], fit$data$lower[j]),
-      rule = describe_rules(fit, j, found$threshold)
-    )
-    measures <- measure_columns(found, prevalence, if (fit$data$are_counts) conf_level)
-    do.call(as_table, c(columns, measures))
-  }))
+  vctrs::vec_rbind(
+    !!!lapply(chosen, function(j) {
+      found <- find_cutoffs(fit, j, criteria)
+      names <- fit$markers$name[j]
+      columns <- list(
+        marker = rep(names, length(found$tp)),
+        criterion = criteria$labels[found$criterion],
+        threshold = report_thresholds(found$threshold, fit$markers$scale[[j]], fit$data$lower[j]),
+        rule = describe_rules(fit, j, found$threshold)
+      )
+      measures <- measure_columns(found, prevalence, if (fit$data$samples$are_counts) conf_level)
+      do.call(as_table, c(columns, measures))
+    })
+  )
 }
 
 criterion_kinds <- c("youden", "costs", "sensitivity", "specificity", "threshold")

@@ -4,15 +4,10 @@ roc_most_resampled <- 5e7
 
 # What every classical binding takes.
 roc_data <- function(input, direction) {
-  outcome <- only_outcome(input)
-  markers <- input$markers
-  weights <- check_weights(input$extras$weights$values, outcome$labels)
   list(
-    values = markers$values,
-    labels = outcome$labels,
-    lower = marker_directions(direction, markers$name) == "lower",
-    weights = weights,
-    are_counts = is.null(weights) || all(weights == trunc(weights))
+    values = input$markers$values,
+    lower = marker_directions(direction, input$markers$name) == "lower",
+    samples = only_outcome(input)$samples
   )
 }
 
@@ -22,53 +17,18 @@ roc_subset <- function(data, j) {
   data
 }
 
-n_values <- function(data) as.double(length(data$labels)) * length(data$lower)
+n_values <- function(data) as.double(length(data$samples$labels)) * length(data$lower)
 
 as_count <- function(n) if (all(n <= .Machine$integer.max)) as.integer(n) else n
 
 # For each marker. With weights, the core's class sizes are not numbers of rows.
 count_dropped_rows <- function(input, found, data) {
   outcome <- input$outcomes[[1]]
-  if (is.null(data$weights)) {
+  if (is.null(data$samples$weights)) {
     return(count_dropped(outcome, found$n_pos, found$n_neg))
   }
-  n_missing <- function(j) sum(is.na(marker_values(data, j)) & !is.na(data$labels))
+  n_missing <- function(j) sum(is.na(marker_values(data, j)) & !is.na(data$samples$labels))
   outcome$n_missing + vapply(seq_along(data$lower), n_missing, 0)
-}
-
-check_weights <- function(weights, labels) {
-  if (is.null(weights)) {
-    return(NULL)
-  }
-  if (!has_order(weights) || !describe_scale(marker_scale(weights)) %in% c("a number", "logical")) {
-    fail_argument("weights", "numbers", weights)
-  }
-  weights <- replace(as.double(encode_marker(weights, NULL)), is.na(labels), 0)
-  odd <- weights < 0 | weights > 1e12 | (weights > 0 & weights < 1e-100)
-  if (any(odd)) {
-    fail_argument("weights", "0, or from 1e-100 to 1e12", weights[odd][1])
-  }
-  weights
-}
-
-marker_directions <- function(direction, markers) {
-  if (length(direction) == 1 && is.null(names(direction))) {
-    return(rep(check_direction(direction), length(markers)))
-  }
-  for (each in as.list(direction)) {
-    check_direction(each)
-  }
-  if (is.null(names(direction)) && length(direction) == length(markers)) {
-    return(direction)
-  }
-  if (!rlang::is_named(direction) || !all(names(direction) %in% markers)) {
-    wanted <- sprintf(
-      "one value, one for each marker, or named by marker (%s)",
-      list_some(quote_name(markers))
-    )
-    fail_argument("direction", wanted, names(direction) %||% direction)
-  }
-  ifelse(markers %in% names(direction), unname(direction[markers]), "higher")
 }
 
 roc_region <- function(fpr = c(0, 1), tpr = c(0, 1), scale = "raw") {
@@ -107,10 +67,10 @@ describe_region <- function(region) {
 
 boot_plan <- function(n_boot, data, stratified = TRUE) {
   n_boot <- check_count(n_boot, 20, 1e6)
-  n_samples <- if (data$are_counts) {
-    sum(data$weights %||% length(data$labels))
+  n_samples <- if (data$samples$are_counts) {
+    sum(data$samples$weights %||% length(data$samples$labels))
   } else {
-    length(data$labels)
+    length(data$samples$labels)
   }
   if (n_samples > roc_most_resampled) {
     fail_limit("A bootstrap", roc_most_resampled, n_samples, "samples")
@@ -122,6 +82,7 @@ check_roc_fit <- function(fit) {
   if (!inherits(fit, "roc_fit")) {
     fail_argument("fit", "a fit from roc_fit()", fit)
   }
+  read_saved(fit)
 }
 
 # A fit has settled its data, so arguments about data would be ignored.

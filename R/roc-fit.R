@@ -18,9 +18,6 @@
 #' or stratified survey designs are not allowed for.
 #'
 #' @inheritParams rocrange-input
-#' @param direction `"higher"` if higher values point to the positive class, or `"lower"`; one
-#'   string, one for each marker, or named by marker, as in `c(albumin = "lower")`. It is never
-#'   guessed from the data, which would bias the AUC upwards.
 #' @param weights A column of the data or a numeric vector, with a weight for each row.
 #' @param conf_level The confidence level; a number between 0 and 1.
 #' @param interval `"logit"` is symmetric in the AUC's logit and covers best in small samples.
@@ -90,9 +87,8 @@ new_roc_fit <- function(input, direction, conf_level = 0.95, interval = "logit",
     fail("one_class", paste0(quote_name(markers$name[1]), ": ", note[1]))
   }
   if_readable <- function(counts) replace(as_count(counts), !is.na(markers$problem), NA)
-  structure(
+  new_saved(
     list(
-      format = 1L,
       result = as_table(
         marker = markers$name,
         auc = found$auc$estimate,
@@ -110,7 +106,7 @@ new_roc_fit <- function(input, direction, conf_level = 0.95, interval = "logit",
       data = lapply(data, own_copy),
       settings = list(conf_level = conf_level, interval = interval)
     ),
-    class = "roc_fit"
+    "roc_fit"
   )
 }
 
@@ -125,6 +121,7 @@ report_notes <- function(result) {
 #' @export
 glance.roc_fit <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   x$result
 }
 
@@ -132,21 +129,24 @@ glance.roc_fit <- function(x, ...) {
 #' @export
 tidy.roc_fit <- function(x, ...) {
   check_no_dots(...)
-  stack_tables(lapply(fit_markers(x), function(j) {
-    curve <- cpp_roc_curve(roc_subset(x$data, j))
-    n_pos <- curve$tp[length(curve$tp)]
-    n_neg <- curve$fp[length(curve$fp)]
-    as_table(
-      marker = rep(x$markers$name[j], length(curve$tp)),
-      threshold = report_thresholds(curve$threshold, x$markers$scale[[j]], x$data$lower[j]),
-      tp = curve$tp,
-      fp = curve$fp,
-      tn = n_neg - curve$fp,
-      fn = n_pos - curve$tp,
-      tpr = curve$tp / n_pos,
-      fpr = curve$fp / n_neg
-    )
-  }))
+  x <- read_saved(x)
+  vctrs::vec_rbind(
+    !!!lapply(fit_markers(x), function(j) {
+      curve <- cpp_roc_curve(roc_subset(x$data, j))
+      n_pos <- curve$tp[length(curve$tp)]
+      n_neg <- curve$fp[length(curve$fp)]
+      as_table(
+        marker = rep(x$markers$name[j], length(curve$tp)),
+        threshold = report_thresholds(curve$threshold, x$markers$scale[[j]], x$data$lower[j]),
+        tp = curve$tp,
+        fp = curve$fp,
+        tn = n_neg - curve$fp,
+        fn = n_pos - curve$tp,
+        tpr = curve$tp / n_pos,
+        fpr = curve$fp / n_neg
+      )
+    })
+  )
 }
 
 #' @rdname roc_fit
@@ -156,6 +156,7 @@ tidy.roc_fit <- function(x, ...) {
 #' @export
 confint.roc_fit <- function(object, parm = NULL, level = object$settings$conf_level, ...) {
   check_no_dots(...)
+  object <- read_saved(object)
   chosen <- fit_markers(object, parm)
   is_wald <- object$settings$interval == "wald"
   auc <- cpp_roc_summary(

@@ -27,6 +27,7 @@ autoplot.roc_fit <- function(
   marker = NULL
 ) {
   check_no_dots(...)
+  object <- read_saved(object)
   if (check_choice(type, c("curve", "density")) == "density") {
     return(plot_roc_density(object, one_fit_marker(object, marker), threshold))
   }
@@ -37,6 +38,7 @@ autoplot.roc_fit <- function(
 #' @export
 autoplot.roc_boot <- function(object, ..., threshold = NULL, marker = NULL) {
   check_no_dots(...)
+  object <- read_saved(object)
   analysis <- analysis_of(object, "roc_boot")
   fit <- analysis$fit
   fit$result$auc[!fit$result$marker %in% object$marker] <- NA
@@ -59,15 +61,17 @@ plot_curves <- function(fit, marker, region, threshold, boot = NULL) {
   }
   keys <- factor(seq_along(chosen))
   for_each <- function(table_of) {
-    stack_tables(Map(
-      function(j, key) {
-        table <- table_of(j)
-        table$key <- rep(key, nrow(table))
-        table
-      },
-      chosen,
-      keys
-    ))
+    vctrs::vec_rbind(
+      !!!Map(
+        function(j, key) {
+          table <- table_of(j)
+          table$key <- rep(key, nrow(table))
+          table
+        },
+        chosen,
+        keys
+      )
+    )
   }
   curves <- for_each(function(j) drawn_curve(fit, j))
   cutoffs <- for_each(function(j) marked_cutoffs(fit, j, threshold))
@@ -159,7 +163,7 @@ area_layers <- function(curves, region) {
   list(
     ggplot2::geom_polygon(
       ggplot2::aes(.data$fpr, .data$tpr, fill = .data$key),
-      stack_tables(lapply(split(curves, curves$key), outline)),
+      vctrs::vec_rbind(!!!lapply(split(curves, curves$key), outline)),
       alpha = 0.3,
       show.legend = FALSE
     ),
@@ -216,13 +220,13 @@ cutoff_layers <- function(cutoffs, labelled) {
 
 plot_roc_density <- function(fit, j, threshold) {
   values <- marker_values(fit$data, j)
-  weights <- fit$data$weights
-  used <- which(!is.na(values) & !is.na(fit$data$labels) & (weights %||% 1) > 0)
+  weights <- fit$data$samples$weights
+  used <- which(!is.na(values) & !is.na(fit$data$samples$labels) & (weights %||% 1) > 0)
   name <- fit$markers$name[j]
   cutoffs <- marked_cutoffs(fit, j, threshold)
   plot_classes(
     values[used],
-    fit$data$labels[used],
+    fit$data$samples$labels[used],
     name,
     fit$markers$scale[[j]],
     fit$outcome,

@@ -17,6 +17,7 @@
 #' augment(fit, MASS::Pima.te, threshold = roc_cutoff(fit, sensitivity = 0.9))
 predict.roc_fit <- function(object, newdata = NULL, ..., threshold = NULL, marker = NULL) {
   check_no_dots(...)
+  object <- read_saved(object)
   j <- predicting_marker(object, threshold, marker)
   cut <- one_threshold(object, j, threshold)
   values <- if (is.null(newdata)) {
@@ -35,10 +36,11 @@ predict.roc_fit <- function(object, newdata = NULL, ..., threshold = NULL, marke
 #' @export
 augment.roc_fit <- function(x, newdata = NULL, ..., threshold = NULL, marker = NULL) {
   check_no_dots(...)
+  x <- read_saved(x)
   j <- predicting_marker(x, threshold, marker)
   specs <- marker_specs(x$markers, j)
   add_columns(
-    newdata %||% fitted_data(specs, marker_values(x$data, j), x$outcome, x$data$labels),
+    newdata %||% fitted_data(specs, marker_values(x$data, j), x$outcome, x$data$samples$labels),
     specs,
     list(.pred_class = stats::predict(x, newdata, threshold = threshold, marker = marker))
   )

@@ -2,6 +2,7 @@
 #' @param n The most markers to print; a number.
 #' @export
 print.roc_fit <- function(x, ..., n = 10) {
+  x <- read_saved(x)
   result <- x$result
   single <- nrow(result) == 1
   say(
@@ -44,8 +45,8 @@ describe_samples <- function(fit) {
   c(
     describe_classes(fit$outcome, max(result$n_pos), max(result$n_neg)),
     describe_dropped(fit$outcome, result$n_dropped),
-    if (!is.null(fit$data$weights)) {
-      if (fit$data$are_counts) "Weights are counts." else "Weights are sampling weights."
+    if (!is.null(fit$data$samples$weights)) {
+      if (fit$data$samples$are_counts) "Weights are counts." else "Weights are sampling weights."
     }
   )
 }
@@ -60,6 +61,7 @@ describe_directions <- function(fit) {
 #' @param n The most rows to print; a number.
 #' @export
 print.roc_compare <- function(x, ..., n = 20) {
+  x <- read_saved(x)
   if (!is_whole_result(x) || ...length() > 0) {
     return(print_plain(x, ..., n = if (!missing(n)) n))
   }
@@ -102,6 +104,7 @@ print.roc_compare <- function(x, ..., n = 20) {
 #' @rdname roc_boot
 #' @export
 print.roc_boot <- function(x, ...) {
+  x <- read_saved(x)
   if (!is_whole_result(x) || ...length() > 0) {
     return(print_plain(x, ...))
   }

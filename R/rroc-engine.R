@@ -12,8 +12,9 @@ rroc_settings <- function(input, direction, n_perm, min_kept, max_perm = 0) {
     fail_limit("A restricted analysis", rroc_most_samples, max(n_samples), "samples")
   }
   check_min_kept(min_kept, min(n_samples))
+  direction <- marker_directions(direction, input$markers$name)
   core_settings(
-    check_direction(direction),
+    if (length(unique(direction)) == 1) direction[1] else direction,
     n_perm,
     min_kept,
     check_count(max_perm, 0, 1e9),
@@ -32,12 +33,19 @@ core_settings <- function(direction, n_perm, min_kept, max_perm = 0, in_full = F
     with_fwer = in_full,
     with_cv = in_full,
     with_rules = in_full,
-    # For the tests: every path gives the same result.
-    path = check_choice(
-      getOption("rocrange.path", "fastest"),
-      c("fastest", "avx2", "portable", "reference")
-    )
+    path = kernel_path()
   )
+}
+
+# In the order of the core's Path.
+kernel_paths <- c("reference", "portable", "avx2", "avx512")
+
+# The option is for the tests: every path gives the same result.
+kernel_path <- function() {
+  fastest <- cpp_fastest_path()
+  path <- getOption("rocrange.path", "fastest")
+  check_choice(path, c("fastest", kernel_paths[0:fastest + 1]), "options(rocrange.path)")
+  match(path, kernel_paths, nomatch = fastest + 1L) - 1L
 }
 
 check_min_kept <- function(min_kept, n_samples) {
@@ -51,51 +59,18 @@ check_min_kept <- function(min_kept, n_samples) {
   }
 }
 
-# Codes from 0, or NULL. They follow the strata's values, so that row order changes nothing.
-read_strata <- function(input) {
-  strata <- input$extras$strata
-  if (is.null(strata)) {
-    return(NULL)
-  }
-  values <- if (is.factor(strata$values)) strata$values else as.vector(plain_values(strata$values))
-  if (inherits(strata$values, "integer64")) {
-    values <- as.character(strata$values)
-  }
-  distinct <- sort(unique(values[!is_blank(values)]), method = "radix")
-  check_spelled_alike(distinct, "strata")
-  codes <- match(values, distinct, nomatch = 1L) - 1L
-  for (outcome in input$outcomes) {
-    if (!any(codes[which(outcome$labels)] %in% codes[which(!outcome$labels)])) {
-      fail(
-        "strata",
-        sprintf(
-          "No stratum of %s has both classes of %s.",
-          quote_name(strata$name),
-          quote_name(outcome$name)
-        ),
-        "The strata's effect cannot be told from the outcome's, so there is nothing to test."
-      )
-    }
-  }
-  codes
-}
-
 # What a result keeps of its settings.
 kept_settings <- function(settings, input) {
   c(settings[c("direction", "n_perm", "min_kept")], list(strata = input$extras$strata$name))
 }
 
-best_first <- function(p_restricted, rzauc) order(p_restricted, -abs(rzauc))
+# Each marker's rules, and its rank in the screen.
+kept_rules <- function(found) c(found$rules, list(rank = order(best_first(list(found)))))
 
-# Each marker's rules, with what it takes to find them from a row of the table.
-kept_rules <- function(found) {
-  c(
-    found$rules,
-    list(rank = order(best_first(found$p_restricted, found$best$z)), rzauc = found$best$z)
-  )
-}
+# In the order of the core's Side.
+part_names <- c("all", "high", "low")
 
-part_name <- function(side) c("all", "high", "low")[side + 1L]
+part_name <- function(side) part_names[side + 1L]
 
 # A row for each marker, in the markers' order. `found` is the core's answer.
 rroc_table <- function(found, markers, outcome) {
@@ -110,29 +85,27 @@ rroc_table <- function(found, markers, outcome) {
   for (j in which(lengths(markers$scale) > 0)) {
     threshold[j] <- report_thresholds(threshold[j], markers$scale[[j]])
   }
-  tibble::new_tibble(
-    list(
-      outcome = rep(outcome$name, length(note)),
-      marker = markers$name,
-      n_pos = if_readable(whole$n_pos),
-      n_neg = if_readable(whole$n_neg),
-      auc = whole$auc,
-      part = if_analysed(part_name(found$best$side)),
-      threshold = threshold,
-      n_kept = if_analysed(found$best$n_pos + found$best$n_neg),
-      rauc = found$best$auc,
-      rzauc = found$best$z,
-      rauc_cv = found$rauc_cv,
-      p_restricted = found$p_restricted,
-      p_global = found$p_global,
-      q_restricted = stats::p.adjust(found$p_restricted, "BH"),
-      q_global = stats::p.adjust(found$p_global, "BH"),
-      fwer_restricted = found$fwer_restricted,
-      fwer_global = found$fwer_global,
-      n_perm = if_analysed(found$n_perm),
-      n_dropped = if_readable(count_dropped(outcome, whole$n_pos, whole$n_neg)),
-      note = note
-    ),
-    nrow = length(note)
+  estimates <- list(
+    outcome = rep(outcome$name, length(note)),
+    marker = markers$name,
+    n_pos = if_readable(whole$n_pos),
+    n_neg = if_readable(whole$n_neg),
+    auc = whole$auc,
+    part = if_analysed(part_name(found$best$side)),
+    threshold = threshold,
+    n_kept = if_analysed(found$best$n_pos + found$best$n_neg),
+    rauc = found$best$auc,
+    rzauc = found$best$z,
+    rauc_cv = found$rauc_cv
   )
+  about <- list(
+    n_perm = if_analysed(do.call(pmax, unname(lapply(found$tests, `[[`, "n_perm")))),
+    n_dropped = if_readable(count_dropped(outcome, whole$n_pos, whole$n_neg)),
+    note = note
+  )
+  # Probes often share a gene's name, and a row must say which of them it is.
+  if (anyDuplicated(markers$name) > 0) {
+    about$position <- seq_along(note)
+  }
+  do.call(as_table, c(estimates, test_columns(found$tests), about))
 }

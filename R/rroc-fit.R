@@ -71,14 +71,13 @@ rroc_fit <- function(
   spelled <- list(x = substitute(x), y = substitute(y))
   extras <- list(strata = rlang::enquo(strata))
   input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
-  strata <- read_strata(input)
   outcome <- only_outcome(input, "Use rroc_screen() for several.")
   markers <- input$markers
   check_one_marker(markers, "Use rroc_screen() for several.")
   settings <- rroc_settings(input, direction, n_perm, min_kept)
   runner <- new_runner(threads)
 
-  found <- cpp_rroc_screen(markers$values, outcome$labels, strata, settings, runner)
+  found <- cpp_rroc_screen(markers$values, outcome$samples, settings, runner)
   row <- rroc_table(found, markers, outcome)
   if (is.na(row$auc)) {
     fail("one_class", paste0(quote_name(row$marker), ": ", row$note))
@@ -87,35 +86,33 @@ rroc_fit <- function(
     tell("constant", paste0(quote_name(row$marker), ": ", row$note))
   }
 
-  structure(
+  new_saved(
     list(
-      format = 1L,
-      result = row[!grepl("^(q|fwer)_", names(row))],
+      result = row[!names(row) %in% c(rroc_tests$q, rroc_tests$fwer)],
       outcome = outcome_summary(outcome),
       markers = marker_specs(markers),
       rules = kept_rules(found),
       values = own_copy(marker_values(markers, 1)),
-      labels = own_copy(outcome$labels),
-      strata = strata,
+      samples = own_copy(outcome$samples),
       zauc = found$whole$z,
-      exact = found$exact,
-      null = sample_null(markers, outcome, strata, settings, runner),
+      exact = found$tests[[1]]$exact,
+      null = sample_null(markers, outcome, settings, runner),
       settings = kept_settings(settings, input)
     ),
-    class = "rroc_fit"
+    "rroc_fit"
   )
 }
 
 fit_cut <- function(fit) fit$rules$restricted$threshold
 
-fit_rows <- function(fit) which(!is.na(fit$values) & !is.na(fit$labels))
+fit_rows <- function(fit) which(!is.na(fit$values) & !is.na(fit$samples$labels))
 
 fit_scale <- function(fit) fit$markers$scale[[1]]
 
 # Enough relabellings for a plot: 32 blocks of 64, fewer where each is slow.
-sample_null <- function(markers, outcome, strata, settings, runner) {
-  most_blocks <- max(4, min(32, 5e5 %/% length(outcome$labels)))
-  null <- cpp_rroc_null(markers$values, outcome$labels, strata, most_blocks, settings, runner)
+sample_null <- function(markers, outcome, settings, runner) {
+  most_blocks <- max(4, min(32, 5e5 %/% length(outcome$samples$labels)))
+  null <- cpp_rroc_null(markers$values, outcome$samples, most_blocks, settings, runner)
   as_table(auc = null$whole$auc, zauc = null$whole$z, rauc = null$best$auc, rzauc = null$best$z)
 }
 
@@ -123,6 +120,7 @@ sample_null <- function(markers, outcome, strata, settings, runner) {
 #' @export
 glance.rroc_fit <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   x$result
 }
 
@@ -130,6 +128,7 @@ glance.rroc_fit <- function(x, ...) {
 #' @export
 tidy.rroc_fit <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   candidates <- rroc_candidates(x)
   candidates$threshold <- report_thresholds(candidates$threshold, fit_scale(x))
   candidates
@@ -137,7 +136,7 @@ tidy.rroc_fit <- function(x, ...) {
 
 # Thresholds are in the numbers of `fit$values`.
 rroc_candidates <- function(fit) {
-  all <- cpp_rroc_candidates(fit$values, fit$labels, fit$settings)
+  all <- cpp_rroc_candidates(fit$values, fit$samples, fit$settings)
   called_positive <- function(n_above, n) {
     (if (fit$settings$direction == "higher") n_above else n - n_above) / n
   }

@@ -70,7 +70,8 @@ as_generator.formula <- function(x, ..., data = NULL, positive = NULL, negative 
 #' @export
 as_generator.rroc_fit <- function(x, ...) {
   check_no_dots(...)
-  classes <- split(x$values[fit_rows(x)], x$labels[fit_rows(x)])
+  x <- read_saved(x)
+  classes <- split(x$values[fit_rows(x)], x$samples$labels[fit_rows(x)])
   pilot_generator(classes$`TRUE`, classes$`FALSE`)
 }
 

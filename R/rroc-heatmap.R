@@ -3,13 +3,13 @@
 heatmap_calls <- c("predicted positive", "predicted negative", "excluded")
 
 heatmap_tables <- function(screen, newdata, n_best) {
-  analysis_of(screen, "rroc_screen", check_rows = FALSE)
-  lapply(unique(screen$outcome), heatmap_table, screen, newdata, n_best)
+  outcomes <- as.character(unique(screen[["outcome"]]))
+  lapply(if (length(outcomes) > 0) outcomes else list(NULL), heatmap_table, screen, newdata, n_best)
 }
 
 heatmap_table <- function(outcome, screen, newdata, n_best) {
   model <- rroc_model(screen, outcome, check_count(n_best, 1, .Machine$integer.max))
-  labels <- model_labels(model, newdata)
+  labels <- model_samples(model, newdata)$labels
   samples <- which(!is.na(labels))
   values <- lapply(model_values(model, newdata), `[`, samples)
   codes <- unlist(cpp_rroc_classify(values, model$rules$restricted))

@@ -1,44 +1,36 @@
 # What prediction and validation need of a fit, or of some rows of a screen, for one outcome.
 #
 # A model has the `outcome`, the chosen markers' specs and `rules`, their numbers `j` among all the
-# markers analysed, and the training `data`: `values` of all markers, `labels` and `strata`.
+# markers analysed, and the training `data`: the `values` of all markers, and the `samples`. The
+# rules are those that the rows show; `found` has them as the search left them.
 
 rroc_model <- function(x, outcome = NULL, n_best = Inf) {
+  x <- read_saved(x)
   if (inherits(x, "rroc_fit")) {
-    data <- list(values = list(x$values), labels = x$labels, strata = x$strata)
-    return(new_model(x$outcome, x$markers, x$rules, 1L, data, x$settings))
+    data <- list(values = list(x$values), samples = x$samples)
+    return(new_model(x$result, x$outcome, x$markers, x$rules, 1L, data, x$settings))
   }
-  if (!inherits(x, "rroc_screen")) {
-    fail(
-      "argument",
-      sprintf("`x` must be a result of rroc_fit() or rroc_screen(), not %s.", describe_object(x)),
-      if (is.data.frame(x)) {
-        "Grouping makes a screen a plain table. Pick its rows with dplyr::semi_join(screen, x)."
-      }
-    )
-  }
-  analysis <- analysis_of(x, "rroc_screen", check_rows = FALSE)
-  outcome <- one_screen_outcome(x, outcome)
-  k <- match(outcome, vapply(analysis$outcomes, `[[`, "", "name"))
-  rows <- utils::head(which(x$outcome == outcome & !is.na(x$part)), n_best)
-  if (length(rows) == 0) {
-    fail("data", sprintf("The screen has no analysed marker for %s.", quote_name(outcome)))
-  }
-  j <- if (!is.na(k)) {
-    find_rows(x$marker[rows], x$rzauc[rows], analysis$markers$name, analysis$rules[[k]]$rzauc)
-  }
-  if (is.na(k) || anyNA(j)) {
-    fail(
-      "data",
-      "The table has rows that are changed or come from another screen.",
-      "Use the result of rroc_screen(), or some of its rows."
-    )
+  analysis <- screen_analysis(x)
+  outcomes <- vapply(analysis$outcomes, `[[`, "", "name")
+  rows <- utils::head(rule_rows(x, outcome), n_best)
+  k <- match(rows[["outcome"]][1] %||% if (length(outcomes) == 1) outcomes else NA, outcomes)
+  if (is.na(k)) {
+    fail("data", "The table's `outcome` does not name an outcome of the screen.")
   }
   data <- analysis$data
   if (!is.null(data)) {
-    data$labels <- data$labels[[k]]
+    data$samples <- data$samples[[k]]
+  }
+  j <- marker_positions(rows, analysis$markers$name)
+  if (anyNA(j)) {
+    fail(
+      "data",
+      sprintf("The screen has no marker %s.", quote_name(rows$marker[is.na(j)][1])),
+      "A row finds its marker by `marker`, and among several of one name by `position`."
+    )
   }
   new_model(
+    rows,
     analysis$outcomes[[k]],
     analysis$markers,
     analysis$rules[[k]],
@@ -48,32 +40,92 @@ rroc_model <- function(x, outcome = NULL, n_best = Inf) {
   )
 }
 
-new_model <- function(outcome, markers, rules, j, data, settings) {
+screen_analysis <- function(x) {
+  if (!inherits(x, "rroc_screen")) {
+    fail_argument("x", "a result of rroc_fit() or rroc_screen()", x)
+  }
+  attr(x, "analysis") %||%
+    fail(
+      "data",
+      "The table has rows from more than one screen, so it has no single set of samples and classes.",
+      "Use one screen at a time. Only rroc_transform() with `newdata` takes such a table."
+    )
+}
+
+# The rows that state a rule, for one outcome.
+rule_rows <- function(x, outcome) {
+  check_has_columns(x, c("marker", "part", "threshold"))
+  rows <- plain_table(x)
+  outcomes <- as.character(unique(rows[["outcome"]]))
+  if (length(outcomes) > 1 || !is.null(outcome)) {
+    rows <- rows[rows[["outcome"]] %in% check_choice(outcome, outcomes), ]
+  }
+  rows <- rows[!is.na(rows$part), ]
+  if (nrow(rows) == 0) {
+    fail("data", "The table has no row for an analysed marker.")
+  }
+  rows$marker <- as.character(rows$marker)
+  rows
+}
+
+marker_positions <- function(rows, names) {
+  j <- match(rows$marker, names)
+  is_repeated <- rows$marker %in% names[duplicated(names)]
+  j[is_repeated] <- rows[["position"]][is_repeated] %||% NA
+  replace(j, !(names[j] == rows$marker) %in% TRUE, NA)
+}
+
+new_model <- function(rows, outcome, markers, rules, j, data, settings) {
+  found <- rapply(rules, function(column) column[j], how = "list")
+  markers <- marker_specs(markers, j)
   list(
     outcome = outcome,
-    markers = marker_specs(markers, j),
-    rules = take_rules(rules, j),
+    markers = markers,
+    rules = shown_rules(rows, found, markers$scale),
+    found = found,
     j = j,
     data = data,
     settings = settings
   )
 }
 
-take_rules <- function(rules, j) rapply(rules, function(column) column[j], how = "list")
-
-# Names alone will not do: probes often share a gene's name.
-find_rows <- function(names, rzauc, all_names, all_rzauc) {
-  candidates <- which(all_names %in% names)
-  key <- function(name, z) make.unique(paste(sprintf("%a", z), name))
-  candidates[match(key(names, rzauc), key(all_names[candidates], all_rzauc[candidates]))]
+# Rows without a screen behind them have ranges, in plain numbers, and nothing else.
+bare_model <- function(x, outcome) {
+  rows <- rule_rows(x, outcome)
+  none <- rep(NA_real_, nrow(rows))
+  rule <- list(side = none, threshold = none, lower = logical(nrow(rows)), cutoff = none)
+  markers <- list(name = rows$marker, scale = vector("list", nrow(rows)))
+  new_model(rows, NULL, markers, list(restricted = rule), seq_len(nrow(rows)), NULL, NULL)
 }
 
-one_screen_outcome <- function(screen, outcome) {
-  outcomes <- unique(screen$outcome)
-  check_choice(outcome %||% if (length(outcomes) == 1) outcomes, outcomes, "outcome")
+shown_rules <- function(rows, found, scales) {
+  side <- match(as.character(rows$part), part_names) - 1L
+  if (anyNA(side)) {
+    fail_argument("part", "\"high\", \"low\" or \"all\"", as.character(rows$part[is.na(side)][1]))
+  }
+  threshold <- replace(rows$threshold, side == 0, -Inf)
+  if (!is.numeric(threshold) || anyNA(threshold)) {
+    fail_argument("threshold", "a number in every row with a restriction", rows$threshold)
+  }
+  found$restricted$side <- side
+  found$restricted$threshold <- as_applied(threshold, found$restricted$threshold, scales)
+  found
+}
+
+# Shown numbers in those that stand for each marker. `exact` serves where they are still its report.
+as_applied <- function(shown, exact, scales, lower = logical(length(shown))) {
+  shown <- as.double(shown)
+  for (j in which(lengths(scales) > 0 & is.finite(shown))) {
+    is_unchanged <- isTRUE(shown[j] == report_thresholds(exact[j], scales[[j]], lower[j]))
+    shown[j] <- if (is_unchanged) exact[j] else encode_thresholds(shown[j], scales[[j]], lower[j])
+  }
+  shown
 }
 
 training_data <- function(model) {
+  if (is.null(model$outcome)) {
+    fail("data", "This table is not one screen's, so it has no data.", "Give `newdata`.")
+  }
   if (is.null(model$data)) {
     fail(
       "data",
@@ -92,8 +144,11 @@ model_values <- function(model, newdata) {
   read_new_markers(model$markers, newdata)
 }
 
-model_labels <- function(model, newdata) {
-  if (is.null(newdata)) training_data(model)$labels else read_new_labels(model$outcome, newdata)
+model_samples <- function(model, newdata) {
+  if (is.null(newdata)) {
+    return(training_data(model)$samples)
+  }
+  new_samples(read_new_labels(model$outcome, newdata))
 }
 
 # A factor for each marker.

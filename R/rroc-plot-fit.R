@@ -20,6 +20,7 @@
 #' autoplot(fit, "null")
 autoplot.rroc_fit <- function(object, type = "all", ...) {
   check_no_dots(...)
+  object <- read_saved(object)
   panels <- list(
     density = panel_density,
     roc = panel_roc,
@@ -104,7 +105,13 @@ thinned <- function(candidates) {
 
 panel_density <- function(fit, candidates) {
   rows <- fit_rows(fit)
-  plot_classes(fit$values[rows], fit$labels[rows], fit$result$marker, fit_scale(fit), fit$outcome) +
+  plot_classes(
+    fit$values[rows],
+    fit$samples$labels[rows],
+    fit$result$marker,
+    fit_scale(fit),
+    fit$outcome
+  ) +
     shade(fit, kept_range(fit), c(-Inf, Inf)) +
     optimum_line(fit, ggplot2::geom_vline, xintercept = fit_cut(fit))
 }
@@ -138,12 +145,14 @@ panel_rzauc <- function(fit, candidates) {
   defined <- candidates[!is.na(candidates$rzauc) & candidates$eligible, ]
   # Each part ends as the whole sample, at its own end of the curve.
   whole <- function(part, fpr) replace(candidates[1, ], c("part", "fpr"), list(part, fpr))
-  curves <- stack_tables(list(
-    whole("high", candidates$fpr[1]),
-    thinned(defined[defined$part == "high", ]),
-    thinned(defined[defined$part == "low", ]),
-    whole("low", 1 - candidates$fpr[1])
-  ))
+  curves <- vctrs::vec_rbind(
+    !!!list(
+      whole("high", candidates$fpr[1]),
+      thinned(defined[defined$part == "high", ]),
+      thinned(defined[defined$part == "low", ]),
+      whole("low", 1 - candidates$fpr[1])
+    )
+  )
   best <- candidates[candidates$optimum, ]
   ggplot2::ggplot(curves, ggplot2::aes(.data$fpr, .data$rzauc)) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey70") +

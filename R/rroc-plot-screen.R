@@ -23,6 +23,7 @@
 #' autoplot(hits, "heatmap")
 autoplot.rroc_screen <- function(object, type = "evidence", ..., n_best = NULL, newdata = NULL) {
   check_no_dots(...)
+  object <- read_saved(object)
   plots <- if (is_heatmap(type, newdata)) {
     lapply(
       heatmap_tables(object, newdata, check_count(n_best %||% 20, 1, 100, "n_best")),
@@ -42,8 +43,9 @@ autoplot.rroc_screen <- function(object, type = "evidence", ..., n_best = NULL, 
 #' @export
 tidy.rroc_screen <- function(x, type = "evidence", ..., n_best = NULL, newdata = NULL) {
   check_no_dots(...)
+  x <- read_saved(x)
   if (is_heatmap(type, newdata)) {
-    return(stack_tables(heatmap_tables(x, newdata, n_best %||% 20)))
+    return(vctrs::vec_rbind(!!!heatmap_tables(x, newdata, n_best %||% 20)))
   }
   if (!is.null(n_best)) {
     fail("argument", "`n_best` is for the heatmap's table.", "Use head() for the first rows.")
@@ -59,17 +61,7 @@ is_heatmap <- function(type, newdata) {
 }
 
 evidence_plots <- function(object, n_labels) {
-  needed <- c(
-    "outcome",
-    "marker",
-    "auc",
-    "rauc",
-    "rzauc",
-    "p_restricted",
-    "p_global",
-    "q_restricted",
-    "q_global"
-  )
+  needed <- c("outcome", "marker", "auc", "rauc", "rzauc", rroc_tests$p, rroc_tests$q)
   check_has_columns(object, needed)
   rows <- plain_table(object)[!is.na(object$rzauc), needed]
   if (nrow(rows) == 0) {
@@ -89,7 +81,7 @@ passing_kinds <- c("neither test", "restricted only", "classical only", "both")
 
 plot_evidence <- function(rows, n_labels) {
   tested <- !anyNA(rows$p_restricted)
-  rows <- rows[best_first(rows$p_restricted, rows$rzauc), ]
+  rows <- rows[order(rows[[rroc_tests$p[1]]], -abs(rows$rzauc)), ]
   rows$x <- if (tested) -log10(rows$p_global) else rows$auc
   rows$y <- if (tested) -log10(rows$p_restricted) else rows$rauc
   rows$passes <- passing_kinds[

@@ -14,6 +14,7 @@
 #' autoplot(validation, "table")
 autoplot.rroc_validation <- function(object, type = "performance", ...) {
   check_no_dots(...)
+  object <- read_saved(object)
   settings <- analysis_of(object, "rroc_validate")$settings
   plots <- list(performance = plot_performance, table = plot_confusion, stability = plot_stability)
   draw <- plots[[check_choice(type, names(plots))]]
@@ -48,16 +49,18 @@ marker_keys <- function(rows, width = 30) {
 }
 
 plot_performance <- function(rows) {
-  long <- stack_tables(lapply(names(shown_measures), function(measure) {
-    as_table(
-      key = marker_keys(rows),
-      rule = rows$rule,
-      measure = factor(rep(measure, nrow(rows)), names(shown_measures), shown_measures),
-      estimate = rows[[measure]],
-      low = rows[[paste0(measure, "_low")]],
-      high = rows[[paste0(measure, "_high")]]
-    )
-  }))
+  long <- vctrs::vec_rbind(
+    !!!lapply(names(shown_measures), function(measure) {
+      as_table(
+        key = marker_keys(rows),
+        rule = rows$rule,
+        measure = factor(rep(measure, nrow(rows)), names(shown_measures), shown_measures),
+        estimate = rows[[measure]],
+        low = rows[[paste0(measure, "_low")]],
+        high = rows[[paste0(measure, "_high")]]
+      )
+    })
+  )
   apart <- ggplot2::position_dodge(0.5)
   ggplot2::ggplot(long, ggplot2::aes(.data$estimate, .data$key, colour = .data$rule)) +
     ggplot2::geom_vline(

@@ -84,9 +84,9 @@ rroc_power <- function(
   hits <- as.vector(t(rowsum(do.call(rbind, hits), size)))
   found <- cpp_share_estimates(hits, n_sim, 0.95)
   table <- as_table(
-    n_pos = rep(n_pos, each = 2),
-    n_neg = rep(n_neg, each = 2),
-    test = rep(c("restricted", "global"), length(n_pos)),
+    n_pos = rep(n_pos, each = nrow(rroc_tests)),
+    n_neg = rep(n_neg, each = nrow(rroc_tests)),
+    test = rep(rroc_tests$name, length(n_pos)),
     power = found$estimate,
     std.error = found$std.error,
     conf.low = found$conf.low,
@@ -98,21 +98,21 @@ rroc_power <- function(
 
 # The rejections of each test in one block of studies.
 simulate_block <- function(block, threads, generator, alpha, n_perm, min_kept) {
-  with_own_seed(block$seed, {
-    markers <- replicate(
-      block$n_sim,
-      draw_study(generator, block$n_pos, block$n_neg),
-      simplify = FALSE
-    )
-    core <- core_settings("higher", n_perm, min_kept)
-  })
-  labels <- rep(c(TRUE, FALSE), c(block$n_pos, block$n_neg))
-  found <- cpp_rroc_screen(markers, labels, NULL, core, quiet_runner(threads))
-  vapply(
-    found[c("p_restricted", "p_global")],
-    function(p) sum(p <= alpha * (1 + 1e-12), na.rm = TRUE),
-    0
+  withr::local_seed(
+    block$seed,
+    .rng_kind = "Mersenne-Twister",
+    .rng_normal_kind = "Inversion",
+    .rng_sample_kind = "Rejection"
   )
+  markers <- replicate(
+    block$n_sim,
+    draw_study(generator, block$n_pos, block$n_neg),
+    simplify = FALSE
+  )
+  samples <- new_samples(rep(c(TRUE, FALSE), c(block$n_pos, block$n_neg)))
+  core <- core_settings("higher", n_perm, min_kept)
+  tests <- cpp_rroc_screen(markers, samples, core, quiet_runner(threads))$tests[rroc_tests$name]
+  vapply(tests, function(test) sum(test$p <= alpha * (1 + 1e-12), na.rm = TRUE), 0)
 }
 
 draw_study <- function(generator, n_pos, n_neg) {
@@ -137,11 +137,13 @@ draw_study <- function(generator, n_pos, n_neg) {
 #' @export
 tidy.rroc_power <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   plain_table(x)
 }
 
 #' @export
 print.rroc_power <- function(x, ...) {
+  x <- read_saved(x)
   if (!is_whole_result(x) || ...length() > 0) {
     return(print_plain(x, ...))
   }
@@ -151,10 +153,10 @@ print.rroc_power <- function(x, ...) {
   size <- paste(format_count(x$n_pos), "+", format_count(x$n_neg))
   figure <- sprintf("%s (%s)", format_fixed(x$power), format_fixed(x$std.error))
   of_test <- function(test) figure[match(paste(unique(size), test), paste(size, x$test))]
-  say_table(list(
-    "positive + negative" = unique(size),
-    restricted = of_test("restricted"),
-    classical = of_test("global")
+  tests <- rroc_tests[rroc_tests$name %in% x$test, ]
+  say_table(c(
+    list("positive + negative" = unique(size)),
+    rlang::set_names(lapply(tests$name, of_test), tests$label)
   ))
   if (!is.null(settings$pilot)) {
     say()
@@ -178,8 +180,10 @@ describe_power <- function(settings) {
 #' @export
 autoplot.rroc_power <- function(object, ...) {
   check_no_dots(...)
+  object <- read_saved(object)
   settings <- analysis_of(object, "rroc_power")$settings
   rows <- plain_table(object)
+  tests <- rroc_tests[rroc_tests$name %in% rows$test, ]
   ggplot2::ggplot(rows, ggplot2::aes(.data$n_pos, .data$power, colour = .data$test)) +
     ggplot2::geom_hline(yintercept = settings$alpha, colour = "grey60", linetype = "dotted") +
     (if (length(unique(rows$n_pos)) > 1) ggplot2::geom_line(ggplot2::aes(linetype = .data$test))) +
@@ -187,7 +191,7 @@ autoplot.rroc_power <- function(object, ...) {
       ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high),
       size = 0.25
     ) +
-    series_scales("Test", c("restricted", "global"), c("restricted", "classical")) +
+    series_scales("Test", tests$name, tests$label) +
     ggplot2::coord_cartesian(ylim = 0:1) +
     ggplot2::labs(
       x = "Samples in the positive class",

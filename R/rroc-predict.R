@@ -19,6 +19,7 @@
 #' augment(fit, later[c("id", "platelet")])
 predict.rroc_fit <- function(object, newdata = NULL, ...) {
   check_no_dots(...)
+  object <- read_saved(object)
   model <- rroc_model(object)
   classify(model, model_values(model, newdata))[[1]]
 }
@@ -27,8 +28,9 @@ predict.rroc_fit <- function(object, newdata = NULL, ...) {
 #' @export
 augment.rroc_fit <- function(x, newdata = NULL, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   add_columns(
-    newdata %||% fitted_data(x$markers, x$values, x$outcome, x$labels),
+    newdata %||% fitted_data(x$markers, x$values, x$outcome, x$samples$labels),
     x$markers,
     list(.pred_class = stats::predict(x, newdata))
   )

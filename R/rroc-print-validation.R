@@ -9,6 +9,7 @@ shown_measures <- c(
 
 #' @export
 print.rroc_validation <- function(x, ...) {
+  x <- read_saved(x)
   if (!is_whole_result(x) || ...length() > 0) {
     return(print_plain(x, ...))
   }

@@ -1,5 +1,6 @@
 #' @export
 print.rroc_fit <- function(x, ...) {
+  x <- read_saved(x)
   result <- x$result
   say("Restricted ROC of", as_shown(result$marker), "for", as_shown(result$outcome))
   say(
@@ -96,9 +97,15 @@ describe_tests <- function(n_perm, exact) {
 #' @param n The most rows to print for each outcome; a number.
 #' @export
 print.rroc_screen <- function(x, ..., n = 10) {
+  x <- read_saved(x)
   analysis <- attr(x, "analysis")
   outcomes <- vapply(analysis$outcomes, `[[`, "", "name")
-  if (!is_whole_result(x) || !all(x$outcome %in% outcomes) || ...length() > 0) {
+  if (
+    !is_whole_result(x) ||
+      !all(x$outcome %in% outcomes) ||
+      anyNA(marker_positions(x, analysis$markers$name)) ||
+      ...length() > 0
+  ) {
     return(print_plain(x, ..., n = if (!missing(n)) n))
   }
   for (outcome in analysis$outcomes) {
@@ -106,7 +113,7 @@ print.rroc_screen <- function(x, ..., n = 10) {
     if (nrow(rows) > 0) print_screen_outcome(rows, outcome, analysis, n)
   }
   say(
-    describe_direction(analysis$settings$direction),
+    describe_direction(analysis$settings$direction, analysis$markers$name),
     "rauc is in-sample, hence optimistic. rauc_cv is cross-validated, and above 0.5 means skill;",
     "rroc_validate() also allows for picking the best marker.",
     describe_strata(analysis$settings),
@@ -154,7 +161,7 @@ describe_hits <- function(rows) {
 
 screen_columns <- function(rows, analysis, tested) {
   describe <- function(part, threshold, j) {
-    side <- match(part, part_name(0:2)) - 1
+    side <- match(part, part_names) - 1
     scale <- analysis$markers$scale[[j]]
     if (is.na(side)) {
       "NA"
@@ -164,7 +171,7 @@ screen_columns <- function(rows, analysis, tested) {
       describe_kept(side, threshold, scale, marker_values(analysis$data, j))
     }
   }
-  range <- Map(describe, rows$part, rows$threshold, match(rows$marker, analysis$markers$name))
+  range <- Map(describe, rows$part, rows$threshold, marker_positions(rows, analysis$markers$name))
   columns <- c(
     list(
       range = as.character(unlist(range)),
@@ -173,7 +180,7 @@ screen_columns <- function(rows, analysis, tested) {
       rauc = format_fixed(rows$rauc, 2),
       rauc_cv = format_fixed(rows$rauc_cv, 2)
     ),
-    if (tested) lapply(rows[c("q_restricted", "q_global")], format_p)
+    if (tested) lapply(rows[rroc_tests$q], format_p)
   )
   c(list(marker = shorten(rows$marker, 80)), columns)
 }

@@ -2,7 +2,8 @@
 
 validate_by_resampling <- function(model, settings, threads) {
   data <- training_data(model)
-  n_smaller <- min(sum(data$labels, na.rm = TRUE), sum(!data$labels, na.rm = TRUE))
+  check_as_found(model)
+  n_smaller <- min(model$outcome$n_pos, model$outcome$n_neg)
   if (n_smaller < settings$n_folds) {
     fail(
       "too_few",
@@ -15,13 +16,16 @@ validate_by_resampling <- function(model, settings, threads) {
     )
   }
   held_out <- unlist(
-    replicate(settings$n_repeats, deal_folds(data$labels, settings$n_folds), simplify = FALSE),
+    lapply(seq_len(settings$n_repeats), function(i) {
+      folds <- cpp_deal_folds(data$samples, settings$n_folds, draw_seed())
+      unname(split(seq_along(folds), folds))
+    }),
     recursive = FALSE
   )
   core <- core_settings(
-    model$settings$direction,
+    "higher",
     n_perm = if (settings$is_screen) min(settings$n_perm, model$settings$n_perm) else 0L,
-    min_kept = as_share_kept(model$settings$min_kept, sum(!is.na(data$labels)))
+    min_kept = cpp_share_kept(model$settings$min_kept, model$outcome$n_pos + model$outcome$n_neg)
   )
   progress <- new_runner(threads, model$outcome$name)$report
   tests <- lapply(seq_along(held_out), function(i) {
@@ -34,36 +38,47 @@ validate_by_resampling <- function(model, settings, threads) {
     length(model$j)
   ))
   stability <- lapply(seq_along(model$j), bootstrap_marker, model, settings, threads)
-  summary <- stack_tables(lapply(stability, `[[`, "summary"))
+  summary <- vctrs::vec_rbind(!!!lapply(stability, `[[`, "summary"))
   restricted <- table$rule == "restricted"
   table$picked <- rep(picked, each = 2)
   table[names(summary)] <- summary[replace(cumsum(restricted), !restricted, NA), ]
-  list(table = table, stability = stack_tables(lapply(stability, `[[`, "replicates")))
+  list(table = table, stability = vctrs::vec_rbind(!!!lapply(stability, `[[`, "replicates")))
 }
 
-# The rows of each fold, with the classes spread evenly.
-deal_folds <- function(labels, n_folds) {
-  rows <- order(labels, stats::runif(length(labels)), na.last = NA)
-  unname(split(rows, rep_len(seq_len(n_folds), length(rows))))
+# Resampling judges the search, so it has nothing to say of a rule that the search did not give.
+check_as_found <- function(model) {
+  is_rounding <- function(shown, exact) {
+    identical(shown, exact) || shown %in% c(round(exact, 0:15), signif(exact, 1:15))
+  }
+  shown <- model$rules$restricted
+  found <- model$found$restricted
+  is_same <- shown$side == found$side & mapply(is_rounding, shown$threshold, found$threshold)
+  if (!all(is_same)) {
+    fail(
+      "edited",
+      sprintf(
+        "The rule of %s was edited, but resampling repeats the search and cannot judge that rule.",
+        quote_name(model$markers$name[!is_same][1])
+      ),
+      "Give `newdata` to validate it on another cohort."
+    )
+  }
 }
-
-# A count of the whole sample would be too strict for a training set.
-as_share_kept <- function(min_kept, n) if (min_kept < 1) min_kept else min_kept / (n + 1e-9)
 
 # The markers that have `ranks` without the held-out rows, with the rules that they then get.
 test_fold <- function(data, held_out, ranks, core, threads) {
-  training <- replace(data$labels, held_out, NA)
+  training <- leave_out(data$samples, held_out)
   screen <- function(values, core) {
-    cpp_rroc_screen(values, training, data$strata, core, quiet_runner(threads))
+    cpp_rroc_screen(values, training, core, quiet_runner(threads))
   }
   found <- screen(data$values, core)
-  j <- best_first(found$p_restricted, found$best$z)[ranks]
+  j <- best_first(list(found))[ranks]
   values <- lapply(j, marker_values, markers = data)
   list(
     j = j,
     markers = values,
     rules = screen(values, utils::modifyList(core, list(n_perm = 0L, with_rules = TRUE)))$rules,
-    labels = replace(data$labels, -held_out, NA)
+    samples = leave_out(data$samples, -held_out)
   )
 }
 
@@ -71,24 +86,22 @@ bootstrap_marker <- function(i, model, settings, threads) {
   name <- model$markers$name[i]
   found <- cpp_rroc_stability(
     marker_values(model$data, model$j[i]),
-    model$data$labels,
+    model$data$samples,
     model$settings$min_kept,
+    model$rules$restricted$side[i],
+    settings$conf_level,
     list(n_boot = settings$n_boot, seed = draw_seed(), stratified = TRUE),
     new_runner(threads, name)
   )
   thresholds <- report_thresholds(found$threshold, model$markers$scale[[i]])
-  is_same <- found$side == model$rules$restricted$side[i]
-  tail <- (1 - settings$conf_level) / 2
-  limits <- stats::quantile(
-    thresholds[is_same & found$side != 0],
-    c(tail, 1 - tail),
-    type = 1,
-    names = FALSE
+  limits <- report_thresholds(
+    c(found$limits$conf.low, found$limits$conf.high),
+    model$markers$scale[[i]]
   )
   n <- settings$n_boot
   list(
     summary = as_table(
-      same_part = mean(is_same),
+      same_part = found$same_side,
       threshold_low = limits[1],
       threshold_high = limits[2]
     ),

@@ -21,6 +21,12 @@
 #' If you have set a [future::plan()], blocks of markers go to its workers, with the same result.
 #' The limits are 10 million each of samples, markers and `n_perm`. See `vignette("large")`.
 #'
+#' @section Working with the table:
+#' You can filter, sort, group and edit the table with dplyr or base R, and then pass it to
+#' [rroc_transform()], [rroc_validate()] or the heatmap. They apply what each row shows, so a
+#' threshold that you round or change is the one that is used. A table with rows from several
+#' screens can still be plotted, and [rroc_transform()] applies its ranges to new data.
+#'
 #' @inheritParams rocrange-input
 #' @inheritParams rroc_fit
 #' @param n_perm The number of random relabellings that every marker gets, a whole number. `0` skips
@@ -46,6 +52,7 @@
 #'   | `n_perm` | The relabellings behind the p-values; if they differ, the larger number |
 #'   | `n_dropped` | Rows dropped for a missing marker or outcome |
 #'   | `note` | Why a marker could not be analysed; its figures are then `NA` |
+#'   | `position` | Only if markers share a name: the marker's number among those screened |
 #' @references Westfall PH, Young SS (1993). *Resampling-Based Multiple Testing*. Wiley.
 #' @seealso [autoplot.rroc_screen()]
 #' @family restricted ROC functions
@@ -78,24 +85,23 @@ rroc_screen <- function(
   spelled <- list(x = substitute(x), y = substitute(y))
   extras <- list(strata = rlang::enquo(strata))
   input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
-  strata <- read_strata(input)
   threads <- resolve_threads(threads)
   settings <- rroc_settings(input, direction, n_perm, min_kept, max_perm)
 
   check_flag(keep_data)
 
   found <- lapply(input$outcomes, function(outcome) {
-    screen_markers(input$markers, outcome, strata, settings, threads)
+    screen_markers(input$markers, outcome, settings, threads)
   })
-  table <- stack_tables(Map(rroc_table, found, list(input$markers), input$outcomes))
-  labels <- lapply(input$outcomes, `[[`, "labels")
+  table <- vctrs::vec_rbind(!!!Map(rroc_table, found, list(input$markers), input$outcomes))
+  samples <- lapply(input$outcomes, `[[`, "samples")
   new_result_table(
-    table[best_first(table$p_restricted, table$rzauc), ],
+    table[best_first(found), ],
     "rroc_screen",
     markers = marker_specs(input$markers),
     rules = lapply(found, kept_rules),
     data = if (keep_data) {
-      lapply(list(values = input$markers$values, labels = labels, strata = strata), own_copy)
+      lapply(list(values = input$markers$values, samples = samples), own_copy)
     },
     outcomes = lapply(input$outcomes, outcome_summary),
     skipped = input$skipped,
@@ -104,14 +110,14 @@ rroc_screen <- function(
 }
 
 # The core's answer for one outcome, from this process or from the workers of a future plan.
-screen_markers <- function(markers, outcome, strata, settings, threads) {
+screen_markers <- function(markers, outcome, settings, threads) {
   runner <- new_runner(threads, outcome$name)
   n <- length(markers$name)
   if (count_workers() == 0 || settings$n_perm == 0) {
-    return(cpp_rroc_screen(markers$values, outcome$labels, strata, settings, runner))
+    return(cpp_rroc_screen(markers$values, outcome$samples, settings, runner))
   }
   # No block holds more than 200 MB of values.
-  n_blocks <- min(n, max(count_workers(), ceiling(n / 2.5e7 * length(outcome$labels))))
+  n_blocks <- min(n, max(count_workers(), ceiling(n / 2.5e7 * length(outcome$samples$labels))))
   blocks <- unname(split(seq_len(n), ceiling(seq_len(n) / n * n_blocks)))
   on_blocks <- function(work, ...) {
     share <- function(j) list(values = marker_block(markers$values, j), offset = j[1] - 1L)
@@ -120,21 +126,19 @@ screen_markers <- function(markers, outcome, strata, settings, threads) {
       work,
       threads,
       outcome$name,
-      outcome$labels,
-      strata,
+      outcome$samples,
       settings,
       ...,
       .share = share
     )
   }
   tested <- on_blocks(test_block)
-  climbed <- on_blocks(climb_block, unlist(lapply(tested, `[[`, "optima")))
+  exceedances <- on_blocks(step_down_block, unlist(lapply(tested, `[[`, "observed")))
   cpp_rroc_conclude(
     markers$values,
-    outcome$labels,
-    strata,
+    outcome$samples,
     settings,
-    Map(c, tested, climbed),
+    Map(c, tested, exceedances),
     runner
   )
 }
@@ -143,6 +147,6 @@ test_block <- function(block, threads, ...) {
   cpp_rroc_test_block(block$values, ..., quiet_runner(threads))
 }
 
-climb_block <- function(block, threads, ...) {
-  cpp_rroc_climb_block(block$values, ..., block$offset, quiet_runner(threads))
+step_down_block <- function(block, threads, ...) {
+  cpp_rroc_step_down_block(block$values, ..., block$offset, quiet_runner(threads))
 }

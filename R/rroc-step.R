@@ -35,7 +35,7 @@ step_restrict <- function(
   skip = FALSE,
   id = recipes::rand_id("restrict")
 ) {
-  check_installed("recipes", "for step_restrict()")
+  rlang::check_installed("recipes", "for step_restrict().")
   check_outside(outside)
   step <- recipes::step(
     subclass = "restrict",

@@ -6,7 +6,8 @@
 #' to that in resampling.
 #'
 #' @param x A screen from [rroc_screen()], or the rows of it whose markers are to be restricted; or
-#'   a fit from [rroc_fit()].
+#'   a fit from [rroc_fit()]. With `newdata` and plain numeric markers, any table with the columns
+#'   `marker`, `part` and `threshold` will do.
 #' @param newdata A data frame or matrix with the markers, found by name. The default is the markers
 #'   that were analysed.
 #' @param ... Must be empty.
@@ -35,18 +36,14 @@ rroc_transform <- function(
   check_no_dots(...)
   check_outside(outside)
   check_flag(indicator)
-  model <- rroc_model(x, outcome)
+  is_bare <- is.data.frame(x) && (!inherits(x, "rroc_screen") || is.null(attr(x, "analysis")))
+  model <- if (is_bare) bare_model(x, outcome) else rroc_model(x, outcome)
   names <- model$markers$name
   check_one_each(names, rlang::set_names(names))
   given <- if (!is.null(newdata)) new_columns(newdata, model$markers)
   values <- model_values(model, newdata)
   rules <- model$rules$restricted
-  kept <- Map(
-    function(values, side, threshold) if (side == 2) values < threshold else values >= threshold,
-    values,
-    rules$side,
-    rules$threshold
-  )
+  kept <- cpp_rroc_in_range(values, rules)
   recoded <- Map(
     recode_outside,
     values,

@@ -78,7 +78,9 @@ rroc_validate <- function(
   n_best <- check_count(n_best, 1, .Machine$integer.max)
   threads <- resolve_threads(threads)
   outcomes <- if (settings$is_screen && nrow(x) > 0) unique(x[["outcome"]])
-  models <- lapply(outcomes %||% list(NULL), function(outcome) rroc_model(x, outcome, n_best))
+  models <- lapply(outcomes %||% list(NULL), function(outcome) {
+    rroc_model(x, if (!is.null(outcome)) as.character(outcome), n_best)
+  })
   results <- lapply(models, function(model) {
     if (settings$resampled) {
       validate_by_resampling(model, settings, threads)
@@ -87,56 +89,24 @@ rroc_validate <- function(
     }
   })
   new_result_table(
-    stack_tables(lapply(results, `[[`, "table")),
+    vctrs::vec_rbind(!!!lapply(results, `[[`, "table")),
     "rroc_validation",
     outcomes = lapply(models, `[[`, "outcome"),
-    stability = if (settings$resampled) stack_tables(lapply(results, `[[`, "stability")),
+    stability = if (settings$resampled) vctrs::vec_rbind(!!!lapply(results, `[[`, "stability")),
     settings = c(settings, models[[1]]$settings["strata"])
   )
 }
 
 validate_on <- function(newdata, model, settings) {
-  labels <- model_labels(model, newdata)
-  if (all(is.na(labels))) {
+  samples <- model_samples(model, newdata)
+  if (all(is.na(samples$labels))) {
     fail(
       "data",
       sprintf("No row of `newdata` is in a class of %s.", quote_name(model$outcome$name))
     )
   }
-  test <- list(markers = model_values(model, newdata), rules = model$rules, labels = labels)
+  test <- list(markers = model_values(model, newdata), rules = model$rules, samples = samples)
   list(table = validation_table(model, list(test), settings))
-}
-
-# Two rows for each marker: its restricted rule, then its unrestricted one.
-validation_table <- function(model, tests, settings) {
-  n <- length(model$j)
-  values <- if (is.null(model$data)) list(NULL) else model_values(model, NULL)
-  ranges <- function(rules) {
-    unlist(Map(describe_kept, rules$side, rules$threshold, model$markers$scale, values))
-  }
-  assess <- function(rule) {
-    tests <- lapply(tests, function(test) replace(test, "rules", test$rules[rule]))
-    found <- cpp_rroc_assess(tests, settings$n_folds, settings$prevalence, settings$conf_level)
-    counts <- found$counts
-    n_pos <- counts$tp + counts$fn + counts$pos_unclassified
-    n_neg <- counts$tn + counts$fp + counts$neg_unclassified
-    about <- list(
-      outcome = rep(model$outcome$name, n),
-      marker = model$markers$name,
-      rule = rep(rule, n),
-      rank = model$rules$rank,
-      range = ranges(model$rules[[rule]]),
-      n_pos = n_pos,
-      n_neg = n_neg,
-      n_dropped = round(length(tests[[1]]$labels) - n_pos - n_neg, 9)
-    )
-    do.call(
-      as_table,
-      c(about, counts, estimate_columns(found$measures), limit_columns(found$measures))
-    )
-  }
-  table <- stack_tables(lapply(c("restricted", "unrestricted"), assess))
-  table[order(rep(seq_len(n), 2)), ]
 }
 
 #' @rdname rroc_validate
@@ -144,6 +114,7 @@ validation_table <- function(model, tests, settings) {
 #' @export
 tidy.rroc_validation <- function(x, type = "performance", ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   switch(
     check_choice(type, c("performance", "table", "stability")),
     performance = plain_table(x),
@@ -156,17 +127,19 @@ confusion_table <- function(x) {
   outcomes <- analysis_of(x, "rroc_validate")$outcomes
   names(outcomes) <- vapply(outcomes, `[[`, "", "name")
   cells <- c("tp", "fn", "pos_unclassified", "fp", "tn", "neg_unclassified")
-  stack_tables(lapply(seq_len(nrow(x)), function(i) {
-    classes <- levels(class_factor(NA, outcomes[[x$outcome[i]]], "unclassifiable"))[c(2, 1, 3)]
-    as_table(
-      outcome = rep(x$outcome[i], 6),
-      marker = rep(x$marker[i], 6),
-      rule = rep(x$rule[i], 6),
-      truth = rep(classes[1:2], each = 3),
-      predicted = rep(classes, 2),
-      n = vapply(cells, function(cell) x[[cell]][i], 0, USE.NAMES = FALSE)
-    )
-  }))
+  vctrs::vec_rbind(
+    !!!lapply(seq_len(nrow(x)), function(i) {
+      classes <- levels(class_factor(NA, outcomes[[x$outcome[i]]], "unclassifiable"))[c(2, 1, 3)]
+      as_table(
+        outcome = rep(x$outcome[i], 6),
+        marker = rep(x$marker[i], 6),
+        rule = rep(x$rule[i], 6),
+        truth = rep(classes[1:2], each = 3),
+        predicted = rep(classes, 2),
+        n = vapply(cells, function(cell) x[[cell]][i], 0, USE.NAMES = FALSE)
+      )
+    })
+  )
 }
 
 stability_table <- function(x) {

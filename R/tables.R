@@ -1,50 +1,46 @@
-# Tables without a dependency on dplyr.
+# Tibbles, and those results that are tibbles with a printout of their own.
 
+# As tibble(), without its checks, which take longer than a small analysis does.
 as_table <- function(...) {
   columns <- list(...)
   tibble::new_tibble(columns, nrow = length(columns[[1]]))
 }
 
-plain_table <- function(table) do.call(as_table, lapply(table, identity))
+plain_table <- function(table) tibble::new_tibble(lapply(table, identity), nrow = nrow(table))
 
-# The tables have the same columns.
-stack_tables <- function(tables) {
-  if (length(tables) == 1) {
-    return(tables[[1]])
-  }
-  do.call(as_table, do.call(Map, c(list(function(...) c(...)), unname(lapply(tables, as.list)))))
-}
-
-# A tibble with a printout of its own, for which it keeps `...` as its analysis.
+# The table keeps `...` as its analysis, with its `columns` and `rows` as they are now.
 new_result_table <- function(table, class, ...) {
-  analysis <- list(format = 1L, ..., columns = names(table), keys = row_keys(table))
+  analysis <- new_saved(list(..., columns = names(table), rows = table))
   structure(table, class = c(class, class(table)), analysis = analysis)
 }
 
-# A number that tells a row from those of other results.
-row_keys <- function(table) {
-  keys <- double(nrow(table))
-  for (column in Filter(is.numeric, as.list(table))) {
-    keys <- 0.75 * keys + replace(column, !is.finite(column), 0)
-  }
-  keys
+# For each row of `x`, the first row of `table` that agrees with it in `columns`, or NA.
+match_rows <- function(x, table, columns = intersect(names(x), names(table))) {
+  tryCatch(
+    vctrs::vec_match(plain_table(x)[columns], plain_table(table)[columns]),
+    vctrs_error = function(e) rep(NA_integer_, nrow(x))
+  )
 }
 
-# FALSE after rows of other results were bound on, which the analysis does not describe.
+# FALSE if figures were changed, or rows were bound on, which the analysis does not describe.
 has_own_rows <- function(x) {
-  analysis <- attr(x, "analysis")
-  keys <- row_keys(plain_table(x)[analysis$columns])
-  n_each <- function(these) tabulate(match(these, analysis$keys), length(analysis$keys))
-  all(keys %in% analysis$keys) && all(n_each(keys) <= n_each(analysis$keys))
+  made <- attr(x, "analysis")$rows
+  figures <- names(Filter(is.numeric, as.list(made)))
+  n_each <- function(rows) tabulate(match_rows(rows, made, figures), nrow(made))
+  n_given <- n_each(x)
+  sum(n_given) == nrow(x) && all(n_given <= n_each(made))
 }
 
-# After select() or mutate(), users want to see the columns they made, not our summary.
+# After select(), mutate() or group_by(), users want to see what they made, not our summary.
 is_whole_result <- function(x) {
-  identical(names(x), attr(x, "analysis")$columns) && nrow(x) > 0 && has_own_rows(x)
+  identical(names(x), attr(x, "analysis")$columns) &&
+    !inherits(x, c("grouped_df", "rowwise_df")) &&
+    nrow(x) > 0 &&
+    has_own_rows(x)
 }
 
 print_plain <- function(x, ...) {
-  print(plain_table(x), ...)
+  print(if (inherits(x, "grouped_df")) `class<-`(x, class(x)[-1]) else plain_table(x), ...)
   invisible(x)
 }
 
@@ -55,10 +51,10 @@ check_has_columns <- function(table, columns) {
   }
 }
 
-analysis_of <- function(x, maker, check_rows = TRUE) {
+analysis_of <- function(x, maker) {
   analysis <- attr(x, "analysis")
   check_has_columns(x, analysis$columns)
-  if (is.null(analysis) || nrow(x) == 0 || (check_rows && !has_own_rows(x))) {
+  if (is.null(analysis) || nrow(x) == 0 || !has_own_rows(x)) {
     cure <- sprintf("Use the result of %s(), or some of its rows.", maker)
     fail("data", "The table has no rows, or has rows that were changed or added.", cure)
   }

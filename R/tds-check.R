@@ -21,6 +21,7 @@ tds_check <- function(fit) {
   if (!inherits(fit, "tds_fit")) {
     fail_argument("fit", "a result of tds_fit()", fit)
   }
+  fit <- read_saved(fit)
   parameters_of(fit)
   empirical <- function(...) {
     found <- cpp_tds_empirical(
@@ -62,16 +63,15 @@ tds_check <- function(fit) {
     kurtosis_neg = shape[[2, 1]],
     kurtosis_pos = shape[[2, 2]]
   )
-  structure(
+  new_saved(
     list(
-      format = 1L,
       marker = fit$markers$name,
       outcome = fit$outcome,
       result = result,
       curves = rbind(fitted, observed),
-      residuals = stack_tables(residuals)
+      residuals = vctrs::vec_rbind(!!!residuals)
     ),
-    class = "tds_check"
+    "tds_check"
   )
 }
 
@@ -84,6 +84,7 @@ residual_shape <- function(rows) {
 
 #' @export
 print.tds_check <- function(x, ...) {
+  x <- read_saved(x)
   result <- x$result
   say("Binormal check of", as_shown(x$marker), "for", as_shown(x$outcome$name))
   say(describe_classes(x$outcome))
@@ -112,6 +113,7 @@ print.tds_check <- function(x, ...) {
 #' @export
 glance.tds_check <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   x$result
 }
 
@@ -119,6 +121,7 @@ glance.tds_check <- function(x, ...) {
 #' @export
 tidy.tds_check <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   x$residuals
 }
 
@@ -126,9 +129,12 @@ tidy.tds_check <- function(x, ...) {
 #' @export
 autoplot.tds_check <- function(object, ...) {
   check_no_dots(...)
-  rows <- stack_tables(lapply(split(object$residuals, object$residuals$class), function(rows) {
-    rows[thin_curve(rows$normal - rows$normal[1]), ]
-  }))
+  object <- read_saved(object)
+  rows <- vctrs::vec_rbind(
+    !!!lapply(split(object$residuals, object$residuals$class), function(rows) {
+      rows[thin_curve(rows$normal - rows$normal[1]), ]
+    })
+  )
   levels(rows$class) <- paste(shorten(levels(rows$class), 20), c("(negative)", "(positive)"))
   quantiles <- ggplot2::ggplot(rows, ggplot2::aes(.data$normal, .data$residual)) +
     ggplot2::geom_abline(colour = "grey60") +

@@ -59,10 +59,7 @@ tds_design <- function(
   if (sum(as.double(sizes)) > tds_most_subjects) {
     fail_limit("A design", tds_most_subjects, sum(as.double(sizes)), "subjects")
   }
-  design <- structure(
-    list(format = 1L, cutpoints = cutpoints, sizes = sizes, unit = unit),
-    class = "tds_design"
-  )
+  design <- new_saved(list(cutpoints = cutpoints, sizes = sizes, unit = unit), "tds_design")
   if (is.null(population)) {
     return(design)
   }
@@ -99,11 +96,12 @@ place_design <- function(design, population) {
   if (!inherits(design, "tds_design")) {
     fail_argument("design", "a result of tds_design()", design)
   }
+  design <- read_saved(design)
   if (design$unit == "value") {
     return(design)
   }
   marker <- if (inherits(population, "tds_model")) {
-    cpp_tds_population(population, double())
+    cpp_tds_population(read_saved(population), double())
   } else if (is.numeric(population) && is.null(dim(population))) {
     list(mean = mean(population, na.rm = TRUE), sd = stats::sd(population, na.rm = TRUE))
   }
@@ -142,6 +140,7 @@ design_name <- function(design) {
 
 #' @export
 print.tds_design <- function(x, ...) {
+  x <- read_saved(x)
   say("A test-result-dependent design of", count_of(sum(x$sizes), "subject"))
   say()
   columns <- list(

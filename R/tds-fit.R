@@ -61,7 +61,6 @@ tds_fit <- function(
   check_no_dots(...)
   settings <- list(
     method = check_choice(method, names(tds_methods)),
-    direction = check_direction(direction),
     max_iterations = check_count(max_iterations, 1, 1e4)
   )
   if (!is.null(cohort) && method != "ipw") {
@@ -75,11 +74,12 @@ tds_fit <- function(
   spelled <- list(x = substitute(x), y = substitute(y))
   input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
   check_one_marker(input$markers)
+  settings$direction <- marker_directions(direction, input$markers$name)
   check_numeric_scale(input$markers$scale[[1]], input$markers$name)
   regions <- if (method == "srs") {
     list(
       cutpoints = double(),
-      values = double(length(input$outcomes[[1]]$labels)),
+      values = double(length(input$outcomes[[1]]$samples$labels)),
       model = double(),
       rises = TRUE
     )
@@ -91,7 +91,7 @@ tds_fit <- function(
   }
   if (method == "np") {
     # Unused, but a misspelt one should not pass.
-    read_covariates(covariates, table, !is.na(input$outcomes[[1]]$labels))
+    read_covariates(covariates, table, !is.na(input$outcomes[[1]]$samples$labels))
   }
   fit <- read_tds_sample(
     input,
@@ -109,27 +109,22 @@ tds_fit <- function(
   if (method != "np") {
     fit$parameters <- estimate_parameters(fit)
   }
-  fit <- structure(fit, class = "tds_fit")
+  fit <- new_saved(fit, "tds_fit")
   fit$auc <- tds_auc(fit)
   report_design(fit, if (method == "srs") input$extras$component$values)
   fit
 }
 
 read_tds_sample <- function(input, table, covariates, regions, cohort, settings, na_rm) {
-  outcome <- only_outcome(input)
   y <- as.double(marker_values(input$markers, 1))
-  used <- !is.na(outcome$labels) & !is.na(y)
-  covariates <- read_covariates(covariates, table, used)
-  lacking <- used & rowSums(is.na(covariates$x)) > 0
-  if (!na_rm && any(lacking)) {
-    fail(
-      "missing",
-      sprintf("The covariates have missing values in %s.", count_of(sum(lacking), "row")),
-      "Use `na_rm = TRUE` to drop those rows."
-    )
-  }
-  outcome <- drop_rows_without(outcome, is.na(y) | lacking)
-  used <- used & !lacking
+  covariates <- add_covariates(
+    drop_rows_without(only_outcome(input), is.na(y)),
+    covariates,
+    table,
+    na_rm
+  )
+  outcome <- covariates$outcome
+  used <- !is.na(outcome$samples$labels)
   if (sum(used) > tds_most_subjects) {
     fail_limit("A fit", tds_most_subjects, sum(used), "subjects")
   }
@@ -155,6 +150,8 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
       c(random_component_cure, "If the whole cohort's markers are known, use `method = \"ipw\"`.")
     )
   }
+  samples <- take_samples(outcome$samples, used)
+  samples$strata <- as.integer(component)
   region <- region_of(regions$values[used], regions$cutpoints)
   sampled <- tabulate(region, length(regions$cutpoints) + 1)
   counts <- if (settings$method == "ipw") {
@@ -164,7 +161,6 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
   }
   sign <- if (settings$direction == "lower") -1 else 1
   list(
-    format = 1L,
     outcome = outcome_summary(outcome),
     markers = marker_specs(input$markers),
     covariates = covariates$spec,
@@ -175,10 +171,8 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
     rows = which(used),
     data = tds_data(
       y[used],
-      outcome$labels[used],
-      covariates$x[used, , drop = FALSE],
+      samples,
       region,
-      component,
       regions,
       counts,
       sign
@@ -194,7 +188,7 @@ estimate_parameters <- function(fit) {
     cpp_tds_fit(data, method_code(fit$settings$method), fit$settings$max_iterations),
     fit
   )
-  covariates <- colnames(data$covariates)
+  covariates <- colnames(data$samples$covariates)
   class <- fit$outcome$name
   regions <- seq_along(fit$regions$sampled)
   means <- c("(Intercept)", class, covariates, sprintf("%s:%s", class, covariates))

@@ -195,15 +195,14 @@ read_cohort_counts <- function(cohort, regions, sampled, table) {
   as.double(counts)
 }
 
-# The core wants higher values to point to the positive class, and regions in that order.
-tds_data <- function(y, labels, x, region, component, regions, cohort_counts, sign) {
+# The core wants higher values to point to the positive class, and regions in that order. The
+# strata of `samples` are the components.
+tds_data <- function(y, samples, region, regions, cohort_counts, sign) {
   flipped <- regions$rises != (sign > 0)
   list(
     y = sign * y,
-    d = labels,
-    covariates = x,
+    samples = samples,
     region = if (flipped) length(regions$cutpoints) + 2L - region else region,
-    is_random = component == 0,
     cutpoints = sort(sign * regions$model),
     cohort_counts = if (flipped) rev(cohort_counts) else cohort_counts,
     sign = sign,
@@ -222,7 +221,7 @@ check_fitted <- function(found, fit) {
     return(found)
   }
   class <- sprintf("the %s class", c("negative", "positive")[max(found$class, 0) + 1])
-  covariates <- colnames(fit$data$covariates)
+  covariates <- colnames(fit$data$samples$covariates)
   cause <- tds_causes[found$failure]
   switch(
     cause,

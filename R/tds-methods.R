@@ -25,34 +25,16 @@
 #' confint(fit)
 tidy.tds_fit <- function(x, ..., conf_level = 0.95) {
   check_no_dots(...)
+  x <- read_saved(x)
   parameters <- parameters_of(x)
-  estimate <- unname(parameters$estimate)
-  error <- sqrt(unname(diag(parameters$covariance)))
-  kind <- parameters$kind
-  limit <- function(z) {
-    probit <- stats::qnorm(pmin(ifelse(kind == "share", estimate, NA), 1))
-    of_share <- ifelse(
-      is.finite(probit),
-      stats::pnorm(probit + z * error / stats::dnorm(probit)),
-      estimate
-    )
-    ifelse(
-      kind == "mean",
-      estimate + z * error,
-      ifelse(kind == "sd", estimate * exp(z * error / estimate), of_share)
-    )
-  }
-  z <- stats::qnorm((1 + check_share(conf_level)) / 2)
-  statistic <- ifelse(kind == "mean", estimate / error, NA)
-  as_table(
-    term = names(parameters$estimate),
-    estimate = estimate,
-    std.error = error,
-    statistic = statistic,
-    p.value = 2 * stats::pnorm(-abs(statistic)),
-    conf.low = limit(-z),
-    conf.high = limit(z)
+  tests <- cpp_tds_test_parameters(
+    parameters$estimate,
+    diag(parameters$covariance),
+    match(parameters$kind, c("mean", "sd", "share")) - 1L,
+    check_share(conf_level)
   )
+  columns <- c("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
+  do.call(as_table, c(list(term = names(parameters$estimate)), tests[columns]))
 }
 
 parameters_of <- function(fit) {
@@ -66,6 +48,7 @@ is_coefficient <- function(fit) parameters_of(fit)$kind != "share"
 #' @export
 glance.tds_fit <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   as_table(
     marker = x$markers$name,
     method = x$settings$method,
@@ -85,6 +68,7 @@ glance.tds_fit <- function(x, ...) {
 #' @export
 augment.tds_fit <- function(x, newdata = NULL, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   if (!is.null(newdata)) {
     labels <- read_new_labels(x$outcome, newdata)
     columns <- residual_columns(
@@ -99,11 +83,11 @@ augment.tds_fit <- function(x, newdata = NULL, ...) {
   y <- data$sign * data$y
   region <- reorder_regions(seq_along(x$weights), data)[data$region]
   columns <- c(
-    as_column_list(data$covariates),
+    as_column_list(data$samples$covariates),
     list(.row = x$rows, .region = region, .weight = x$weights[region]),
-    if (!is.null(x$parameters)) residual_columns(x, y, data$d, data$covariates)
+    if (!is.null(x$parameters)) residual_columns(x, y, data$samples$labels, data$samples$covariates)
   )
-  add_columns(fitted_data(x$markers, y, x$outcome, data$d), x$markers, columns)
+  add_columns(fitted_data(x$markers, y, x$outcome, data$samples$labels), x$markers, columns)
 }
 
 residual_columns <- function(fit, y, labels, covariates) {
@@ -118,11 +102,15 @@ residual_columns <- function(fit, y, labels, covariates) {
 
 #' @rdname tidy.tds_fit
 #' @export
-coef.tds_fit <- function(object, ...) parameters_of(object)$estimate[is_coefficient(object)]
+coef.tds_fit <- function(object, ...) {
+  object <- read_saved(object)
+  parameters_of(object)$estimate[is_coefficient(object)]
+}
 
 #' @rdname tidy.tds_fit
 #' @export
 vcov.tds_fit <- function(object, ...) {
+  object <- read_saved(object)
   parameters_of(object)$covariance[is_coefficient(object), is_coefficient(object)]
 }
 
@@ -130,6 +118,7 @@ vcov.tds_fit <- function(object, ...) {
 #' @export
 confint.tds_fit <- function(object, parm = NULL, level = 0.95, ...) {
   check_no_dots(...)
+  object <- read_saved(object)
   rows <- tidy(object, conf_level = check_share(level))[is_coefficient(object), ]
   chosen <- if (is.character(parm)) match(parm, rows$term) else seq_len(nrow(rows))[parm %||% TRUE]
   if (anyNA(chosen)) {
@@ -141,6 +130,7 @@ confint.tds_fit <- function(object, parm = NULL, level = 0.95, ...) {
 #' @rdname tidy.tds_fit
 #' @export
 logLik.tds_fit <- function(object, ...) {
+  object <- read_saved(object)
   value <- parameters_of(object)$log_likelihood
   if (is.na(value)) {
     fail(
@@ -155,6 +145,7 @@ logLik.tds_fit <- function(object, ...) {
 #' @rdname tidy.tds_fit
 #' @export
 fitted.tds_fit <- function(object, ...) {
+  object <- read_saved(object)
   parameters_of(object)
   augment(object, ...)$.fitted
 }
@@ -162,6 +153,7 @@ fitted.tds_fit <- function(object, ...) {
 #' @rdname tidy.tds_fit
 #' @export
 residuals.tds_fit <- function(object, ...) {
+  object <- read_saved(object)
   parameters_of(object)
   augment(object, ...)$.resid
 }
@@ -169,10 +161,14 @@ residuals.tds_fit <- function(object, ...) {
 #' @rdname tidy.tds_fit
 #' @importFrom stats nobs
 #' @export
-nobs.tds_fit <- function(object, ...) length(object$rows)
+nobs.tds_fit <- function(object, ...) {
+  object <- read_saved(object)
+  length(object$rows)
+}
 
 #' @export
 print.tds_fit <- function(x, ...) {
+  x <- read_saved(x)
   say(sprintf(
     "ROC of %s for %s, %s",
     as_shown(x$markers$name),
@@ -220,6 +216,7 @@ describe_method <- function(fit) {
 #' @export
 summary.tds_fit <- function(object, ...) {
   check_no_dots(...)
+  object <- read_saved(object)
   structure(
     list(fit = object, coefficients = if (!is.null(object$parameters)) tidy(object)),
     class = "summary.tds_fit"

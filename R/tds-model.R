@@ -44,7 +44,6 @@ tds_model <- function(
     fail("argument", "`shape` is for `errors = \"skew-normal\"`.")
   }
   model <- list(
-    format = 1L,
     prevalence = check_share(prevalence),
     intercept = check_number(intercept),
     shift = check_number(shift),
@@ -55,17 +54,19 @@ tds_model <- function(
     errors = errors,
     shape = as.double(shape)
   )
-  structure(model, class = "tds_model")
+  new_saved(model, "tds_model")
 }
 
 check_tds_model <- function(model) {
   if (!inherits(model, "tds_model")) {
     fail_argument("model", "a result of tds_model()", model)
   }
+  read_saved(model)
 }
 
 #' @export
 print.tds_model <- function(x, ...) {
+  x <- read_saved(x)
   marker <- cpp_tds_population(x, double())
   say(sprintf(
     "A population with prevalence %g and %s errors%s",

@@ -54,7 +54,7 @@ tds_plan <- function(
 ) {
   check_given("model", "designs")
   check_no_dots(...)
-  check_tds_model(model)
+  model <- check_tds_model(model)
   n_sim <- check_count(n_sim, 2, 1e6)
   n_cohort <- check_count(n_cohort, 0, tds_most_screened)
   methods <- unique(vapply(
@@ -88,7 +88,7 @@ tds_plan <- function(
   )
   sums <- run_blocks(blocks, simulate_studies, threads, "studies", settings = settings)
   sums <- lapply(unname(split(sums, arm)), Reduce, f = function(a, b) Map(`+`, a, b))
-  table <- stack_tables(Map(summarise_arm, arms, sums, list(targets), n_sim))
+  table <- vctrs::vec_rbind(!!!Map(summarise_arm, arms, sums, list(targets), n_sim))
   yardstick <- table[table$design %in% names(Filter(function(arm) arm$is_yardstick, arms)), ]
   key <- function(rows) paste(rows$n, rows$x, rows$fpr)
   table$efficiency <- yardstick$mse[match(key(table), key(yardstick))] / table$mse

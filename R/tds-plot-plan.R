@@ -34,6 +34,7 @@ plan_axes <- c(
 #' autoplot(plan, by = "central")
 autoplot.tds_plan <- function(object, ..., by = "design", measure = "se") {
   check_no_dots(...)
+  object <- read_saved(object)
   analysis <- analysis_of(object, "tds_plan")
   check_choice(by, c("design", names(plan_axes)))
   rows <- plain_table(object)

@@ -1,6 +1,7 @@
 #' @export
 tidy.tds_plan <- function(x, ...) {
   check_no_dots(...)
+  x <- read_saved(x)
   plain_table(x)
 }
 
@@ -14,6 +15,7 @@ target_names <- function(rows) {
 
 #' @export
 print.tds_plan <- function(x, ...) {
+  x <- read_saved(x)
   if (!is_whole_result(x) || ...length() > 0) {
     return(print_plain(x, ...))
   }

@@ -76,6 +76,7 @@ ask_fits <- function(fits, rates, newdata, conf_level, n_boot, threads) {
   if (is.object(fits) || !is.list(fits) || length(fits) == 0) {
     fits <- list(fits)
   }
+  fits <- lapply(fits, read_saved)
   covariates <- lapply(fits, asked_covariates, newdata)
   shown <- if (!is.null(newdata)) {
     columns <- lapply(fits, function(fit) {
@@ -100,7 +101,7 @@ ask_fits <- function(fits, rates, newdata, conf_level, n_boot, threads) {
   }
   methods <- vapply(fits, function(fit) fit$settings$method %||% "truth", "")
   labels <- make.unique(ifelse(nzchar(rlang::names2(fits)), rlang::names2(fits), methods))
-  stack_tables(Map(ask, fits, covariates, labels))
+  vctrs::vec_rbind(!!!Map(ask, fits, covariates, labels))
 }
 
 asked_covariates <- function(fit, newdata) {
@@ -206,6 +207,7 @@ autoplot.tds_roc <- function(object, ...) {
 #' @rdname tds_roc
 #' @export
 autoplot.tds_fit <- function(object, ...) {
+  object <- read_saved(object)
   autoplot(tds_roc(object, ...)) +
     ggplot2::labs(title = marker_title(object$markers$name, object$outcome$name))
 }

@@ -20,7 +20,7 @@
 tds_simulate <- function(model, design, ..., n_cohort = 0) {
   check_given("model", "design")
   check_no_dots(...)
-  check_tds_model(model)
+  model <- check_tds_model(model)
   design <- place_design(design, model)
   check_fillable(design, model)
   drawn <- cpp_tds_draw(model, design, check_count(n_cohort, 0, tds_most_screened), draw_seed())

@@ -42,8 +42,9 @@ for each sample.}
 \item{positive, negative}{The outcome's values in each class; vectors. Not needed for 0/1 and
 logical outcomes. With several outcomes, they apply to all, or are lists named by outcome.}
 
-\item{direction}{\code{"higher"} if higher values point to the positive class, or \code{"lower"}. It is
-never guessed from the data, which would bias the AUC upwards.}
+\item{direction}{\code{"higher"} if higher values point to the positive class, or \code{"lower"}; one
+string, one for each marker, or named by marker, as in \code{c(albumin = "lower")}. It is never
+guessed from the data, which would bias the AUC upwards.}
 
 \item{na_rm}{\code{TRUE} drops rows with a missing value, marker by marker, and counts them. \code{FALSE}
 makes them an error.}

@@ -43,8 +43,9 @@ for each sample.}
 \item{positive, negative}{The outcome's values in each class; vectors. Not needed for 0/1 and
 logical outcomes. With several outcomes, they apply to all, or are lists named by outcome.}
 
-\item{direction}{\code{"higher"} if higher values point to the positive class, or \code{"lower"}. It is
-never guessed from the data, which would bias the AUC upwards.}
+\item{direction}{\code{"higher"} if higher values point to the positive class, or \code{"lower"}; one
+string, one for each marker, or named by marker, as in \code{c(albumin = "lower")}. It is never
+guessed from the data, which would bias the AUC upwards.}
 
 \item{na_rm}{\code{TRUE} drops rows with a missing value, marker by marker, and counts them. \code{FALSE}
 makes them an error.}
@@ -85,6 +86,7 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{n_perm} \tab The relabellings behind the p-values; if they differ, the larger number \cr
    \code{n_dropped} \tab Rows dropped for a missing marker or outcome \cr
    \code{note} \tab Why a marker could not be analysed; its figures are then \code{NA} \cr
+   \code{position} \tab Only if markers share a name: the marker's number among those screened \cr
 }
 }
 \description{
@@ -111,6 +113,14 @@ distribution.
 
 If you have set a \code{\link[future:plan]{future::plan()}}, blocks of markers go to its workers, with the same result.
 The limits are 10 million each of samples, markers and \code{n_perm}. See \code{vignette("large")}.
+}
+
+\section{Working with the table}{
+
+You can filter, sort, group and edit the table with dplyr or base R, and then pass it to
+\code{\link[=rroc_transform]{rroc_transform()}}, \code{\link[=rroc_validate]{rroc_validate()}} or the heatmap. They apply what each row shows, so a
+threshold that you round or change is the one that is used. A table with rows from several
+screens can still be plotted, and \code{\link[=rroc_transform]{rroc_transform()}} applies its ranges to new data.
 }
 
 \examples{

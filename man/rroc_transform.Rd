@@ -15,7 +15,8 @@ rroc_transform(
 }
 \arguments{
 \item{x}{A screen from \code{\link[=rroc_screen]{rroc_screen()}}, or the rows of it whose markers are to be restricted; or
-a fit from \code{\link[=rroc_fit]{rroc_fit()}}.}
+a fit from \code{\link[=rroc_fit]{rroc_fit()}}. With \code{newdata} and plain numeric markers, any table with the columns
+\code{marker}, \code{part} and \code{threshold} will do.}
 
 \item{newdata}{A data frame or matrix with the markers, found by name. The default is the markers
 that were analysed.}

@@ -251,8 +251,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_roc_compare
-Rcpp::List cpp_roc_compare(const Rcpp::List& data, const Rcpp::List& other, const std::vector<int>& first, const std::vector<int>& second, bool paired, const Rcpp::List& region, const Rcpp::List& plan, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_roc_compare(SEXP dataSEXP, SEXP otherSEXP, SEXP firstSEXP, SEXP secondSEXP, SEXP pairedSEXP, SEXP regionSEXP, SEXP planSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_roc_compare(const Rcpp::List& data, const Rcpp::List& other, const std::vector<int>& first, const std::vector<int>& second, bool paired, int alternative, double confidence, const Rcpp::List& region, const Rcpp::List& plan, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_roc_compare(SEXP dataSEXP, SEXP otherSEXP, SEXP firstSEXP, SEXP secondSEXP, SEXP pairedSEXP, SEXP alternativeSEXP, SEXP confidenceSEXP, SEXP regionSEXP, SEXP planSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
@@ -260,96 +260,102 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<int>& >::type first(firstSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type second(secondSEXP);
     Rcpp::traits::input_parameter< bool >::type paired(pairedSEXP);
+    Rcpp::traits::input_parameter< int >::type alternative(alternativeSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type region(regionSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_compare(data, other, first, second, paired, region, plan, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_compare(data, other, first, second, paired, alternative, confidence, region, plan, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fastest_path
+int cpp_fastest_path();
+RcppExport SEXP _rocrange_cpp_fastest_path() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_fastest_path());
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_rroc_screen
-Rcpp::List cpp_rroc_screen(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_rroc_screen(SEXP markersSEXP, SEXP labelsSEXP, SEXP strataSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_rroc_screen(SEXP markers, const Rcpp::List& samples, const Rcpp::List& settings, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_screen(SEXP markersSEXP, SEXP samplesSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_screen(markers, labels, strata, settings, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_screen(markers, samples, settings, runner));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_rroc_test_block
-Rcpp::List cpp_rroc_test_block(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_rroc_test_block(SEXP markersSEXP, SEXP labelsSEXP, SEXP strataSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_rroc_test_block(SEXP markers, const Rcpp::List& samples, const Rcpp::List& settings, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_test_block(SEXP markersSEXP, SEXP samplesSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_test_block(markers, labels, strata, settings, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_test_block(markers, samples, settings, runner));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_rroc_climb_block
-Rcpp::List cpp_rroc_climb_block(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings, const Rcpp::RawVector& optima, int offset, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_rroc_climb_block(SEXP markersSEXP, SEXP labelsSEXP, SEXP strataSEXP, SEXP settingsSEXP, SEXP optimaSEXP, SEXP offsetSEXP, SEXP runnerSEXP) {
+// cpp_rroc_step_down_block
+Rcpp::List cpp_rroc_step_down_block(SEXP markers, const Rcpp::List& samples, const Rcpp::List& settings, const Rcpp::RawVector& observed, int offset, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_step_down_block(SEXP markersSEXP, SEXP samplesSEXP, SEXP settingsSEXP, SEXP observedSEXP, SEXP offsetSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type optima(optimaSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::RawVector& >::type observed(observedSEXP);
     Rcpp::traits::input_parameter< int >::type offset(offsetSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_climb_block(markers, labels, strata, settings, optima, offset, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_step_down_block(markers, samples, settings, observed, offset, runner));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_rroc_conclude
-Rcpp::List cpp_rroc_conclude(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings, const Rcpp::List& blocks, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_rroc_conclude(SEXP markersSEXP, SEXP labelsSEXP, SEXP strataSEXP, SEXP settingsSEXP, SEXP blocksSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_rroc_conclude(SEXP markers, const Rcpp::List& samples, const Rcpp::List& settings, const Rcpp::List& blocks, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_conclude(SEXP markersSEXP, SEXP samplesSEXP, SEXP settingsSEXP, SEXP blocksSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type blocks(blocksSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_conclude(markers, labels, strata, settings, blocks, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_conclude(markers, samples, settings, blocks, runner));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_rroc_candidates
-Rcpp::List cpp_rroc_candidates(SEXP marker, SEXP labels, const Rcpp::List& settings);
-RcppExport SEXP _rocrange_cpp_rroc_candidates(SEXP markerSEXP, SEXP labelsSEXP, SEXP settingsSEXP) {
+Rcpp::List cpp_rroc_candidates(SEXP marker, const Rcpp::List& samples, const Rcpp::List& settings);
+RcppExport SEXP _rocrange_cpp_rroc_candidates(SEXP markerSEXP, SEXP samplesSEXP, SEXP settingsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_candidates(marker, labels, settings));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_candidates(marker, samples, settings));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_rroc_null
-Rcpp::List cpp_rroc_null(SEXP markers, SEXP labels, SEXP strata, int most_blocks, const Rcpp::List& settings, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_rroc_null(SEXP markersSEXP, SEXP labelsSEXP, SEXP strataSEXP, SEXP most_blocksSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_rroc_null(SEXP markers, const Rcpp::List& samples, int most_blocks, const Rcpp::List& settings, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_null(SEXP markersSEXP, SEXP samplesSEXP, SEXP most_blocksSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type strata(strataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< int >::type most_blocks(most_blocksSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_null(markers, labels, strata, most_blocks, settings, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_null(markers, samples, most_blocks, settings, runner));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -361,6 +367,40 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type markers(markersSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_rroc_classify(markers, rules));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rroc_in_range
+Rcpp::List cpp_rroc_in_range(const Rcpp::List& markers, const Rcpp::List& rules);
+RcppExport SEXP _rocrange_cpp_rroc_in_range(SEXP markersSEXP, SEXP rulesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_in_range(markers, rules));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_deal_folds
+Rcpp::IntegerVector cpp_deal_folds(const Rcpp::List& samples, int n_folds, const Rcpp::IntegerVector& seed);
+RcppExport SEXP _rocrange_cpp_deal_folds(SEXP samplesSEXP, SEXP n_foldsSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_deal_folds(samples, n_folds, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_share_kept
+double cpp_share_kept(double min_kept, int n_samples);
+RcppExport SEXP _rocrange_cpp_share_kept(SEXP min_keptSEXP, SEXP n_samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type min_kept(min_keptSEXP);
+    Rcpp::traits::input_parameter< int >::type n_samples(n_samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_share_kept(min_kept, n_samples));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -378,16 +418,18 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_rroc_stability
-Rcpp::List cpp_rroc_stability(SEXP marker, SEXP labels, double min_kept, const Rcpp::List& plan, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_rroc_stability(SEXP markerSEXP, SEXP labelsSEXP, SEXP min_keptSEXP, SEXP planSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_rroc_stability(SEXP marker, const Rcpp::List& samples, double min_kept, int side, double confidence, const Rcpp::List& plan, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_stability(SEXP markerSEXP, SEXP samplesSEXP, SEXP min_keptSEXP, SEXP sideSEXP, SEXP confidenceSEXP, SEXP planSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
-    Rcpp::traits::input_parameter< SEXP >::type labels(labelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< double >::type min_kept(min_keptSEXP);
+    Rcpp::traits::input_parameter< int >::type side(sideSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_stability(marker, labels, min_kept, plan, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_stability(marker, samples, min_kept, side, confidence, plan, runner));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -423,6 +465,19 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type method(methodSEXP);
     Rcpp::traits::input_parameter< int >::type most_steps(most_stepsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_tds_fit(data, method, most_steps));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tds_test_parameters
+Rcpp::List cpp_tds_test_parameters(const std::vector<double>& estimates, const std::vector<double>& variances, const std::vector<int>& kinds, double confidence);
+RcppExport SEXP _rocrange_cpp_tds_test_parameters(SEXP estimatesSEXP, SEXP variancesSEXP, SEXP kindsSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type estimates(estimatesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type variances(variancesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type kinds(kindsSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tds_test_parameters(estimates, variances, kinds, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -526,19 +581,24 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_roc_cutoffs", (DL_FUNC) &_rocrange_cpp_roc_cutoffs, 2},
     {"_rocrange_cpp_roc_measures", (DL_FUNC) &_rocrange_cpp_roc_measures, 3},
     {"_rocrange_cpp_roc_boot", (DL_FUNC) &_rocrange_cpp_roc_boot, 7},
-    {"_rocrange_cpp_roc_compare", (DL_FUNC) &_rocrange_cpp_roc_compare, 8},
-    {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 5},
-    {"_rocrange_cpp_rroc_test_block", (DL_FUNC) &_rocrange_cpp_rroc_test_block, 5},
-    {"_rocrange_cpp_rroc_climb_block", (DL_FUNC) &_rocrange_cpp_rroc_climb_block, 7},
-    {"_rocrange_cpp_rroc_conclude", (DL_FUNC) &_rocrange_cpp_rroc_conclude, 6},
+    {"_rocrange_cpp_roc_compare", (DL_FUNC) &_rocrange_cpp_roc_compare, 10},
+    {"_rocrange_cpp_fastest_path", (DL_FUNC) &_rocrange_cpp_fastest_path, 0},
+    {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 4},
+    {"_rocrange_cpp_rroc_test_block", (DL_FUNC) &_rocrange_cpp_rroc_test_block, 4},
+    {"_rocrange_cpp_rroc_step_down_block", (DL_FUNC) &_rocrange_cpp_rroc_step_down_block, 6},
+    {"_rocrange_cpp_rroc_conclude", (DL_FUNC) &_rocrange_cpp_rroc_conclude, 5},
     {"_rocrange_cpp_rroc_candidates", (DL_FUNC) &_rocrange_cpp_rroc_candidates, 3},
-    {"_rocrange_cpp_rroc_null", (DL_FUNC) &_rocrange_cpp_rroc_null, 6},
+    {"_rocrange_cpp_rroc_null", (DL_FUNC) &_rocrange_cpp_rroc_null, 5},
     {"_rocrange_cpp_rroc_classify", (DL_FUNC) &_rocrange_cpp_rroc_classify, 2},
+    {"_rocrange_cpp_rroc_in_range", (DL_FUNC) &_rocrange_cpp_rroc_in_range, 2},
+    {"_rocrange_cpp_deal_folds", (DL_FUNC) &_rocrange_cpp_deal_folds, 3},
+    {"_rocrange_cpp_share_kept", (DL_FUNC) &_rocrange_cpp_share_kept, 2},
     {"_rocrange_cpp_rroc_assess", (DL_FUNC) &_rocrange_cpp_rroc_assess, 4},
-    {"_rocrange_cpp_rroc_stability", (DL_FUNC) &_rocrange_cpp_rroc_stability, 5},
+    {"_rocrange_cpp_rroc_stability", (DL_FUNC) &_rocrange_cpp_rroc_stability, 7},
     {"_rocrange_cpp_share_estimates", (DL_FUNC) &_rocrange_cpp_share_estimates, 3},
     {"_rocrange_cpp_tds_weights", (DL_FUNC) &_rocrange_cpp_tds_weights, 2},
     {"_rocrange_cpp_tds_fit", (DL_FUNC) &_rocrange_cpp_tds_fit, 3},
+    {"_rocrange_cpp_tds_test_parameters", (DL_FUNC) &_rocrange_cpp_tds_test_parameters, 4},
     {"_rocrange_cpp_tds_answer", (DL_FUNC) &_rocrange_cpp_tds_answer, 6},
     {"_rocrange_cpp_tds_empirical", (DL_FUNC) &_rocrange_cpp_tds_empirical, 7},
     {"_rocrange_cpp_tds_population", (DL_FUNC) &_rocrange_cpp_tds_population, 2},

@@ -58,11 +58,26 @@ inline std::vector<rocrange::Column> as_columns(SEXP markers) {
   return columns;
 }
 
-// `labels` is logical, NA for rows that are left out; `strata` is NULL or integer codes from 0.
-inline rocrange::Cohort as_cohort(SEXP labels, SEXP strata = R_NilValue) {
-  return rocrange::make_cohort(LOGICAL_RO(labels),
-                               Rf_isNull(strata) != 0 ? nullptr : INTEGER_RO(strata),
-                               Rf_xlength(labels));
+// `samples` comes from new_samples().
+inline rocrange::SampleColumns as_sample_columns(const Rcpp::List& samples) {
+  const auto reals = [](SEXP column) { return Rf_isNull(column) != 0 ? nullptr : REAL_RO(column); };
+  const auto codes = [](SEXP column) {
+    return Rf_isNull(column) != 0 ? nullptr : INTEGER_RO(column);
+  };
+  SEXP labels = samples["labels"];
+  SEXP covariates = samples["covariates"];
+  return {static_cast<std::size_t>(Rf_xlength(labels)),
+          LOGICAL_RO(labels),
+          reals(samples["weights"]),
+          Rcpp::as<bool>(samples["are_counts"]),
+          codes(samples["strata"]),
+          codes(samples["subjects"]),
+          reals(covariates),
+          static_cast<std::size_t>(Rf_isNull(covariates) != 0 ? 0 : Rf_ncols(covariates))};
+}
+
+inline rocrange::Cohort as_cohort(const Rcpp::List& samples) {
+  return rocrange::Cohort(as_sample_columns(samples));
 }
 
 // `seed` comes from draw_seed().
@@ -102,6 +117,14 @@ Rcpp::List pack_estimates(const Items& items, Field field) {
 
 inline Rcpp::List pack_estimates(const std::vector<rocrange::Estimate>& estimates) {
   return pack_estimates(estimates, [](const rocrange::Estimate& estimate) { return estimate; });
+}
+
+template <class Items, class Field>
+Rcpp::List pack_wald_tests(const Items& items, Field field) {
+  Rcpp::List columns = pack_estimates(items, [&](const auto& i) { return field(i).estimate; });
+  columns["statistic"] = pack(items, [&](const auto& i) { return field(i).statistic; });
+  columns["p.value"] = pack(items, [&](const auto& i) { return field(i).p_value; });
+  return columns;
 }
 
 // For the core's own records on their way between workers, where R never looks inside.

@@ -6,13 +6,14 @@
 #include <cstddef>
 
 #include "convert.h"
+#include "core/resampling/bootstrap.h"
 #include "core/roc/cutoff.h"
-#include "core/roc/resample.h"
 
 // `plan` comes from boot_plan().
 inline rocrange::BootPlan as_plan(const Rcpp::List& plan) {
-  return {Rcpp::as<std::size_t>(plan["n_boot"]), as_seed(plan["seed"]),
-          Rcpp::as<bool>(plan["stratified"])};
+  return {
+      Rcpp::as<std::size_t>(plan["n_boot"]), as_seed(plan["seed"]),
+      Rcpp::as<bool>(plan["stratified"]) ? rocrange::Within::classes : rocrange::Within::cohort};
 }
 
 template <class Items, class Field>

@@ -27,14 +27,10 @@ std::vector<Marker> as_markers(const Rcpp::List& data) {
   return markers;
 }
 
-rocrange::WeightedCohort as_samples(const Rcpp::List& data) {
-  SEXP weights = data["weights"];
-  return {as_cohort(data["labels"]), Rf_isNull(weights) != 0 ? nullptr : REAL_RO(weights),
-          Rcpp::as<bool>(data["are_counts"])};
-}
+rocrange::Cohort as_samples(const Rcpp::List& data) { return as_cohort(data["samples"]); }
 
-rocrange::Curve as_curve(const Marker& marker, const rocrange::WeightedCohort& samples) {
-  return samples.curve(rocrange::Scores(marker, samples.cohort));
+rocrange::Curve as_curve(const Marker& marker, const rocrange::Cohort& samples) {
+  return weighted_curve(rocrange::Scores(marker, samples), samples);
 }
 
 // `region` comes from roc_region().
@@ -66,7 +62,7 @@ Rcpp::List cpp_roc_summary(const Rcpp::List& data, bool wald, double confidence,
                            const Rcpp::List& runner) {
   using rocrange::AucSummary;
   const std::vector<Marker> markers = as_markers(data);
-  const rocrange::WeightedCohort samples = as_samples(data);
+  const rocrange::Cohort samples = as_samples(data);
   const auto interval = wald ? rocrange::AucInterval::wald : rocrange::AucInterval::logit;
   std::vector<AucSummary> all(markers.size());
   RExecutor executor(runner);
@@ -101,14 +97,13 @@ Rcpp::List cpp_roc_areas(const Rcpp::List& data, const Rcpp::List& region,
   using rocrange::MarkerArea;
   const std::vector<Marker> markers = as_markers(data);
   const rocrange::Region within = as_region(region);
-  SEXP labels = data["labels"];
+  const rocrange::SampleColumns columns = as_sample_columns(data["samples"]);
   RExecutor executor(runner);
   std::vector<MarkerArea> areas(markers.size());
-  if (Rf_isNull(data["weights"]) != 0) {
-    const auto n_rows = static_cast<std::size_t>(Rf_xlength(labels));
-    areas = rocrange::direct_areas(markers, {LOGICAL_RO(labels), n_rows}, within, executor);
+  if (columns.weights == nullptr) {
+    areas = rocrange::direct_areas(markers, columns, within, executor);
   } else {
-    const rocrange::WeightedCohort samples = as_samples(data);
+    const rocrange::Cohort samples = as_samples(data);
     executor.for_each(areas.size(), 1, [&](std::size_t j, std::size_t /*worker*/) {
       const rocrange::Curve curve = as_curve(markers[j], samples);
       areas[j] = {rocrange::area_under(curve, within), curve.n_pos(), curve.n_neg()};
@@ -174,32 +169,36 @@ Rcpp::List cpp_roc_boot(const Rcpp::List& data, const Rcpp::List& region,
 }
 
 // Compares marker `first[i]` of `data` with marker `second[i]` of `other`, counted from 1.
+// `alternative` is numbered as rocrange::Alternative.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_roc_compare(const Rcpp::List& data, const Rcpp::List& other,
                            const std::vector<int>& first, const std::vector<int>& second,
-                           bool paired, const Rcpp::List& region, const Rcpp::List& plan,
+                           bool paired, int alternative, double confidence,
+                           const Rcpp::List& region, const Rcpp::List& plan,
                            const Rcpp::List& runner) {
   using rocrange::Difference;
   const std::vector<Marker> markers = as_markers(data);
   const std::vector<Marker> others = as_markers(other);
-  const rocrange::WeightedCohort samples = as_samples(data);
-  const rocrange::WeightedCohort other_samples = as_samples(other);
+  const rocrange::Cohort samples = as_samples(data);
+  const rocrange::Cohort other_samples = as_samples(other);
   RExecutor executor(runner);
   executor.start_stage("comparisons", static_cast<double>(first.size() * (paired ? 1 : 2)));
   const rocrange::Comparison compare(as_region(region), as_plan(plan), executor);
   std::vector<Difference> all;
+  std::vector<rocrange::WaldTest> tests;
   for (std::size_t i = 0; i < first.size(); ++i) {
     const Marker& a = markers.at(first[i] - 1);
     const Marker& b = others.at(second[i] - 1);
     all.push_back(paired ? compare.paired(a, b, samples)
                          : compare.unpaired(a, samples, b, other_samples));
+    tests.push_back(
+        test_difference(all.back(), static_cast<rocrange::Alternative>(alternative), confidence));
     Rcpp::checkUserInterrupt();
   }
   return Rcpp::List::create(
       Named("first") = pack(all, [](const Difference& d) { return d.first; }),
       Named("second") = pack(all, [](const Difference& d) { return d.second; }),
-      Named("variance") = pack(all, [](const Difference& d) { return d.spread.variance; }),
-      Named("df") = pack(all, [](const Difference& d) { return d.df; }),
+      Named("test") = pack_wald_tests(tests, [](const rocrange::WaldTest& test) { return test; }),
       Named("n_pos") = pack(all, [](const Difference& d) { return d.spread.n_pos; }),
       Named("n_neg") = pack(all, [](const Difference& d) { return d.spread.n_neg; }));
 }

@@ -1,145 +1,178 @@
-// Bindings of the restricted analysis.
+// Bindings of the restricted analysis. `settings` comes from core_settings().
 #include <Rcpp.h>
 
-#include <algorithm>
+#include <cstddef>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "convert.h"
-#include "core/restriction/detail.h"
+#include "core/restriction/kernel/dispatch.h"
 #include "core/restriction/screen.h"
+#include "core/restriction/statistic/candidates.h"
 #include "parallel.h"
 
 namespace {
 
 using Rcpp::Named;
-using rocrange::Finding;
+using rocrange::kTests;
+using rocrange::MarkerEstimates;
+using rocrange::Observed;
+using rocrange::Test;
 
-rocrange::Path as_path(const std::string& name) {
-  if (name == "reference") return rocrange::Path::reference;
-  if (name == "avx2") return std::min(rocrange::Path::avx2, rocrange::fastest_path());
-  return name == "portable" ? rocrange::Path::portable : rocrange::fastest_path();
+rocrange::Path as_path(const Rcpp::List& settings) {
+  return static_cast<rocrange::Path>(Rcpp::as<int>(settings["path"]));
 }
 
-// `settings` comes from core_settings().
-rocrange::Study as_study(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings) {
-  rocrange::Study study;
-  study.markers = as_columns(markers);
-  study.cohort = as_cohort(labels, strata);
-  study.min_kept = {Rcpp::as<double>(settings["min_kept"])};
-  study.n_perm = Rcpp::as<std::uint32_t>(settings["n_perm"]);
-  study.max_perm = Rcpp::as<std::uint32_t>(settings["max_perm"]);
-  study.seed = as_seed(settings["seed"]);
-  study.path = as_path(Rcpp::as<std::string>(settings["path"]));
-  study.with_fwer = Rcpp::as<bool>(settings["with_fwer"]);
-  study.with_cv = Rcpp::as<bool>(settings["with_cv"]);
-  study.with_rules = Rcpp::as<bool>(settings["with_rules"]);
-  return study;
+rocrange::TestProblem as_problem(SEXP markers, const Rcpp::List& samples,
+                                 const Rcpp::List& settings) {
+  return {as_columns(markers),
+          as_cohort(samples),
+          {Rcpp::as<double>(settings["min_kept"])},
+          Rcpp::as<std::uint32_t>(settings["n_perm"]),
+          Rcpp::as<std::uint32_t>(settings["max_perm"]),
+          as_seed(settings["seed"]),
+          rocrange::kernels_on(as_path(settings))};
 }
 
-template <class Items, class GetPart>
-Rcpp::List pack_parts(const Items& items, const Rcpp::List& settings, GetPart get_part) {
-  const bool lower = Rcpp::as<std::string>(settings["direction"]) == "lower";
-  const auto part = [&](const auto& item) {
-    return lower ? get_part(item).reversed() : get_part(item);
+rocrange::ScreenOptions as_options(const Rcpp::List& settings) {
+  return {Rcpp::as<bool>(settings["with_fwer"]), Rcpp::as<bool>(settings["with_cv"]),
+          Rcpp::as<bool>(settings["with_rules"]),
+          as_path(settings) == rocrange::Path::reference ? rocrange::choose_ranges_one_by_one
+                                                         : rocrange::choose_ranges_at_once};
+}
+
+// `settings` has one direction, or one for each item.
+template <class Item, class GetPart>
+Rcpp::List pack_parts(const std::vector<Item>& items, const Rcpp::List& settings,
+                      GetPart get_part) {
+  const Rcpp::CharacterVector direction = settings["direction"];
+  const auto part = [&](const Item& item) { return get_part(item); };
+  const auto directed = [&](const Item& item) {
+    const bool lower = direction[(&item - items.data()) % direction.size()] == "lower";
+    return lower ? part(item).reversed() : part(item);
   };
   return Rcpp::List::create(
-      Named("side") = pack(items, [&](const auto& item) { return part(item).side; }),
-      Named("n_pos") = pack(items, [&](const auto& item) { return part(item).n_pos; }),
-      Named("n_neg") = pack(items, [&](const auto& item) { return part(item).n_neg; }),
-      Named("auc") = pack(items, [&](const auto& item) { return part(item).auc(); }),
-      Named("z") = pack(items, [&](const auto& item) { return part(item).z(); }));
+      Named("side") = pack(items, [&](const Item& item) { return part(item).side; }),
+      Named("n_pos") = pack(items, [&](const Item& item) { return part(item).n_pos; }),
+      Named("n_neg") = pack(items, [&](const Item& item) { return part(item).n_neg; }),
+      Named("auc") = pack(items, [&](const Item& item) { return directed(item).auc(); }),
+      Named("z") = pack(items, [&](const Item& item) { return directed(item).z(); }));
 }
 
-Rcpp::List pack_rules(const std::vector<Finding>& found, rocrange::Test test) {
+Rcpp::List pack_rules(const std::vector<MarkerEstimates>& all,
+                      rocrange::Rule MarkerEstimates::*rule) {
   return Rcpp::List::create(
-      Named("side") = pack(found, [&](const Finding& f) { return f.rules[test].side; }),
-      Named("threshold") = pack(found, [&](const Finding& f) { return f.rules[test].threshold; }),
-      Named("lower") = pack(found, [&](const Finding& f) { return f.rules[test].lower; }),
-      Named("cutoff") = pack(found, [&](const Finding& f) { return f.rules[test].cutoff; }));
+      Named("side") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).side; }),
+      Named("threshold") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).threshold; }),
+      Named("lower") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).lower; }),
+      Named("cutoff") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).cutoff; }));
 }
 
-Rcpp::List pack_findings(const std::vector<Finding>& found, const Rcpp::List& settings) {
+// A table for each test, under its name.
+Rcpp::List pack_tests(const rocrange::TestedMarkers& tested) {
+  Rcpp::List tests;
+  for (Test test = 0; test < kTests.size(); ++test) {
+    const auto column = [&](auto field) {
+      return pack(tested.results, [&](const auto& results) { return field(results[test]); });
+    };
+    using rocrange::TestResult;
+    tests[std::string(kTests[test].name)] = Rcpp::List::create(
+        Named("statistic") =
+            pack(tested.observed, [&](const Observed& o) { return statistic_of(test, o).value(); }),
+        Named("p") = column([](const TestResult& r) { return r.p_value(); }),
+        Named("fwer") = column([](const TestResult& r) { return r.fwer; }),
+        Named("n_perm") = column([](const TestResult& r) { return r.count.n_perm; }),
+        Named("exact") = column([](const TestResult& r) { return r.count.is_exact; }));
+  }
+  return tests;
+}
+
+Rcpp::List pack_screen(const rocrange::ScreenResult& found, const Rcpp::List& settings) {
+  const std::vector<MarkerEstimates>& all = found.estimates;
   return Rcpp::List::create(
       Named("whole") =
-          pack_parts(found, settings, [](const Finding& f) { return f.optimum.whole; }),
-      Named("best") = pack_parts(found, settings, [](const Finding& f) { return f.optimum.best; }),
-      Named("threshold") = pack(found, [](const Finding& f) { return f.threshold; }),
-      Named("rules") =
-          Rcpp::List::create(Named("restricted") = pack_rules(found, rocrange::Test::restricted),
-                             Named("unrestricted") = pack_rules(found, rocrange::Test::global)),
-      Named("rauc_cv") = pack(found, [](const Finding& f) { return f.rauc_cv; }),
-      Named("constant") = pack(found, [](const Finding& f) { return f.constant; }),
-      Named("n_perm") = pack(found,
-                             [](const Finding& f) {
-                               return std::max(f.evidence.global.n_perm,
-                                               f.evidence.restricted.n_perm);
-                             }),
-      Named("exact") = pack(found, [](const Finding& f) { return f.evidence.restricted.is_exact; }),
-      Named("p_restricted") =
-          pack(found, [](const Finding& f) { return f.p(rocrange::Test::restricted); }),
-      Named("p_global") = pack(found, [](const Finding& f) { return f.p(rocrange::Test::global); }),
-      Named("fwer_restricted") = pack(found, [](const Finding& f) { return f.fwer.restricted; }),
-      Named("fwer_global") = pack(found, [](const Finding& f) { return f.fwer.global; }));
+          pack_parts(found.observed, settings, [](const Observed& o) { return o.optimum.whole; }),
+      Named("best") =
+          pack_parts(found.observed, settings, [](const Observed& o) { return o.optimum.best; }),
+      Named("threshold") = pack(all, [](const MarkerEstimates& e) { return e.threshold; }),
+      Named("rules") = Rcpp::List::create(
+          Named("restricted") = pack_rules(all, &MarkerEstimates::restricted),
+          Named("unrestricted") = pack_rules(all, &MarkerEstimates::unrestricted)),
+      Named("rauc_cv") = pack(all, [](const MarkerEstimates& e) { return e.rauc_cv; }),
+      Named("constant") = pack(all, [](const MarkerEstimates& e) { return e.constant; }),
+      Named("tests") = pack_tests(found));
 }
 
 }  // namespace
 
+// Numbered as rocrange::Path.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_screen(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings,
+int cpp_fastest_path() { return static_cast<int>(rocrange::fastest_path()); }
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_screen(SEXP markers, const Rcpp::List& samples, const Rcpp::List& settings,
                            const Rcpp::List& runner) {
   RExecutor executor(runner);
-  return pack_findings(rocrange::screen(as_study(markers, labels, strata, settings), executor),
-                       settings);
+  return pack_screen(
+      rocrange::screen(as_problem(markers, samples, settings), as_options(settings), executor),
+      settings);
 }
 
 // The same in its three steps, for blocks of markers on workers.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_test_block(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings,
+Rcpp::List cpp_rroc_test_block(SEXP markers, const Rcpp::List& samples, const Rcpp::List& settings,
                                const Rcpp::List& runner) {
   RExecutor executor(runner);
-  const std::vector<Finding> found =
-      rocrange::test_markers(as_study(markers, labels, strata, settings), executor);
-  return Rcpp::List::create(Named("findings") = pack_bytes(found),
-                            Named("optima") = pack_bytes(rocrange::optima_of(found)));
+  const rocrange::ScreenResult found = rocrange::test_markers(
+      as_problem(markers, samples, settings), as_options(settings), executor);
+  return Rcpp::List::create(Named("observed") = pack_bytes(found.observed),
+                            Named("results") = pack_bytes(found.results),
+                            Named("estimates") = pack_bytes(found.estimates));
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_climb_block(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings,
-                                const Rcpp::RawVector& optima, int offset,
-                                const Rcpp::List& runner) {
-  std::vector<rocrange::Optimum> of_family;
-  append_bytes(optima, of_family);
+Rcpp::List cpp_rroc_step_down_block(SEXP markers, const Rcpp::List& samples,
+                                    const Rcpp::List& settings, const Rcpp::RawVector& observed,
+                                    int offset, const Rcpp::List& runner) {
+  std::vector<Observed> family;
+  append_bytes(observed, family);
   RExecutor executor(runner);
-  const rocrange::Spans spans =
-      rocrange::climb(as_study(markers, labels, strata, settings), of_family, offset, executor);
-  return Rcpp::List::create(Named("global") = pack_bytes(spans.global),
-                            Named("restricted") = pack_bytes(spans.restricted));
+  Rcpp::List by_test;
+  for (const auto& exceedances :
+       rocrange::find_exceedances(as_problem(markers, samples, settings), as_options(settings),
+                                  family, offset, executor)) {
+    by_test.push_back(pack_bytes(exceedances));
+  }
+  return Rcpp::List::create(Named("exceedances") = by_test);
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_conclude(SEXP markers, SEXP labels, SEXP strata, const Rcpp::List& settings,
+Rcpp::List cpp_rroc_conclude(SEXP markers, const Rcpp::List& samples, const Rcpp::List& settings,
                              const Rcpp::List& blocks, const Rcpp::List& runner) {
-  std::vector<Finding> found;
-  rocrange::Spans spans;
+  rocrange::ScreenResult found;
+  rocrange::PerTest<rocrange::Exceedances> exceedances;
   for (SEXP each : blocks) {
     const Rcpp::List block(each);
-    append_bytes(block["findings"], found);
-    append_bytes(block["global"], spans.global);
-    append_bytes(block["restricted"], spans.restricted);
+    append_bytes(block["observed"], found.observed);
+    append_bytes(block["results"], found.results);
+    append_bytes(block["estimates"], found.estimates);
+    const Rcpp::List by_test = block["exceedances"];
+    for (Test test = 0; test < kTests.size(); ++test) {
+      append_bytes(by_test[static_cast<R_xlen_t>(test)], exceedances[test]);
+    }
   }
   RExecutor executor(runner);
-  rocrange::conclude(as_study(markers, labels, strata, settings), std::move(spans), executor,
-                     found);
-  return pack_findings(found, settings);
+  rocrange::conclude(as_problem(markers, samples, settings), as_options(settings),
+                     std::move(exceedances), executor, found);
+  return pack_screen(found, settings);
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_candidates(SEXP marker, SEXP labels, const Rcpp::List& settings) {
+Rcpp::List cpp_rroc_candidates(SEXP marker, const Rcpp::List& samples, const Rcpp::List& settings) {
   using rocrange::Candidate;
   const std::vector<Candidate> all =
-      rocrange::list_candidates(as_column(marker), as_cohort(labels));
+      rocrange::list_candidates(as_column(marker), as_cohort(samples));
   const rocrange::MinKept min_kept{Rcpp::as<double>(settings["min_kept"])};
   const auto fewest = min_kept.of(static_cast<std::uint32_t>(all.front().part.size()));
   return Rcpp::List::create(
@@ -151,12 +184,12 @@ Rcpp::List cpp_rroc_candidates(SEXP marker, SEXP labels, const Rcpp::List& setti
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_null(SEXP markers, SEXP labels, SEXP strata, int most_blocks,
+Rcpp::List cpp_rroc_null(SEXP markers, const Rcpp::List& samples, int most_blocks,
                          const Rcpp::List& settings, const Rcpp::List& runner) {
   using rocrange::Optimum;
   RExecutor executor(runner);
   const std::vector<Optimum> optima =
-      rocrange::sample_null(as_study(markers, labels, strata, settings), 0, most_blocks, executor);
+      rocrange::sample_null(as_problem(markers, samples, settings), 0, most_blocks, executor);
   return Rcpp::List::create(
       Named("whole") = pack_parts(optima, settings, [](const Optimum& o) { return o.whole; }),
       Named("best") = pack_parts(optima, settings, [](const Optimum& o) { return o.best; }));

@@ -1,13 +1,15 @@
 // Bindings that apply and validate the rules of a restricted analysis.
 #include <Rcpp.h>
 
+#include <cmath>
 #include <cstddef>
 #include <vector>
 
 #include "convert.h"
 #include "convert_roc.h"
-#include "core/restriction/pooling.h"
-#include "core/restriction/stability.h"
+#include "core/resampling/folds.h"
+#include "core/restriction/validation/pooling.h"
+#include "core/restriction/validation/stability.h"
 #include "parallel.h"
 
 namespace {
@@ -30,26 +32,57 @@ std::vector<rocrange::Rule> as_rules(const Rcpp::List& rules) {
   return all;
 }
 
-}  // namespace
-
-// For each marker, 1 (negative), 2 (positive), 3 (unclassifiable) or NA for each row.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_classify(const Rcpp::List& markers, const Rcpp::List& rules) {
-  Rcpp::List calls(markers.size());
+// A vector for each marker, with apply(rule, value) for each row, or NA where there is no value.
+template <class Vector, class Apply>
+Rcpp::List apply_rules(const Rcpp::List& markers, const Rcpp::List& rules, Apply apply) {
+  Rcpp::List by_marker(markers.size());
   R_xlen_t j = 0;
   for (const rocrange::Rule& rule : as_rules(rules)) {
     const rocrange::Column values = as_column(markers[j]);
-    Rcpp::IntegerVector codes(Rf_xlength(markers[j]));
+    Vector codes(Rf_xlength(markers[j]));
     for (R_xlen_t row = 0; row < codes.size(); ++row) {
-      const rocrange::Call call = rule.call(values[row]);
-      codes[row] = call == rocrange::Call::missing ? NA_INTEGER : static_cast<int>(call) + 1;
+      codes[row] = std::isnan(values[row]) ? NA_INTEGER : apply(rule, values[row]);
     }
-    calls[j++] = codes;
+    by_marker[j++] = codes;
   }
-  return calls;
+  return by_marker;
 }
 
-// Each test has `markers`, their `rules` and its own `labels`. Tests are pooled, marker by marker,
+}  // namespace
+
+// 1 (negative), 2 (positive) or 3 (unclassifiable).
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_classify(const Rcpp::List& markers, const Rcpp::List& rules) {
+  return apply_rules<Rcpp::IntegerVector>(markers, rules, [](const rocrange::Rule& rule, double x) {
+    return static_cast<int>(rule.call(x)) + 1;
+  });
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_in_range(const Rcpp::List& markers, const Rcpp::List& rules) {
+  return apply_rules<Rcpp::LogicalVector>(markers, rules, [](const rocrange::Rule& rule, double x) {
+    return static_cast<int>(rule.keeps(x));
+  });
+}
+
+// The fold of each row, from 1; NA for a row in neither class.
+// [[Rcpp::export(rng = false)]]
+Rcpp::IntegerVector cpp_deal_folds(const Rcpp::List& samples, int n_folds,
+                                   const Rcpp::IntegerVector& seed) {
+  const rocrange::Cohort cohort = as_cohort(samples);
+  const rocrange::Folds folds = rocrange::deal_folds(cohort, n_folds, {as_seed(seed), 0});
+  Rcpp::IntegerVector of_row(Rf_xlength(samples["labels"]), NA_INTEGER);
+  for (std::size_t i = 0; i < folds.size(); ++i) of_row[cohort[i].row] = folds[i] + 1;
+  return of_row;
+}
+
+// `min_kept` for a training set, from that for all `n_samples`.
+// [[Rcpp::export(rng = false)]]
+double cpp_share_kept(double min_kept, int n_samples) {
+  return rocrange::MinKept{min_kept}.as_share(n_samples).limit;
+}
+
+// Each test has `markers`, their `rules` and its own `samples`. Tests are pooled, marker by marker,
 // if `n_folds` is above 1.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, int n_folds, double prevalence,
@@ -59,7 +92,7 @@ Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, int n_folds, double prevalen
     const Rcpp::List test(each);
     const std::vector<rocrange::Column> markers = as_columns(test["markers"]);
     const std::vector<rocrange::Rule> rules = as_rules(test["rules"]);
-    const rocrange::Cohort cohort = as_cohort(test["labels"]);
+    const rocrange::Cohort cohort = as_cohort(test["samples"]);
     by_marker.resize(markers.size());
     for (std::size_t j = 0; j < markers.size(); ++j) {
       by_marker[j].push_back(rocrange::assess(rules.at(j), markers[j], cohort));
@@ -85,16 +118,21 @@ Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, int n_folds, double prevalen
   return Rcpp::List::create(Named("counts") = counts, Named("measures") = measures);
 }
 
+// `side` is the one that the marker itself chose.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_stability(SEXP marker, SEXP labels, double min_kept, const Rcpp::List& plan,
-                              const Rcpp::List& runner) {
+Rcpp::List cpp_rroc_stability(SEXP marker, const Rcpp::List& samples, double min_kept, int side,
+                              double confidence, const Rcpp::List& plan, const Rcpp::List& runner) {
   using rocrange::Restriction;
   RExecutor executor(runner);
   const std::vector<Restriction> found = rocrange::bootstrap_optimum(
-      as_column(marker), as_cohort(labels), {min_kept}, as_plan(plan), executor);
+      as_column(marker), as_cohort(samples), {min_kept}, as_plan(plan), executor);
+  const rocrange::Stability stability =
+      stability_of(static_cast<rocrange::Side>(side), found, confidence);
   return Rcpp::List::create(
       Named("side") = pack(found, [](const Restriction& r) { return r.side; }),
-      Named("threshold") = pack(found, [](const Restriction& r) { return r.threshold; }));
+      Named("threshold") = pack(found, [](const Restriction& r) { return r.threshold; }),
+      Named("same_side") = stability.share,
+      Named("limits") = pack_estimates({stability.threshold}));
 }
 
 // [[Rcpp::export(rng = false)]]

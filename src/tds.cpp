@@ -18,19 +18,9 @@ using Numbers = std::vector<double>;
 
 // `data` comes from tds_data().
 tds::Sample as_sample(const Rcpp::List& data) {
-  const Rcpp::NumericVector y = data["y"];
-  const Rcpp::LogicalVector d = data["d"];
-  const Rcpp::IntegerVector region = data["region"];
-  const Rcpp::LogicalVector is_random = data["is_random"];
-  const Rcpp::NumericMatrix x = data["covariates"];
-  tds::Sample sample{{},
-                     Eigen::Map<const rocrange::Matrix>(x.begin(), x.nrow(), x.ncol()).transpose(),
-                     Rcpp::as<Numbers>(data["cutpoints"]),
-                     Rcpp::as<Numbers>(data["cohort_counts"])};
-  for (R_xlen_t i = 0; i < y.size(); ++i) {
-    sample.subjects.push_back({y[i], d[i], region[i] - 1, is_random[i] != 0});
-  }
-  return sample;
+  return tds::make_sample(as_cohort(data["samples"]), as_column(data["y"]),
+                          INTEGER_RO(data["region"]), Rcpp::as<Numbers>(data["cutpoints"]),
+                          Rcpp::as<Numbers>(data["cohort_counts"]));
 }
 
 // `questions` comes from tds_questions().
@@ -108,6 +98,20 @@ Rcpp::List cpp_tds_fit(const Rcpp::List& data, int method, int most_steps) {
     return Rcpp::List::create(Named("estimate") = values, Named("covariance") = covariance,
                               Named("log_likelihood") = fit.log_likelihood());
   });
+}
+
+// `kinds` are numbered as tds::ParameterKind.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_test_parameters(const std::vector<double>& estimates,
+                                   const std::vector<double>& variances,
+                                   const std::vector<int>& kinds, double confidence) {
+  std::vector<rocrange::WaldTest> tests;
+  tests.reserve(kinds.size());
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    tests.push_back(tds::test_parameter(static_cast<tds::ParameterKind>(kinds[i]), estimates.at(i),
+                                        variances.at(i), rocrange::critical_value(confidence)));
+  }
+  return pack_wald_tests(tests, [](const rocrange::WaldTest& test) { return test; });
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -44,7 +44,8 @@ run_r_tests <- function() {
     stop_on_failure = FALSE
   ))
   failed <- results$failed > 0 | results$error | results$warning > 0
-  c(passed = sum(!failed & !results$skipped), failed = sum(failed))
+  skipped <- results$skipped & !failed
+  c(passed = sum(!failed & !skipped), failed = sum(failed), skipped = sum(skipped))
 }
 
 run_core_tests <- function() {
@@ -58,17 +59,20 @@ run_core_tests <- function() {
     shQuote(paste0("CXX=", compiler))
   )
   if (system2("make", make) != 0) {
-    return(c(passed = 0, failed = 1))
+    return(c(passed = 0, failed = 1, skipped = 0))
   }
   # In this report each test case ends in one line that says whether it passed.
   report <- suppressWarnings(system2(file.path(build, "core-tests"), c("-r", "xml"), stdout = TRUE))
-  passed <- sum(grepl("<OverallResult success=\"true\"", report))
+  # A skipped one counts as passed there, after a warning.
+  skips <- trimws(grep("^\\s*skipped: ", report, value = TRUE))
+  writeLines(sprintf("A C++ test was %s.", skips))
+  passed <- sum(grepl("<OverallResult success=\"true\"", report)) - length(skips)
   failed <- sum(grepl("<OverallResult success=\"false\"", report))
   if (!is.null(attr(report, "status"))) {
     system2(file.path(build, "core-tests"))
     failed <- max(1, failed)
   }
-  c(passed = passed, failed = failed)
+  c(passed = passed, failed = failed, skipped = length(skips))
 }
 
 if (!has_catch2()) {
@@ -77,5 +81,5 @@ if (!has_catch2()) {
 install_rocrange(root, declared(root, "Config/Needs/test"))
 counts <- rbind(R = run_r_tests(), "C++" = run_core_tests())
 print(counts)
-cat(sprintf("%d passed, %d failed\n", sum(counts[, "passed"]), sum(counts[, "failed"])))
+writeLines(toString(paste(colSums(counts), colnames(counts))))
 quit(status = as.integer(sum(counts[, "failed"]) > 0))

@@ -21,6 +21,7 @@ struct SparseMatrix {
   }
 };
 
+// One marker's value in each row, wherever the caller keeps them.
 class Column {
  public:
   static constexpr int kMissingInteger = std::numeric_limits<int>::min();

@@ -8,6 +8,7 @@
 
 namespace rocrange {
 
+// The continuous draws of one work item.
 class Draws {
  public:
   Draws(std::uint64_t seed, std::uint64_t item) : bits_(seed, item) {}

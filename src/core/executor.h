@@ -8,6 +8,7 @@
 
 namespace rocrange {
 
+// Runs a loop's items, perhaps on several threads, and may stop the run between them.
 class Executor {
  public:
   // `worker` is below workers(), and no two items run on one worker at once, so it can index

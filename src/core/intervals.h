@@ -10,11 +10,19 @@
 
 namespace rocrange {
 
+// A value with its interval and standard error. What is not known is NaN.
 struct Estimate {
   double value = kNaN;
   double low = kNaN;
   double high = kNaN;
   double std_error = kNaN;
+};
+
+// An estimate, divided by its standard error and tested against 0.
+struct WaldTest {
+  Estimate estimate;
+  double statistic = kNaN;
+  double p_value = kNaN;
 };
 
 // Wilson's (1927) score interval.

@@ -13,6 +13,7 @@
 
 namespace rocrange {
 
+// The samples that have a value, in order of value, and where their ties lie.
 struct Ranking {
   std::vector<std::uint32_t> order;  // samples with a value, lowest first
   std::vector<std::uint32_t> ends;   // where each run of equal values ends in `order`

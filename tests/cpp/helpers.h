@@ -38,6 +38,13 @@ inline std::vector<double> random_marker(rocrange::RandomStream& random, std::si
   return values;
 }
 
+// Catch2 version 2 cannot skip a test, so the test command counts those that give this warning.
+#define SKIP(reason)          \
+  do {                        \
+    WARN("skipped: " reason); \
+    return;                   \
+  } while (false)
+
 // The first two samples are of different classes.
 inline std::vector<int> random_labels(rocrange::RandomStream& random, std::size_t n,
                                       std::uint32_t percent_positive = 50) {
@@ -49,5 +56,5 @@ inline std::vector<int> random_labels(rocrange::RandomStream& random, std::size_
 }
 
 inline rocrange::Cohort cohort_of(const std::vector<int>& labels) {
-  return rocrange::make_cohort(labels.data(), nullptr, labels.size());
+  return rocrange::Cohort({labels.size(), labels.data()});
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/restriction/kernel/dispatch.h"
 #include "core/restriction/screen.h"
 #include "helpers.h"
 
@@ -47,37 +48,97 @@ Optimum brute_optimum(const std::vector<double>& x, const std::vector<int>& y, i
   return {whole, best};
 }
 
-Study study_of(const std::vector<std::vector<double>>& markers, const std::vector<int>& labels,
-               std::uint32_t n_perm) {
-  Study study;
-  for (const auto& marker : markers) study.markers.emplace_back(marker.data());
-  study.cohort = cohort_of(labels);
-  study.n_perm = n_perm;
-  study.max_perm = 8 * n_perm;
-  study.seed = 42;
-  return study;
+TestProblem problem_of(const std::vector<std::vector<double>>& markers,
+                       const std::vector<int>& labels, std::uint32_t n_perm) {
+  TestProblem problem{{}, cohort_of(labels),         {}, n_perm, 8 * n_perm,
+                      42, kernels_on(fastest_path())};
+  for (const auto& marker : markers) problem.markers.emplace_back(marker.data());
+  return problem;
 }
 
-std::vector<double> p_values(const Study& study, std::size_t n_workers = 1) {
+std::vector<double> p_values(const TestProblem& problem, std::size_t n_workers = 1) {
   BackwardsExecutor executor(n_workers);
+  const ScreenResult found = screen(problem, {}, executor);
   std::vector<double> values;
-  for (const Finding& finding : screen(study, executor)) {
-    if (!finding.has_both_classes()) continue;
-    values.insert(values.end(), {finding.p(Test::global), finding.p(Test::restricted),
-                                 finding.fwer.global, finding.fwer.restricted});
+  for (const std::size_t marker : testable_markers(found.observed)) {
+    for (const TestResult& result : found.results[marker]) {
+      values.insert(values.end(), {result.p_value(), result.fwer});
+    }
   }
   return values;
 }
 
-void check_paths_agree(Study study) {
-  study.path = Path::reference;
-  const std::vector<double> expected = p_values(study);
-  for (const Path path : {Path::portable, Path::avx2, Path::avx512}) {
-    study.path = std::min(path, fastest_path());
-    CHECK(p_values(study) == expected);
+void check_against_reference(TestProblem problem, Path path) {
+  problem.choose_kernel = kernels_on(Path::reference);
+  const std::vector<double> expected = p_values(problem);
+  problem.choose_kernel = kernels_on(path);
+  CHECK(p_values(problem) == expected);
+  problem.batch_values = std::size_t{2} * problem.cohort.size();
+  CHECK(p_values(problem, 3) == expected);
+}
+
+void check_small_markers(Path path) {
+  RandomStream random(3, 1);
+  for (int trial = 0; trial < 60; ++trial) {
+    const std::size_t n = 4 + random.below(trial % 6 == 0 ? 700 : 90);
+    const auto y = random_labels(random, n, 3 + random.below(94));
+    const std::vector<std::vector<double>> markers{
+        random_marker(random, n, 1U << 30U),     random_marker(random, n, 1U << 30U),
+        random_marker(random, n, 1U << 30U, 20), random_marker(random, n, 2),
+        random_marker(random, n, 1 + n / 3, 5),  random_marker(random, n, 1 + n / 14),
+        random_marker(random, n, 1000, 0, 70),   random_marker(random, n, 1)};
+    TestProblem problem = problem_of(markers, y, 150);
+    problem.min_kept = {trial % 3 == 0 ? 0.4 : 0};
+    check_against_reference(problem, path);
   }
-  study.panel_values = 2 * study.cohort.size();
-  CHECK(p_values(study, 3) == expected);
+}
+
+// On both sides of the limit of floats, and far past it.
+void check_large_markers(Path path) {
+  constexpr std::uint32_t kLimit = kLaneContract<float>.most_samples;
+  for (const std::uint32_t n : {kLimit, kLimit + 1, 70000U}) {
+    CAPTURE(n);
+    RandomStream random(4, n);
+    const auto y = random_labels(random, n, n % 2 == 0 ? 97 : 50);
+    const std::vector<std::vector<double>> markers{random_marker(random, n, 1U << 30U),
+                                                   random_marker(random, n, n / 2, 0, 50),
+                                                   random_marker(random, n, 9)};
+    TestProblem problem = problem_of(markers, y, 32);
+    problem.max_perm = 0;
+    check_against_reference(problem, path);
+  }
+}
+
+void check_stated_error(Path path) {
+  RandomStream random(5, 1);
+  for (int trial = 0; trial < 400; ++trial) {
+    const std::uint32_t n = 20 + random.below(300);
+    const auto x = random_marker(random, n, trial % 2 == 0 ? 1U << 30U : 1 + random.below(n));
+    const std::vector<int> y(n);
+    const bool is_in_slot_order = trial % 4 > 1;
+    Ranking ranking = rank_marker(Column(x.data()), cohort_of(y));
+    if (is_in_slot_order) std::sort(ranking.order.begin(), ranking.order.end());
+    const auto kernel = kernels_on(path)({3, n, {}, is_in_slot_order});
+    kernel->load(0, ranking);
+    const float error = kernel->contract().relative_error;
+    LabelBlock labels;
+    Relabeller({{n, 2 + random.below(n - 3)}}, kLanes, trial).fill(0, labels);
+    // One lane at a time, so that no other lane's search opens a chunk for it.
+    const std::uint32_t lane = random.below(kLanes);
+    const double exact = find_optimum(ranking, lane_labels(labels, lane), {}).best.strength();
+    SearchLimits limits;
+    limits.lane_floor.fill(kOutOfReach);
+    limits.lane_floor[lane] = static_cast<float>(exact) * (1 - error);
+    LaneScores scores;
+    kernel->scanner(labels)->scan(0, limits, scores);
+    CHECK(std::abs(scores.best[lane] - exact) <= exact * error / 4);
+  }
+}
+
+void check_path(Path path) {
+  check_small_markers(path);
+  check_large_markers(path);
+  check_stated_error(path);
 }
 
 }  // namespace
@@ -108,7 +169,7 @@ TEST_CASE("statistics that differ by less than rounding are told apart") {
 
 TEST_CASE("enumerated step-down p-values are those of the definition") {
   RandomStream random(2, 1);
-  const Test test = GENERATE(Test::global, Test::restricted);
+  const Test test = test_named(GENERATE("global", "restricted"));
   for (int trial = 0; trial < 12; ++trial) {
     const auto y = random_labels(random, 9);
     std::vector<std::vector<double>> markers(5);
@@ -116,7 +177,10 @@ TEST_CASE("enumerated step-down p-values are those of the definition") {
     const auto statistics = [&](const std::vector<int>& labels) {
       std::vector<Part> parts;
       parts.reserve(markers.size());
-      for (const auto& x : markers) parts.push_back(brute_optimum(x, labels, 0)[test]);
+      for (const auto& x : markers) {
+        const Optimum optimum = brute_optimum(x, labels, 0);
+        parts.push_back(test == test_named("global") ? optimum.whole : optimum.best);
+      }
       return parts;
     };
     const std::vector<Part> observed = statistics(y);
@@ -140,69 +204,36 @@ TEST_CASE("enumerated step-down p-values are those of the definition") {
     } while (std::next_permutation(labels.begin(), labels.end()));
 
     BackwardsExecutor executor;
-    const std::vector<Finding> found = screen(study_of(markers, y, 1000), executor);
+    const auto found = screen(problem_of(markers, y, 1000), {}, executor).results;
     for (std::size_t j = 0; j < 5; ++j) {
       double monotone = 0;
       for (std::size_t i = 0; i < 5; ++i) {
         if (brute_lead(observed[i], observed[j]) >= 0) monotone = std::max(monotone, joint[i]);
       }
-      CHECK(found[j].p(test) == own[j] / total);
-      CHECK(found[j].fwer[test] == monotone / total);
+      CHECK(found[j][test].p_value() == own[j] / total);
+      CHECK(found[j][test].fwer == monotone / total);
     }
   }
 }
 
-TEST_CASE("every path gives the counts of the reference path") {
-  RandomStream random(3, 1);
-  for (int trial = 0; trial < 60; ++trial) {
-    const std::size_t n = 4 + random.below(trial % 6 == 0 ? 700 : 90);
-    const auto y = random_labels(random, n, 3 + random.below(94));
-    const std::vector<std::vector<double>> markers{
-        random_marker(random, n, 1U << 30U),     random_marker(random, n, 1U << 30U),
-        random_marker(random, n, 1U << 30U, 20), random_marker(random, n, 2),
-        random_marker(random, n, 1 + n / 3, 5),  random_marker(random, n, 1 + n / 14),
-        random_marker(random, n, 1000, 0, 70),   random_marker(random, n, 1)};
-    Study study = study_of(markers, y, 150);
-    study.min_kept = {trial % 3 == 0 ? 0.4 : 0};
-    check_paths_agree(study);
-  }
+TEST_CASE("the portable kernels keep their contract and give the reference's counts") {
+  check_path(Path::portable);
 }
 
-TEST_CASE("the paths agree on both sides of the limit of floats, and far past it") {
-  const std::uint32_t n =
-      GENERATE(as<std::uint32_t>{}, kMostSamplesInFloats, kMostSamplesInFloats + 1, 70000U);
-  CAPTURE(n);
-  RandomStream random(4, n);
-  const auto y = random_labels(random, n, n % 2 == 0 ? 97 : 50);
-  const std::vector<std::vector<double>> markers{random_marker(random, n, 1U << 30U),
-                                                 random_marker(random, n, n / 2, 0, 50),
-                                                 random_marker(random, n, 9)};
-  Study study = study_of(markers, y, 32);
-  study.max_perm = 0;
-  check_paths_agree(study);
+TEST_CASE("the AVX2 kernels keep their contract and give the reference's counts") {
+  if (fastest_path() < Path::avx2) SKIP("this processor has no AVX2");
+  check_path(Path::avx2);
 }
 
-TEST_CASE("lanes find each relabelling's best strength to within their stated error") {
-  RandomStream random(5, 1);
-  const Path path = GENERATE(Path::portable, std::min(Path::avx2, fastest_path()), fastest_path());
-  for (int trial = 0; trial < 200; ++trial) {
-    const std::uint32_t n = 20 + random.below(300);
-    const auto x = random_marker(random, n, trial % 2 == 0 ? 1U << 30U : 1 + random.below(n));
-    const ChunkedRanking marker(rank_marker(Column(x.data()), cohort_of(std::vector<int>(n))));
-    const Relabeller relabeller({{n, 2 + random.below(n - 3)}}, kLanes, trial);
-    LabelBlock labels;
-    relabeller.fill(0, labels);
-    // One lane at a time, so that no other lane's interest opens a chunk for it.
-    const std::uint32_t lane = random.below(kLanes);
-    const double exact =
-        find_optimum(marker.ranking, lane_labels(labels, lane), {}).best.strength();
-    Interest interest;
-    interest.lane_floor.fill(kOutOfReach);
-    interest.lane_floor[lane] = static_cast<float>(exact) * (1 - kLaneError);
-    Scorer scorer(path, {}, relabeller, 0);
-    scorer.score(marker, interest);
-    CHECK(std::abs(scorer.strengths(Test::restricted)[lane] - exact) <= exact * kLaneError / 4);
-  }
+TEST_CASE("the AVX-512 kernels keep their contract and give the reference's counts") {
+  if (fastest_path() < Path::avx512) SKIP("this processor has no AVX-512");
+  check_path(Path::avx512);
+}
+
+TEST_CASE("a kernel refuses more samples than its contract allows") {
+  using InFloats = ChunkMethod<Portable, float>;
+  const Workload too_large{1, InFloats::kContract.most_samples + 1, {}};
+  CHECK_THROWS_AS(KernelOf<InFloats>(too_large), std::length_error);
 }
 
 TEST_CASE("blocks of markers give the family-wise errors of one pass") {
@@ -210,56 +241,60 @@ TEST_CASE("blocks of markers give the family-wise errors of one pass") {
   const auto y = random_labels(random, 30);
   std::vector<std::vector<double>> markers(20);
   for (auto& x : markers) x = random_marker(random, 30, 2 + random.below(40), random.below(30));
-  const Study study = study_of(markers, y, 300);
+  const TestProblem problem = problem_of(markers, y, 300);
   BackwardsExecutor executor(2);
-  std::vector<Finding> findings = test_markers(study, executor);
-  Spans spans;
+  ScreenResult found = test_markers(problem, {}, executor);
+  PerTest<Exceedances> all;
   for (const std::size_t offset : {10, 0, 15, 5}) {
-    Study block = study;
-    block.markers.assign(&study.markers[offset], &study.markers[offset] + 5);
-    const Spans more = climb(block, optima_of(findings), offset, executor);
-    for (const Test test : kBothTests)
-      spans[test].insert(spans[test].end(), more[test].begin(), more[test].end());
+    TestProblem block = problem;
+    block.markers.assign(&problem.markers[offset], &problem.markers[offset] + 5);
+    const auto more = find_exceedances(block, {}, found.observed, offset, executor);
+    for (Test test = 0; test < kTests.size(); ++test) {
+      all[test].insert(all[test].end(), more[test].begin(), more[test].end());
+    }
   }
-  conclude(study, spans, executor, findings);
-  const std::vector<Finding> expected = screen(study, executor);
+  conclude(problem, {}, all, executor, found);
+  const ScreenResult expected = screen(problem, {}, executor);
   for (std::size_t j = 0; j < markers.size(); ++j) {
-    for (const Test test : kBothTests) CHECK(findings[j].fwer[test] == expected[j].fwer[test]);
+    for (Test test = 0; test < kTests.size(); ++test) {
+      CHECK(found.results[j][test].fwer == expected.results[j][test].fwer);
+    }
   }
 }
 
-TEST_CASE("a cover keeps the union of short spans that come in any order") {
-  constexpr std::uint32_t kRungs = 80;
+TEST_CASE("the recorder keeps the union of short ranges that come in any order") {
+  constexpr std::uint32_t kMarkers = 80;
   RandomStream random(7, GENERATE(range(0, 5)));
-  const auto part_on = [](std::uint32_t rung) { return Part{Side::all, 50, 50, rung + 1}; };
-  std::vector<Ladder::Rung> rungs(kRungs);
-  for (std::uint32_t rung = 0; rung < kRungs; ++rung) rungs[rung] = {part_on(rung), rung};
-  const Ladder ladder(rungs);
-  shuffle(rungs.data(), kRungs, random);
+  const auto part_at = [](std::uint32_t position) { return Part{Side::all, 50, 50, position + 1}; };
+  std::vector<Observed> family(kMarkers);
+  for (std::uint32_t j = 0; j < kMarkers; ++j) family[j] = {{part_at(j), part_at(j)}};
+  std::vector<std::size_t> order = testable_markers(family);
+  const OrderedStatistics observed(test_named("global"), order, family);
+  shuffle(order.data(), kMarkers, random);
 
-  std::vector<Span> spans(kLanes);
-  Cover cover(ladder, spans, 0, kLanes);
-  std::vector<int> expected(std::size_t{kLanes} * kRungs);
-  for (const Ladder::Rung& taken : rungs) {
-    const auto rung = static_cast<std::uint32_t>(taken.marker);
-    std::array<std::uint32_t, kLanes> levels{};
-    LaneStrengths strengths{};
+  Exceedances ranges(kLanes);
+  ExceedanceRecorder recorder(observed, ranges, 0, kLanes);
+  std::vector<int> expected(std::size_t{kLanes} * kMarkers);
+  for (const std::uint32_t position : order) {
+    std::array<std::uint32_t, kLanes> reached{};
+    LaneValues values{};
     for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
       if (random.below(4) > 0) continue;
-      levels[lane] = std::min(kRungs, rung + 1 + random.below(1 + lane / 4));
-      strengths[lane] = static_cast<float>(part_on(levels[lane] - 1).strength());
-      std::fill_n(&expected[lane * kRungs + rung], levels[lane] - rung, 1);
+      reached[lane] = std::min(kMarkers, position + 1 + random.below(1 + lane / 4));
+      values[lane] = static_cast<float>(part_at(reached[lane] - 1).strength());
+      std::fill_n(&expected[lane * kMarkers + position], reached[lane] - position, 1);
     }
-    cover.take(rung, strengths, [&](std::uint32_t lane) { return levels[lane]; });
+    recorder.record(position, values,
+                    [&](std::uint32_t lane) { return Statistic{part_at(reached[lane] - 1)}; });
   }
-  std::vector<Span> others;
-  cover.hand_over(others);
-  spans.insert(spans.end(), others.begin(), others.end());
-  unite(spans);
+  Exceedances others;
+  recorder.hand_over(others);
+  ranges.insert(ranges.end(), others.begin(), others.end());
+  unite(ranges);
   std::vector<int> found(expected.size());
-  for (const Span& span : spans) {
-    for (std::uint32_t rung = span.first; rung < span.end; ++rung) {
-      ++found[span.relabelling * kRungs + rung];
+  for (const Exceedance& range : ranges) {
+    for (std::uint32_t position = range.first; position < range.end; ++position) {
+      ++found[range.relabelling * kMarkers + position];
     }
   }
   CHECK(found == expected);

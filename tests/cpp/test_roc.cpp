@@ -36,6 +36,19 @@ TEST_CASE("the normal quantile inverts the cdf") {
   }
 }
 
+TEST_CASE("Student's tail has its closed forms, and its critical value inverts it") {
+  for (const double t : {-30.0, -1.0, 0.0, 1e-9, 0.3, 1.7, 4.0, 1e4}) {
+    CHECK(student_tail(t, 1) == Approx(std::atan2(1, t) / std::acos(-1.0)).epsilon(1e-12));
+    CHECK(student_tail(t, 2) == Approx(0.5 - t / (2 * std::sqrt(2 + t * t))).epsilon(1e-7));
+    CHECK(student_tail(t, 1e9) == Approx(normal_cdf(-t)).epsilon(1e-6));
+  }
+  for (const double df : {1.0, 2.5, 9.0, 300.0, 1e7}) {
+    for (const double tail : {1e-9, 0.025, 0.4, 0.9}) {
+      CHECK(student_tail(student_critical_value(tail, df), df) == Approx(tail).epsilon(1e-9));
+    }
+  }
+}
+
 TEST_CASE("direct areas are the curve's") {
   const auto n = GENERATE(as<std::size_t>{}, 9, 400, 60000);
   const std::uint32_t n_values = GENERATE(3, 50, 1000000);
@@ -43,11 +56,11 @@ TEST_CASE("direct areas are the curve's") {
   const std::vector<double> x = random_marker(random, n, n_values, 5, 20);
   const std::vector<int> y = random_labels(random, n);
   const Marker marker{Column(x.data()), n_values == 50};
-  const WeightedCohort samples{cohort_of(y)};
-  const Curve curve = samples.curve(Scores(marker, samples.cohort));
+  const Cohort samples = cohort_of(y);
+  const Curve curve = weighted_curve(Scores(marker, samples), samples);
   BackwardsExecutor executor(3);
   const auto direct = [&](const Region& region) {
-    return direct_areas({marker}, {y.data(), n}, region, executor).front().area;
+    return direct_areas({marker}, {n, y.data()}, region, executor).front().area;
   };
   REQUIRE(direct({}) == area_under(curve));
   const Region part{{0.13, 0.77, 0.21, 0.9}};
@@ -57,8 +70,9 @@ TEST_CASE("direct areas are the curve's") {
 TEST_CASE("areas of adjoining rectangles add up") {
   RandomStream random(1, GENERATE(range(0, 20)));
   const std::vector<double> x = random_marker(random, 30, 5);
-  const WeightedCohort samples{cohort_of(random_labels(random, 30))};
-  const Curve curve = samples.curve(Scores({Column(x.data())}, samples.cohort));
+  const std::vector<int> y = random_labels(random, 30);
+  const Cohort samples = cohort_of(y);
+  const Curve curve = weighted_curve(Scores({Column(x.data())}, samples), samples);
   const double fpr = (1 + random.below(98)) / 100.0;
   const double tpr = (1 + random.below(98)) / 100.0;
   REQUIRE(area_under(curve, {{0, fpr, 0, tpr}}) + area_under(curve, {{fpr, 1, 0, tpr}}) +
@@ -71,7 +85,8 @@ TEST_CASE("a bootstrap does not depend on the workers, and its error is near DeL
   const std::vector<double> x = random_marker(random, 120, 40, 10);
   const std::vector<double> z = random_marker(random, 120, 40, 10);
   const Marker marker{Column(x.data())};
-  const WeightedCohort samples{cohort_of(random_labels(random, 120))};
+  const std::vector<int> y = random_labels(random, 120);
+  const Cohort samples = cohort_of(y);
   const BootQuestions questions{{}, {Criterion{}, {Criterion::Kind::specificity, 1}}, {0, 0.5, 1}};
   BackwardsExecutor one(1);
   BackwardsExecutor three(3);

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <vector>
 
-#include "core/restriction/cross_validation.h"
-#include "core/restriction/pooling.h"
-#include "core/restriction/stability.h"
+#include "core/restriction/validation/five_fold_scan.h"
+#include "core/restriction/validation/pooling.h"
+#include "core/restriction/validation/stability.h"
 #include "helpers.h"
 
 using namespace rocrange;
@@ -24,28 +24,50 @@ TEST_CASE("cross-validation is the reference scan in each fold, on a marker of r
     tie += static_cast<std::uint32_t>(rank + 1 == ranking.ends[tie]);
   }
   const Optimum optimum = find_optimum(ranking, observed_labels(cohort), min_kept);
-  CrossValidator validator;
-  const double ours = validator.rauc(ranking, cohort, optimum, min_kept);
+  const ChooseRanges choose = GENERATE(&choose_ranges_one_by_one, &choose_ranges_at_once);
+  const double ours = cross_validated_rauc(ranking, cohort, optimum, min_kept, choose);
   if (optimum.whole.n_pos < 2 || optimum.whole.n_neg < 2) {
     REQUIRE(std::isnan(ours));
     return;
   }
 
   Moments expected;
-  for (std::uint32_t i = 0; i < kRepeats * kFolds; ++i) {
-    Cohort training;
-    Cohort held_out;
+  for_each_repeat(ranking, cohort, optimum, min_kept, [&](const FoldedMarker& folded) {
+    std::vector<std::uint32_t> fold_of(n, kFolds);
     for (std::uint32_t rank = 0; rank < ranking.size(); ++rank) {
-      const bool is_held_out = validator.fold_of(rank, i / kFolds) == i % kFolds;
-      (is_held_out ? held_out : training).push_back(cohort[ranking.order[rank]]);
+      fold_of[ranking.order[rank]] = folded.folds[rank];
     }
-    const Ranking rest = rank_marker(marker, training);
-    const Part best = find_optimum(rest, observed_labels(training), min_kept).best;
-    const double auc = assess(learn_rule(best, rest, marker, training), marker, held_out).auc;
-    if (!std::isnan(auc)) expected.add(auc);
-  }
+    for (std::uint32_t fold = 0; fold < kFolds; ++fold) {
+      const Cohort training = cohort.subset([&](std::uint32_t i) { return fold_of[i] != fold; });
+      const Cohort held_out = cohort.subset([&](std::uint32_t i) { return fold_of[i] == fold; });
+      const Ranking rest = rank_marker(marker, training);
+      const Part best = find_optimum(rest, observed_labels(training), min_kept).best;
+      const double auc = assess(learn_rule(best, rest, marker, training), marker, held_out).auc;
+      if (!std::isnan(auc)) expected.add(auc);
+    }
+  });
   REQUIRE((ours == Approx(expected.mean()).margin(1e-12) ||
            (std::isnan(ours) && expected.count() == 0)));
+}
+
+TEST_CASE("the five-fold scan chooses the ranges of the plain one") {
+  RandomStream random(6, GENERATE(range(0, 100)));
+  const std::size_t n = 4 + random.below(400);
+  const std::vector<double> x =
+      random_marker(random, n, 2 + random.below(2 * n), 5, random.below(80));
+  const std::vector<int> y = random_labels(random, n, 5 + random.below(90));
+  const Cohort cohort = cohort_of(y);
+  const Ranking ranking = rank_marker(Column(x.data()), cohort);
+  const MinKept min_kept{random.below(3) * 0.3};
+  const Optimum optimum = find_optimum(ranking, observed_labels(cohort), min_kept);
+  for_each_repeat(ranking, cohort, optimum, min_kept, [](const FoldedMarker& marker) {
+    const FoldRanges plain = choose_ranges_one_by_one(marker);
+    const FoldRanges fast = choose_ranges_at_once(marker);
+    for (std::uint32_t fold = 0; fold < kFolds; ++fold) {
+      CHECK(std::tie(fast[fold].first, fast[fold].last, fast[fold].rising) ==
+            std::tie(plain[fold].first, plain[fold].last, plain[fold].rising));
+    }
+  });
 }
 
 TEST_CASE("pooled folds give mean counts and a wider interval than their sum would") {
@@ -57,7 +79,8 @@ TEST_CASE("pooled folds give mean counts and a wider interval than their sum wou
 }
 
 TEST_CASE("a bootstrap sample's ranking repeats samples and drops empty ties") {
-  const Ranking drawn = repeat_samples({{2, 0, 1, 3}, {1, 3, 4}}, {2, 1, 0, 1});
+  Ranking drawn;
+  repeat_samples({{2, 0, 1, 3}, {1, 3, 4}}, {2, 1, 0, 1}, drawn);
   REQUIRE(drawn.order == std::vector<std::uint32_t>{0, 0, 1, 3});
   REQUIRE(drawn.ends == std::vector<std::uint32_t>{3, 4});
 }

@@ -74,23 +74,27 @@ test_that("the family-wise error rate is held on correlated noise", {
   expect_lt(max(abs(rowMeans(smallest <= 0.2) - 0.2)), 0.07)
 })
 
-test_that("one seed gives one result on any path and thread count", {
-  withr::local_seed(4)
-  x <- cbind(noise(80, 20), round(noise(80, 20) * 3), pmax(noise(80, 10), 0))
-  x[sample(length(x), 30)] <- NA
-  y <- rep(0:1, c(50, 30))
-  run <- function(path, threads) {
-    withr::local_options(rocrange.path = path)
-    withr::with_seed(1, rroc_screen(x, y, n_perm = 1000, threads = threads))
-  }
-  expected <- run("reference", 1)
-  for (path in c("portable", "fastest")) {
+for (path in kernel_paths[-1]) {
+  test_that(sprintf("one seed gives the reference result on the %s path and any threads", path), {
+    skip_if(
+      match(path, kernel_paths) - 1 > cpp_fastest_path(),
+      paste("this processor has no", path)
+    )
+    withr::local_seed(4)
+    x <- cbind(noise(80, 20), round(noise(80, 20) * 3), pmax(noise(80, 10), 0))
+    x[sample(length(x), 30)] <- NA
+    y <- rep(0:1, c(50, 30))
+    run <- function(path, threads) {
+      withr::local_options(rocrange.path = path)
+      withr::with_seed(1, rroc_screen(x, y, n_perm = 1000, threads = threads))
+    }
+    expected <- run("reference", 1)
     for (threads in 1:2) {
       expect_identical(run(path, threads), expected)
     }
-  }
-  expect_false(identical(rroc_screen(x, y, n_perm = 1000), rroc_screen(x, y, n_perm = 1000)))
-})
+    expect_false(identical(rroc_screen(x, y, n_perm = 1000), rroc_screen(x, y, n_perm = 1000)))
+  })
+}
 
 test_that("a screen's row is the marker's own fit, whatever else is screened", {
   withr::local_seed(5)

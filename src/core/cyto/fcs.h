@@ -32,6 +32,7 @@ inline std::vector<std::string> split_text(const std::uint8_t* bytes, std::size_
   return fields;
 }
 
+// How an FCS file stores the values of one event.
 struct Layout {
   std::vector<int> widths;     // of each channel, in bytes: at most 8
   std::vector<int> used_bits;  // of integers; empty for floating point

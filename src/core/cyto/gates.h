@@ -49,6 +49,7 @@ struct NoPartition : std::runtime_error {
   Box box;
 };
 
+// Sends each event down a gating tree to its leaf.
 class Gates {
  public:
   static constexpr int kNoLeaf = -1;

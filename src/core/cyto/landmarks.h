@@ -11,6 +11,7 @@
 
 namespace rocrange::cyto {
 
+// Where a channel's negative and positive populations lie.
 struct Landmarks {
   double low = kNaN;
   double high = kNaN;

@@ -18,6 +18,7 @@ namespace rocrange::cyto {
 
 using ByNode = std::vector<double>;
 
+// Dirichlet parameters for each split of a tree, or for all its leaves at once.
 struct Proportions {
   ByNode alpha;
   bool is_single = false;
@@ -152,6 +153,7 @@ inline Proportions shift(const Tree& tree, Proportions model, const ByNode& targ
   return model;
 }
 
+// One sample's true share of each population, and its events there.
 struct Composition {
   ByNode share;
   ByNode count;
@@ -204,6 +206,7 @@ struct Effect {
   }
 };
 
+// A simulated sample, with the share that an effect gave its population, if any.
 struct Donor {
   double target = kNaN;
   Composition composition;

@@ -7,6 +7,7 @@
 
 namespace rocrange::cyto {
 
+// Nodes are numbered from the root, 0, and know their parent and children.
 struct Tree {
   explicit Tree(std::vector<int> parents) : parent(std::move(parents)), children(parent.size()) {
     for (int node = 1; node < size(); ++node) children.at(parent[node]).push_back(node);

@@ -9,6 +9,7 @@
 
 namespace rocrange {
 
+// A range of false positives (left to right) by a range of true positives (bottom to top).
 struct Rectangle {
   double left = 0;
   double right = 1;
@@ -33,6 +34,7 @@ struct Rectangle {
 
 enum class AreaScale : std::uint8_t { raw, rectangle, mcclish };
 
+// The part of the unit square whose area is wanted, and the scale to give it on.
 struct Region {
   Rectangle rates;
   AreaScale scale = AreaScale::raw;

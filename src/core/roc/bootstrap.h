@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "../intervals.h"
+#include "../resampling/bootstrap.h"
 #include "area.h"
 #include "cutoff.h"
-#include "resample.h"
 
 namespace rocrange {
 
+// What is to be read off each replicate's curve.
 struct BootQuestions {
   Region region;
   std::vector<Criterion> criteria;
@@ -53,33 +54,35 @@ void answer(const BootQuestions& questions, const Marker& marker, const Curve& c
   read_curve(curve, questions.band_fpr, visit);
 }
 
+// Each figure on the data, with its percentile interval.
 struct BootAnswers {
   std::vector<Estimate> estimates;  // in the order of answer()
   std::vector<double> areas;        // of each replicate; NaN if it lacks a class
 };
 
-inline BootAnswers bootstrap(const Marker& marker, const WeightedCohort& cohort,
+inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
                              const BootQuestions& questions, const BootPlan& plan,
                              Executor& executor) {
-  const WeightedCohort samples = cohort.complete_in(marker);
-  const Scores scores(marker, samples.cohort);
+  const Cohort samples = cohort.complete_in(marker.values);
+  const Scores scores(marker, samples);
   BootAnswers answers;
   answer(
-      questions, marker, samples.curve(scores), [](std::size_t n) { return (n - 1) / 2; },
+      questions, marker, weighted_curve(scores, samples), [](std::size_t n) { return (n - 1) / 2; },
       [&](double value) { answers.estimates.push_back({value}); });
 
   std::vector<std::vector<double>> replicates(answers.estimates.size(),
                                               std::vector<double>(plan.n_boot, kNaN));
   executor.start_stage("bootstrap", 1);
-  for_each_replicate(samples, plan, executor, [&](Replicate& replicate, RandomStream& random) {
-    const Curve& curve = replicate.curve(scores);
-    if (!curve.has_both_classes()) return;
-    auto statistic = replicates.begin();
-    answer(
-        questions, marker, curve,
-        [&](std::size_t n) { return random.below(static_cast<std::uint32_t>(n)); },
-        [&](double value) { (*statistic++)[replicate.index] = value; });
-  });
+  for_each_replicate<Curve>(
+      samples, plan, executor, [&](const Replicate& replicate, Curve& scratch) {
+        const Curve& curve = replicate_curve(scores, replicate.weights, scratch);
+        if (!curve.has_both_classes()) return;
+        auto statistic = replicates.begin();
+        answer(
+            questions, marker, curve,
+            [&](std::size_t n) { return replicate.random.below(static_cast<std::uint32_t>(n)); },
+            [&](double value) { (*statistic++)[replicate.index] = value; });
+      });
 
   answers.areas = replicates.front();
   executor.for_each(replicates.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {

@@ -111,34 +111,16 @@ class Scores {
   std::vector<Entry> entries_;
 };
 
-// Samples with weights: counts of identical samples, or sampling weights.
-struct WeightedCohort {
-  Cohort cohort;
-  const double* row_weights = nullptr;  // null for 1 each
-  bool are_counts = true;
+// Under the cohort's own weights.
+inline Curve weighted_curve(const Scores& scores, const Cohort& cohort) {
+  return scores.curve([&](std::uint32_t sample) { return cohort.weight(sample); });
+}
 
-  double weight(std::uint32_t sample) const {
-    return row_weights == nullptr ? 1 : row_weights[cohort[sample].row];
-  }
-
-  // How many independent samples a row stands for, and the weight of each.
-  double copies(std::uint32_t sample) const {
-    return are_counts ? weight(sample) : static_cast<double>(weight(sample) > 0);
-  }
-  double weight_of_copy(std::uint32_t sample) const { return are_counts ? 1 : weight(sample); }
-
-  Curve curve(const Scores& scores) const {
-    return scores.curve([this](std::uint32_t sample) { return weight(sample); });
-  }
-
-  // Only the samples that have a value of the marker.
-  WeightedCohort complete_in(const Marker& marker) const {
-    WeightedCohort complete{{}, row_weights, are_counts};
-    for (const Sample& sample : cohort) {
-      if (!std::isnan(marker.values[sample.row])) complete.cohort.push_back(sample);
-    }
-    return complete;
-  }
-};
+// Under a bootstrap replicate's weights. The curve is written into `scratch`.
+inline const Curve& replicate_curve(const Scores& scores, const std::vector<double>& weights,
+                                    Curve& scratch) {
+  scores.trace([from = weights.data()](std::uint32_t sample) { return from[sample]; }, scratch);
+  return scratch;
+}
 
 }  // namespace rocrange

@@ -13,6 +13,7 @@
 
 namespace rocrange {
 
+// What makes one cut-off better than another.
 struct Criterion {
   enum class Kind : std::uint8_t { youden, cost, sensitivity, specificity, threshold };
 
@@ -71,6 +72,7 @@ inline std::vector<std::size_t> choose_points(const Curve& curve, const Criterio
   }
 }
 
+// The samples, or their weights, by true class and call.
 struct Confusion {
   double tp = 0;
   double fp = 0;
@@ -78,6 +80,7 @@ struct Confusion {
   double fn = 0;
 };
 
+// Scores at or above the threshold are called positive.
 struct Cutoff {
   double threshold = kNaN;  // a score
   Confusion counts;

@@ -16,9 +16,9 @@ namespace rocrange {
 // For each sample, the share of the other class that it is in order with, less the AUC.
 // NaN for a sample without a value.
 inline std::vector<double> centred_placements(const Scores& scores, const Curve& curve,
-                                              const WeightedCohort& samples) {
+                                              const Cohort& samples) {
   const double auc = area_under(curve);
-  std::vector<double> placements(samples.cohort.size(), kNaN);
+  std::vector<double> placements(samples.size(), kNaN);
   std::size_t point = 1;
   for (const Scores::Entry& entry : scores.entries()) {
     if (samples.weight(entry.sample) == 0) continue;
@@ -33,6 +33,7 @@ inline std::vector<double> centred_placements(const Scores& scores, const Curve&
   return placements;
 }
 
+// An estimate's variance, and the samples that it rests on.
 struct Spread {
   double variance = kNaN;  // NaN unless each class has two samples
   double n_pos = 0;        // independent samples
@@ -40,15 +41,14 @@ struct Spread {
 };
 
 // With sampling weights this is the linearised (sandwich) variance.
-inline Spread placement_spread(const std::vector<double>& placements,
-                               const WeightedCohort& samples) {
+inline Spread placement_spread(const std::vector<double>& placements, const Cohort& samples) {
   std::array<double, 2> size{};
   std::array<double, 2> weight{};
   std::array<double, 2> squares{};
   double largest = 0;
   for (std::uint32_t sample = 0; sample < placements.size(); ++sample) {
     if (std::isnan(placements[sample])) continue;
-    const auto side = static_cast<std::size_t>(samples.cohort[sample].positive);
+    const auto side = static_cast<std::size_t>(samples[sample].positive);
     const double pull = samples.weight_of_copy(sample) * placements[sample];
     size[side] += samples.copies(sample);
     weight[side] += samples.weight(sample);
@@ -88,6 +88,7 @@ inline double null_variance(const Curve& curve) {
   return untied / (4 * n * (n - 1) * curve.n_pos() * curve.n_neg());
 }
 
+// One marker's AUC with its interval, and the test against one half.
 struct AucSummary {
   Estimate auc;
   double p_value = kNaN;
@@ -95,15 +96,15 @@ struct AucSummary {
   bool constant = false;
 };
 
-inline AucSummary summarise_auc(const Marker& marker, const WeightedCohort& samples,
-                                AucInterval interval, double confidence) {
-  const Scores scores(marker, samples.cohort);
-  const Curve curve = samples.curve(scores);
+inline AucSummary summarise_auc(const Marker& marker, const Cohort& samples, AucInterval interval,
+                                double confidence) {
+  const Scores scores(marker, samples);
+  const Curve curve = weighted_curve(scores, samples);
   const Spread spread = placement_spread(centred_placements(scores, curve, samples), samples);
   if (!curve.has_both_classes()) return {{}, kNaN, spread, false};
   const double auc = area_under(curve);
   // Ranks are exchangeable only under counts; sampling weights get a Wald test of the logit.
-  const double z = samples.are_counts
+  const double z = samples.weights_are_counts()
                        ? (auc - 0.5) / std::sqrt(null_variance(curve))
                        : std::log(auc / (1 - auc)) * auc * (1 - auc) / std::sqrt(spread.variance);
   return {auc_estimate(auc, spread.variance, interval, critical_value(confidence)),

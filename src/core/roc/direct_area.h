@@ -16,12 +16,7 @@
 
 namespace rocrange {
 
-// A label is 1 (positive), 0 (negative) or anything else (left out).
-struct Labels {
-  const int* of_row = nullptr;
-  std::size_t n_rows = 0;
-};
-
+// A marker's area, and the samples that have a value of it.
 struct MarkerArea {
   double area = kNaN;
   double n_pos = 0;
@@ -38,11 +33,11 @@ struct Run {
 };
 
 template <class Visit>
-void for_each_key(const Marker& marker, Labels labels, std::size_t first, std::size_t last,
-                  Visit visit) {
+void for_each_key(const Marker& marker, const SampleColumns& samples, std::size_t first,
+                  std::size_t last, Visit visit) {
   const double sign = marker.to_score(-1);
   for (std::size_t row = first; row < last; ++row) {
-    const auto label = static_cast<unsigned>(labels.of_row[row]);
+    const auto label = static_cast<unsigned>(samples.labels[row]);
     const double key = sign * marker.values[row];
     if (label <= 1 && !std::isnan(key)) visit(key, label);
   }
@@ -83,14 +78,14 @@ struct AreaScratch {
   std::vector<double> sorting;
 };
 
-inline MarkerArea short_marker_area(const Marker& marker, Labels labels, const Region& region,
-                                    AreaScratch& scratch) {
+inline MarkerArea short_marker_area(const Marker& marker, const SampleColumns& samples,
+                                    const Region& region, AreaScratch& scratch) {
   std::array<Run, 2> runs;
   for (const unsigned label : {0U, 1U}) {
-    scratch.keys[label].resize(labels.n_rows);
+    scratch.keys[label].resize(samples.n_rows);
     runs[label].keys = scratch.keys[label].data();
   }
-  for_each_key(marker, labels, 0, labels.n_rows,
+  for_each_key(marker, samples, 0, samples.n_rows,
                [&](double key, unsigned label) { runs[label].keys[runs[label].size++] = key; });
   const auto n_pos = static_cast<double>(runs[1].size);
   const auto n_neg = static_cast<double>(runs[0].size);
@@ -101,10 +96,10 @@ inline MarkerArea short_marker_area(const Marker& marker, Labels labels, const R
 constexpr std::uint32_t kSlices = 512;
 
 // Slices the range of a few evenly spaced rows, less their extremes.
-inline Buckets slice_keys(const Marker& marker, Labels labels) {
+inline Buckets slice_keys(const Marker& marker, const SampleColumns& samples) {
   std::vector<double> keys;
-  for (std::size_t row = 0; row < labels.n_rows; row += labels.n_rows / 2000 + 1) {
-    for_each_key(marker, labels, row, row + 1, [&](double key, unsigned /*label*/) {
+  for (std::size_t row = 0; row < samples.n_rows; row += samples.n_rows / 2000 + 1) {
+    for_each_key(marker, samples, row, row + 1, [&](double key, unsigned /*label*/) {
       if (std::isfinite(key)) keys.push_back(key);
     });
   }
@@ -115,15 +110,15 @@ inline Buckets slice_keys(const Marker& marker, Labels labels) {
 }
 
 // Deals the values into slices of their range, which threads then take one by one.
-inline MarkerArea long_marker_area(const Marker& marker, Labels labels, const Region& region,
-                                   Executor& executor) {
+inline MarkerArea long_marker_area(const Marker& marker, const SampleColumns& samples,
+                                   const Region& region, Executor& executor) {
   constexpr std::size_t kStripes = 16;
-  const Buckets slice_of = slice_keys(marker, labels);
+  const Buckets slice_of = slice_keys(marker, samples);
   std::vector<std::array<std::size_t, std::size_t{2} * kSlices>> next(kStripes);
   const auto deal = [&](auto take) {
     executor.for_each(kStripes, 0.25, [&](std::size_t stripe, std::size_t /*worker*/) {
-      for_each_key(marker, labels, labels.n_rows * stripe / kStripes,
-                   labels.n_rows * (stripe + 1) / kStripes,
+      for_each_key(marker, samples, samples.n_rows * stripe / kStripes,
+                   samples.n_rows * (stripe + 1) / kStripes,
                    [take, slice_of, places = next[stripe].data()](double key, unsigned label) {
                      take(key, places[2 * slice_of(key) + label]++);
                    });
@@ -133,7 +128,7 @@ inline MarkerArea long_marker_area(const Marker& marker, Labels labels, const Re
 
   // A vector would first fill it with zeros, on one thread.
   // NOLINTNEXTLINE(modernize-avoid-c-arrays)
-  const std::unique_ptr<double[]> keys(new double[labels.n_rows]);
+  const std::unique_ptr<double[]> keys(new double[samples.n_rows]);
   std::vector<Run> runs(next[0].size());
   std::array<std::size_t, 2> n_dealt{};
   for (std::size_t r = 0; r < runs.size(); ++r) {
@@ -158,22 +153,23 @@ inline MarkerArea long_marker_area(const Marker& marker, Labels labels, const Re
 
 }  // namespace detail
 
-inline std::vector<MarkerArea> direct_areas(const std::vector<Marker>& markers, Labels labels,
-                                            const Region& region, Executor& executor) {
+inline std::vector<MarkerArea> direct_areas(const std::vector<Marker>& markers,
+                                            const SampleColumns& samples, const Region& region,
+                                            Executor& executor) {
   constexpr std::size_t kRowsPerItem = 50000;
   std::vector<MarkerArea> areas(markers.size());
   executor.start_stage("areas", static_cast<double>(markers.size()));
-  if (labels.n_rows > kRowsPerItem) {
+  if (samples.n_rows > kRowsPerItem) {
     for (std::size_t j = 0; j < markers.size(); ++j) {
-      areas[j] = detail::long_marker_area(markers[j], labels, region, executor);
+      areas[j] = detail::long_marker_area(markers[j], samples, region, executor);
     }
     return areas;
   }
-  for_each_range(executor, markers.size(), kRowsPerItem / std::max<std::size_t>(labels.n_rows, 1),
+  for_each_range(executor, markers.size(), kRowsPerItem / std::max<std::size_t>(samples.n_rows, 1),
                  static_cast<double>(markers.size()), [&](std::size_t first, std::size_t last) {
                    detail::AreaScratch scratch;
                    for (std::size_t j = first; j < last; ++j) {
-                     areas[j] = detail::short_marker_area(markers[j], labels, region, scratch);
+                     areas[j] = detail::short_marker_area(markers[j], samples, region, scratch);
                    }
                  });
   return areas;

@@ -11,6 +11,7 @@
 
 namespace rocrange::tds {
 
+// A sample in standard units, as the likelihoods work on it.
 struct Frame {
   explicit Frame(const Sample& sample)
       : units(sample), subjects(sample.subjects), z(units.regressors(sample.covariates)) {

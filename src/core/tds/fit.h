@@ -38,6 +38,7 @@ inline Vector weighted_influence(const std::vector<Subject>& subjects, const Reg
   return influence;
 }
 
+// A binormal model fitted by one method, with what its variances need.
 class Fit {
  public:
   Fit(const Sample& sample, Method method, int most_steps = 100) : frame(sample) {

@@ -56,6 +56,7 @@ struct Evaluation {
   Matrix log_weight_slopes;  // of log W
 };
 
+// The semiparametric likelihood of a frame, which must outlive it.
 class Likelihood {
  public:
   Likelihood(const Frame& frame, const Tally& tally) : frame_(frame) {

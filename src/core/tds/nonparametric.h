@@ -5,15 +5,17 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "../executor.h"
-#include "../random.h"
+#include "../resampling/bootstrap.h"
 #include "../roc/delong.h"
 #include "question.h"
 
 namespace rocrange::tds {
 
+// The weighted curve of one sample, which must outlive it.
 class Nonparametric {
  public:
   // `weighting` is the method whose weights to use.
@@ -35,13 +37,14 @@ class Nonparametric {
                                 std::size_t n_boot, std::uint64_t seed, Executor& executor) const {
     std::vector<std::vector<double>> replicates(questions.size(),
                                                 std::vector<double>(n_boot, kNaN));
-    const auto members = members_of_components();
-    executor.for_each(n_boot, 1, [&](std::size_t b, std::size_t /*worker*/) {
-      const Curve curve = resample(members, RandomStream(seed, b));
-      for (std::size_t q = 0; q < questions.size() && curve.has_both_classes(); ++q) {
-        replicates[q][b] = read(curve, questions[q]);
-      }
-    });
+    const BootPlan plan{n_boot, seed, Within::strata};
+    for_each_replicate<Curve>(
+        cohort_of(sample_), plan, executor, [&](const Replicate& replicate, Curve& curve) {
+          reweigh(replicate.weights, curve);
+          for (std::size_t q = 0; q < questions.size() && curve.has_both_classes(); ++q) {
+            replicates[q][replicate.index] = read(curve, questions[q]);
+          }
+        });
     std::vector<Estimate> estimates;
     for (std::size_t q = 0; q < questions.size(); ++q) {
       const double value = read(curve_, questions[q]);
@@ -53,14 +56,16 @@ class Nonparametric {
   }
 
  private:
-  using Members = std::vector<std::vector<std::uint32_t>>;
-
-  static Cohort cohort_of(const Sample& sample) {
-    Cohort cohort;
+  // Its strata are the design's components.
+  static Cohort cohort_of(const Sample& sample, const double* weights = nullptr) {
+    std::vector<rocrange::Sample> samples;
+    samples.reserve(sample.subjects.size());
     for (std::uint32_t i = 0; i < sample.subjects.size(); ++i) {
-      cohort.push_back({i, 0, sample.subjects[i].d == 1});
+      const Subject& subject = sample.subjects[i];
+      samples.push_back({i, static_cast<std::uint32_t>(subject.component()), subject.d == 1});
     }
-    return cohort;
+    const SampleColumns columns{samples.size(), nullptr, weights, weights == nullptr};
+    return {columns, std::move(samples)};
   }
 
   static Scores rank(const Sample& sample) {
@@ -82,7 +87,7 @@ class Nonparametric {
 
   double auc_error() const {
     const std::vector<double> placements =
-        centred_placements(scores_, curve_, {cohort_of(sample_), of_subject_.data(), false});
+        centred_placements(scores_, curve_, cohort_of(sample_, of_subject_.data()));
     Vector g(sample_.size());
     for (Index i = 0; i < g.size(); ++i) {
       const double class_mass = sample_.subjects[i].d == 1 ? curve_.n_pos() : curve_.n_neg();
@@ -91,29 +96,14 @@ class Nonparametric {
     return weighted_influence(sample_.subjects, weights_, g).norm();
   }
 
-  Members members_of_components() const {
-    Members members(sample_.n_regions() + 1);
-    for (std::uint32_t i = 0; i < sample_.subjects.size(); ++i) {
-      members[sample_.subjects[i].component()].push_back(i);
-    }
-    return members;
-  }
-
-  // Draws within components, and estimates the weights anew.
-  Curve resample(const Members& members, RandomStream random) const {
-    std::vector<double> times(sample_.subjects.size());
+  // The curve of a bootstrap sample, whose weights are estimated anew.
+  void reweigh(const std::vector<double>& times, Curve& curve) const {
     Tally tally(sample_.n_regions());
-    for (const auto& component : members) {
-      for (std::size_t draw = 0; draw < component.size(); ++draw) {
-        const std::uint32_t i =
-            component[random.below(static_cast<std::uint32_t>(component.size()))];
-        times[i] += 1;
-        tally.add(sample_.subjects[i]);
-      }
-    }
+    for (std::size_t i = 0; i < times.size(); ++i) tally.add(sample_.subjects[i], times[i]);
     const RegionWeights weights(tally.random, tally.sampled);
-    return scores_.curve(
-        [&](std::uint32_t i) { return times[i] * weights.of_subject[sample_.subjects[i].region]; });
+    scores_.trace(
+        [&](std::uint32_t i) { return times[i] * weights.of_subject[sample_.subjects[i].region]; },
+        curve);
   }
 
   const Sample& sample_;

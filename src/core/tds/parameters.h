@@ -1,9 +1,12 @@
 // A fit's parameters in the data's own units, as the paper writes them.
 #pragma once
 
+#include <cmath>
+#include <cstdint>
 #include <vector>
 
 #include "fit.h"
+#include "question.h"
 
 namespace rocrange::tds {
 
@@ -75,6 +78,23 @@ void for_each_parameter(const Fit& fit, Visit visit) {
   detail::centre_masses(fit, prevalence);
   visit(prevalence);
   for (int k = 0; k < fit.frame.n_regions(); ++k) visit(detail::region_share(fit, k));
+}
+
+enum class ParameterKind : std::uint8_t { mean, sd, share };
+
+// A standard deviation's interval is on the log scale, and a share's on the probit scale. Only the
+// terms of the mean are tested against 0.
+inline WaldTest test_parameter(ParameterKind kind, double value, double variance, double z) {
+  const double error = std::sqrt(variance);
+  if (kind == ParameterKind::share) return {probit_estimate(value, error, 1, z)};
+  if (kind == ParameterKind::sd) {
+    const double factor = std::exp(z * error / value);
+    return {{value, value / factor, value * factor, error}};
+  }
+  const double statistic = value / error;
+  return {{value, value - z * error, value + z * error, error},
+          statistic,
+          2 * normal_cdf(-std::abs(statistic))};
 }
 
 }  // namespace rocrange::tds

@@ -14,6 +14,7 @@ namespace rocrange::tds {
 // The errors' kernel, neither centred nor rescaled.
 enum class Errors : std::uint8_t { normal, skew_normal, logistic };
 
+// A population whose true curves are known. Arrays are by class.
 struct Population {
   double prevalence = 0.3;
   std::array<double, 2> intercept{0, 1};

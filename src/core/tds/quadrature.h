@@ -10,6 +10,7 @@
 
 namespace rocrange::tds {
 
+// One point of a quadrature rule.
 struct Node {
   double at = 0;
   double weight = 0;

@@ -5,8 +5,10 @@
 #include <cmath>
 #include <cstdint>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
+#include "../cohort.h"
 #include "../eigen.h"
 
 namespace rocrange::tds {
@@ -23,6 +25,7 @@ struct Subject {
   int component() const { return is_random ? 0 : region + 1; }
 };
 
+// The verified subjects, and the regions that they were drawn from.
 struct Sample {
   std::vector<Subject> subjects;
   Matrix covariates;  // a column for each subject
@@ -33,6 +36,23 @@ struct Sample {
   int n_regions() const { return static_cast<int>(cutpoints.size()) + 1; }
 };
 
+// The cohort's strata are the design's components, and `regions` has each row's region, from 1.
+inline Sample make_sample(const Cohort& cohort, const Column& marker, const int* regions,
+                          std::vector<double> cutpoints, std::vector<double> cohort_counts) {
+  Sample sample{{},
+                Matrix(cohort.n_covariates(), cohort.size()),
+                std::move(cutpoints),
+                std::move(cohort_counts)};
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    const std::uint32_t row = cohort[i].row;
+    sample.subjects.push_back({marker[row], static_cast<int>(cohort[i].positive), regions[row] - 1,
+                               cohort[i].stratum == 0});
+    for (Index k = 0; k < sample.covariates.rows(); ++k)
+      sample.covariates(k, i) = cohort.covariate(i, k);
+  }
+  return sample;
+}
+
 inline int region_of(double y, const std::vector<double>& cutpoints) {
   return static_cast<int>(std::lower_bound(cutpoints.begin(), cutpoints.end(), y) -
                           cutpoints.begin());
@@ -41,6 +61,7 @@ inline int region_of(double y, const std::vector<double>& cutpoints) {
 enum class Cause : std::uint8_t { too_few, collinear, no_spread, empty_region, no_convergence };
 constexpr int kCauses = 5;
 
+// Thrown when a sample cannot be fitted; R words the message.
 struct Failure : std::runtime_error {
   explicit Failure(Cause why, int in_class = 0, Index which = 0)
       : std::runtime_error("the sample cannot be fitted"), cause(why), d(in_class), index(which) {}
@@ -58,9 +79,9 @@ struct Tally {
     for (const Subject& subject : sample.subjects) add(subject);
   }
 
-  void add(const Subject& subject) {
-    random[subject.region] += static_cast<double>(subject.is_random);
-    sampled[subject.region] += 1;
+  void add(const Subject& subject, double times = 1) {
+    random[subject.region] += subject.is_random ? times : 0;
+    sampled[subject.region] += times;
   }
 
   std::vector<double> random;

@@ -12,11 +12,13 @@
 
 namespace rocrange::tds {
 
+// How many subjects to verify, and from which regions of the marker.
 struct Design {
   std::vector<double> cutpoints;
   std::vector<Index> sizes;  // of the random component, then of each stratum
 };
 
+// One simulated sample, and how many people it took to fill it.
 struct Study {
   Sample sample;
   double n_screened = 0;
@@ -50,6 +52,7 @@ inline Study draw_study(const Population& population, const Design& design, doub
   return study;
 }
 
+// A design to simulate, and the estimates to judge it by.
 struct Experiment {
   Population population;
   Design design;
@@ -83,6 +86,7 @@ struct ErrorSums {
   }
 };
 
+// Totals over the simulated studies, which add up across blocks of them.
 struct Outcome {
   std::vector<ErrorSums> sums;   // by method, then question
   std::vector<double> n_failed;  // by method, then cause

@@ -1,0 +1,134 @@
+# Covariates as a matrix without an intercept, by R's usual rules for model formulas.
+
+# The outcome with `covariates` in its samples, less the rows that lack one, and their `spec`.
+add_covariates <- function(outcome, covariates, table, na_rm) {
+  read <- read_covariates(covariates, table, !is.na(outcome$samples$labels))
+  lacking <- !is.na(outcome$samples$labels) & rowSums(is.na(read$x)) > 0
+  if (!na_rm && any(lacking)) {
+    fail(
+      "missing",
+      sprintf("The covariates have missing values in %s.", count_of(sum(lacking), "row")),
+      "Use `na_rm = TRUE` to drop those rows."
+    )
+  }
+  outcome$samples$covariates <- read$x
+  list(outcome = drop_rows_without(outcome, lacking), spec = read$spec)
+}
+
+# `spec` is what it takes to code new data alike. Rows of `x` with a missing value have NA.
+read_covariates <- function(covariates, table, used) {
+  if (is.null(covariates)) {
+    return(list(x = matrix(0, length(used), 0)))
+  }
+  if (!rlang::is_formula(covariates, lhs = FALSE) || "." %in% all.vars(covariates)) {
+    fail_argument("covariates", "a formula that names them, such as ~ age + sex", covariates)
+  }
+  columns <- formula_data(as_plain(table))
+  env <- environment(covariates) %||% baseenv()
+  variables <- lapply(rlang::set_names(all.vars(covariates)), function(name) {
+    evaluate_term(as.name(name), columns, env)
+  })
+  variables <- Filter(function(x) NROW(x) == length(used), variables)
+  terms <- stats::terms(covariates)
+  if (!is.null(attr(terms, "offset"))) {
+    fail("covariate", "`covariates` takes no offset().")
+  }
+  attr(terms, "intercept") <- 1L
+  variables <- clean_covariates(lapply(variables, take_rows, used), sum(used))
+  frame <- covariate_frame(terms, variables)
+  for (name in names(frame)[!vapply(frame, is.numeric, NA)]) {
+    if (length(unique(stats::na.omit(frame[[name]]))) < 2) {
+      fail("collinear", sprintf("%s is constant.", quote_name(name)), "Leave it out.")
+    }
+  }
+  by_row <- function(call, value) {
+    is.name(call) ||
+      works_by_row(
+        list(call = call, env = env),
+        value,
+        as.list(variables)[names(variables) %in% all.vars(call)]
+      )
+  }
+  terms <- attr(frame, "terms")
+  calls <- attr(terms, "predvars")
+  environment(terms) <- keep_only(setdiff(all.names(calls), names(variables)), env, all.vars(calls))
+  x <- covariate_matrix(terms, frame)
+  if (ncol(x) > 100) {
+    fail_limit("A fit", 100, ncol(x), "covariates and levels")
+  }
+  spec <- list(
+    terms = terms,
+    columns = names(variables),
+    not_by_row = names(frame)[!as.logical(Map(by_row, as.list(calls)[-1], frame))],
+    levels = stats::.getXlevels(terms, frame),
+    contrasts = attr(x, "contrasts")
+  )
+  list(x = x[replace(cumsum(used), !used, NA), , drop = FALSE], spec = spec)
+}
+
+clean_covariates <- function(variables, n_rows, levels = NULL) {
+  clean <- function(x, name) {
+    if (is.character(x) && is.null(levels[[name]]) && is_mostly_numbers(x)) {
+      fail("covariate", explain_unordered(x, name), "If it is a category, make it a factor().")
+    }
+    if (is.character(x) || is.factor(x)) {
+      check_spelled_alike(unique(filled_text(x)), sprintf("levels of %s", quote_name(name)))
+      return(replace(x, is_blank(x), NA))
+    }
+    if (inherits(x, c("integer64", "haven_labelled"))) encode_marker(x, NULL) else x
+  }
+  tibble::new_tibble(
+    Map(clean, variables, as.character(names(variables))),
+    nrow = n_rows
+  )
+}
+
+covariate_frame <- function(terms, variables, levels = NULL) {
+  as_covariate_error({
+    frame <- stats::model.frame(
+      terms,
+      variables,
+      na.action = stats::na.pass,
+      drop.unused.levels = TRUE,
+      xlev = levels
+    )
+    stats::.checkMFClasses(attr(terms, "dataClasses") %||% character(), frame)
+    frame
+  })
+}
+
+covariate_matrix <- function(terms, frame, contrasts = NULL) {
+  x <- as_covariate_error(stats::model.matrix(terms, frame, contrasts))
+  if (any(is.infinite(x))) {
+    fail(
+      "covariate",
+      sprintf("%s has infinite values.", quote_name(colnames(x)[colSums(is.infinite(x)) > 0][1]))
+    )
+  }
+  rownames(x) <- NULL
+  structure(x[, -1, drop = FALSE], contrasts = attr(x, "contrasts"))
+}
+
+as_covariate_error <- function(code) {
+  tryCatch(code, error = function(e) {
+    fail("covariate", paste("The covariates cannot be used:", conditionMessage(e)))
+  })
+}
+
+new_covariates <- function(spec, newdata) {
+  if (!is.data.frame(newdata) || nrow(newdata) == 0) {
+    fail_argument("newdata", "a data frame with a row for each set of covariates", newdata)
+  }
+  if (is.null(spec)) {
+    return(matrix(0, nrow(newdata), 0))
+  }
+  for (name in spec$not_by_row) {
+    fail_not_by_row(name)
+  }
+  variables <- clean_covariates(
+    pick_columns(spec$columns, new_columns(newdata)),
+    nrow(newdata),
+    spec$levels
+  )
+  covariate_matrix(spec$terms, covariate_frame(spec$terms, variables, spec$levels), spec$contrasts)
+}

@@ -1,0 +1,31 @@
+# In R Markdown, say() and say_table() write paragraphs and tables in place of console text.
+
+printing <- new.env(parent = emptyenv())
+
+in_markdown <- function() isTRUE(printing$markdown)
+
+# As entities, since a backslash before a bracket would start mathematics.
+escape_markdown <- function(text) {
+  marks <- gregexpr("[!-+:-@\\[-`{-~/-]|\\.(?![0-9])(?<![a-z]\\.)", text, perl = TRUE)
+  regmatches(text, marks) <- lapply(regmatches(text, marks), function(found) {
+    sprintf("&#%d;", vapply(found, utf8ToInt, 0L))
+  })
+  text
+}
+
+markdown_table <- function(columns) {
+  cells <- Map(
+    function(column, name) escape_markdown(trimws(c(name, column))),
+    columns,
+    names(columns)
+  )
+  # Pandoc shares out the width by the dashes.
+  widths <- pmin(40, vapply(Map(c, columns, names(columns)), function(x) max(nchar(x), 2), 0)) + 2
+  rule <- ifelse(
+    seq_along(columns) == 1,
+    paste0(":", strrep("-", widths)),
+    paste0(strrep("-", widths), ":")
+  )
+  rows <- do.call(paste, c(unname(Map(append, cells, rule, 1)), sep = " | "))
+  c("", paste("|", rows, "|"), "")
+}

@@ -1,0 +1,125 @@
+# From format 1 (version 0.1.0) to format 2. This describes both formats as they were, so it calls
+# none of the constructors, which follow today's.
+
+from_format_1 <- function(x, read) {
+  if (is.data.frame(x)) {
+    return(table_from_format_1(x, read))
+  }
+  switch(
+    class(x)[1],
+    roc_fit = roc_fit_from_format_1(x),
+    rroc_fit = rroc_fit_from_format_1(x),
+    tds_fit = tds_fit_from_format_1(x),
+    x
+  )
+}
+
+samples_of_format_2 <- function(labels, ...) {
+  utils::modifyList(
+    list(
+      labels = labels,
+      weights = NULL,
+      are_counts = TRUE,
+      strata = NULL,
+      subjects = NULL,
+      covariates = NULL
+    ),
+    list(...),
+    keep.null = TRUE
+  )
+}
+
+roc_fit_from_format_1 <- function(fit) {
+  data <- fit$data
+  fit$data <- list(
+    values = data$values,
+    lower = data$lower,
+    samples = samples_of_format_2(data$labels, weights = data$weights, are_counts = data$are_counts)
+  )
+  fit
+}
+
+rroc_fit_from_format_1 <- function(fit) {
+  fit$samples <- samples_of_format_2(fit$labels, strata = fit$strata)
+  fit[c("labels", "strata")] <- NULL
+  fit$rules$rzauc <- NULL
+  fit
+}
+
+tds_fit_from_format_1 <- function(fit) {
+  data <- fit$data
+  components <- ifelse(data$is_random, 0L, as.integer(data$region))
+  if (data$flipped) {
+    components[!data$is_random] <- length(data$cutpoints) + 2L - components[!data$is_random]
+  }
+  fit$data <- c(
+    list(samples = samples_of_format_2(data$d, strata = components, covariates = data$covariates)),
+    data[setdiff(names(data), c("d", "covariates", "is_random"))]
+  )
+  fit
+}
+
+table_from_format_1 <- function(table, read) {
+  analysis <- attr(table, "analysis")
+  rows <- tibble::new_tibble(lapply(table, identity), nrow = nrow(table))
+  is_own <- if (all(analysis$columns %in% names(rows))) {
+    rows <- rows[analysis$columns]
+    keys <- keys_of_format_1(rows)
+    vctrs::vec_in(number_repeats(keys), number_repeats(analysis$keys))
+  }
+  analysis$rows <- rows[which(as.logical(is_own)), ]
+  analysis$keys <- NULL
+  if (inherits(table, "roc_boot")) {
+    analysis$fit <- read(analysis$fit)
+  }
+  attr(table, "analysis") <- analysis
+  if (inherits(table, "rroc_screen")) screen_from_format_1(table) else table
+}
+
+# Format 1 knew a table's own rows by a sum over their numbers.
+keys_of_format_1 <- function(table) {
+  keys <- double(nrow(table))
+  for (column in Filter(is.numeric, as.list(table))) {
+    keys <- 0.75 * keys + replace(column, !is.finite(column), 0)
+  }
+  keys
+}
+
+# Each value with the number of times that it has come up so far.
+number_repeats <- function(values) {
+  group <- vctrs::vec_group_id(values)
+  vctrs::data_frame(values = values, repeats = stats::ave(group, group, FUN = seq_along))
+}
+
+screen_from_format_1 <- function(screen) {
+  analysis <- attr(screen, "analysis")
+  classes <- class(screen)
+  class(screen) <- "data.frame"
+  if (!is.null(analysis$data)) {
+    analysis$data <- list(
+      values = analysis$data$values,
+      samples = lapply(analysis$data$labels, samples_of_format_2, strata = analysis$data$strata)
+    )
+  }
+  if (anyDuplicated(analysis$markers$name) > 0) {
+    analysis$columns <- c(analysis$columns, "position")
+    analysis$rows$position <- positions_of_format_1(analysis$rows, analysis)
+    screen$position <- positions_of_format_1(screen, analysis)
+  }
+  analysis$rules <- lapply(analysis$rules, function(rules) rules[names(rules) != "rzauc"])
+  structure(screen, class = classes, analysis = analysis)
+}
+
+# Format 1 told markers of one name apart by their rzAUC.
+positions_of_format_1 <- function(rows, analysis) {
+  positions <- rep(NA_integer_, nrow(rows))
+  for (k in seq_along(analysis$outcomes)[!is.null(rows[["rzauc"]])]) {
+    these <- which(rows[["outcome"]] == analysis$outcomes[[k]]$name)
+    key <- function(name, rzauc) number_repeats(vctrs::data_frame(name = name, rzauc = rzauc))
+    positions[these] <- vctrs::vec_match(
+      key(rows$marker[these], rows$rzauc[these]),
+      key(analysis$markers$name, analysis$rules[[k]]$rzauc)
+    )
+  }
+  positions
+}

@@ -1,0 +1,216 @@
+// Relabellings of the samples, made 64 at a time: random ones, or all of them when they are few.
+//
+// A slot holds one label: a sample's, or that of a subject and all its samples. A lane is one of a
+// block's 64 relabellings.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "../cohort.h"
+#include "../normal.h"
+#include "../random.h"
+
+namespace rocrange {
+
+constexpr std::uint32_t kLanes = 64;
+constexpr std::uint32_t kWordsPerSlot = 16;
+
+// A slot's labels under 64 relabellings, a byte each (1 is positive), so that adding words counts
+// positives in every lane at once. Lane l is byte l / 16 of word l % 16.
+struct alignas(64) LabelSlot : std::array<std::uint32_t, kWordsPerSlot> {};
+using LabelBlock = std::vector<LabelSlot>;
+
+// Where a lane's byte lies in a slot.
+struct Lane {
+  explicit Lane(std::uint32_t lane)
+      : word(lane % kWordsPerSlot), shift(8 * (lane / kWordsPerSlot)) {}
+
+  std::uint32_t word;
+  std::uint32_t shift;
+};
+
+inline auto lane_labels(const LabelBlock& block, std::uint32_t lane) {
+  return [&block, at = Lane(lane)](std::uint32_t slot) {
+    return (block[slot][at.word] >> at.shift) & 1U;
+  };
+}
+
+// The slots among which labels are exchanged, and how many of them are positive.
+struct Stratum {
+  std::uint32_t size = 0;
+  std::uint32_t n_pos = 0;
+
+  std::uint32_t n_minority() const { return std::min(n_pos, size - n_pos); }
+
+  bool operator<(const Stratum& other) const {
+    return std::tie(size, n_pos) < std::tie(other.size, other.n_pos);
+  }
+};
+
+// Each stratum takes the next `size` slots.
+using Strata = std::vector<Stratum>;
+
+// Replaces each of `samples` by its slot, and returns the strata of those slots. Within a stratum,
+// slots are handed out in the order of the list. A subject must lie in one class and one stratum.
+inline Strata assign_slots(const Cohort& cohort, std::vector<std::uint32_t>& samples) {
+  struct Subject {
+    const Sample* first = nullptr;
+    std::uint32_t place = 0;
+  };
+  std::vector<Subject> subjects(cohort.has_subjects() ? cohort.n_subjects() : 0);
+  Strata strata(cohort.n_strata());
+  std::vector<std::uint32_t> places(samples.size());
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const Sample& sample = cohort[samples[i]];
+    Subject alone;
+    Subject& subject = cohort.has_subjects() ? subjects[cohort.subject(samples[i])] : alone;
+    if (subject.first == nullptr) {
+      subject = {&sample, strata[sample.stratum].size++};
+      strata[sample.stratum].n_pos += static_cast<std::uint32_t>(sample.positive);
+    } else if (subject.first->positive != sample.positive ||
+               subject.first->stratum != sample.stratum) {
+      throw std::invalid_argument("a subject has samples in several classes or strata");
+    }
+    places[i] = subject.place;
+  }
+  std::vector<std::uint32_t> first_slot(strata.size());
+  for (std::size_t s = 1; s < strata.size(); ++s) {
+    first_slot[s] = first_slot[s - 1] + strata[s - 1].size;
+  }
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    samples[i] = first_slot[cohort[samples[i]].stratum] + places[i];
+  }
+  return strata;
+}
+
+// choose(n, k) for k <= n / 2, or some number above `cap` if it is larger than that.
+inline std::uint64_t capped_choose(std::uint64_t n, std::uint64_t k, std::uint32_t cap) {
+  std::uint64_t ways = 1;
+  for (std::uint64_t taken = 0; taken < k && ways <= cap; ++taken) {
+    ways = ways * (n - taken) / (taken + 1);
+  }
+  return std::min(ways, std::uint64_t{cap} + 1);
+}
+
+// How many of a test's relabellings were at least as extreme as the data.
+struct PermutationCount {
+  std::uint32_t n_as_extreme = 0;
+  std::uint32_t n_perm = 0;
+  bool is_exact = false;
+
+  // Random relabellings count the observed labels as one more; an enumeration has them already.
+  double p_value() const {
+    const double observed = is_exact ? 0 : 1;
+    return n_perm == 0 ? kNaN : (n_as_extreme + observed) / (n_perm + observed);
+  }
+
+  void add(const PermutationCount& more) {
+    *this = more.is_exact
+                ? more
+                : PermutationCount{n_as_extreme + more.n_as_extreme, n_perm + more.n_perm};
+  }
+};
+
+// Makes `n_perm` random relabellings, or all of them if there are no more than that.
+class Relabeller {
+ public:
+  Relabeller(Strata strata, std::uint32_t n_perm, std::uint64_t seed)
+      : strata_(std::move(strata)), seed_(seed) {
+    std::uint64_t total = 1;
+    for (const Stratum& stratum : strata_) {
+      n_slots_ += stratum.size;
+      ways_.push_back(capped_choose(stratum.size, stratum.n_minority(), n_perm));
+      if (total <= n_perm) total *= ways_.back();
+    }
+    exact_ = total <= n_perm;
+    count_ = exact_ ? static_cast<std::uint32_t>(total) : n_perm;
+  }
+
+  PermutationCount count_of(std::uint32_t n_as_extreme) const {
+    return {n_as_extreme, count_, exact_};
+  }
+  bool is_exact() const { return exact_; }
+  std::uint32_t count() const { return count_; }
+  std::size_t n_blocks() const { return (std::size_t{count_} + kLanes - 1) / kLanes; }
+
+  std::uint32_t lanes_in(std::size_t block) const {
+    return static_cast<std::uint32_t>(std::min<std::size_t>(kLanes, count_ - block * kLanes));
+  }
+
+  // A block depends on the seed and its index alone, whichever thread makes it.
+  void fill(std::size_t block, LabelBlock& labels) const {
+    labels.assign(n_slots_, LabelSlot{});
+    RandomStream random(seed_, block);
+    for (std::uint32_t lane = 0; lane < lanes_in(block); ++lane) {
+      std::uint64_t index = block * kLanes + lane;
+      LabelSlot* slots = labels.data();
+      for (std::size_t s = 0; s < strata_.size(); ++s) {
+        if (exact_) {
+          mark_combination(strata_[s], ways_[s], index % ways_[s], Lane(lane), slots);
+          index /= ways_[s];
+        } else {
+          mark_at_random(strata_[s], random, Lane(lane), slots);
+        }
+        slots += strata_[s].size;
+      }
+    }
+    flip_where_negatives_were_marked(labels);
+  }
+
+ private:
+  // Floyd's sampling: one draw for each member of the smaller class.
+  static void mark_at_random(Stratum stratum, RandomStream& random, Lane lane, LabelSlot* slots) {
+    for (std::uint32_t last = stratum.size - stratum.n_minority(); last < stratum.size; ++last) {
+      const std::uint32_t pick = random.below(last + 1);
+      // If the pick is taken already, `last` is taken instead; no earlier draw can have reached it.
+      const std::uint32_t before = slots[pick][lane.word];
+      slots[pick][lane.word] = before | (1U << lane.shift);
+      slots[last][lane.word] |= before & (1U << lane.shift);
+    }
+  }
+
+  // The index-th of the `ways` subsets, in lexicographic order.
+  static void mark_combination(Stratum stratum, std::uint64_t ways, std::uint64_t index, Lane lane,
+                               LabelSlot* slots) {
+    for (std::uint32_t slot = 0, left = stratum.n_minority(); left > 0; ++slot) {
+      const std::uint64_t ways_with_slot = ways * left / (stratum.size - slot);
+      if (index < ways_with_slot) {
+        slots[slot][lane.word] |= 1U << lane.shift;
+        ways = ways_with_slot;
+        --left;
+      } else {
+        index -= ways_with_slot;
+        ways -= ways_with_slot;
+      }
+    }
+  }
+
+  void flip_where_negatives_were_marked(LabelBlock& labels) const {
+    auto first = labels.begin();
+    for (const Stratum& stratum : strata_) {
+      const auto last = first + stratum.size;
+      if (stratum.n_pos != stratum.n_minority()) {
+        std::for_each(first, last, [](LabelSlot& slot) {
+          for (std::uint32_t& word : slot) word ^= 0x01010101U;
+        });
+      }
+      first = last;
+    }
+  }
+
+  Strata strata_;
+  std::uint64_t seed_;
+  std::vector<std::uint64_t> ways_;
+  std::size_t n_slots_ = 0;
+  std::uint32_t count_ = 0;
+  bool exact_ = false;
+};
+
+}  // namespace rocrange

@@ -1,0 +1,127 @@
+// The interface behind which every kernel stands. A kernel scans a marker under the 64
+// relabellings of a block, and gives each one's strengths, rounded. Whoever needs to tell closer
+// values apart calls the exact scan, so all kernels lead to the same counts.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "../../resampling/relabelling.h"
+#include "../statistic/scan.h"
+
+namespace rocrange {
+
+// Above any strength, yet finite, so that 0 times it is 0.
+constexpr float kOutOfReach = 1e12F;
+
+using LaneValues = std::array<float, kLanes>;
+
+// The range in which the caller needs the best part's strength. One below `floor` or its lane's
+// floor may come out lower still; one above `ceiling` may come out as any value above that.
+struct SearchLimits {
+  float floor = 0;
+  float ceiling = kOutOfReach;
+  LaneValues lane_floor{};
+};
+
+// What a scan finds under each relabelling.
+struct LaneScores {
+  std::array<double, kLanes> n_pos{};        // of the whole sample, exactly
+  std::array<double, kLanes> concordance{};  // likewise
+  LaneValues whole{};                        // its strength
+  LaneValues best{};                         // the best part's strength
+};
+
+// What a kernel promises.
+struct KernelContract {
+  std::uint32_t most_samples = 0;
+  float relative_error = 0;  // of a strength
+};
+
+// The job that a kernel is chosen for.
+struct Workload {
+  std::size_t n_markers = 0;
+  std::uint32_t n_samples = 0;  // the most that a marker has
+  MinKept min_kept;
+  // Every marker has the slots 0, 1, 2, ... as its ranks, and most relabellings need a full search.
+  bool is_in_slot_order = false;
+};
+
+// Scans markers under one block of relabellings. One thread uses it at a time.
+class Scanner {
+ public:
+  virtual ~Scanner() = default;
+  virtual void scan(std::size_t marker, const SearchLimits& limits, LaneScores& scores) = 0;
+};
+
+// Holds a workload's markers, in the form that its scan needs.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  virtual KernelContract contract() const = 0;
+
+  // `ranking.order` holds slots of the relabeller. Threads may load different markers at once.
+  virtual void load(std::size_t marker, Ranking ranking) = 0;
+  virtual const Ranking& ranking(std::size_t marker) const = 0;
+
+  // `labels` must outlive the scanner.
+  virtual std::unique_ptr<Scanner> scanner(const LabelBlock& labels) const = 0;
+};
+
+using ChooseKernel = std::function<std::unique_ptr<Kernel>(const Workload&)>;
+
+// A kernel made of a `Method`, which has a kContract, a `Marker` made from a ranking and holding it
+// as `ranking`, and a scan(marker, limits, scores) for the labels that it was made with.
+template <class Method>
+class KernelOf final : public Kernel {
+ public:
+  explicit KernelOf(const Workload& workload) : workload_(workload), markers_(workload.n_markers) {
+    if (workload.n_samples > Method::kContract.most_samples) {
+      throw std::length_error("a kernel was given more samples than it can take");
+    }
+  }
+
+  KernelContract contract() const override { return Method::kContract; }
+
+  void load(std::size_t marker, Ranking ranking) override {
+    markers_[marker] = typename Method::Marker{std::move(ranking)};
+  }
+
+  const Ranking& ranking(std::size_t marker) const override { return markers_[marker].ranking; }
+
+  std::unique_ptr<Scanner> scanner(const LabelBlock& labels) const override {
+    return std::make_unique<BlockScanner>(*this, labels);
+  }
+
+ private:
+  class BlockScanner final : public Scanner {
+   public:
+    BlockScanner(const KernelOf& kernel, const LabelBlock& labels)
+        : markers_(kernel.markers_), method_(kernel.workload_, labels) {}
+
+    void scan(std::size_t marker, const SearchLimits& limits, LaneScores& scores) override {
+      method_.scan(markers_[marker], limits, scores);
+    }
+
+   private:
+    const std::vector<typename Method::Marker>& markers_;
+    Method method_;
+  };
+
+  Workload workload_;
+  std::vector<typename Method::Marker> markers_;
+};
+
+// The `Marker` of a method that needs nothing but the ranking.
+struct PlainRanking {
+  Ranking ranking;
+};
+
+}  // namespace rocrange

@@ -1,0 +1,36 @@
+// The kernel that the others are tested against: the exact scan, one relabelling after another.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#include "kernel.h"
+
+namespace rocrange {
+
+// Its only error is the rounding of each strength to a float.
+class ReferenceMethod {
+ public:
+  static constexpr KernelContract kContract{std::numeric_limits<std::uint32_t>::max(),
+                                            std::numeric_limits<float>::epsilon()};
+  using Marker = PlainRanking;
+
+  ReferenceMethod(const Workload& workload, const LabelBlock& labels)
+      : min_kept_(workload.min_kept), labels_(labels) {}
+
+  void scan(const Marker& marker, const SearchLimits& /*limits*/, LaneScores& scores) const {
+    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+      const Optimum optimum = find_optimum(marker.ranking, lane_labels(labels_, lane), min_kept_);
+      scores.n_pos[lane] = static_cast<double>(optimum.whole.n_pos);
+      scores.concordance[lane] = static_cast<double>(optimum.whole.concordance);
+      scores.whole[lane] = static_cast<float>(optimum.whole.strength());
+      scores.best[lane] = static_cast<float>(optimum.best.strength());
+    }
+  }
+
+ private:
+  MinKept min_kept_;
+  const LabelBlock& labels_;
+};
+
+}  // namespace rocrange

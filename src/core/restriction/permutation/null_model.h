@@ -1,0 +1,48 @@
+// A marker's null distribution depends only on its class sizes and ties, and on how its ranks fall
+// into strata and subjects. So markers that agree in these share one, and the order of the rows
+// cannot change a p-value.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "../../executor.h"
+#include "problem.h"
+
+namespace rocrange {
+
+// All that a null distribution depends on. `pattern.order` holds slots of the strata.
+struct NullModel {
+  Strata strata;
+  Ranking pattern;
+};
+
+inline NullModel null_model(Ranking ranking, const Cohort& cohort) {
+  Strata strata = assign_slots(cohort, ranking.order);
+  return {std::move(strata), std::move(ranking)};
+}
+
+// The optima under at most `most_blocks` evenly spaced blocks of the relabellings behind a p-value.
+inline std::vector<Optimum> sample_null(const TestProblem& problem, std::size_t marker,
+                                        std::size_t most_blocks, Executor& executor) {
+  const NullModel model = null_model(problem.rank(marker), problem.cohort);
+  const Relabeller relabeller(model.strata, problem.n_perm, problem.seed);
+  std::vector<std::vector<Optimum>> blocks(std::min(most_blocks, relabeller.n_blocks()));
+  executor.start_stage("null distribution", 1);
+  executor.for_each(blocks.size(), 1, [&](std::size_t i, std::size_t /*worker*/) {
+    const std::size_t block = i * relabeller.n_blocks() / blocks.size();
+    LabelBlock labels;
+    relabeller.fill(block, labels);
+    for (std::uint32_t lane = 0; lane < relabeller.lanes_in(block); ++lane) {
+      blocks[i].push_back(find_optimum(model.pattern, lane_labels(labels, lane), problem.min_kept));
+    }
+  });
+  std::vector<Optimum> optima;
+  for (const auto& block : blocks) optima.insert(optima.end(), block.begin(), block.end());
+  return optima;
+}
+
+}  // namespace rocrange

@@ -1,0 +1,58 @@
+// What the permutation tests are given, and what they find for each marker.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "../../cohort.h"
+#include "../../column.h"
+#include "../kernel/kernel.h"
+#include "../statistic/tests.h"
+
+namespace rocrange {
+
+// Markers to test against one outcome, and how to relabel them.
+struct TestProblem {
+  std::vector<Column> markers;
+  Cohort cohort;
+  MinKept min_kept;
+  std::uint32_t n_perm = 0;
+  std::uint32_t max_perm = 0;  // with extra rounds
+  std::uint64_t seed = 0;
+  ChooseKernel choose_kernel;
+  // Rankings are held for one batch of markers at a time, about this many values in all.
+  std::size_t batch_values = std::size_t{1} << 21U;
+
+  std::size_t batch_size() const {
+    return std::max<std::size_t>(1, batch_values / std::max<std::size_t>(1, cohort.size()));
+  }
+
+  Ranking rank(std::size_t marker) const { return rank_marker(markers[marker], cohort); }
+};
+
+// One test of one marker.
+struct TestResult {
+  PermutationCount count;
+  double fwer = kNaN;
+
+  double p_value() const { return count.p_value(); }
+};
+
+// Each marker's statistics and the results of its tests, in the markers' order.
+struct TestedMarkers {
+  std::vector<Observed> observed;
+  std::vector<PerTest<TestResult>> results;
+};
+
+// The markers that can be tested.
+inline std::vector<std::size_t> testable_markers(const std::vector<Observed>& observed) {
+  std::vector<std::size_t> markers;
+  for (std::size_t marker = 0; marker < observed.size(); ++marker) {
+    if (observed[marker].has_both_classes()) markers.push_back(marker);
+  }
+  return markers;
+}
+
+}  // namespace rocrange

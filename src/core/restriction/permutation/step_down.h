@@ -1,0 +1,176 @@
+// Family-wise error by step-down max-T (Westfall and Young 1993). Every marker sees the same
+// relabellings of the whole cohort, less its missing samples.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "../../executor.h"
+#include "exceedances.h"
+#include "problem.h"
+#include "relabelled_block.h"
+
+namespace rocrange {
+
+// The relabellings that all markers share.
+struct JointRelabelling {
+  explicit JointRelabelling(const TestProblem& problem)
+      : slot_of_sample(in_order(problem.cohort.size())),
+        relabeller(assign_slots(problem.cohort, slot_of_sample), problem.n_perm, problem.seed) {}
+
+  static std::vector<std::uint32_t> in_order(std::uint32_t n) {
+    std::vector<std::uint32_t> samples(n);
+    std::iota(samples.begin(), samples.end(), 0);
+    return samples;
+  }
+
+  std::vector<std::uint32_t> slot_of_sample;
+  Relabeller relabeller;
+};
+
+// Finds the exceedances that the problem's markers cause. They are those of `family` from `offset`
+// on: however a family is divided, its parts' exceedances add up to the same counts.
+class StepDownScan {
+ public:
+  StepDownScan(const TestProblem& problem, const std::vector<Observed>& family, std::size_t offset)
+      : problem_(problem),
+        joint_(problem),
+        batch_size_(std::min({problem.batch_size(), kFitsCache, problem.markers.size()})),
+        kernel_(problem.choose_kernel({batch_size_, problem.cohort.size(), problem.min_kept})),
+        family_(family),
+        offset_(offset),
+        positions_(problem.markers.size()) {
+    const std::vector<std::size_t> testable = testable_markers(family);
+    for (Test test = 0; test < kTests.size(); ++test) {
+      observed_[test] =
+          OrderedStatistics(test, testable, family, kernel_->contract().relative_error);
+      longest_[test].resize(joint_.relabeller.count());
+      for (std::uint32_t position = 0; position < observed_[test].size(); ++position) {
+        const std::size_t marker = observed_[test].marker(position);
+        if (marker < offset || marker >= offset + positions_.size()) continue;
+        positions_[marker - offset][test] = position;
+        if (test == 0) order_.push_back(marker - offset);
+      }
+    }
+  }
+
+  // One scan serves all tests.
+  PerTest<Exceedances> run(Executor& executor) {
+    executor.start_stage("family-wise error", static_cast<double>(order_.size()));
+    std::vector<PerTest<Exceedances>> others(executor.workers());
+    for (std::size_t first = 0; first < order_.size(); first += batch_size_) {
+      std::vector<Member> batch(std::min(batch_size_, order_.size() - first));
+      executor.for_each(batch.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
+        const std::size_t marker = order_[first + i];
+        batch[i] = {positions_[marker], formulas_of(family_[offset_ + marker])};
+        Ranking ranking = problem_.rank(marker);
+        for (std::uint32_t& sample : ranking.order) sample = joint_.slot_of_sample[sample];
+        kernel_->load(i, std::move(ranking));
+      });
+      executor.for_each(
+          joint_.relabeller.n_blocks(), static_cast<double>(batch.size()),
+          [&](std::size_t block, std::size_t worker) { scan_block(block, batch, others[worker]); });
+    }
+    PerTest<Exceedances> all = std::move(longest_);
+    for (Test test = 0; test < kTests.size(); ++test) {
+      for (const auto& more : others) {
+        all[test].insert(all[test].end(), more[test].begin(), more[test].end());
+      }
+    }
+    return all;
+  }
+
+ private:
+  static constexpr std::size_t kFitsCache = 1024;
+
+  // A marker of the batch that the kernel holds.
+  struct Member {
+    PerTest<std::uint32_t> positions{};
+    PerTest<Formula> formulas;
+  };
+
+  // The search can skip what adds to no test's record.
+  static void set_limits(const Member& member, const std::vector<ExceedanceRecorder>& recorders,
+                         SearchLimits& limits) {
+    limits.floor = kOutOfReach;
+    LaneValues floors;
+    floors.fill(kOutOfReach);
+    for (Test test = 0; test < kTests.size(); ++test) {
+      const Formula& formula = member.formulas[test];
+      if (!formula.searches()) continue;
+      const std::uint32_t position = member.positions[test];
+      limits.floor =
+          std::min(limits.floor, strength_needed(formula, recorders[test].lowest_floor(position)));
+      const float price = strength_needed(formula, 0);
+      for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+        const float needed = recorders[test].floor(position, lane) + price;
+        floors[lane] = needed < floors[lane] ? needed : floors[lane];
+      }
+    }
+    limits.lane_floor = floors;
+  }
+
+  void scan_block(std::size_t index, const std::vector<Member>& batch,
+                  PerTest<Exceedances>& others) {
+    RelabelledBlock block(*kernel_, problem_.min_kept, joint_.relabeller, index);
+    std::vector<ExceedanceRecorder> recorders;
+    recorders.reserve(kTests.size());
+    for (Test test = 0; test < kTests.size(); ++test) {
+      recorders.emplace_back(observed_[test], longest_[test], index,
+                             joint_.relabeller.lanes_in(index));
+    }
+    SearchLimits limits;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      set_limits(batch[i], recorders, limits);
+      block.scan(i, limits);
+      for (Test test = 0; test < kTests.size(); ++test) {
+        const Formula& formula = batch[i].formulas[test];
+        recorders[test].record(
+            batch[i].positions[test], block.statistics(formula),
+            [&](std::uint32_t lane) { return block.exact_statistic(formula, lane); });
+      }
+    }
+    for (Test test = 0; test < kTests.size(); ++test) recorders[test].hand_over(others[test]);
+  }
+
+  const TestProblem& problem_;
+  JointRelabelling joint_;
+  std::size_t batch_size_;
+  std::unique_ptr<Kernel> kernel_;
+  const std::vector<Observed>& family_;
+  std::size_t offset_;
+  PerTest<OrderedStatistics> observed_;
+  std::vector<PerTest<std::uint32_t>> positions_;  // of each of the problem's markers
+  std::vector<std::size_t> order_;                 // in which to scan them
+  PerTest<Exceedances> longest_;                   // of each relabelling
+};
+
+// Needs the markers' own p-values, below which no adjusted one may fall.
+inline void adjust_family_wise(Test test, const TestProblem& problem, Exceedances exceedances,
+                               TestedMarkers& tested) {
+  const OrderedStatistics observed(test, testable_markers(tested.observed), tested.observed);
+  unite(exceedances);
+  std::vector<std::int64_t> changes(observed.size() + std::size_t{1});
+  for (const Exceedance& range : exceedances) {
+    ++changes.at(range.first);
+    --changes.at(range.end);
+  }
+
+  const Relabeller relabeller = JointRelabelling(problem).relabeller;
+  std::int64_t n_as_extreme = 0;
+  std::int64_t most = 0;
+  for (std::uint32_t position = observed.size(); position-- > 0;) {
+    n_as_extreme -= changes[position + 1];
+    most = std::max(most, n_as_extreme);
+    TestResult& result = tested.results[observed.marker(position)][test];
+    result.fwer =
+        std::max(result.p_value(), relabeller.count_of(static_cast<std::uint32_t>(most)).p_value());
+  }
+}
+
+}  // namespace rocrange

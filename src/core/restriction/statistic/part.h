@@ -1,0 +1,84 @@
+// The samples that a restriction keeps, and their statistics (Glehr et al. 2024).
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+
+#include "../../exact.h"
+
+namespace rocrange {
+
+// In the order that breaks ties between equally good parts of one size.
+enum class Side : std::uint8_t { all, high, low };
+
+// The samples on one side of a threshold, as the counts that every statistic is made of.
+struct Part {
+  Side side = Side::all;
+  std::int64_t n_pos = 0;
+  std::int64_t n_neg = 0;
+  std::int64_t concordance = 0;  // pairs with the positive higher, less those with it lower
+
+  std::int64_t size() const { return n_pos + n_neg; }
+  std::int64_t pairs() const { return n_pos * n_neg; }
+
+  double auc() const {
+    if (pairs() == 0) return std::numeric_limits<double>::quiet_NaN();
+    return static_cast<double>(pairs() + concordance) / static_cast<double>(2 * pairs());
+  }
+
+  // As published, the variance has no tie correction.
+  double z() const {
+    if (pairs() == 0) return std::numeric_limits<double>::quiet_NaN();
+    return static_cast<double>(concordance) * std::sqrt(3 / spread());
+  }
+
+  // The strength is z^2 / 3, a ratio of integers that orders parts as |z| does. It is 0 for a part
+  // that lacks a class.
+  double strength() const { return signal() / spread(); }
+
+  double signal() const {
+    return static_cast<double>(concordance) * static_cast<double>(concordance);
+  }
+
+  double spread() const {
+    return static_cast<double>(std::max<std::int64_t>(pairs(), 1)) *
+           static_cast<double>(size() + 1);
+  }
+
+  // The same part when lower values point to the positive class.
+  Part reversed() const { return {side, n_pos, n_neg, -concordance}; }
+};
+
+namespace detail {
+
+inline Factors cross_factors(const Part& top, const Part& bottom) {
+  const auto magnitude = static_cast<std::uint64_t>(std::abs(top.concordance));
+  return {magnitude, magnitude,
+          static_cast<std::uint64_t>(std::max<std::int64_t>(bottom.pairs(), 1)),
+          static_cast<std::uint64_t>(bottom.size() + 1)};
+}
+
+}  // namespace detail
+
+// The sign of a's strength less b's, exactly: rounding would split equal statistics, and a
+// permutation test that loses its ties gives p-values that are too small.
+inline int compare_strength(const Part& a, const Part& b) {
+  constexpr double kBeyondRounding = 1 + 1e-12;
+  const double left = a.signal() * b.spread();
+  const double right = b.signal() * a.spread();
+  if (left * kBeyondRounding < right) return -1;
+  if (right * kBeyondRounding < left) return 1;
+  return compare_products(detail::cross_factors(a, b), detail::cross_factors(b, a));
+}
+
+// The stronger part, else the one that keeps more samples, else HIGH.
+inline bool is_better(const Part& a, const Part& b) {
+  const int order = compare_strength(a, b);
+  if (order != 0) return order > 0;
+  return a.size() != b.size() ? a.size() > b.size() : a.side < b.side;
+}
+
+}  // namespace rocrange

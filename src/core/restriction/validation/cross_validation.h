@@ -1,0 +1,142 @@
+// The rAUC that a marker's best restriction reaches on samples that did not choose it.
+//
+// Folds are dealt by rank within each class, from a fixed seed, and a threshold lies midway in
+// rank. So the result is the same in every run, row order and monotone transform.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "../../intervals.h"
+#include "../../resampling/folds.h"
+#include "../statistic/scan.h"
+
+namespace rocrange {
+
+constexpr std::uint32_t kFolds = 5;
+constexpr std::uint32_t kRepeats = 6;
+
+// One repeat of a marker's cross-validation. Samples are named by their rank.
+struct FoldedMarker {
+  const std::vector<std::uint32_t>& ends;  // of each tie
+  std::vector<std::uint8_t> positive;
+  Folds folds;
+  std::uint32_t n_folds = 0;  // at most kFolds
+  MinKept min_kept;           // a share
+
+  std::uint32_t n_ties() const { return static_cast<std::uint32_t>(ends.size()); }
+  std::uint32_t start_of(std::uint32_t tie) const { return tie == 0 ? 0 : ends[tie - 1]; }
+};
+
+// The ties that a fold's training samples chose to keep, and the direction that they showed there.
+// The default keeps nothing.
+struct KeptTies {
+  std::uint32_t first = 1;
+  std::uint32_t last = 0;
+  bool rising = true;
+};
+
+using FoldRanges = std::array<KeptTies, kFolds>;
+using ChooseRanges = FoldRanges (*)(const FoldedMarker&);
+
+// For a cut between two ties that have training samples, with only held-out samples between them.
+// Each part takes the nearer half of those.
+inline KeptTies ties_beside_cut(Side side, std::uint32_t tie_below, std::uint32_t tie_above,
+                                std::uint32_t n_ties, bool rising) {
+  const std::uint32_t first_high = (tie_below + tie_above + 1) / 2;
+  return side == Side::low ? KeptTies{0, first_high - 1, rising}
+                           : KeptTies{first_high, n_ties - 1, rising};
+}
+
+// The plain way, which defines the result: the reference scan on each fold's training samples.
+inline FoldRanges choose_ranges_one_by_one(const FoldedMarker& marker) {
+  FoldRanges ranges;
+  for (std::uint32_t fold = 0; fold < marker.n_folds; ++fold) {
+    Ranking training;
+    std::vector<std::uint32_t> tie_of;
+    for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
+      const std::uint32_t before = training.size();
+      for (std::uint32_t rank = marker.start_of(tie); rank < marker.ends[tie]; ++rank) {
+        if (marker.folds[rank] != fold) training.order.push_back(rank);
+      }
+      tie_of.resize(training.size(), tie);
+      if (training.size() > before) training.ends.push_back(training.size());
+    }
+    const auto is_positive = [&](std::uint32_t rank) { return marker.positive[rank]; };
+    const Part best = find_optimum(training, is_positive, marker.min_kept).best;
+    if (best.concordance == 0) continue;
+    const std::int64_t n_below =
+        best.side == Side::low ? best.size() : training.size() - best.size();
+    ranges[fold] = best.side == Side::all
+                       ? KeptTies{0, marker.n_ties() - 1, best.concordance > 0}
+                       : ties_beside_cut(best.side, tie_of[n_below - 1], tie_of[n_below],
+                                         marker.n_ties(), best.concordance > 0);
+  }
+  return ranges;
+}
+
+// Each fold's held-out samples within its range, in its direction.
+inline std::array<Part, kFolds> held_out_parts(const FoldedMarker& marker,
+                                               const FoldRanges& ranges) {
+  std::array<Part, kFolds> parts{};
+  for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
+    // Twice over a tie, so that its samples meet only those below it.
+    for (const bool counting : {false, true}) {
+      for (std::uint32_t rank = marker.start_of(tie); rank < marker.ends[tie]; ++rank) {
+        const KeptTies& range = ranges[marker.folds[rank]];
+        Part& part = parts[marker.folds[rank]];
+        const std::int64_t is_kept = (tie >= range.first) & (tie <= range.last);
+        const std::int64_t pos = is_kept & marker.positive[rank];
+        const std::int64_t neg = is_kept - pos;
+        part.concordance += counting ? 0 : pos * part.n_neg - neg * part.n_pos;
+        part.n_pos += counting ? pos : 0;
+        part.n_neg += counting ? neg : 0;
+      }
+    }
+  }
+  for (std::uint32_t fold = 0; fold < kFolds; ++fold) {
+    if (!ranges[fold].rising) parts[fold] = parts[fold].reversed();
+  }
+  return parts;
+}
+
+// Calls visit(folded) for each repeat; not at all if the marker is too poor to be cross-validated.
+template <class Visit>
+void for_each_repeat(const Ranking& ranking, const Cohort& cohort, const Optimum& optimum,
+                     MinKept min_kept, Visit visit) {
+  const Part& whole = optimum.whole;
+  const auto n_smaller = static_cast<std::uint32_t>(std::min(whole.n_pos, whole.n_neg));
+  if (n_smaller < 2 || ranking.ends.size() < 2) return;
+  FoldedMarker marker{
+      ranking.ends, {}, {}, std::min(kFolds, n_smaller), min_kept.as_share(ranking.size())};
+  marker.positive.reserve(ranking.size());
+  for (const std::uint32_t sample : ranking.order)
+    marker.positive.push_back(cohort[sample].positive);
+  // Chosen so that swapping the classes leaves the folds as they are.
+  const bool positive_leads =
+      whole.n_pos != whole.n_neg ? whole.n_pos < whole.n_neg : optimum.best.concordance > 0;
+  FoldDealer dealer(cohort, ranking.order, positive_leads);
+  for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat) {
+    RandomStream random(n_smaller, repeat);
+    dealer.deal(marker.n_folds, random, marker.folds);
+    visit(marker);
+  }
+}
+
+// The mean over the folds whose held-out samples in range have both classes, else NaN.
+inline double cross_validated_rauc(const Ranking& ranking, const Cohort& cohort,
+                                   const Optimum& optimum, MinKept min_kept,
+                                   ChooseRanges choose_ranges) {
+  Moments aucs;
+  for_each_repeat(ranking, cohort, optimum, min_kept, [&](const FoldedMarker& marker) {
+    for (const Part& part : held_out_parts(marker, choose_ranges(marker))) {
+      if (part.pairs() > 0) aucs.add(part.auc());
+    }
+  });
+  return aucs.mean();
+}
+
+}  // namespace rocrange

@@ -1,0 +1,94 @@
+# A later version may add columns, but gives every value that was given before.
+expect_as_saved <- function(objects, expected) {
+  for (call in names(expected)) {
+    found <- withr::with_seed(1, suppressMessages(eval(str2lang(call), objects)))
+    wanted <- expected[[call]]
+    if (is.data.frame(wanted)) {
+      found <- lapply(found[names(wanted)], identity)
+      wanted <- lapply(wanted, identity)
+    }
+    expect_equal(found, wanted, label = call, tolerance = 1e-10)
+  }
+}
+
+expect_opens <- function(objects) {
+  for (name in names(objects)) {
+    object <- objects[[name]]
+    if (inherits(object, "recipe")) {
+      next
+    }
+    # A result that has lost its analysis falls back on a tibble's printout.
+    expect_identical(grepl("A tibble", printed(object)), class(object)[1] == "tbl_df", label = name)
+    if (!is.null(utils::getS3method("autoplot", class(object)[1], optional = TRUE))) {
+      expect_draws(autoplot(object))
+    }
+  }
+}
+
+format_1 <- function() readRDS(test_path("fixtures", "format-1.rds"))
+
+test_that("simulated results of format 1 open, and give what they gave", {
+  saved <- format_1()
+  expect_opens(saved$objects[names(saved$objects) != "np"])
+  expect_as_saved(c(saved$objects, saved["later"]), saved$expected)
+  resampled <- withr::with_seed(1, rroc_validate(saved$objects$hits, n_repeats = 1, n_boot = 20))
+  expect_setequal(resampled$marker, saved$objects$hits$marker)
+})
+
+test_that("what version 0.1.0 saved of real data opens, and gives what it gave", {
+  objects <- readRDS(reference_path("released", "objects.rds"))
+  for (package in c("MASS", "recipes", "survival")) {
+    skip_if_not_installed(package)
+  }
+  expect_opens(objects)
+  expect_as_saved(
+    c(objects, list(later = survival::pbc[313:418, ])),
+    readRDS(reference_path("released", "expected.rds"))
+  )
+  expect_identical(
+    as.matrix(read_fcs(reference_path("released", "events.fcs"))),
+    as.matrix(objects$events)
+  )
+})
+
+test_that("a screen of format 1 can be filtered, grouped and bound before it is read", {
+  skip_if_not_installed("dplyr")
+  saved <- format_1()
+  hits <- saved$objects$hits
+  again <- dplyr::ungroup(dplyr::group_by(dplyr::bind_rows(hits[2, ], hits[3, ]), part))
+  expect_identical(rroc_transform(again), saved$expected[["rroc_transform(hits[2:3, ])"]])
+  expect_match(printed(again), "screen of 2 markers")
+})
+
+test_that("every method refuses a result of a later format", {
+  objects <- lapply(format_1()$objects, function(object) {
+    saved_fields(object)$format <- saved_format + 1L
+    object
+  })
+  names(objects) <- vapply(objects, function(object) class(object)[1], "")
+  methods <- getNamespaceInfo("rocrange", "S3methods")
+  generics <- "^(print|tidy|glance|autoplot|plot|augment|predict|confint|coef|vcov|logLik|nobs)$"
+  is_reader <- grepl(generics, methods[, 1]) & methods[, 2] %in% names(objects)
+  expect_gt(sum(is_reader), 50)
+  for (i in which(is_reader)) {
+    method <- get(methods[[i, 3]], asNamespace("rocrange"))
+    expect_error(
+      method(objects[[methods[[i, 2]]]]),
+      "newer version|no single",
+      label = methods[[i, 3]]
+    )
+  }
+  for (call in alist(
+    roc_area(roc_fit),
+    roc_cutoff(roc_fit),
+    roc_compare(roc_fit),
+    rroc_validate(rroc_fit),
+    rroc_transform(rroc_screen),
+    tds_auc(tds_fit),
+    tds_simulate(rocrange::tds_model(), tds_design),
+    cyto_frequencies(cyto_cohort),
+    cyto_simulate(cyto_model, 2)
+  )) {
+    expect_error(eval(call, objects), class = "rocrange_error_format")
+  }
+})
