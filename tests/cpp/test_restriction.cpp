@@ -284,7 +284,8 @@ TEST_CASE("the recorder keeps the union of short ranges that come in any order")
       values[lane] = static_cast<float>(part_at(reached[lane] - 1).strength());
       std::fill_n(&expected[lane * kMarkers + position], reached[lane] - position, 1);
     }
-    recorder.record(position, values,
+    recorder.turn_to(position);
+    recorder.record(values,
                     [&](std::uint32_t lane) { return Statistic{part_at(reached[lane] - 1)}; });
   }
   Exceedances others;

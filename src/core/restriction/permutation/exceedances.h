@@ -66,30 +66,36 @@ class ExceedanceRecorder {
     summarise();
   }
 
-  // In each lane, the statistic below which the marker at `position` adds nothing to the record.
-  float floor(std::uint32_t position, std::uint32_t lane) const {
+  // Turns to the marker at `position`.
+  void turn_to(std::uint32_t position) {
+    position_ = position;
     const float own = observed_.floor(position);
-    const float above = position < firsts_[lane] ? own : floors_above_[lane];
-    return own > above ? own : above;
+    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+      floors_[lane] = floors_above_[lane] > own ? floors_above_[lane] : own;
+    }
+    lowest_floor_ = std::max(own, lowest_above_);
+    if (position >= highest_first_) return;
+    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+      if (position < firsts_[lane]) floors_[lane] = own;
+    }
+    lowest_floor_ = own;
   }
 
-  // At most the lowest of those.
-  float lowest_floor(std::uint32_t position) const {
-    return std::max(observed_.floor(position), position < highest_first_ ? 0 : lowest_above_);
-  }
+  // In each lane, the statistic below which this marker adds nothing to the record.
+  const LaneValues& floors() const { return floors_; }
+  float lowest_floor() const { return lowest_floor_; }
 
-  // Takes the rounded statistics of the marker at `position`. exact(lane) gives the exact one.
+  // Takes this marker's rounded statistics. exact(lane) gives the exact one.
   template <class Exact>
-  void record(std::uint32_t position, const LaneValues& values, Exact exact) {
-    const auto may_add = [&](std::uint32_t lane) { return values[lane] >= floor(position, lane); };
+  void record(const LaneValues& values, Exact exact) {
     std::uint32_t n_to_add = 0;
     for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-      n_to_add += static_cast<std::uint32_t>(may_add(lane));
+      n_to_add += static_cast<std::uint32_t>(values[lane] >= floors_[lane]);
     }
     if (n_to_add == 0) return;
     for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-      if (!may_add(lane)) continue;
-      add(lane, position, observed_.n_reached(values[lane], [&] { return exact(lane); }));
+      if (values[lane] < floors_[lane]) continue;
+      add(lane, position_, observed_.n_reached(values[lane], [&] { return exact(lane); }));
     }
     summarise();
   }
@@ -135,6 +141,9 @@ class ExceedanceRecorder {
   LaneValues floors_above_{};
   std::uint32_t highest_first_ = 0;
   float lowest_above_ = 0;
+  std::uint32_t position_ = 0;
+  LaneValues floors_{};
+  float lowest_floor_ = 0;
 };
 
 }  // namespace rocrange

@@ -103,12 +103,11 @@ class StepDownScan {
     for (Test test = 0; test < kTests.size(); ++test) {
       const Formula& formula = member.formulas[test];
       if (!formula.searches()) continue;
-      const std::uint32_t position = member.positions[test];
       limits.floor =
-          std::min(limits.floor, strength_needed(formula, recorders[test].lowest_floor(position)));
+          std::min(limits.floor, strength_needed(formula, recorders[test].lowest_floor()));
       const float price = strength_needed(formula, 0);
       for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-        const float needed = recorders[test].floor(position, lane) + price;
+        const float needed = recorders[test].floors()[lane] + price;
         floors[lane] = needed < floors[lane] ? needed : floors[lane];
       }
     }
@@ -126,13 +125,15 @@ class StepDownScan {
     }
     SearchLimits limits;
     for (std::size_t i = 0; i < batch.size(); ++i) {
+      for (Test test = 0; test < kTests.size(); ++test)
+        recorders[test].turn_to(batch[i].positions[test]);
       set_limits(batch[i], recorders, limits);
       block.scan(i, limits);
       for (Test test = 0; test < kTests.size(); ++test) {
         const Formula& formula = batch[i].formulas[test];
-        recorders[test].record(
-            batch[i].positions[test], block.statistics(formula),
-            [&](std::uint32_t lane) { return block.exact_statistic(formula, lane); });
+        recorders[test].record(block.statistics(formula), [&](std::uint32_t lane) {
+          return block.exact_statistic(formula, lane);
+        });
       }
     }
     for (Test test = 0; test < kTests.size(); ++test) recorders[test].hand_over(others[test]);

@@ -61,6 +61,15 @@ inline Factors cross_factors(const Part& top, const Part& bottom) {
           static_cast<std::uint64_t>(bottom.size() + 1)};
 }
 
+// Kept out of line, so that the quick test before it is inlined into every scan.
+[[gnu::noinline]] inline int compare_exactly(const Part& a, const Part& b) {
+  if (a.pairs() == b.pairs() && a.size() == b.size()) {
+    const std::int64_t lead = std::abs(a.concordance) - std::abs(b.concordance);
+    return static_cast<int>(lead > 0) - static_cast<int>(lead < 0);
+  }
+  return compare_products(cross_factors(a, b), cross_factors(b, a));
+}
+
 }  // namespace detail
 
 // The sign of a's strength less b's, exactly: rounding would split equal statistics, and a
@@ -71,7 +80,7 @@ inline int compare_strength(const Part& a, const Part& b) {
   const double right = b.signal() * a.spread();
   if (left * kBeyondRounding < right) return -1;
   if (right * kBeyondRounding < left) return 1;
-  return compare_products(detail::cross_factors(a, b), detail::cross_factors(b, a));
+  return detail::compare_exactly(a, b);
 }
 
 // The stronger part, else the one that keeps more samples, else HIGH.
