@@ -109,6 +109,10 @@ cpp_rroc_candidates <- function(marker, samples, settings) {
     .Call(`_rocrange_cpp_rroc_candidates`, marker, samples, settings)
 }
 
+cpp_rroc_limits <- function(marker, samples, min_kept) {
+    .Call(`_rocrange_cpp_rroc_limits`, marker, samples, min_kept)
+}
+
 cpp_rroc_null <- function(markers, samples, most_blocks, settings, runner) {
     .Call(`_rocrange_cpp_rroc_null`, markers, samples, most_blocks, settings, runner)
 }

@@ -47,13 +47,23 @@ interval_column <- function(rows, conf_level, format = format_fixed) {
   rlang::set_names(column, sprintf("%g%% CI", 100 * conf_level))
 }
 
-format_p <- function(p) {
+# A bound is rounded upwards, so that it stays true.
+format_p <- function(p, is_bound = FALSE) {
+  is_bound <- rep_len(is_bound %in% TRUE, length(p)) & p < 0.99
+  unit <- 10^(floor(log10(p)) - 1)
+  p <- ifelse(is_bound & p > 1e-300, ceiling(p / unit * (1 - 1e-12)) * unit, p)
   text <- ifelse(
     p < 9.95e-5,
     formatC(p, format = "e", digits = 1),
-    ifelse(p >= 0.995, "1", formatC(p, format = "fg", digits = 2, flag = "#"))
+    ifelse(p >= 0.995, "1", formatC(signif(p, 2), format = "fg", digits = 2, flag = "#"))
   )
-  ifelse(is.na(p), "NA", ifelse(p < 1e-300, "<1e-300", trimws(text)))
+  text <- paste0(ifelse(is_bound, "<", ""), trimws(text))
+  ifelse(is.na(p), "NA", ifelse(p < 1e-300, "<1e-300", text))
+}
+
+# As in "p = 0.012" or "p < 1.0e-09".
+state_p <- function(p, is_bound = FALSE) {
+  sub("= <", "< ", paste("p =", format_p(p, is_bound)), fixed = TRUE)
 }
 
 # Keeps both ends, which is where the names of gated populations differ.

@@ -134,6 +134,8 @@ format_marker <- function(values, scale, digits = 4) {
   ifelse(is.infinite(values), as.character(values), text)
 }
 
+is_stepped <- function(scale) isTRUE(scale$kind %in% c("ordered", "ranked", "logical", "date"))
+
 # With as many digits as it takes for the printed number to split `values` as the threshold does.
 format_threshold <- function(threshold, values, scale, lower = FALSE) {
   n_called <- function(cut) sum(if (lower) values <= cut else values >= cut, na.rm = TRUE)
@@ -144,8 +146,7 @@ format_threshold <- function(threshold, values, scale, lower = FALSE) {
   }
   whole_digits <- if (abs(threshold) < 1e15) nchar(sprintf("%.0f", abs(threshold))) else 0
   digits <- Find(splits_alike, max(4, whole_digits):17, nomatch = 17)
-  is_stepped <- isTRUE(scale$kind %in% c("ordered", "ranked", "logical", "date"))
-  format_marker(if (lower && is_stepped) floor(threshold) else threshold, scale, digits)
+  format_marker(if (lower && is_stepped(scale)) floor(threshold) else threshold, scale, digits)
 }
 
 describe_scale <- function(scale) {

@@ -1,33 +1,35 @@
 # A validation's table, from the rules' calls on one new cohort or on many folds.
 
-# Two rows for each marker: its restricted rule, then its unrestricted one.
+# For each marker, a row for its restricted and its unrestricted rule. On new data one of those is
+# the chosen rule. Resampling chooses again in every fold, which takes a third row.
 validation_table <- function(model, tests, settings) {
+  rules <- c("restricted", "unrestricted", if (settings$resampled) "chosen")
+  table <- vctrs::vec_rbind(!!!lapply(rules, assess_rule, model, tests, settings))
+  table[order(rep(seq_along(model$j), length(rules))), ]
+}
+
+assess_rule <- function(rule, model, tests, settings) {
   n <- length(model$j)
-  values <- if (is.null(model$data)) list(NULL) else model_values(model, NULL)
-  ranges <- function(rules) {
-    unlist(Map(describe_kept, rules$side, rules$threshold, model$markers$scale, values))
-  }
-  assess <- function(rule) {
-    tests <- lapply(tests, function(test) replace(test, "rules", test$rules[rule]))
-    found <- cpp_rroc_assess(tests, settings$n_folds, settings$prevalence, settings$conf_level)
-    counts <- found$counts
-    n_pos <- counts$tp + counts$fn + counts$pos_unclassified
-    n_neg <- counts$tn + counts$fp + counts$neg_unclassified
-    about <- list(
-      outcome = rep(model$outcome$name, n),
-      marker = model$markers$name,
-      rule = rep(rule, n),
-      rank = model$rules$rank,
-      range = ranges(model$rules[[rule]]),
-      n_pos = n_pos,
-      n_neg = n_neg,
-      n_dropped = round(length(tests[[1]]$samples$labels) - n_pos - n_neg, 9)
-    )
-    do.call(
-      as_table,
-      c(about, counts, estimate_columns(found$measures), limit_columns(found$measures))
-    )
-  }
-  table <- vctrs::vec_rbind(!!!lapply(c("restricted", "unrestricted"), assess))
-  table[order(rep(seq_len(n), 2)), ]
+  tests <- lapply(tests, function(test) replace(test, "rules", list(pick_rule(test$rules, rule))))
+  found <- cpp_rroc_assess(tests, settings$n_folds, settings$prevalence, settings$conf_level)
+  counts <- found$counts
+  n_pos <- counts$tp + counts$fn + counts$pos_unclassified
+  n_neg <- counts$tn + counts$fp + counts$neg_unclassified
+  about <- list(
+    outcome = rep(model$outcome$name, n),
+    marker = model$markers$name,
+    rule = rep(rule, n),
+    chosen = if (settings$resampled) {
+      rep(rule == "chosen", n)
+    } else {
+      model$rules$restrict == (rule == "restricted")
+    },
+    rank = model$rules$rank,
+    range = describe_ranges(model, pick_rule(model$rules, rule)),
+    n_pos = n_pos,
+    n_neg = n_neg,
+    n_dropped = round(length(tests[[1]]$samples$labels) - n_pos - n_neg, 9)
+  )
+  measures <- c(found$overall[1], found$in_range, found$overall[-1])
+  do.call(as_table, c(about, counts, estimate_columns(measures), limit_columns(measures)))
 }

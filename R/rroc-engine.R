@@ -61,16 +61,11 @@ check_min_kept <- function(min_kept, n_samples) {
 
 # What a result keeps of its settings.
 kept_settings <- function(settings, input) {
-  c(settings[c("direction", "n_perm", "min_kept")], list(strata = input$extras$strata$name))
+  c(
+    settings[c("direction", "n_perm", "min_kept")],
+    list(strata = input$extras$strata$name, verdict = rroc_tests$name[1])
+  )
 }
-
-# Each marker's rules, and its rank in the screen.
-kept_rules <- function(found) c(found$rules, list(rank = order(best_first(list(found)))))
-
-# In the order of the core's Side.
-part_names <- c("all", "high", "low")
-
-part_name <- function(side) part_names[side + 1L]
 
 # A row for each marker, in the markers' order. `found` is the core's answer.
 rroc_table <- function(found, markers, outcome) {
@@ -81,25 +76,25 @@ rroc_table <- function(found, markers, outcome) {
   if_readable <- function(values) replace(values, unreadable, NA)
   note[found$constant & is.na(note)] <- constant_note
 
-  threshold <- found$threshold
-  for (j in which(lengths(markers$scale) > 0)) {
-    threshold[j] <- report_thresholds(threshold[j], markers$scale[[j]])
-  }
-  estimates <- list(
+  samples <- list(
     outcome = rep(outcome$name, length(note)),
     marker = markers$name,
     n_pos = if_readable(whole$n_pos),
-    n_neg = if_readable(whole$n_neg),
-    auc = whole$auc,
-    part = if_analysed(part_name(found$best$side)),
-    threshold = threshold,
-    n_kept = if_analysed(found$best$n_pos + found$best$n_neg),
-    rauc = found$best$auc,
-    rzauc = found$best$z,
-    rauc_cv = found$rauc_cv
+    n_neg = if_readable(whole$n_neg)
+  )
+  estimates <- c(
+    list(auc = whole$auc),
+    rule_columns(c(found$rules, found["restrict"]), markers$scale),
+    list(
+      n_kept = if_analysed(found$best$n_pos + found$best$n_neg),
+      rauc = found$best$auc,
+      rzauc = found$best$z,
+      rauc_cv = found$rauc_cv
+    )
   )
   about <- list(
     n_perm = if_analysed(do.call(pmax, unname(lapply(found$tests, `[[`, "n_perm")))),
+    p_is_bound = if_analysed(found$tests[[rroc_tests$name[1]]]$is_bound),
     n_dropped = if_readable(count_dropped(outcome, whole$n_pos, whole$n_neg)),
     note = note
   )
@@ -107,5 +102,14 @@ rroc_table <- function(found, markers, outcome) {
   if (anyDuplicated(markers$name) > 0) {
     about$position <- seq_along(note)
   }
-  do.call(as_table, c(estimates, test_columns(found$tests), about))
+  do.call(
+    as_table,
+    c(
+      samples,
+      test_columns(found, rroc_tests[1, ]),
+      estimates,
+      test_columns(found, rroc_tests[-1, ]),
+      about
+    )
+  )
 }

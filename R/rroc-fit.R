@@ -1,9 +1,10 @@
 #' Restricted ROC analysis of one marker
 #'
 #' A marker often separates two classes only in part of its range. This finds the part that
-#' separates them best, and tests it by permutation (Glehr et al. 2024).
+#' separates them best (Glehr et al. 2024), decides whether that restriction is worth making, and
+#' gives one p-value and one rule for classifying samples.
 #'
-#' @section Method:
+#' @section The best range:
 #' A threshold splits the samples into HIGH (`x >= threshold`) and LOW (`x < threshold`). The rAUC
 #' of a part is the ordinary AUC of its \eqn{m} positive and \eqn{n} negative samples, a tied pair
 #' counting one half. Standardised, without a correction for ties, it is
@@ -13,18 +14,40 @@
 #' A threshold is the midpoint of its neighbours, or the upper one if the midpoint would not
 #' separate them.
 #'
-#' The optimum is biased: pure noise in 110 samples gives an rAUC about 0.25 from one half. So it
-#' gets no normal-theory p-value or interval. Instead the samples are relabelled and the search is
-#' repeated. If \eqn{b} of \eqn{B} relabellings are at least as extreme, \eqn{p = (b + 1)/(B + 1)}.
-#' If there are no more than `n_perm` ways to relabel, all are tried and p is exact. [set.seed()]
-#' fixes the result on any number of threads.
+#' @section The verdict:
+#' Some range nearly always looks better than the whole, by chance alone. So a restriction must earn
+#' a price. With \eqn{N} samples, and \eqn{z} their standardised AUC corrected for ties, the
+#' statistic of the *priced test* is
+#' \deqn{T = \max(z^2, rzAUC^2 - 1 - \log N).}
+#' `restrict` is `TRUE` if the second term is the larger. The chosen rule then classifies only the
+#' samples in the range, and otherwise all of them; see [predict.rroc_fit()].
 #'
-#' @section The figure to report:
+#' `p.value` is the one p-value to report. The samples are relabelled, which means that their
+#' classes are shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} relabellings are at
+#' least as extreme, \eqn{p = (b + 1)/(B + 1)}. If there are no more than `n_perm` ways to relabel,
+#' all are tried and p is exact. [set.seed()] fixes the result on any number of threads.
+#'
+#' `p_restricted` and `p_global` are the two tests of Glehr et al., of the rzAUC alone and of the
+#' classical AUC alone. Do not report whichever is smaller: that passes 9% of useless markers at the
+#' 5% level.
+#'
+#' @section Very small p-values:
+#' If no relabelling is as extreme as the data, the p-value is an upper bound, and prints with `<`.
+#' It is \eqn{1/(B + 1)}, or a proven bound if that is smaller. The chance that one part reaches
+#' \eqn{|z| \ge t} is at most \eqn{2 \exp(-t^2/2)}, and the bound adds this up over the candidate
+#' parts. For a heavily tied marker, the whole sample's term is Chernoff's bound for its own ties.
+#' No bound is proven within `strata`, so there the limit stays \eqn{1/(B + 1)}.
+#'
+#' @section The AUC to report:
+#' If `restrict` is `FALSE`, report `auc`. Otherwise report `rauc_cv`, because `rauc` is optimistic:
+#' pure noise in 110 samples gives an rAUC about 0.25 from one half.
+#'
 #' `rauc_cv` estimates the rAUC in new samples. In 6 repeats of stratified 5-fold cross-validation,
 #' the part, threshold and direction are chosen on the training folds, and the AUC is taken of the
-#' held-out samples in that range; folds without both classes there are left out. Above 0.5 means
-#' skill, whatever `direction` is. The folds are dealt by rank and are the same in every run.
-#' Picking the best of many markers adds a bias that only [rroc_validate()] removes.
+#' held-out samples in that range. A fold without both classes there counts as 0.5, so that noise
+#' averages 0.5 at any sample size. Above 0.5 means skill, whatever `direction` is. The folds follow
+#' from the marker's own ranks and classes, so they are the same in every run. Picking the best of
+#' many markers adds a bias that only [rroc_validate()] removes.
 #'
 #' @inheritParams rocrange-input
 #' @param n_perm The number of random relabellings, a whole number up to 100 million. `0` skips the
@@ -96,6 +119,7 @@ rroc_fit <- function(
       samples = own_copy(outcome$samples),
       zauc = found$whole$z,
       exact = found$tests[[1]]$exact,
+      is_bound = vapply(found$tests, `[[`, NA, "is_bound"),
       null = sample_null(markers, outcome, settings, runner),
       settings = kept_settings(settings, input)
     ),
@@ -104,6 +128,11 @@ rroc_fit <- function(
 }
 
 fit_cut <- function(fit) fit$rules$restricted$threshold
+
+chosen_rule <- function(fit) pick_rule(fit$rules, "chosen")
+
+# As in "p = 0.012", for a row of the table of tests.
+fit_p <- function(fit, test) state_p(fit$result[[test$p]], isTRUE(fit$is_bound[test$name]))
 
 fit_rows <- function(fit) which(!is.na(fit$values) & !is.na(fit$samples$labels))
 

@@ -2,17 +2,24 @@
 
 heatmap_calls <- c("predicted positive", "predicted negative", "excluded")
 
-heatmap_tables <- function(screen, newdata, n_best) {
+heatmap_tables <- function(screen, newdata, n_best, rule) {
   outcomes <- as.character(unique(screen[["outcome"]]))
-  lapply(if (length(outcomes) > 0) outcomes else list(NULL), heatmap_table, screen, newdata, n_best)
+  lapply(
+    if (length(outcomes) > 0) outcomes else list(NULL),
+    heatmap_table,
+    screen,
+    newdata,
+    n_best,
+    rule
+  )
 }
 
-heatmap_table <- function(outcome, screen, newdata, n_best) {
+heatmap_table <- function(outcome, screen, newdata, n_best, rule) {
   model <- rroc_model(screen, outcome, check_count(n_best, 1, .Machine$integer.max))
   labels <- model_samples(model, newdata)$labels
   samples <- which(!is.na(labels))
   values <- lapply(model_values(model, newdata), `[`, samples)
-  codes <- unlist(cpp_rroc_classify(values, model$rules$restricted))
+  codes <- unlist(cpp_rroc_classify(values, pick_rule(model$rules, rule)))
   each_marker <- function(x) rep(x, each = length(samples))
   as_table(
     outcome = rep(model$outcome$name, length(codes)),
@@ -39,7 +46,7 @@ plot_heatmap <- function(cells) {
   cells$call <- factor(
     replace(as.integer(cells$call), is.na(cells$call), 4),
     1:4,
-    c(heatmap_calls, "missing")
+    c(heatmap_calls[1:2], "unclassifiable", "missing")
   )
   levels(cells$class) <- make.unique(shorten(levels(cells$class), 20))
   ggplot2::ggplot(cells, ggplot2::aes(.data$place, .data$row, fill = .data$call)) +

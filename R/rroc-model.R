@@ -76,7 +76,7 @@ marker_positions <- function(rows, names) {
 }
 
 new_model <- function(rows, outcome, markers, rules, j, data, settings) {
-  found <- rapply(rules, function(column) column[j], how = "list")
+  found <- take_rules(rules, j)
   markers <- marker_specs(markers, j)
   list(
     outcome = outcome,
@@ -89,37 +89,18 @@ new_model <- function(rows, outcome, markers, rules, j, data, settings) {
   )
 }
 
-# Rows without a screen behind them have ranges, in plain numbers, and nothing else.
+# Rows without a screen behind them have what they show, in plain numbers, and nothing else.
 bare_model <- function(x, outcome) {
   rows <- rule_rows(x, outcome)
   none <- rep(NA_real_, nrow(rows))
   rule <- list(side = none, threshold = none, lower = logical(nrow(rows)), cutoff = none)
+  whole <- utils::modifyList(
+    rule,
+    list(side = integer(nrow(rows)), threshold = rep(-Inf, nrow(rows)))
+  )
+  rules <- list(restricted = rule, unrestricted = whole, restrict = rep(TRUE, nrow(rows)))
   markers <- list(name = rows$marker, scale = vector("list", nrow(rows)))
-  new_model(rows, NULL, markers, list(restricted = rule), seq_len(nrow(rows)), NULL, NULL)
-}
-
-shown_rules <- function(rows, found, scales) {
-  side <- match(as.character(rows$part), part_names) - 1L
-  if (anyNA(side)) {
-    fail_argument("part", "\"high\", \"low\" or \"all\"", as.character(rows$part[is.na(side)][1]))
-  }
-  threshold <- replace(rows$threshold, side == 0, -Inf)
-  if (!is.numeric(threshold) || anyNA(threshold)) {
-    fail_argument("threshold", "a number in every row with a restriction", rows$threshold)
-  }
-  found$restricted$side <- side
-  found$restricted$threshold <- as_applied(threshold, found$restricted$threshold, scales)
-  found
-}
-
-# Shown numbers in those that stand for each marker. `exact` serves where they are still its report.
-as_applied <- function(shown, exact, scales, lower = logical(length(shown))) {
-  shown <- as.double(shown)
-  for (j in which(lengths(scales) > 0 & is.finite(shown))) {
-    is_unchanged <- isTRUE(shown[j] == report_thresholds(exact[j], scales[[j]], lower[j]))
-    shown[j] <- if (is_unchanged) exact[j] else encode_thresholds(shown[j], scales[[j]], lower[j])
-  }
-  shown
+  new_model(rows, NULL, markers, rules, seq_len(nrow(rows)), NULL, NULL)
 }
 
 training_data <- function(model) {
@@ -151,26 +132,9 @@ model_samples <- function(model, newdata) {
   new_samples(read_new_labels(model$outcome, newdata))
 }
 
-# A factor for each marker.
-classify <- function(model, values) {
-  levels <- levels(class_factor(NA, model$outcome, "unclassifiable"))
-  lapply(
-    cpp_rroc_classify(values, model$rules$restricted),
-    structure,
-    levels = levels,
-    class = "factor"
-  )
-}
+# The training values if they were kept, by which a printed threshold is rounded safely.
+known_values <- function(model) if (is.null(model$data)) list(NULL) else model_values(model, NULL)
 
-# As in ">= 6.5", or "all". `values` are a marker's, to round a threshold safely.
-describe_kept <- function(side, threshold, scale, values = NULL) {
-  if (side == 0) {
-    return("all")
-  }
-  text <- if (is.null(values)) {
-    format_marker(threshold, scale, 7)
-  } else {
-    format_threshold(threshold, values, scale)
-  }
-  paste(c(">=", "<")[side], text)
+describe_ranges <- function(model, rule) {
+  unlist(Map(describe_kept, rule$side, rule$threshold, model$markers$scale, known_values(model)))
 }

@@ -1,15 +1,18 @@
 #' Plot a restricted fit
 #'
-#' HIGH is orange and LOW is blue throughout, and a dashed line marks the optimum.
+#' The first three panels show the chosen rule. A solid line or a point marks its cut-off. If it
+#' restricts the marker, a dashed line marks the threshold and the range is shaded, in orange for
+#' HIGH and in blue for LOW.
 #'
 #' @param object,x A fit from [rroc_fit()].
 #' @param type What to draw; a string.
-#'   * `"density"`: the marker in each class, with the informative range shaded.
+#'   * `"density"`: the marker in each class.
 #'   * `"roc"`: the ROC curve. The rAUC is the share of the shaded rectangle under the curve.
 #'   * `"marker"`: the threshold that gives each false positive rate.
-#'   * `"rzauc"`: the rzAUC of HIGH and LOW at each false positive rate.
+#'   * `"rzauc"`: the rzAUC of HIGH and LOW at each false positive rate. The point is the best
+#'     range, which earns its price if it lies beyond the dotted lines.
 #'   * `"all"`: those four together.
-#'   * `"null"`: both statistics under up to 2,048 of the relabellings, and as observed.
+#'   * `"null"`: the zAUC and the rzAUC under up to 2,048 of the relabellings, and as observed.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot; for `"all"`, a patchwork of four.
 #' @export
@@ -41,12 +44,23 @@ autoplot.rroc_fit <- function(object, type = "all", ...) {
   }
   plots <- lapply(unname(panels), function(panel) panel(object, candidates))
   patchwork::wrap_plots(plots, ncol = 2, guides = "collect") +
-    patchwork::plot_annotation(titles$title, titles$subtitle, theme = plot_theme())
+    patchwork::plot_annotation(
+      titles$title,
+      titles$subtitle,
+      caption = lines_note,
+      theme = plot_theme()
+    )
 }
 
 #' @rdname autoplot.rroc_fit
 #' @export
 plot.rroc_fit <- function(x, ...) draw_autoplot(x, ...)
+
+lines_note <- paste(
+  "Solid line and point on the curve: the cut-off. Dashed: the threshold, if restricted.",
+  "Dotted: the rzAUC that a restriction must pass.",
+  sep = "\n"
+)
 
 part_colours <- c(high = "#E69F00", low = "#0072B2", all = "#999999")
 
@@ -62,18 +76,24 @@ part_scale <- function(aesthetic) {
 
 fit_subtitle <- function(fit) {
   result <- fit$result
-  with_p <- function(p) if (is.na(p)) "" else paste0(", p = ", format_p(p))
-  sprintf(
-    "Informative: %s (%s of %s)\nrAUC %s%s in-sample, %s cross-validated%s\nAUC of all %s%s",
-    describe_range(fit, "values"),
-    format_count(result$n_kept),
-    count_of(result$n_pos + result$n_neg, "sample"),
-    format_fixed(result$rauc, 2),
-    if (result$rauc < 0.5) sprintf(" (%.2f reversed)", 1 - result$rauc) else "",
-    format_fixed(result$rauc_cv, 2),
-    with_p(result$p_restricted),
-    format_fixed(result$auc, 2),
-    with_p(result$p_global)
+  rule <- chosen_rule(fit)
+  positive <- describe_positive(rule$cutoff, rule$lower, fit_scale(fit), fit$values)
+  paste0(
+    if (result$n_perm > 0) paste0(fit_p(fit, tests_of(result)[1, ]), ". "),
+    if (result$restrict) {
+      sprintf(
+        "Restricted to %s (%s of %s)\nrAUC %s cross-validated (AUC of all %s)",
+        describe_range(fit, "values"),
+        format_count(result$n_kept),
+        count_of(result$n_pos + result$n_neg, "sample"),
+        format_fixed(result$rauc_cv, 2),
+        format_fixed(result$auc, 2)
+      )
+    } else {
+      sprintf("No restriction earns its price\nAUC %s", format_fixed(result$auc, 2))
+    },
+    ". Called positive: ",
+    positive
   )
 }
 
@@ -83,6 +103,9 @@ kept_range <- function(fit) {
 }
 
 shade <- function(fit, x, y) {
+  if (!fit$result$restrict) {
+    return(NULL)
+  }
   ggplot2::annotate(
     "rect",
     xmin = x[1],
@@ -94,9 +117,25 @@ shade <- function(fit, x, y) {
   )
 }
 
-optimum_line <- function(fit, line, ...) {
-  if (fit$result$part != "all") line(..., linetype = "dashed", colour = "grey25")
+threshold_line <- function(fit, line, ...) {
+  if (fit$result$restrict) line(..., linetype = "dashed", colour = "grey25")
 }
+
+cutoff_line <- function(fit, line, intercept) {
+  cutoff <- chosen_rule(fit)$cutoff
+  if (is.finite(cutoff)) do.call(line, rlang::set_names(list(cutoff), intercept))
+}
+
+# The cut between the same two values as the cut-off, which places it on the curve.
+cutoff_point <- function(fit, candidates) {
+  rule <- chosen_rule(fit)
+  values <- fit$values[fit_rows(fit)]
+  n_above <- sum(if (rule$lower) values > rule$cutoff else values >= rule$cutoff)
+  at <- candidates[candidates$part == "high" & candidates$n_kept %in% n_above, ]
+  ggplot2::geom_point(ggplot2::aes(.data$fpr, .data$tpr), at, size = 2)
+}
+
+fit_limits <- function(fit) cpp_rroc_limits(fit$values, fit$samples, fit$settings$min_kept)
 
 thinned <- function(candidates) {
   rows <- c(thin_curve(candidates$fpr + candidates$tpr), which(candidates$optimum))
@@ -113,7 +152,8 @@ panel_density <- function(fit, candidates) {
     fit$outcome
   ) +
     shade(fit, kept_range(fit), c(-Inf, Inf)) +
-    optimum_line(fit, ggplot2::geom_vline, xintercept = fit_cut(fit))
+    threshold_line(fit, ggplot2::geom_vline, xintercept = fit_cut(fit)) +
+    cutoff_line(fit, ggplot2::geom_vline, "xintercept")
 }
 
 panel_roc <- function(fit, candidates) {
@@ -125,7 +165,8 @@ panel_roc <- function(fit, candidates) {
   roc_canvas() +
     shade(fit, sort(c(corner, best$fpr)), sort(c(corner, best$tpr))) +
     ggplot2::geom_path(ggplot2::aes(.data$fpr, .data$tpr), curve) +
-    optimum_line(fit, ggplot2::geom_vline, xintercept = best$fpr)
+    cutoff_point(fit, candidates) +
+    threshold_line(fit, ggplot2::geom_vline, xintercept = best$fpr)
 }
 
 fpr_axis <- function() ggplot2::scale_x_continuous("False positive rate", limits = c(0, 1))
@@ -135,7 +176,8 @@ panel_marker <- function(fit, candidates) {
   ggplot2::ggplot(cuts, ggplot2::aes(.data$fpr, .data$threshold)) +
     shade(fit, c(0, 1), kept_range(fit)) +
     (if (nrow(cuts) > 10) ggplot2::geom_path() else ggplot2::geom_point()) +
-    optimum_line(fit, ggplot2::geom_vline, xintercept = candidates$fpr[candidates$optimum]) +
+    threshold_line(fit, ggplot2::geom_vline, xintercept = candidates$fpr[candidates$optimum]) +
+    cutoff_line(fit, ggplot2::geom_hline, "yintercept") +
     fpr_axis() +
     marker_axis(ggplot2::scale_y_continuous, fit$result$marker, fit_scale(fit)) +
     plot_theme()
@@ -154,10 +196,12 @@ panel_rzauc <- function(fit, candidates) {
     )
   )
   best <- candidates[candidates$optimum, ]
+  break_even <- fit_limits(fit)[[fit$settings$verdict]]$break_even
   ggplot2::ggplot(curves, ggplot2::aes(.data$fpr, .data$rzauc)) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey70") +
+    ggplot2::geom_hline(yintercept = c(-1, 1) * break_even, linetype = "dotted") +
     (if (nrow(curves) > 2) ggplot2::geom_path(ggplot2::aes(colour = .data$part))) +
-    optimum_line(fit, ggplot2::geom_vline, xintercept = best$fpr) +
+    threshold_line(fit, ggplot2::geom_vline, xintercept = best$fpr) +
     ggplot2::geom_point(data = best, size = 2) +
     fpr_axis() +
     part_scale("colour") +
@@ -170,16 +214,17 @@ panel_null <- function(fit) {
     fail("argument", "This fit has no relabellings to plot.", "Fit it with `n_perm` above 0.")
   }
   observed <- as_table(zauc = fit$zauc, rzauc = fit$result$rzauc)
+  limits <- fit_limits(fit)[[fit$settings$verdict]]
   kinds <- c(count_of(nrow(fit$null), "relabelling"), "Observed")
   ggplot2::ggplot(mapping = ggplot2::aes(.data$zauc, .data$rzauc)) +
     ggplot2::geom_point(ggplot2::aes(colour = kinds[1]), fit$null, alpha = 0.35, size = 0.9) +
-    ggplot2::geom_hline(
-      yintercept = c(-1, 1) * observed$rzauc,
-      linetype = "dashed",
-      colour = "grey25"
-    ) +
-    ggplot2::geom_vline(
-      xintercept = c(-1, 1) * observed$zauc,
+    ggplot2::annotate(
+      "rect",
+      xmin = -limits$zauc,
+      xmax = limits$zauc,
+      ymin = -limits$rzauc,
+      ymax = limits$rzauc,
+      fill = NA,
       linetype = "dashed",
       colour = "grey25"
     ) +
@@ -192,7 +237,7 @@ panel_null <- function(fit) {
     ggplot2::labs(
       x = "zAUC of all samples",
       y = "rzAUC of the best restriction",
-      caption = "Each p-value is the share of relabellings on or beyond its pair of dashed lines."
+      caption = "The p-value is the share of relabellings on or outside the dashed box."
     ) +
     plot_theme()
 }

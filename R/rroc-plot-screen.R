@@ -2,14 +2,16 @@
 #'
 #' @param object,x A screen from [rroc_screen()], or some of its rows.
 #' @param type A string.
-#'   * `"evidence"`: each marker's restricted evidence against its classical evidence, with the best
-#'     named. Markers above the diagonal gain from restriction. A screen without tests shows the
-#'     rAUC against the AUC. Its table is the screen as a plain tibble.
+#'   * `"evidence"`: each marker's verdict, `p.value`, against its classical p-value, with the best
+#'     named. Markers above the diagonal gain from restriction, and a triangle is a p-value that is
+#'     only an upper bound. A screen without tests shows the rAUC against the AUC. Its table is the
+#'     screen as a plain tibble.
 #'   * `"heatmap"`: how the best markers' rules call each sample. Its table has a row for each
 #'     marker and `sample` (a row number), with the true `class`, the `value` and the `call`.
 #' @param n_best How many of the first markers to show for each outcome; a whole number. The default
 #'   is 8 names, or 20 rows of the heatmap.
 #' @param newdata For the heatmap, a data frame of other samples, with the markers and the outcome.
+#' @param rule For the heatmap, the rule to apply; see [predict.rroc_fit()].
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot; for several outcomes, a patchwork with one for each. `tidy()` gives a tibble.
 #' @export
@@ -21,12 +23,19 @@
 #' )
 #' autoplot(hits)
 #' autoplot(hits, "heatmap")
-autoplot.rroc_screen <- function(object, type = "evidence", ..., n_best = NULL, newdata = NULL) {
+autoplot.rroc_screen <- function(
+  object,
+  type = "evidence",
+  ...,
+  n_best = NULL,
+  newdata = NULL,
+  rule = "chosen"
+) {
   check_no_dots(...)
   object <- read_saved(object)
   plots <- if (is_heatmap(type, newdata)) {
     lapply(
-      heatmap_tables(object, newdata, check_count(n_best %||% 20, 1, 100, "n_best")),
+      heatmap_tables(object, newdata, check_count(n_best %||% 20, 1, 100, "n_best"), rule),
       plot_heatmap
     )
   } else {
@@ -41,11 +50,18 @@ autoplot.rroc_screen <- function(object, type = "evidence", ..., n_best = NULL, 
 
 #' @rdname autoplot.rroc_screen
 #' @export
-tidy.rroc_screen <- function(x, type = "evidence", ..., n_best = NULL, newdata = NULL) {
+tidy.rroc_screen <- function(
+  x,
+  type = "evidence",
+  ...,
+  n_best = NULL,
+  newdata = NULL,
+  rule = "chosen"
+) {
   check_no_dots(...)
   x <- read_saved(x)
   if (is_heatmap(type, newdata)) {
-    return(vctrs::vec_rbind(!!!heatmap_tables(x, newdata, n_best %||% 20)))
+    return(vctrs::vec_rbind(!!!heatmap_tables(x, newdata, n_best %||% 20, rule)))
   }
   if (!is.null(n_best)) {
     fail("argument", "`n_best` is for the heatmap's table.", "Use head() for the first rows.")
@@ -61,9 +77,9 @@ is_heatmap <- function(type, newdata) {
 }
 
 evidence_plots <- function(object, n_labels) {
-  needed <- c("outcome", "marker", "auc", "rauc", "rzauc", rroc_tests$p, rroc_tests$q)
-  check_has_columns(object, needed)
-  rows <- plain_table(object)[!is.na(object$rzauc), needed]
+  check_has_columns(object, c("outcome", "marker", "auc", "rauc", "rzauc", "restrict", "p_global"))
+  check_has_columns(object, tests_of(object)$q[1])
+  rows <- plain_table(object)[!is.na(object$rzauc), ]
   if (nrow(rows) == 0) {
     fail("data", "The screen has no analysed markers to plot.")
   }
@@ -77,16 +93,16 @@ evidence_plots <- function(object, n_labels) {
 #' @export
 plot.rroc_screen <- function(x, ...) draw_autoplot(x, ...)
 
-passing_kinds <- c("neither test", "restricted only", "classical only", "both")
+verdict_kinds <- c("not significant", "whole range", "restricted")
 
 plot_evidence <- function(rows, n_labels) {
-  tested <- !anyNA(rows$p_restricted)
-  rows <- rows[order(rows[[rroc_tests$p[1]]], -abs(rows$rzauc)), ]
+  verdict <- tests_of(rows)[1, ]
+  tested <- !anyNA(rows[[verdict$p]])
+  rows <- rows[order(rows[[verdict$p]]), ]
   rows$x <- if (tested) -log10(rows$p_global) else rows$auc
-  rows$y <- if (tested) -log10(rows$p_restricted) else rows$rauc
-  rows$passes <- passing_kinds[
-    1 + tested * ((rows$q_restricted < 0.05) %in% TRUE + 2 * (rows$q_global < 0.05) %in% TRUE)
-  ]
+  rows$y <- if (tested) -log10(rows[[verdict$p]]) else rows$rauc
+  rows$kind <- verdict_kinds[1 + (rows[[verdict$q]] < 0.05 | !tested) * (1 + rows$restrict)]
+  rows$is_bound <- (rows[["p_is_bound"]] %||% FALSE) %in% TRUE
   top <- max(1, rows$x, rows$y)
   # Markers that would be drawn on one spot are drawn once.
   spot <- round(rows$x / top * 400) * 401 + round(rows$y / top * 400)
@@ -95,31 +111,34 @@ plot_evidence <- function(rows, n_labels) {
   ggplot2::ggplot(drawn, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_abline(colour = "grey70", linetype = "dotted") +
     name_in_margin(utils::head(rows, n_labels), top) +
-    (if (tested) passing_points() else ggplot2::geom_point(alpha = 0.7)) +
+    verdict_points(tested) +
     ggplot2::coord_cartesian(xlim = c(0, top * 1.12), ylim = c(0, top)) +
     ggplot2::labs(
       title = wrap_text(as_shown(rows$outcome[1]), 60),
-      x = if (tested) "Classical evidence, -log10(p)" else "AUC",
-      y = if (tested) "Restricted evidence, -log10(p)" else "In-sample rAUC"
+      x = if (tested) "Classical evidence, -log10(p_global)" else "AUC",
+      y = if (tested) sprintf("Evidence, -log10(%s)", verdict$p) else "In-sample rAUC",
+      caption = if (any(rows$is_bound)) {
+        "Triangles: the p-value is a bound, so the evidence is at least this."
+      }
     ) +
     plot_theme()
 }
 
-passing_points <- function() {
-  legend <- "q < 0.05"
+verdict_points <- function(tested) {
+  kinds <- if (tested) verdict_kinds else verdict_kinds[-1]
   list(
     ggplot2::geom_point(
-      ggplot2::aes(colour = .data$passes, shape = .data$passes),
+      ggplot2::aes(colour = .data$kind, shape = .data$is_bound),
       size = 2,
       alpha = 0.85,
-      show.legend = TRUE
+      show.legend = c(colour = TRUE, shape = FALSE)
     ),
     ggplot2::scale_colour_manual(
-      legend,
-      values = unname(colours[c("grey", "vermilion", "blue", "black")]),
-      limits = passing_kinds
+      if (tested) "Verdict at q < 0.05" else "Chosen rule",
+      values = rlang::set_names(colours[c("grey", "blue", "vermilion")], verdict_kinds),
+      limits = kinds
     ),
-    ggplot2::scale_shape_manual(legend, values = c(1, 17, 15, 16), limits = passing_kinds)
+    ggplot2::scale_shape_manual(values = c("FALSE" = 16, "TRUE" = 17), guide = "none")
   )
 }
 

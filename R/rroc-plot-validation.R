@@ -30,7 +30,10 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
       } else {
         paste("Validated", describe_validation(settings))
       },
-      caption = if (by_rank) wrap_text(by_rank_note, 60)
+      caption = wrap_text(
+        c(if (type == "performance") performance_note, if (by_rank) by_rank_note),
+        80
+      )
     ) +
     plot_theme()
 }
@@ -38,6 +41,8 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
 #' @rdname autoplot.rroc_validation
 #' @export
 plot.rroc_validation <- function(x, ...) draw_autoplot(x, ...)
+
+performance_note <- "Filled: the chosen rule. Measures of all samples count the unclassifiable as missed."
 
 marker_keys <- function(rows, width = 30) {
   keys <- shorten(rows$marker, width)
@@ -54,10 +59,11 @@ plot_performance <- function(rows) {
       as_table(
         key = marker_keys(rows),
         rule = rows$rule,
+        chosen = ifelse(rows$chosen, "chosen", "other"),
         measure = factor(rep(measure, nrow(rows)), names(shown_measures), shown_measures),
         estimate = rows[[measure]],
-        low = rows[[paste0(measure, "_low")]],
-        high = rows[[paste0(measure, "_high")]]
+        low = limits_of(rows, measure)[[1]],
+        high = limits_of(rows, measure)[[2]]
       )
     })
   )
@@ -75,12 +81,12 @@ plot_performance <- function(rows) {
       na.rm = TRUE
     ) +
     ggplot2::geom_point(
-      ggplot2::aes(shape = .data$rule),
+      ggplot2::aes(shape = .data$chosen, group = .data$rule),
       position = apart,
       size = 2,
       na.rm = TRUE
     ) +
-    ggplot2::facet_wrap("measure") +
+    ggplot2::facet_wrap("measure", ncol = 4) +
     ggplot2::scale_x_continuous(
       NULL,
       limits = 0:1,
@@ -90,9 +96,10 @@ plot_performance <- function(rows) {
     ggplot2::scale_y_discrete(NULL, limits = rev) +
     ggplot2::scale_colour_manual(
       "Rule",
-      values = c(restricted = colours[["vermilion"]], unrestricted = colours[["blue"]])
+      values = rlang::set_names(colours[c("black", "vermilion", "blue")], rule_names),
+      limits = intersect(rule_names, rows$rule)
     ) +
-    ggplot2::labs(shape = "Rule")
+    ggplot2::scale_shape_manual(values = c(chosen = 16, other = 1), guide = "none")
 }
 
 plot_confusion <- function(rows) {

@@ -1,7 +1,8 @@
-#' Power of the restricted and the classical test
+#' Power of restricted ROC analysis
 #'
 #' Simulates studies of one marker at each sample size, and counts how often each permutation test
-#' of [rroc_fit()] gives `p <= alpha`.
+#' of [rroc_fit()] gives `p <= alpha`. Plan a study by the priced test, which gives the verdict; the
+#' other two show what it gains or costs against each published test alone.
 #'
 #' If you have set a [future::plan()], blocks of studies go to its workers, with the same result.
 #'
@@ -23,8 +24,8 @@
 #'   `0.05 / m` is on the safe side.
 #' @param n_perm The relabellings in each test, a whole number. The default suits `alpha`.
 #' @return A tibble of class `rroc_power`, with a row for each size (`n_pos`, `n_neg`) and `test`
-#'   (`"restricted"` or `"global"`, the classical one): the `power`, its Monte Carlo `std.error`,
-#'   and its 95% interval, `conf.low` and `conf.high`.
+#'   (`"priced"`, `"restricted"` or `"global"`, the classical one): the `power`, its Monte Carlo
+#'   `std.error`, and its 95% interval, `conf.low` and `conf.high`.
 #' @family restricted ROC functions
 #' @export
 #' @examples
@@ -158,6 +159,10 @@ print.rroc_power <- function(x, ...) {
     list("positive + negative" = unique(size)),
     rlang::set_names(lapply(tests$name, of_test), tests$label)
   ))
+  if (rroc_tests$name[1] %in% x$test) {
+    say()
+    say(sprintf("Plan by the %s test, which gives `p.value`.", rroc_tests$label[1]))
+  }
   if (!is.null(settings$pilot)) {
     say()
     say(sprintf(

@@ -1,10 +1,13 @@
 #' Classify samples by a restricted fit
 #'
-#' Outside the informative range a sample is unclassifiable. Inside, it is classified by the cut-off
-#' with the best Youden index among the kept training samples (of several, the middle one), in the
-#' direction that those samples show.
+#' The chosen rule restricts the marker only if the restriction earns its price; see [rroc_fit()].
+#' A sample outside its range is then unclassifiable. Any other is classified by the cut-off with the
+#' best Youden index among the training samples in that range (of several, the middle one), in the
+#' direction that those samples show. `glance()` of the fit states the whole rule.
 #'
 #' @param object,x A fit from [rroc_fit()].
+#' @param rule `"chosen"`; or `"restricted"` or `"unrestricted"`, to keep only the best range or all
+#'   samples whatever the verdict.
 #' @inheritParams predict.roc_fit
 #' @return `predict()` gives a factor of the negative class, the positive class and
 #'   `"unclassifiable"`, with `NA` where the marker is missing. `augment()` gives the data as a
@@ -17,22 +20,26 @@
 #' fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, n_perm = 0)
 #' table(predicted = predict(fit, later), status = later$status)
 #' augment(fit, later[c("id", "platelet")])
-predict.rroc_fit <- function(object, newdata = NULL, ...) {
+predict.rroc_fit <- function(object, newdata = NULL, ..., rule = "chosen") {
   check_no_dots(...)
   object <- read_saved(object)
   model <- rroc_model(object)
-  classify(model, model_values(model, newdata))[[1]]
+  structure(
+    cpp_rroc_classify(model_values(model, newdata), pick_rule(model$rules, rule))[[1]],
+    levels = levels(class_factor(NA, model$outcome, "unclassifiable")),
+    class = "factor"
+  )
 }
 
 #' @rdname predict.rroc_fit
 #' @export
-augment.rroc_fit <- function(x, newdata = NULL, ...) {
+augment.rroc_fit <- function(x, newdata = NULL, ..., rule = "chosen") {
   check_no_dots(...)
   x <- read_saved(x)
   add_columns(
     newdata %||% fitted_data(x$markers, x$values, x$outcome, x$samples$labels),
     x$markers,
-    list(.pred_class = stats::predict(x, newdata))
+    list(.pred_class = stats::predict(x, newdata, rule = rule))
   )
 }
 

@@ -1,11 +1,20 @@
 shown_measures <- c(
   classifiable = "Classifiable",
+  sensitivity_all = "Sensitivity of all",
+  specificity_all = "Specificity of all",
   rauc = "AUC in range",
-  sensitivity = "Sensitivity",
-  specificity = "Specificity",
-  ppv = "PPV",
-  npv = "NPV"
+  sensitivity = "Sensitivity in range",
+  specificity = "Specificity in range",
+  ppv = "PPV in range",
+  npv = "NPV in range"
 )
+
+# A validation of format 1 has some measures without an interval.
+limits_of <- function(rows, measure) {
+  lapply(paste0(measure, c("_low", "_high")), function(name) {
+    rows[[name]] %||% rep(NA_real_, nrow(rows))
+  })
+}
 
 #' @export
 print.rroc_validation <- function(x, ...) {
@@ -24,6 +33,7 @@ print.rroc_validation <- function(x, ...) {
       "In brackets: %g%% intervals. An AUC above 0.5 means skill.",
       100 * settings$conf_level
     ),
+    "Measures in range leave the unclassifiable out; those of all samples count them as missed.",
     if (!is.na(settings$prevalence)) {
       sprintf("Predictive values are at a prevalence of %g.", settings$prevalence)
     },
@@ -54,8 +64,8 @@ describe_validation <- function(settings) {
 
 with_interval <- function(rows, measure) {
   digits <- function(x) format_fixed(x, 2)
-  limits <- rows[paste0(measure, c("_low", "_high"))]
-  interval <- sprintf(" (%s)", format_interval(limits[[1]], limits[[2]], digits))
+  limits <- limits_of(rows, measure)
+  interval <- sprintf(" (%s-%s)", digits(limits[[1]]), digits(limits[[2]]))
   trimws(paste0(digits(rows[[measure]]), ifelse(is.na(limits[[1]]), "", interval)))
 }
 
@@ -98,14 +108,25 @@ print_validated_outcome <- function(rows, outcome, settings) {
   say()
 }
 
+# The chosen rule comes first.
 print_one_validation <- function(rows, settings) {
+  rows <- rows[order(!rows$chosen), ]
+  first <- rows[1, ]
+  if (first$chosen) {
+    say(
+      sprintf("The chosen rule is %s.", if (first$range == "all") "unrestricted" else "restricted"),
+      if (first$rule == "chosen") {
+        sprintf("Each fold chose again, and %.0f%% of them restricted.", 100 * first$restricting)
+      }
+    )
+    say()
+  }
   figures <- vapply(names(shown_measures), with_interval, rows$rule, rows = rows)
   figures <- split(figures, factor(rows$rule, rows$rule))
   say_table(c(
     list(" " = c("Range", shown_measures)),
     Map(c, stats::setNames(rows$range, rows$rule), figures)
   ))
-  first <- rows[1, ]
   cells <- confusion_table(first)
   counts <- split(
     format_fixed(cells$n, as.numeric(settings$resampled)),
@@ -117,34 +138,48 @@ print_one_validation <- function(rows, settings) {
     stats::setNames(list(shorten(cells$predicted[1:3], 20)), paste("The", first$rule, "rule says")),
     counts
   ))
-  if (settings$resampled && first$rule == "restricted") {
+  if (settings$resampled && "restricted" %in% rows$rule) {
     say()
-    say(
-      sprintf("The same part was chosen in %.0f%% of bootstrap samples.", 100 * first$same_part),
-      if (!is.na(first$threshold_low)) {
-        limits <- format_interval(first$threshold_low, first$threshold_high, function(x) {
-          format_marker(x, NULL, 5)
-        })
-        sprintf("Its threshold was mostly %s.", limits)
-      }
-    )
+    say(describe_stability(rows[rows$rule == "restricted", ]))
   }
 }
 
-print_many_validations <- function(rows, settings) {
-  first <- rows[!duplicated(rows$rank), ]
-  auc_of <- function(rule) {
-    with_interval(rows, "rauc")[match(paste(first$rank, rule), paste(rows$rank, rows$rule))]
-  }
-  markers <- shorten(first$marker, 80)
-  by_rank <- is_by_rank(settings)
-  say_table(c(
-    if (by_rank) list(rank = paste0(first$rank, ": ", markers)) else list(marker = markers),
-    list(
-      classifiable = format_fixed(first$classifiable, 2),
-      "restricted AUC" = auc_of("restricted"),
-      "unrestricted AUC" = auc_of("unrestricted")
+describe_stability <- function(row) {
+  c(
+    sprintf(
+      "The best range was on the same side in %.0f%% of bootstrap samples.",
+      100 * row$same_part
     ),
-    if (by_rank) list(picked = sprintf("%.0f%%", 100 * first$picked))
+    if (!is.na(row$threshold_low)) {
+      limits <- format_interval(row$threshold_low, row$threshold_high, function(x) {
+        format_marker(x, NULL, 5)
+      })
+      sprintf("Its threshold was mostly %s.", limits)
+    }
+  )
+}
+
+# A line for each marker's chosen rule, or for the first of its rules that the rows have.
+print_many_validations <- function(rows, settings) {
+  ranks <- unique(rows$rank)
+  rows <- rows[order(!rows$chosen), ]
+  rows <- rows[match(ranks, rows$rank), ]
+  markers <- shorten(rows$marker, 80)
+  by_rank <- is_by_rank(settings)
+  say(sprintf(
+    "Each line is the marker's %s rule. Sensitivity and specificity are of all samples.",
+    if (all(rows$chosen)) "chosen" else list_some(unique(rows$rule), last = "or")
+  ))
+  say()
+  say_table(c(
+    if (by_rank) list(rank = paste0(rows$rank, ": ", markers)) else list(marker = markers),
+    list(
+      range = rows$range,
+      classifiable = format_fixed(rows$classifiable, 2),
+      "AUC in range" = with_interval(rows, "rauc"),
+      sens. = format_fixed(rows$sensitivity_all, 2),
+      spec. = format_fixed(rows$specificity_all, 2)
+    ),
+    if (by_rank) list(picked = sprintf("%.0f%%", 100 * rows$picked))
   ))
 }

@@ -8,24 +8,25 @@ print.rroc_fit <- function(x, ...) {
     describe_dropped(x$outcome, result$n_dropped)
   )
   say()
-  say(describe_finding(x))
+  say(describe_verdict(x), describe_rule(x))
   say()
-  say_table(c(
-    list(
-      " " = c("Restricted", "All samples"),
-      Samples = format_count(c(result$n_kept, result$n_pos + result$n_neg)),
-      AUC = format_fixed(c(result$rauc, result$auc)),
-      "Cross-validated" = c(format_fixed(result$rauc_cv), ""),
-      zAUC = format_fixed(c(result$rzauc, x$zauc), 2)
-    ),
-    if (result$n_perm > 0) list(p = format_p(c(result$p_restricted, result$p_global)))
+  say_table(list(
+    " " = c("All samples", "Best range"),
+    Samples = format_count(c(result$n_pos + result$n_neg, result$n_kept)),
+    AUC = format_fixed(c(result$auc, result$rauc)),
+    "Cross-validated" = c("", format_fixed(result$rauc_cv)),
+    zAUC = format_fixed(c(x$zauc, result$rzauc), 2)
   ))
   say()
   say(
     describe_direction(x$settings$direction),
-    "The restricted AUC is in-sample, hence optimistic: its range was chosen on these data.",
-    "Report the cross-validated one: it takes the direction found, so above 0.5 means skill.",
-    describe_tests(result$n_perm, x$exact),
+    "The best range was chosen on these data, so its AUC is in-sample, hence optimistic.",
+    if (result$restrict) {
+      "Report the cross-validated one: it takes the direction found, so above 0.5 means skill."
+    } else {
+      "Report the AUC of all samples."
+    },
+    describe_tests(x),
     describe_strata(x$settings)
   )
   invisible(x)
@@ -38,35 +39,52 @@ describe_range <- function(fit, name = as_shown(fit$result$marker)) {
   paste(name, describe_kept(fit$rules$restricted$side, fit_cut(fit), fit_scale(fit), fit$values))
 }
 
-describe_finding <- function(fit) {
+describe_verdict <- function(fit) {
+  verdict <- tests_of(fit$result)[1, ]
+  if (fit$result$n_perm > 0) {
+    sprintf(
+      if (fit$result[[verdict$p]] <= 0.05) {
+        "The marker separates the classes (%s)."
+      } else {
+        "Chance alone often separates the classes as well as this marker does (%s)."
+      },
+      fit_p(fit, verdict)
+    )
+  }
+}
+
+describe_rule <- function(fit) {
   result <- fit$result
   if (!is.na(result$note)) {
     return(result$note)
   }
-  n_samples <- result$n_pos + result$n_neg
-  rule <- fit$rules$restricted
+  n_samples <- count_of(result$n_pos + result$n_neg, "sample")
+  rule <- chosen_rule(fit)
   c(
-    if (result$part == "all") {
+    if (result$restrict) {
       sprintf(
-        "No restriction beats the whole range, so all %s are kept.",
-        count_of(n_samples, "sample")
-      )
-    } else {
-      sprintf(
-        "The most informative range is %s, which keeps %s of %s; the rest are unclassifiable.",
+        "The rule is restricted to %s, which keeps %s of %s; the rest are unclassifiable.",
         describe_range(fit),
         format_count(result$n_kept),
-        count_of(n_samples, "sample")
+        n_samples
+      )
+    } else if (result$part == "all") {
+      sprintf("No range beats the whole, so the rule classifies all %s.", n_samples)
+    } else {
+      sprintf(
+        "The best range, %s, does not earn its price, so the rule classifies all %s.",
+        describe_range(fit),
+        n_samples
       )
     },
     if (!is.na(rule$cutoff)) {
       sprintf(
-        "In that range, positive samples have %s values, and the cut-off is %s.",
+        "%s positive samples have %s values, and it calls those %s positive.",
+        if (result$restrict) "In that range," else "Here",
         if (rule$lower) "lower" else "higher",
-        format_threshold(rule$cutoff, fit$values, fit_scale(fit), rule$lower)
+        describe_positive(rule$cutoff, rule$lower, fit_scale(fit), fit$values)
       )
-    },
-    if (isTRUE(result$p_restricted > 0.05)) "Chance alone often gives a range as good (p > 0.05)."
+    }
   )
 }
 
@@ -79,17 +97,25 @@ describe_strata <- function(settings) {
   }
 }
 
-describe_tests <- function(n_perm, exact) {
+untested_note <- "No tests were run (n_perm = 0)."
+
+describe_tests <- function(fit) {
+  n_perm <- fit$result$n_perm
   if (n_perm == 0) {
-    return("No tests were run (n_perm = 0).")
+    return(untested_note)
   }
-  sprintf(
-    "The p-values allow for that choice; they come from %s.",
-    if (exact) {
-      paste("all", count_of(n_perm, "relabelling"))
-    } else {
-      count_of(n_perm, "random relabelling")
-    }
+  others <- tests_of(fit$result)[-1, ]
+  alone <- vapply(seq_len(nrow(others)), function(i) fit_p(fit, others[i, ]), "")
+  c(
+    sprintf(
+      "The p-value allows for the choice of range, and comes from %s%s.",
+      paste0(
+        if (fit$exact) "all ",
+        count_of(n_perm, if (fit$exact) "relabelling" else "random relabelling")
+      ),
+      if (isTRUE(fit$result[["p_is_bound"]])) "; none was as extreme, so it is a bound" else ""
+    ),
+    sprintf("Taken alone, %s.", list_some(sprintf("the %s test gives %s", others$label, alone)))
   )
 }
 
@@ -114,7 +140,8 @@ print.rroc_screen <- function(x, ..., n = 10) {
   }
   say(
     describe_direction(analysis$settings$direction, analysis$markers$name),
-    "rauc is in-sample, hence optimistic. rauc_cv is cross-validated, and above 0.5 means skill;",
+    "A marker's rule classifies the samples in `range`, and calls those in `positive` positive.",
+    "rauc_cv is a restricted range's cross-validated AUC, and above 0.5 means skill;",
     "rroc_validate() also allows for picking the best marker.",
     describe_strata(analysis$settings),
     if (length(analysis$skipped) > 0) {
@@ -140,47 +167,49 @@ print_screen_outcome <- function(rows, outcome, analysis, n) {
       )
     }
   )
-  say(if (settings$n_perm > 0) describe_hits(rows) else describe_tests(0))
+  say(if (settings$n_perm > 0) describe_hits(rows) else untested_note)
   say()
-  say_table(screen_columns(utils::head(rows, n), analysis, settings$n_perm > 0))
+  say_table(screen_columns(utils::head(rows, n), outcome, analysis))
   say_more(nrow(rows) - n, "more marker")
   say_notes(rows, n)
   say()
 }
 
 describe_hits <- function(rows) {
-  n_below <- function(column) format_count(sum(rows[[column]] < 0.05, na.rm = TRUE))
+  verdict <- tests_of(rows)[1, ]
+  is_hit <- rows[[verdict$q]] < 0.05
   sprintf(
-    "Markers with q < 0.05: %s restricted, %s classical. With FWER < 0.05: %s and %s.",
-    n_below("q_restricted"),
-    n_below("q_global"),
-    n_below("fwer_restricted"),
-    n_below("fwer_global")
+    "Markers with q < 0.05: %s, of which %s restricted. With a family-wise error < 0.05: %s.",
+    format_count(sum(is_hit, na.rm = TRUE)),
+    format_count(sum(is_hit & rows$restrict, na.rm = TRUE)),
+    format_count(sum(rows[[verdict$fwer]] < 0.05, na.rm = TRUE))
   )
 }
 
-screen_columns <- function(rows, analysis, tested) {
-  describe <- function(part, threshold, j) {
-    side <- match(part, part_names) - 1
-    scale <- analysis$markers$scale[[j]]
-    if (is.na(side)) {
-      "NA"
-    } else if (identical(scale$kind, "ranked") || is.null(analysis$data)) {
-      describe_kept(side, threshold, if (!identical(scale$kind, "ranked")) scale)
-    } else {
-      describe_kept(side, threshold, scale, marker_values(analysis$data, j))
-    }
-  }
-  range <- Map(describe, rows$part, rows$threshold, marker_positions(rows, analysis$markers$name))
-  columns <- c(
-    list(
-      range = as.character(unlist(range)),
-      n_kept = format_count(rows$n_kept),
-      auc = format_fixed(rows$auc, 2),
-      rauc = format_fixed(rows$rauc, 2),
-      rauc_cv = format_fixed(rows$rauc_cv, 2)
-    ),
-    if (tested) lapply(rows[rroc_tests$q], format_p)
+screen_columns <- function(rows, outcome, analysis) {
+  verdict <- tests_of(rows)[1, ]
+  c(
+    list(marker = shorten(rows$marker, 80)),
+    if (analysis$settings$n_perm > 0) {
+      lapply(rows[c(verdict$p, verdict$q)], format_p, rows[["p_is_bound"]] %||% FALSE)
+    },
+    list(auc = format_fixed(rows$auc, 2)),
+    describe_chosen_rules(rows, outcome, analysis),
+    list(rauc_cv = ifelse(rows$restrict %in% TRUE, format_fixed(rows$rauc_cv, 2), ""))
   )
-  c(list(marker = shorten(rows$marker, 80)), columns)
+}
+
+describe_chosen_rules <- function(rows, outcome, analysis) {
+  columns <- list(range = rep("NA", nrow(rows)), positive = rep("NA", nrow(rows)))
+  analysed <- which(!is.na(rows$part))
+  if (length(analysed) == 0) {
+    return(columns)
+  }
+  model <- rroc_model(as_screen(rows, analysis), outcome$name)
+  rule <- pick_rule(model$rules, "chosen")
+  columns$range[analysed] <- describe_ranges(model, rule)
+  columns$positive[analysed] <- unlist(
+    Map(describe_positive, rule$cutoff, rule$lower, model$markers$scale, known_values(model))
+  )
+  columns
 }

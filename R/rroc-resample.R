@@ -30,18 +30,19 @@ validate_by_resampling <- function(model, settings, threads) {
   progress <- new_runner(threads, model$outcome$name)$report
   tests <- lapply(seq_along(held_out), function(i) {
     progress("cross-validation", (i - 1) / length(held_out))
-    test_fold(data, held_out[[i]], model$rules$rank, core, threads)
+    test_fold(model, held_out[[i]], core, threads)
   })
   table <- validation_table(model, tests, settings)
-  picked <- rowMeans(matrix(
-    vapply(tests, function(test) test$j == model$j, model$j > 0),
-    length(model$j)
-  ))
+  share_of_folds <- function(holds) {
+    rowMeans(matrix(vapply(tests, holds, model$j > 0), length(model$j)))
+  }
+  marker <- rep(seq_along(model$j), each = nrow(table) / length(model$j))
+  table$picked <- share_of_folds(function(test) test$j == model$j)[marker]
+  restricting <- share_of_folds(function(test) test$rules$restrict)
+  table$restricting <- restricting[replace(marker, !table$chosen, NA)]
   stability <- lapply(seq_along(model$j), bootstrap_marker, model, settings, threads)
   summary <- vctrs::vec_rbind(!!!lapply(stability, `[[`, "summary"))
-  restricted <- table$rule == "restricted"
-  table$picked <- rep(picked, each = 2)
-  table[names(summary)] <- summary[replace(cumsum(restricted), !restricted, NA), ]
+  table[names(summary)] <- summary[replace(marker, table$rule != "restricted", NA), ]
   list(table = table, stability = vctrs::vec_rbind(!!!lapply(stability, `[[`, "replicates")))
 }
 
@@ -50,9 +51,16 @@ check_as_found <- function(model) {
   is_rounding <- function(shown, exact) {
     identical(shown, exact) || shown %in% c(round(exact, 0:15), signif(exact, 1:15))
   }
-  shown <- model$rules$restricted
-  found <- model$found$restricted
-  is_same <- shown$side == found$side & mapply(is_rounding, shown$threshold, found$threshold)
+  is_same <- model$rules$restrict == model$found$restrict
+  for (rule in c("restricted", "unrestricted")) {
+    shown <- model$rules[[rule]]
+    found <- model$found[[rule]]
+    is_same <- is_same &
+      shown$side == found$side &
+      shown$lower == found$lower &
+      mapply(is_rounding, shown$threshold, found$threshold) &
+      mapply(is_rounding, shown$cutoff, found$cutoff)
+  }
   if (!all(is_same)) {
     fail(
       "edited",
@@ -65,19 +73,21 @@ check_as_found <- function(model) {
   }
 }
 
-# The markers that have `ranks` without the held-out rows, with the rules that they then get.
-test_fold <- function(data, held_out, ranks, core, threads) {
+# The markers that have the model's ranks without the held-out rows, with the rules they then get.
+test_fold <- function(model, held_out, core, threads) {
+  data <- model$data
+  verdict <- model$settings$verdict
   training <- leave_out(data$samples, held_out)
-  screen <- function(values, core) {
-    cpp_rroc_screen(values, training, core, quiet_runner(threads))
-  }
-  found <- screen(data$values, core)
-  j <- best_first(list(found))[ranks]
+  screen <- function(values, core) cpp_rroc_screen(values, training, core, quiet_runner(threads))
+  j <- best_first(list(screen(data$values, core)), verdict)[model$rules$rank]
   values <- lapply(j, marker_values, markers = data)
+  found <- screen(values, utils::modifyList(core, list(n_perm = 0L, with_rules = TRUE)))
+  # Where the restricted test gave the verdict, every restriction was applied.
+  restrict <- if (verdict == "restricted") found$best$side != 0 else found$restrict
   list(
     j = j,
     markers = values,
-    rules = screen(values, utils::modifyList(core, list(n_perm = 0L, with_rules = TRUE)))$rules,
+    rules = c(found$rules, list(restrict = restrict)),
     samples = leave_out(data$samples, -held_out)
   )
 }

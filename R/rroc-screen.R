@@ -1,22 +1,27 @@
 #' Screen many markers by restricted ROC analysis
 #'
-#' Runs the analysis of [rroc_fit()] on every marker and outcome, and corrects both tests for the
-#' number of markers. Restriction finds markers that separate the classes only in part of their
-#' range, but costs power when a marker is simply shifted, so both tests are always reported.
+#' Runs the analysis of [rroc_fit()] on every marker and outcome, and corrects for the number of
+#' markers. Each marker gets one verdict, `p.value`, and one rule for classifying samples.
 #'
 #' @section Corrections:
-#' Each outcome is a family of its own. `q_*` is the Benjamini-Hochberg false discovery rate.
-#' `fwer_*` is the family-wise error rate by step-down max-T (Westfall and Young 1993): every marker
-#' sees the same relabellings, so correlated markers cost less than independent ones. For `fwer_*`
-#' all rows are relabelled and a marker's missing ones are then left out; it is never below the
-#' marker's own p-value.
+#' Each outcome is a family of its own. `q.value` is the Benjamini-Hochberg false discovery rate.
+#' `fwer` is the family-wise error rate: if you accept the markers with `fwer` below 0.05, the chance
+#' that even one of them is useless is at most 5%.
+#'
+#' `fwer` comes from step-down max-T (Westfall and Young 1993), in which all markers see the same
+#' relabellings, so that correlated markers cost less than independent ones. That is valid only for
+#' markers that have values for the same samples. With missing values, max-T runs within each group
+#' of such markers, and the groups share the level in proportion to their sizes. Two kinds of marker
+#' get their share by Holm's method instead. These are the markers whose group holds less than 1/32
+#' of the screen, and those that are constant in nearly all samples while one class is small, whose
+#' large chance statistics would drown all others.
 #'
 #' @section Many markers:
-#' No p-value can be below `1 / (n_perm + 1)`, so among 20,000 markers 10,000 relabellings could not
-#' pass a lone true one. A test with fewer than 10 relabellings as extreme therefore gets more, in
-#' rounds, until it has 10 or its q is resolved below 0.05. The p-values stay valid. `fwer_*` always
-#' rests on `n_perm` relabellings. Markers with the same class sizes and ties share one null
-#' distribution.
+#' `n_perm` relabellings cannot show a p-value below `1 / (n_perm + 1)`, which among 20,000 markers
+#' would not pass the correction. An overwhelming marker gets a proven bound instead; see
+#' [rroc_fit()]. Any other test with fewer than 10 relabellings as extreme gets more, in rounds, until
+#' it has 10 or its corrections are resolved below 0.05. The p-values stay valid. Markers with the
+#' same class sizes and ties share one null distribution.
 #'
 #' If you have set a [future::plan()], blocks of markers go to its workers, with the same result.
 #' The limits are 10 million each of samples, markers and `n_perm`. See `vignette("large")`.
@@ -24,7 +29,7 @@
 #' @section Working with the table:
 #' You can filter, sort, group and edit the table with dplyr or base R, and then pass it to
 #' [rroc_transform()], [rroc_validate()] or the heatmap. They apply what each row shows, so a
-#' threshold that you round or change is the one that is used. A table with rows from several
+#' threshold or cut-off that you round or change is the one that is used. A table with rows from several
 #' screens can still be plotted, and [rroc_transform()] applies its ranges to new data.
 #'
 #' @inheritParams rocrange-input
@@ -35,21 +40,26 @@
 #' @param keep_data `TRUE` keeps the markers in the result, for the heatmap and for validation by
 #'   resampling. A data frame is copied for that, a matrix is not; [saveRDS()] writes either.
 #' @return A tibble of class `rroc_screen` with a row for each outcome and marker, best first (by
-#'   `p_restricted`, then the size of `rzauc`):
+#'   `p.value`, then by its statistic):
 #'
 #'   | Column | Meaning |
 #'   |---|---|
 #'   | `outcome`, `marker` | Their names |
 #'   | `n_pos`, `n_neg` | Class sizes among the marker's complete rows |
+#'   | `p.value` | The verdict: the two-sided permutation p-value of the priced test |
+#'   | `q.value`, `fwer` | The same, corrected for the number of markers |
 #'   | `auc` | The classical AUC of all those samples |
-#'   | `part` | `"high"` keeps `x >= threshold`, `"low"` keeps `x < threshold`, `"all"` both |
-#'   | `threshold` | The edge of that informative range; `-Inf` for `"all"` |
-#'   | `n_kept` | Samples in that range |
+#'   | `restrict` | Whether the best range earns its price, so that the chosen rule keeps only that |
+#'   | `part` | The best range: `"high"` is `x >= threshold`, `"low"` is `x < threshold`; or `"all"` |
+#'   | `threshold` | The edge of that range; `-Inf` for `"all"` |
+#'   | `direction`, `cutoff` | The chosen rule calls `x >= cutoff` positive, or if `"lower"`, `x <= cutoff` |
+#'   | `n_kept` | Samples in the best range |
 #'   | `rauc`, `rzauc` | Their AUC and its standardised form. In-sample, hence optimistic |
-#'   | `rauc_cv` | The cross-validated rAUC, the one to report; see [rroc_fit()] |
-#'   | `p_restricted`, `p_global` | Two-sided permutation p-values, with and without restriction |
+#'   | `rauc_cv` | The cross-validated rAUC, the one to report for a restricted marker |
+#'   | `p_restricted`, `p_global` | The two tests of Glehr et al., with and without restriction |
 #'   | `q_*`, `fwer_*` | The same, corrected |
-#'   | `n_perm` | The relabellings behind the p-values; if they differ, the larger number |
+#'   | `n_perm` | The relabellings behind the p-values; if they differ, the largest number |
+#'   | `p_is_bound` | Whether no relabelling was as extreme, so that `p.value` is an upper bound |
 #'   | `n_dropped` | Rows dropped for a missing marker or outcome |
 #'   | `note` | Why a marker could not be analysed; its figures are then `NA` |
 #'   | `position` | Only if markers share a name: the marker's number among those screened |

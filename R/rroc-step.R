@@ -11,8 +11,8 @@
 #' @param positive,negative The classes, needed only if the outcome has more than two values.
 #' @param role The role of the indicator columns; a string.
 #' @param trained,skip,id As in every step.
-#' @return The recipe with the step added. The step's `tidy()` has `terms`, `part`, `threshold` and
-#'   `id`.
+#' @return The recipe with the step added. The step's `tidy()` has `terms`, the `part` and
+#'   `threshold` that it applies, and `id`.
 #' @family restricted ROC functions
 #' @export
 #' @examplesIf rlang::is_installed(c("MASS", "recipes"))
@@ -30,6 +30,7 @@ step_restrict <- function(
   outside = "clamp",
   indicator = FALSE,
   min_kept = 0,
+  rule = "chosen",
   role = "predictor",
   trained = FALSE,
   skip = FALSE,
@@ -46,6 +47,7 @@ step_restrict <- function(
     outside = outside,
     indicator = check_flag(indicator),
     min_kept = min_kept,
+    rule = check_choice(rule, rule_names),
     screen = NULL,
     role = role,
     trained = trained,
@@ -54,6 +56,9 @@ step_restrict <- function(
   )
   recipes::add_step(recipe, step)
 }
+
+# A step of format 1 has no `rule`.
+step_rule <- function(step) step[["rule"]] %||% "restricted"
 
 # lintr does not know the generics of a suggested package.
 # nolint start: object_name_linter.
@@ -89,7 +94,13 @@ bake.step_restrict <- function(object, new_data, ...) {
   if (is.null(object$screen)) {
     return(new_data)
   }
-  rroc_transform(object$screen, new_data, outside = object$outside, indicator = object$indicator)
+  rroc_transform(
+    object$screen,
+    new_data,
+    outside = object$outside,
+    indicator = object$indicator,
+    rule = step_rule(object)
+  )
 }
 
 #' @exportS3Method generics::required_pkgs
@@ -106,10 +117,14 @@ print.step_restrict <- function(x, width = max(20, options()$width - 30), ...) {
 #' @export
 tidy.step_restrict <- function(x, ...) {
   terms <- if (x$trained) as.character(x$screen$marker) else unname(recipes::sel2char(x$terms))
+  part <- x$screen$part %||% rep(NA_character_, length(terms))
+  threshold <- x$screen$threshold %||% rep(NA_real_, length(terms))
+  is_restricted <- switch(step_rule(x), chosen = x$screen$restrict, restricted = TRUE, FALSE)
+  is_whole <- which(!is.na(part) & !(is_restricted %||% TRUE))
   as_table(
     terms = terms,
-    part = x$screen$part %||% rep(NA_character_, length(terms)),
-    threshold = x$screen$threshold %||% rep(NA_real_, length(terms)),
+    part = replace(part, is_whole, "all"),
+    threshold = replace(threshold, is_whole, -Inf),
     id = rep(x$id, length(terms))
   )
 }

@@ -1,13 +1,15 @@
 #' Restricted features for any model
 #'
 #' Keeps each marker's values inside its informative range and recodes the rest, so that a model
-#' such as a random forest does not learn from the noise outside. The ranges are learned from the
+#' such as a random forest does not learn from the noise outside. By default a marker is
+#' restricted only if its row has `restrict = TRUE`. The ranges are learned from the
 #' outcome, so a model must be judged on data that the screen has not seen; [step_restrict()] sees
 #' to that in resampling.
 #'
+#' @inheritParams predict.rroc_fit
 #' @param x A screen from [rroc_screen()], or the rows of it whose markers are to be restricted; or
 #'   a fit from [rroc_fit()]. With `newdata` and plain numeric markers, any table with the columns
-#'   `marker`, `part` and `threshold` will do.
+#'   `marker`, `part`, `threshold` and perhaps `restrict` will do.
 #' @param newdata A data frame or matrix with the markers, found by name. The default is the markers
 #'   that were analysed.
 #' @param ... Must be empty.
@@ -31,7 +33,8 @@ rroc_transform <- function(
   ...,
   outside = "clamp",
   indicator = FALSE,
-  outcome = NULL
+  outcome = NULL,
+  rule = "chosen"
 ) {
   check_no_dots(...)
   check_outside(outside)
@@ -42,7 +45,7 @@ rroc_transform <- function(
   check_one_each(names, rlang::set_names(names))
   given <- if (!is.null(newdata)) new_columns(newdata, model$markers)
   values <- model_values(model, newdata)
-  rules <- model$rules$restricted
+  rules <- pick_rule(model$rules, rule)
   kept <- cpp_rroc_in_range(values, rules)
   recoded <- Map(
     recode_outside,

@@ -1,16 +1,26 @@
 #' Validate a restricted rule
 #'
-#' Says what a rule achieves on samples that had no part in making it, beside the rule that the
-#' marker gives without restriction. Each rule's range, direction and cut-off come from the training
-#' samples alone (see [predict.rroc_fit()]), so an rAUC above 0.5 always means skill.
+#' Says what a marker's chosen rule achieves on samples that had no part in making it, and shows the
+#' restricted and the unrestricted rule side by side. Each rule's range, direction and cut-off come
+#' from the training samples alone (see [predict.rroc_fit()]), so an rAUC above 0.5 always means
+#' skill.
+#'
+#' @section Two kinds of measure:
+#' A restricted rule calls only some samples. Its measures *in range* say how good those calls are.
+#' Its measures *of all* samples count an unclassifiable sample as missed. Compare two rules by the
+#' second kind: a rule that finds 3 of 17 patients and can classify only 4 of them has a sensitivity
+#' of 0.75 in range, but of 0.18 among all.
 #'
 #' @section Without new data:
-#' Everything is repeated in stratified cross-validation. For a screen that includes picking the
-#' markers, among all that were screened: the row of the marker that ranks first tells how whichever
-#' marker ranks first does on held-out samples, and `picked` how often that was this one. Counts are
-#' means over the repeats, and the rAUC is the mean of the folds that have both classes in range.
-#' Intervals are widened for the overlap of the training sets (Nadeau and Bengio 2003), and are
-#' approximate. A bootstrap shows how stable the part and the threshold are.
+#' Everything is repeated in stratified cross-validation, including the choice whether to restrict.
+#' For a screen that also includes picking the markers, among all that were screened: the rows of the
+#' marker that ranks first tell how whichever marker ranks first does on held-out samples, and
+#' `picked` how often that was this one. Counts are means over the repeats. The rAUC is the mean of
+#' the folds, in which a fold without both classes in range counts as 0.5.
+#'
+#' Intervals are widened for the overlap of the training sets (Nadeau and Bengio 2003). They use
+#' Student's t on the spread of the folds, and are never narrower than the sampling error within the
+#' folds implies. A bootstrap shows how stable the part and the threshold are.
 #'
 #' @inheritParams rroc_transform
 #' @inheritParams roc_cutoff
@@ -21,18 +31,21 @@
 #' @param n_folds,n_repeats The folds of the cross-validation, and its repeats; whole numbers.
 #' @param n_perm The relabellings behind the p-values that rank the markers in each fold, at most
 #'   those of the screen; a whole number.
-#' @return A tibble of class `rroc_validation`, with a row for each `outcome`, `marker` and `rule`
-#'   (`"restricted"` or `"unrestricted"`):
+#' @return A tibble of class `rroc_validation`, with a row for each `outcome`, `marker` and `rule`:
+#'   `"restricted"`, `"unrestricted"` and, by resampling, `"chosen"` anew in each fold.
 #'
 #'   | Column | Meaning |
 #'   |---|---|
+#'   | `chosen` | `TRUE` in the one row to report for each marker |
 #'   | `rank`, `range` | The marker's place in the screen, and the rule's range |
 #'   | `n_pos`, `n_neg`, `n_dropped` | Samples tested, and rows lacking the marker or a class |
 #'   | `tp`, `fp`, `tn`, `fn`, `pos_unclassified`, `neg_unclassified` | How they were called |
 #'   | `classifiable` | The share of them inside the range |
-#'   | `rauc`, `sensitivity`, `specificity`, ... | Among those; see [roc_cutoff()] |
+#'   | `rauc`, `sensitivity`, `specificity`, ... | In range; see [roc_cutoff()] |
+#'   | `sensitivity_all`, `specificity_all`, `accuracy_all` | Of all samples |
 #'   | `*_low`, `*_high` | Each measure's interval |
 #'   | `picked` | By resampling: the share of folds in which this marker had this rank |
+#'   | `restricting` | By resampling: the share of folds that chose to restrict |
 #'   | `same_part` | By resampling: the share of bootstrap replicates that chose this part |
 #'   | `threshold_low`, `threshold_high` | The percentile interval of their thresholds |
 #'

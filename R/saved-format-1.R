@@ -42,8 +42,26 @@ roc_fit_from_format_1 <- function(fit) {
 rroc_fit_from_format_1 <- function(fit) {
   fit$samples <- samples_of_format_2(fit$labels, strata = fit$strata)
   fit[c("labels", "strata")] <- NULL
-  fit$rules$rzauc <- NULL
+  fit$rules <- rules_from_format_1(fit$rules)
+  fit$result <- with_rule_columns(fit$result, fit$rules$restricted, 1L, fit$markers$scale)
+  fit$settings$verdict <- "restricted"
   fit
+}
+
+# Format 1 had no priced test, and applied every restriction. A rule that was locked stays so.
+rules_from_format_1 <- function(rules) {
+  rules$rzauc <- NULL
+  rules$restrict <- rules$restricted$side != 0
+  rules
+}
+
+# `j` are the rows' markers in `rule`.
+with_rule_columns <- function(rows, rule, j, scales) {
+  cutoff <- rule$cutoff[j]
+  rows$restrict <- if (!is.null(rows[["part"]])) rows$part != "all"
+  rows$direction <- ifelse(is.na(cutoff), NA_character_, ifelse(rule$lower[j], "lower", "higher"))
+  rows$cutoff <- as.double(Map(report_thresholds, cutoff, scales[j], rule$lower[j] %in% TRUE))
+  rows
 }
 
 tds_fit_from_format_1 <- function(fit) {
@@ -73,7 +91,12 @@ table_from_format_1 <- function(table, read) {
     analysis$fit <- read(analysis$fit)
   }
   attr(table, "analysis") <- analysis
-  if (inherits(table, "rroc_screen")) screen_from_format_1(table) else table
+  switch(
+    class(table)[1],
+    rroc_screen = screen_from_format_1(table),
+    rroc_validation = validation_from_format_1(table),
+    table
+  )
 }
 
 # Format 1 knew a table's own rows by a sum over their numbers.
@@ -101,13 +124,48 @@ screen_from_format_1 <- function(screen) {
       samples = lapply(analysis$data$labels, samples_of_format_2, strata = analysis$data$strata)
     )
   }
-  if (anyDuplicated(analysis$markers$name) > 0) {
-    analysis$columns <- c(analysis$columns, "position")
-    analysis$rows$position <- positions_of_format_1(analysis$rows, analysis)
-    screen$position <- positions_of_format_1(screen, analysis)
+  complete <- function(rows) {
+    if (!all(c("outcome", "marker") %in% names(rows))) {
+      return(rows)
+    }
+    j <- match(rows$marker, analysis$markers$name)
+    if (anyDuplicated(analysis$markers$name) > 0) {
+      rows$position <- positions_of_format_1(rows, analysis)
+      j <- ifelse(is.na(rows$position), j, rows$position)
+    }
+    # The rules of all outcomes, one after another.
+    rules <- vctrs::vec_rbind(!!!lapply(analysis$rules, function(each) list2DF(each$restricted)))
+    k <- match(rows$outcome, vapply(analysis$outcomes, `[[`, "", "name"))
+    scales <- rep(analysis$markers$scale, length(analysis$rules))
+    with_rule_columns(rows, rules, (k - 1) * length(analysis$markers$name) + j, scales)
   }
-  analysis$rules <- lapply(analysis$rules, function(rules) rules[names(rules) != "rzauc"])
+  screen <- complete(screen)
+  analysis$rows <- complete(analysis$rows)
+  analysis$columns <- union(
+    analysis$columns,
+    intersect(names(analysis$rows), c("position", "restrict", "direction", "cutoff"))
+  )
+  analysis$rules <- lapply(analysis$rules, rules_from_format_1)
+  analysis$settings$verdict <- "restricted"
   structure(screen, class = classes, analysis = analysis)
+}
+
+# The measures over all samples follow from the counts. They get no intervals.
+validation_from_format_1 <- function(validation) {
+  complete <- function(rows) {
+    if (!all(c("rule", "tp", "tn", "n_pos", "n_neg") %in% names(rows))) {
+      return(rows)
+    }
+    rows$chosen <- rows$rule == "restricted"
+    rows$sensitivity_all <- rows$tp / rows$n_pos
+    rows$specificity_all <- rows$tn / rows$n_neg
+    rows$accuracy_all <- (rows$tp + rows$tn) / (rows$n_pos + rows$n_neg)
+    rows
+  }
+  analysis <- attr(validation, "analysis")
+  analysis$rows <- complete(analysis$rows)
+  analysis$columns <- union(analysis$columns, names(analysis$rows))
+  structure(complete(validation), analysis = analysis)
 }
 
 # Format 1 told markers of one name apart by their rzAUC.

@@ -14,12 +14,13 @@
 
 \item{type}{What to draw; a string.
 \itemize{
-\item \code{"density"}: the marker in each class, with the informative range shaded.
+\item \code{"density"}: the marker in each class.
 \item \code{"roc"}: the ROC curve. The rAUC is the share of the shaded rectangle under the curve.
 \item \code{"marker"}: the threshold that gives each false positive rate.
-\item \code{"rzauc"}: the rzAUC of HIGH and LOW at each false positive rate.
+\item \code{"rzauc"}: the rzAUC of HIGH and LOW at each false positive rate. The point is the best
+range, which earns its price if it lies beyond the dotted lines.
 \item \code{"all"}: those four together.
-\item \code{"null"}: both statistics under up to 2,048 of the relabellings, and as observed.
+\item \code{"null"}: the zAUC and the rzAUC under up to 2,048 of the relabellings, and as observed.
 }}
 
 \item{...}{For \code{plot()}, passed to \code{autoplot()}; otherwise empty.}
@@ -28,7 +29,9 @@
 A ggplot; for \code{"all"}, a patchwork of four.
 }
 \description{
-HIGH is orange and LOW is blue throughout, and a dashed line marks the optimum.
+The first three panels show the chosen rule. A solid line or a point marks its cut-off. If it
+restricts the marker, a dashed line marks the threshold and the range is shaded, in orange for
+HIGH and in blue for LOW.
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

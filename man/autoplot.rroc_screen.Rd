@@ -6,9 +6,16 @@
 \alias{plot.rroc_screen}
 \title{Plot a screen, or get the table behind the plot}
 \usage{
-\method{autoplot}{rroc_screen}(object, type = "evidence", ..., n_best = NULL, newdata = NULL)
+\method{autoplot}{rroc_screen}(
+  object,
+  type = "evidence",
+  ...,
+  n_best = NULL,
+  newdata = NULL,
+  rule = "chosen"
+)
 
-\method{tidy}{rroc_screen}(x, type = "evidence", ..., n_best = NULL, newdata = NULL)
+\method{tidy}{rroc_screen}(x, type = "evidence", ..., n_best = NULL, newdata = NULL, rule = "chosen")
 
 \method{plot}{rroc_screen}(x, ...)
 }
@@ -17,9 +24,10 @@
 
 \item{type}{A string.
 \itemize{
-\item \code{"evidence"}: each marker's restricted evidence against its classical evidence, with the best
-named. Markers above the diagonal gain from restriction. A screen without tests shows the
-rAUC against the AUC. Its table is the screen as a plain tibble.
+\item \code{"evidence"}: each marker's verdict, \code{p.value}, against its classical p-value, with the best
+named. Markers above the diagonal gain from restriction, and a triangle is a p-value that is
+only an upper bound. A screen without tests shows the rAUC against the AUC. Its table is the
+screen as a plain tibble.
 \item \code{"heatmap"}: how the best markers' rules call each sample. Its table has a row for each
 marker and \code{sample} (a row number), with the true \code{class}, the \code{value} and the \code{call}.
 }}
@@ -30,6 +38,8 @@ marker and \code{sample} (a row number), with the true \code{class}, the \code{v
 is 8 names, or 20 rows of the heatmap.}
 
 \item{newdata}{For the heatmap, a data frame of other samples, with the markers and the outcome.}
+
+\item{rule}{For the heatmap, the rule to apply; see \code{\link[=predict.rroc_fit]{predict.rroc_fit()}}.}
 }
 \value{
 A ggplot; for several outcomes, a patchwork with one for each. \code{tidy()} gives a tibble.

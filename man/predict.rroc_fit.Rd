@@ -5,9 +5,9 @@
 \alias{augment.rroc_fit}
 \title{Classify samples by a restricted fit}
 \usage{
-\method{predict}{rroc_fit}(object, newdata = NULL, ...)
+\method{predict}{rroc_fit}(object, newdata = NULL, ..., rule = "chosen")
 
-\method{augment}{rroc_fit}(x, newdata = NULL, ...)
+\method{augment}{rroc_fit}(x, newdata = NULL, ..., rule = "chosen")
 }
 \arguments{
 \item{object, x}{A fit from \code{\link[=rroc_fit]{rroc_fit()}}.}
@@ -16,6 +16,9 @@
 The default is the data of the fit.}
 
 \item{...}{Must be empty.}
+
+\item{rule}{\code{"chosen"}; or \code{"restricted"} or \code{"unrestricted"}, to keep only the best range or all
+samples whatever the verdict.}
 }
 \value{
 \code{predict()} gives a factor of the negative class, the positive class and
@@ -23,9 +26,10 @@ The default is the data of the fit.}
 tibble, with that factor as \code{.pred_class}.
 }
 \description{
-Outside the informative range a sample is unclassifiable. Inside, it is classified by the cut-off
-with the best Youden index among the kept training samples (of several, the middle one), in the
-direction that those samples show.
+The chosen rule restricts the marker only if the restriction earns its price; see \code{\link[=rroc_fit]{rroc_fit()}}.
+A sample outside its range is then unclassifiable. Any other is classified by the cut-off with the
+best Youden index among the training samples in that range (of several, the middle one), in the
+direction that those samples show. \code{glance()} of the fit states the whole rule.
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

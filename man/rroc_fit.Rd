@@ -72,9 +72,10 @@ ROC curve (\code{fpr}, \code{tpr}), \code{rauc} and \code{rzauc} (\code{NA} if t
 }
 \description{
 A marker often separates two classes only in part of its range. This finds the part that
-separates them best, and tests it by permutation (Glehr et al. 2024).
+separates them best (Glehr et al. 2024), decides whether that restriction is worth making, and
+gives one p-value and one rule for classifying samples.
 }
-\section{Method}{
+\section{The best range}{
 
 A threshold splits the samples into HIGH (\code{x >= threshold}) and LOW (\code{x < threshold}). The rAUC
 of a part is the ordinary AUC of its \eqn{m} positive and \eqn{n} negative samples, a tied pair
@@ -84,21 +85,47 @@ The optimum has the largest absolute rzAUC among both parts at every threshold b
 values, and no restriction at all. Among equals, the one that keeps most samples wins, then HIGH.
 A threshold is the midpoint of its neighbours, or the upper one if the midpoint would not
 separate them.
-
-The optimum is biased: pure noise in 110 samples gives an rAUC about 0.25 from one half. So it
-gets no normal-theory p-value or interval. Instead the samples are relabelled and the search is
-repeated. If \eqn{b} of \eqn{B} relabellings are at least as extreme, \eqn{p = (b + 1)/(B + 1)}.
-If there are no more than \code{n_perm} ways to relabel, all are tried and p is exact. \code{\link[=set.seed]{set.seed()}}
-fixes the result on any number of threads.
 }
 
-\section{The figure to report}{
+\section{The verdict}{
+
+Some range nearly always looks better than the whole, by chance alone. So a restriction must earn
+a price. With \eqn{N} samples, and \eqn{z} their standardised AUC corrected for ties, the
+statistic of the \emph{priced test} is
+\deqn{T = \max(z^2, rzAUC^2 - 1 - \log N).}
+\code{restrict} is \code{TRUE} if the second term is the larger. The chosen rule then classifies only the
+samples in the range, and otherwise all of them; see \code{\link[=predict.rroc_fit]{predict.rroc_fit()}}.
+
+\code{p.value} is the one p-value to report. The samples are relabelled, which means that their
+classes are shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} relabellings are at
+least as extreme, \eqn{p = (b + 1)/(B + 1)}. If there are no more than \code{n_perm} ways to relabel,
+all are tried and p is exact. \code{\link[=set.seed]{set.seed()}} fixes the result on any number of threads.
+
+\code{p_restricted} and \code{p_global} are the two tests of Glehr et al., of the rzAUC alone and of the
+classical AUC alone. Do not report whichever is smaller: that passes 9\% of useless markers at the
+5\% level.
+}
+
+\section{Very small p-values}{
+
+If no relabelling is as extreme as the data, the p-value is an upper bound, and prints with \code{<}.
+It is \eqn{1/(B + 1)}, or a proven bound if that is smaller. The chance that one part reaches
+\eqn{|z| \ge t} is at most \eqn{2 \exp(-t^2/2)}, and the bound adds this up over the candidate
+parts. For a heavily tied marker, the whole sample's term is Chernoff's bound for its own ties.
+No bound is proven within \code{strata}, so there the limit stays \eqn{1/(B + 1)}.
+}
+
+\section{The AUC to report}{
+
+If \code{restrict} is \code{FALSE}, report \code{auc}. Otherwise report \code{rauc_cv}, because \code{rauc} is optimistic:
+pure noise in 110 samples gives an rAUC about 0.25 from one half.
 
 \code{rauc_cv} estimates the rAUC in new samples. In 6 repeats of stratified 5-fold cross-validation,
 the part, threshold and direction are chosen on the training folds, and the AUC is taken of the
-held-out samples in that range; folds without both classes there are left out. Above 0.5 means
-skill, whatever \code{direction} is. The folds are dealt by rank and are the same in every run.
-Picking the best of many markers adds a bias that only \code{\link[=rroc_validate]{rroc_validate()}} removes.
+held-out samples in that range. A fold without both classes there counts as 0.5, so that noise
+averages 0.5 at any sample size. Above 0.5 means skill, whatever \code{direction} is. The folds follow
+from the marker's own ranks and classes, so they are the same in every run. Picking the best of
+many markers adds a bias that only \code{\link[=rroc_validate]{rroc_validate()}} removes.
 }
 
 \examples{

@@ -5,7 +5,7 @@
 \alias{tidy.rroc_power}
 \alias{autoplot.rroc_power}
 \alias{plot.rroc_power}
-\title{Power of the restricted and the classical test}
+\title{Power of restricted ROC analysis}
 \usage{
 rroc_power(
   generator,
@@ -59,12 +59,13 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 }
 \value{
 A tibble of class \code{rroc_power}, with a row for each size (\code{n_pos}, \code{n_neg}) and \code{test}
-(\code{"restricted"} or \code{"global"}, the classical one): the \code{power}, its Monte Carlo \code{std.error},
-and its 95\% interval, \code{conf.low} and \code{conf.high}.
+(\code{"priced"}, \code{"restricted"} or \code{"global"}, the classical one): the \code{power}, its Monte Carlo
+\code{std.error}, and its 95\% interval, \code{conf.low} and \code{conf.high}.
 }
 \description{
 Simulates studies of one marker at each sample size, and counts how often each permutation test
-of \code{\link[=rroc_fit]{rroc_fit()}} gives \code{p <= alpha}.
+of \code{\link[=rroc_fit]{rroc_fit()}} gives \code{p <= alpha}. Plan a study by the priced test, which gives the verdict; the
+other two show what it gains or costs against each published test alone.
 }
 \details{
 If you have set a \code{\link[future:plan]{future::plan()}}, blocks of studies go to its workers, with the same result.

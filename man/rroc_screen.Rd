@@ -71,45 +71,55 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 }
 \value{
 A tibble of class \code{rroc_screen} with a row for each outcome and marker, best first (by
-\code{p_restricted}, then the size of \code{rzauc}):\tabular{ll}{
+\code{p.value}, then by its statistic):\tabular{ll}{
    Column \tab Meaning \cr
    \code{outcome}, \code{marker} \tab Their names \cr
    \code{n_pos}, \code{n_neg} \tab Class sizes among the marker's complete rows \cr
+   \code{p.value} \tab The verdict: the two-sided permutation p-value of the priced test \cr
+   \code{q.value}, \code{fwer} \tab The same, corrected for the number of markers \cr
    \code{auc} \tab The classical AUC of all those samples \cr
-   \code{part} \tab \code{"high"} keeps \code{x >= threshold}, \code{"low"} keeps \code{x < threshold}, \code{"all"} both \cr
-   \code{threshold} \tab The edge of that informative range; \code{-Inf} for \code{"all"} \cr
-   \code{n_kept} \tab Samples in that range \cr
+   \code{restrict} \tab Whether the best range earns its price, so that the chosen rule keeps only that \cr
+   \code{part} \tab The best range: \code{"high"} is \code{x >= threshold}, \code{"low"} is \code{x < threshold}; or \code{"all"} \cr
+   \code{threshold} \tab The edge of that range; \code{-Inf} for \code{"all"} \cr
+   \code{direction}, \code{cutoff} \tab The chosen rule calls \code{x >= cutoff} positive, or if \code{"lower"}, \code{x <= cutoff} \cr
+   \code{n_kept} \tab Samples in the best range \cr
    \code{rauc}, \code{rzauc} \tab Their AUC and its standardised form. In-sample, hence optimistic \cr
-   \code{rauc_cv} \tab The cross-validated rAUC, the one to report; see \code{\link[=rroc_fit]{rroc_fit()}} \cr
-   \code{p_restricted}, \code{p_global} \tab Two-sided permutation p-values, with and without restriction \cr
+   \code{rauc_cv} \tab The cross-validated rAUC, the one to report for a restricted marker \cr
+   \code{p_restricted}, \code{p_global} \tab The two tests of Glehr et al., with and without restriction \cr
    \verb{q_*}, \verb{fwer_*} \tab The same, corrected \cr
-   \code{n_perm} \tab The relabellings behind the p-values; if they differ, the larger number \cr
+   \code{n_perm} \tab The relabellings behind the p-values; if they differ, the largest number \cr
+   \code{p_is_bound} \tab Whether no relabelling was as extreme, so that \code{p.value} is an upper bound \cr
    \code{n_dropped} \tab Rows dropped for a missing marker or outcome \cr
    \code{note} \tab Why a marker could not be analysed; its figures are then \code{NA} \cr
    \code{position} \tab Only if markers share a name: the marker's number among those screened \cr
 }
 }
 \description{
-Runs the analysis of \code{\link[=rroc_fit]{rroc_fit()}} on every marker and outcome, and corrects both tests for the
-number of markers. Restriction finds markers that separate the classes only in part of their
-range, but costs power when a marker is simply shifted, so both tests are always reported.
+Runs the analysis of \code{\link[=rroc_fit]{rroc_fit()}} on every marker and outcome, and corrects for the number of
+markers. Each marker gets one verdict, \code{p.value}, and one rule for classifying samples.
 }
 \section{Corrections}{
 
-Each outcome is a family of its own. \verb{q_*} is the Benjamini-Hochberg false discovery rate.
-\verb{fwer_*} is the family-wise error rate by step-down max-T (Westfall and Young 1993): every marker
-sees the same relabellings, so correlated markers cost less than independent ones. For \verb{fwer_*}
-all rows are relabelled and a marker's missing ones are then left out; it is never below the
-marker's own p-value.
+Each outcome is a family of its own. \code{q.value} is the Benjamini-Hochberg false discovery rate.
+\code{fwer} is the family-wise error rate: if you accept the markers with \code{fwer} below 0.05, the chance
+that even one of them is useless is at most 5\%.
+
+\code{fwer} comes from step-down max-T (Westfall and Young 1993), in which all markers see the same
+relabellings, so that correlated markers cost less than independent ones. That is valid only for
+markers that have values for the same samples. With missing values, max-T runs within each group
+of such markers, and the groups share the level in proportion to their sizes. Two kinds of marker
+get their share by Holm's method instead. These are the markers whose group holds less than 1/32
+of the screen, and those that are constant in nearly all samples while one class is small, whose
+large chance statistics would drown all others.
 }
 
 \section{Many markers}{
 
-No p-value can be below \code{1 / (n_perm + 1)}, so among 20,000 markers 10,000 relabellings could not
-pass a lone true one. A test with fewer than 10 relabellings as extreme therefore gets more, in
-rounds, until it has 10 or its q is resolved below 0.05. The p-values stay valid. \verb{fwer_*} always
-rests on \code{n_perm} relabellings. Markers with the same class sizes and ties share one null
-distribution.
+\code{n_perm} relabellings cannot show a p-value below \code{1 / (n_perm + 1)}, which among 20,000 markers
+would not pass the correction. An overwhelming marker gets a proven bound instead; see
+\code{\link[=rroc_fit]{rroc_fit()}}. Any other test with fewer than 10 relabellings as extreme gets more, in rounds, until
+it has 10 or its corrections are resolved below 0.05. The p-values stay valid. Markers with the
+same class sizes and ties share one null distribution.
 
 If you have set a \code{\link[future:plan]{future::plan()}}, blocks of markers go to its workers, with the same result.
 The limits are 10 million each of samples, markers and \code{n_perm}. See \code{vignette("large")}.
@@ -119,7 +129,7 @@ The limits are 10 million each of samples, markers and \code{n_perm}. See \code{
 
 You can filter, sort, group and edit the table with dplyr or base R, and then pass it to
 \code{\link[=rroc_transform]{rroc_transform()}}, \code{\link[=rroc_validate]{rroc_validate()}} or the heatmap. They apply what each row shows, so a
-threshold that you round or change is the one that is used. A table with rows from several
+threshold or cut-off that you round or change is the one that is used. A table with rows from several
 screens can still be plotted, and \code{\link[=rroc_transform]{rroc_transform()}} applies its ranges to new data.
 }
 

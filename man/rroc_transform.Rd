@@ -10,13 +10,14 @@ rroc_transform(
   ...,
   outside = "clamp",
   indicator = FALSE,
-  outcome = NULL
+  outcome = NULL,
+  rule = "chosen"
 )
 }
 \arguments{
 \item{x}{A screen from \code{\link[=rroc_screen]{rroc_screen()}}, or the rows of it whose markers are to be restricted; or
 a fit from \code{\link[=rroc_fit]{rroc_fit()}}. With \code{newdata} and plain numeric markers, any table with the columns
-\code{marker}, \code{part} and \code{threshold} will do.}
+\code{marker}, \code{part}, \code{threshold} and perhaps \code{restrict} will do.}
 
 \item{newdata}{A data frame or matrix with the markers, found by name. The default is the markers
 that were analysed.}
@@ -30,6 +31,9 @@ which is refused where it could be mistaken for a value in the range.}
 \item{indicator}{\code{TRUE} adds a 0/1 column \verb{<marker>_kept} for each restricted marker.}
 
 \item{outcome}{The outcome whose ranges to use, if the screen has several; a string.}
+
+\item{rule}{\code{"chosen"}; or \code{"restricted"} or \code{"unrestricted"}, to keep only the best range or all
+samples whatever the verdict.}
 }
 \value{
 \code{newdata} as a tibble, with those markers recoded as numbers. Missing values stay
@@ -37,7 +41,8 @@ missing, and other columns stay as they are. A computed marker is added under it
 }
 \description{
 Keeps each marker's values inside its informative range and recodes the rest, so that a model
-such as a random forest does not learn from the noise outside. The ranges are learned from the
+such as a random forest does not learn from the noise outside. By default a marker is
+restricted only if its row has \code{restrict = TRUE}. The ranges are learned from the
 outcome, so a model must be judged on data that the screen has not seen; \code{\link[=step_restrict]{step_restrict()}} sees
 to that in resampling.
 }

@@ -49,16 +49,19 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 \item{type}{\code{"performance"}, \code{"table"} or \code{"stability"}.}
 }
 \value{
-A tibble of class \code{rroc_validation}, with a row for each \code{outcome}, \code{marker} and \code{rule}
-(\code{"restricted"} or \code{"unrestricted"}):\tabular{ll}{
+A tibble of class \code{rroc_validation}, with a row for each \code{outcome}, \code{marker} and \code{rule}:
+\code{"restricted"}, \code{"unrestricted"} and, by resampling, \code{"chosen"} anew in each fold.\tabular{ll}{
    Column \tab Meaning \cr
+   \code{chosen} \tab \code{TRUE} in the one row to report for each marker \cr
    \code{rank}, \code{range} \tab The marker's place in the screen, and the rule's range \cr
    \code{n_pos}, \code{n_neg}, \code{n_dropped} \tab Samples tested, and rows lacking the marker or a class \cr
    \code{tp}, \code{fp}, \code{tn}, \code{fn}, \code{pos_unclassified}, \code{neg_unclassified} \tab How they were called \cr
    \code{classifiable} \tab The share of them inside the range \cr
-   \code{rauc}, \code{sensitivity}, \code{specificity}, ... \tab Among those; see \code{\link[=roc_cutoff]{roc_cutoff()}} \cr
+   \code{rauc}, \code{sensitivity}, \code{specificity}, ... \tab In range; see \code{\link[=roc_cutoff]{roc_cutoff()}} \cr
+   \code{sensitivity_all}, \code{specificity_all}, \code{accuracy_all} \tab Of all samples \cr
    \verb{*_low}, \verb{*_high} \tab Each measure's interval \cr
    \code{picked} \tab By resampling: the share of folds in which this marker had this rank \cr
+   \code{restricting} \tab By resampling: the share of folds that chose to restrict \cr
    \code{same_part} \tab By resampling: the share of bootstrap replicates that chose this part \cr
    \code{threshold_low}, \code{threshold_high} \tab The percentile interval of their thresholds \cr
 }
@@ -68,18 +71,30 @@ A tibble of class \code{rroc_validation}, with a row for each \code{outcome}, \c
 bootstrap replicate's part and threshold.
 }
 \description{
-Says what a rule achieves on samples that had no part in making it, beside the rule that the
-marker gives without restriction. Each rule's range, direction and cut-off come from the training
-samples alone (see \code{\link[=predict.rroc_fit]{predict.rroc_fit()}}), so an rAUC above 0.5 always means skill.
+Says what a marker's chosen rule achieves on samples that had no part in making it, and shows the
+restricted and the unrestricted rule side by side. Each rule's range, direction and cut-off come
+from the training samples alone (see \code{\link[=predict.rroc_fit]{predict.rroc_fit()}}), so an rAUC above 0.5 always means
+skill.
 }
+\section{Two kinds of measure}{
+
+A restricted rule calls only some samples. Its measures \emph{in range} say how good those calls are.
+Its measures \emph{of all} samples count an unclassifiable sample as missed. Compare two rules by the
+second kind: a rule that finds 3 of 17 patients and can classify only 4 of them has a sensitivity
+of 0.75 in range, but of 0.18 among all.
+}
+
 \section{Without new data}{
 
-Everything is repeated in stratified cross-validation. For a screen that includes picking the
-markers, among all that were screened: the row of the marker that ranks first tells how whichever
-marker ranks first does on held-out samples, and \code{picked} how often that was this one. Counts are
-means over the repeats, and the rAUC is the mean of the folds that have both classes in range.
-Intervals are widened for the overlap of the training sets (Nadeau and Bengio 2003), and are
-approximate. A bootstrap shows how stable the part and the threshold are.
+Everything is repeated in stratified cross-validation, including the choice whether to restrict.
+For a screen that also includes picking the markers, among all that were screened: the rows of the
+marker that ranks first tell how whichever marker ranks first does on held-out samples, and
+\code{picked} how often that was this one. Counts are means over the repeats. The rAUC is the mean of
+the folds, in which a fold without both classes in range counts as 0.5.
+
+Intervals are widened for the overlap of the training sets (Nadeau and Bengio 2003). They use
+Student's t on the spread of the folds, and are never narrower than the sampling error within the
+folds implies. A bootstrap shows how stable the part and the threshold are.
 }
 
 \examples{

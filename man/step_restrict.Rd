@@ -13,6 +13,7 @@ step_restrict(
   outside = "clamp",
   indicator = FALSE,
   min_kept = 0,
+  rule = "chosen",
   role = "predictor",
   trained = FALSE,
   skip = FALSE,
@@ -37,13 +38,16 @@ which is refused where it could be mistaken for a value in the range.}
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every relabelling too.}
 
+\item{rule}{\code{"chosen"}; or \code{"restricted"} or \code{"unrestricted"}, to keep only the best range or all
+samples whatever the verdict.}
+
 \item{role}{The role of the indicator columns; a string.}
 
 \item{trained, skip, id}{As in every step.}
 }
 \value{
-The recipe with the step added. The step's \code{tidy()} has \code{terms}, \code{part}, \code{threshold} and
-\code{id}.
+The recipe with the step added. The step's \code{tidy()} has \code{terms}, the \code{part} and
+\code{threshold} that it applies, and \code{id}.
 }
 \description{
 A step for the recipes package that does what \code{\link[=rroc_transform]{rroc_transform()}} does. It learns the ranges in

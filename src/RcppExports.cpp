@@ -345,6 +345,18 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_rroc_limits
+Rcpp::List cpp_rroc_limits(SEXP marker, const Rcpp::List& samples, double min_kept);
+RcppExport SEXP _rocrange_cpp_rroc_limits(SEXP markerSEXP, SEXP samplesSEXP, SEXP min_keptSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< double >::type min_kept(min_keptSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_limits(marker, samples, min_kept));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_rroc_null
 Rcpp::List cpp_rroc_null(SEXP markers, const Rcpp::List& samples, int most_blocks, const Rcpp::List& settings, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_rroc_null(SEXP markersSEXP, SEXP samplesSEXP, SEXP most_blocksSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
@@ -588,6 +600,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_rroc_step_down_block", (DL_FUNC) &_rocrange_cpp_rroc_step_down_block, 6},
     {"_rocrange_cpp_rroc_conclude", (DL_FUNC) &_rocrange_cpp_rroc_conclude, 5},
     {"_rocrange_cpp_rroc_candidates", (DL_FUNC) &_rocrange_cpp_rroc_candidates, 3},
+    {"_rocrange_cpp_rroc_limits", (DL_FUNC) &_rocrange_cpp_rroc_limits, 3},
     {"_rocrange_cpp_rroc_null", (DL_FUNC) &_rocrange_cpp_rroc_null, 5},
     {"_rocrange_cpp_rroc_classify", (DL_FUNC) &_rocrange_cpp_rroc_classify, 2},
     {"_rocrange_cpp_rroc_in_range", (DL_FUNC) &_rocrange_cpp_rroc_in_range, 2},

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "convert.h"
@@ -81,6 +80,7 @@ Rcpp::List pack_tests(const rocrange::TestedMarkers& tested) {
         Named("statistic") =
             pack(tested.observed, [&](const Observed& o) { return statistic_of(test, o).value(); }),
         Named("p") = column([](const TestResult& r) { return r.p_value(); }),
+        Named("is_bound") = column([](const TestResult& r) { return r.is_bound(); }),
         Named("fwer") = column([](const TestResult& r) { return r.fwer; }),
         Named("n_perm") = column([](const TestResult& r) { return r.count.n_perm; }),
         Named("exact") = column([](const TestResult& r) { return r.count.is_exact; }));
@@ -95,10 +95,10 @@ Rcpp::List pack_screen(const rocrange::ScreenResult& found, const Rcpp::List& se
           pack_parts(found.observed, settings, [](const Observed& o) { return o.optimum.whole; }),
       Named("best") =
           pack_parts(found.observed, settings, [](const Observed& o) { return o.optimum.best; }),
-      Named("threshold") = pack(all, [](const MarkerEstimates& e) { return e.threshold; }),
       Named("rules") = Rcpp::List::create(
           Named("restricted") = pack_rules(all, &MarkerEstimates::restricted),
           Named("unrestricted") = pack_rules(all, &MarkerEstimates::unrestricted)),
+      Named("restrict") = pack(found.observed, rocrange::restriction_earns_price),
       Named("rauc_cv") = pack(all, [](const MarkerEstimates& e) { return e.rauc_cv; }),
       Named("constant") = pack(all, [](const MarkerEstimates& e) { return e.constant; }),
       Named("tests") = pack_tests(found));
@@ -135,36 +135,45 @@ Rcpp::List cpp_rroc_test_block(SEXP markers, const Rcpp::List& samples, const Rc
 Rcpp::List cpp_rroc_step_down_block(SEXP markers, const Rcpp::List& samples,
                                     const Rcpp::List& settings, const Rcpp::RawVector& observed,
                                     int offset, const Rcpp::List& runner) {
-  std::vector<Observed> family;
-  append_bytes(observed, family);
+  std::vector<Observed> all;
+  append_bytes(observed, all);
+  const rocrange::TestProblem problem = as_problem(markers, samples, settings);
   RExecutor executor(runner);
-  Rcpp::List by_test;
-  for (const auto& exceedances :
-       rocrange::find_exceedances(as_problem(markers, samples, settings), as_options(settings),
-                                  family, offset, executor)) {
-    by_test.push_back(pack_bytes(exceedances));
+  Rcpp::List by_group;
+  for (const auto& group : rocrange::divide_family(all).joint) {
+    Rcpp::List by_test;
+    for (const auto& found : rocrange::find_exceedances(problem, all, offset, group, executor)) {
+      by_test.push_back(pack_bytes(found));
+    }
+    by_group.push_back(by_test);
   }
-  return Rcpp::List::create(Named("exceedances") = by_test);
+  return Rcpp::List::create(Named("exceedances") = by_group);
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rroc_conclude(SEXP markers, const Rcpp::List& samples, const Rcpp::List& settings,
                              const Rcpp::List& blocks, const Rcpp::List& runner) {
   rocrange::ScreenResult found;
-  rocrange::PerTest<rocrange::Exceedances> exceedances;
   for (SEXP each : blocks) {
     const Rcpp::List block(each);
     append_bytes(block["observed"], found.observed);
     append_bytes(block["results"], found.results);
     append_bytes(block["estimates"], found.estimates);
-    const Rcpp::List by_test = block["exceedances"];
-    for (Test test = 0; test < kTests.size(); ++test) {
-      append_bytes(by_test[static_cast<R_xlen_t>(test)], exceedances[test]);
-    }
   }
+  const auto gather = [&](std::size_t g, const std::vector<std::size_t>& /*group*/) {
+    rocrange::PerTest<rocrange::Exceedances> exceedances;
+    for (SEXP each : blocks) {
+      const Rcpp::List by_group = Rcpp::List(each)["exceedances"];
+      const Rcpp::List by_test = by_group[static_cast<R_xlen_t>(g)];
+      for (Test test = 0; test < kTests.size(); ++test) {
+        append_bytes(by_test[static_cast<R_xlen_t>(test)], exceedances[test]);
+      }
+    }
+    return exceedances;
+  };
   RExecutor executor(runner);
-  rocrange::conclude(as_problem(markers, samples, settings), as_options(settings),
-                     std::move(exceedances), executor, found);
+  rocrange::conclude(as_problem(markers, samples, settings), as_options(settings), gather, executor,
+                     found);
   return pack_screen(found, settings);
 }
 
@@ -181,6 +190,23 @@ Rcpp::List cpp_rroc_candidates(SEXP marker, const Rcpp::List& samples, const Rcp
       Named("pos_above") = pack(all, [](const Candidate& c) { return c.above.n_pos; }),
       Named("neg_above") = pack(all, [](const Candidate& c) { return c.above.n_neg; }),
       Named("eligible") = pack(all, [&](const Candidate& c) { return c.part.size() >= fewest; }));
+}
+
+// For each test, the |z| of all samples and of the best part at which a relabelling is as extreme
+// as the data, and the |z| at which the best part starts to count.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_limits(SEXP marker, const Rcpp::List& samples, double min_kept) {
+  const rocrange::Cohort cohort = as_cohort(samples);
+  const Observed observed = observe(rank_marker(as_column(marker), cohort), cohort, {min_kept});
+  Rcpp::List limits;
+  for (const rocrange::TestDefinition& test : kTests) {
+    const rocrange::Formula formula = test.formula(observed);
+    const double value = formula.of(observed.optimum).value();
+    limits[std::string(test.name)] = Rcpp::List::create(
+        Named("zauc") = formula.whole_z_at(value), Named("rzauc") = formula.best_z_at(value),
+        Named("break_even") = formula.best_z_at(formula.of_whole(observed.optimum.whole).value()));
+  }
+  return limits;
 }
 
 // [[Rcpp::export(rng = false)]]

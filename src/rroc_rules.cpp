@@ -99,12 +99,11 @@ Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, int n_folds, double prevalen
     }
     Rcpp::checkUserInterrupt();
   }
-  const double z = rocrange::critical_value(confidence);
   std::vector<Performance> all;
   all.reserve(by_marker.size());
   for (const auto& found : by_marker) {
-    all.push_back(n_folds > 1 ? rocrange::pooled_performance(found, n_folds, prevalence, z)
-                              : rocrange::performance(found.front(), prevalence, z));
+    all.push_back(n_folds > 1 ? rocrange::FoldPooler(found, n_folds, confidence).pool(prevalence)
+                              : rocrange::performance(found.front(), prevalence, confidence));
   }
   Rcpp::List counts = pack_confusion(all, [](const Performance& p) { return p.mean.counts; });
   counts["pos_unclassified"] =
@@ -113,9 +112,13 @@ Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, int n_folds, double prevalen
       pack(all, [](const Performance& p) { return p.mean.neg_unclassified; });
   Rcpp::List measures = pack_measures(all, [](const Performance& p) { return p.measures; });
   measures.push_front(pack_estimates(all, [](const Performance& p) { return p.auc; }), "rauc");
-  measures.push_front(pack_estimates(all, [](const Performance& p) { return p.classifiable; }),
-                      "classifiable");
-  return Rcpp::List::create(Named("counts") = counts, Named("measures") = measures);
+  Rcpp::List overall;
+  for (std::size_t i = 0; i < rocrange::kOverallNames.size(); ++i) {
+    overall[rocrange::kOverallNames[i]] =
+        pack_estimates(all, [&](const Performance& p) { return p.overall[i]; });
+  }
+  return Rcpp::List::create(Named("counts") = counts, Named("in_range") = measures,
+                            Named("overall") = overall);
 }
 
 // `side` is the one that the marker itself chose.

@@ -135,7 +135,68 @@ void check_stated_error(Path path) {
   }
 }
 
+// Each test's squared statistic, from its definition.
+double brute_statistic(Test test, const std::vector<double>& x, const std::vector<int>& y) {
+  const Optimum optimum = brute_optimum(x, y, 0);
+  const double z2 = 3 * optimum.whole.strength();
+  const double rz2 = 3 * optimum.best.strength();
+  if (test != test_named("priced")) return test == test_named("global") ? z2 : rz2;
+  const auto n = static_cast<double>(x.size());
+  double ties = 0;
+  for (const double value : x) ties += std::pow(std::count(x.begin(), x.end(), value), 2) - 1;
+  return z2 + rz2 == 0 ? 0 : std::max(z2 / (1 - ties / (n * n * n - n)), rz2 - 1 - std::log(n));
+}
+
+void check_against_enumeration(Test test, Path path) {
+  constexpr std::size_t kMarkers = 5;
+  const auto reaches = [](double a, double b) { return a >= b - 1e-10; };
+  RandomStream random(2, 1);
+  for (int trial = 0; trial < 12; ++trial) {
+    const auto y = random_labels(random, 9);
+    std::vector<std::vector<double>> markers(kMarkers);
+    for (auto& x : markers) x = random_marker(random, 9, 2 + random.below(12));
+    const auto statistics = [&](const std::vector<int>& labels) {
+      std::array<double, kMarkers> values{};
+      for (std::size_t j = 0; j < kMarkers; ++j)
+        values[j] = brute_statistic(test, markers[j], labels);
+      return values;
+    };
+    const auto observed = statistics(y);
+    std::array<double, kMarkers> own{};
+    std::array<double, kMarkers> joint{};
+    std::vector<int> labels = y;
+    std::sort(labels.begin(), labels.end());
+    double total = 0;
+    do {
+      const auto null = statistics(labels);
+      ++total;
+      for (std::size_t j = 0; j < kMarkers; ++j) {
+        bool beaten = false;
+        for (std::size_t i = 0; i < kMarkers; ++i) {
+          beaten |= reaches(observed[j], observed[i]) && reaches(null[i], observed[j]);
+        }
+        own[j] += static_cast<double>(reaches(null[j], observed[j]));
+        joint[j] += static_cast<double>(beaten);
+      }
+    } while (std::next_permutation(labels.begin(), labels.end()));
+
+    BackwardsExecutor executor;
+    TestProblem problem = problem_of(markers, y, 1000);
+    problem.choose_kernel = kernels_on(path);
+    const auto found = screen(problem, {}, executor).results;
+    for (std::size_t j = 0; j < kMarkers; ++j) {
+      double monotone = 0;
+      for (std::size_t i = 0; i < kMarkers; ++i) {
+        if (reaches(observed[i], observed[j])) monotone = std::max(monotone, joint[i]);
+      }
+      CHECK(found[j][test].p_value() == own[j] / total);
+      CHECK(found[j][test].fwer == monotone / total);
+    }
+  }
+}
+
 void check_path(Path path) {
+  for (Test test = 0; test < kTests.size(); ++test) check_against_enumeration(test, path);
   check_small_markers(path);
   check_large_markers(path);
   check_stated_error(path);
@@ -167,53 +228,31 @@ TEST_CASE("statistics that differ by less than rounding are told apart") {
   CHECK(compare_strength(part, part.reversed()) == 0);
 }
 
-TEST_CASE("enumerated step-down p-values are those of the definition") {
-  RandomStream random(2, 1);
-  const Test test = test_named(GENERATE("global", "restricted"));
-  for (int trial = 0; trial < 12; ++trial) {
-    const auto y = random_labels(random, 9);
-    std::vector<std::vector<double>> markers(5);
-    for (auto& x : markers) x = random_marker(random, 9, 2 + random.below(12));
-    const auto statistics = [&](const std::vector<int>& labels) {
-      std::vector<Part> parts;
-      parts.reserve(markers.size());
-      for (const auto& x : markers) {
-        const Optimum optimum = brute_optimum(x, labels, 0);
-        parts.push_back(test == test_named("global") ? optimum.whole : optimum.best);
-      }
-      return parts;
-    };
-    const std::vector<Part> observed = statistics(y);
-    std::vector<double> own(5);
-    std::vector<double> joint(5);
-    std::vector<int> labels = y;
-    std::sort(labels.begin(), labels.end());
-    double total = 0;
-    do {
-      const std::vector<Part> null = statistics(labels);
-      ++total;
-      for (std::size_t j = 0; j < 5; ++j) {
-        bool beaten = false;
-        for (std::size_t i = 0; i < 5; ++i) {
-          beaten |=
-              brute_lead(observed[i], observed[j]) <= 0 && brute_lead(null[i], observed[j]) >= 0;
-        }
-        own[j] += static_cast<double>(brute_lead(null[j], observed[j]) >= 0);
-        joint[j] += static_cast<double>(beaten);
-      }
-    } while (std::next_permutation(labels.begin(), labels.end()));
-
+TEST_CASE("a bound is never below the enumerated p-value") {
+  RandomStream random(8, 1);
+  for (int trial = 0; trial < 150; ++trial) {
+    const std::size_t n = 14 + random.below(4);
+    std::vector<int> y = random_labels(random, n, 15 + random.below(50));
+    std::vector<double> x = random_marker(random, n, 2 + random.below(20), 0, random.below(90));
+    // The strongest markers, in either direction, are the ones that get a bound.
+    std::sort(x.begin(), x.end());
+    std::sort(y.begin(), y.end());
+    std::swap(y[random.below(n)], y[random.below(n)]);
+    if (trial % 2 == 0) std::reverse(y.begin(), y.end());
     BackwardsExecutor executor;
-    const auto found = screen(problem_of(markers, y, 1000), {}, executor).results;
-    for (std::size_t j = 0; j < 5; ++j) {
-      double monotone = 0;
-      for (std::size_t i = 0; i < 5; ++i) {
-        if (brute_lead(observed[i], observed[j]) >= 0) monotone = std::max(monotone, joint[i]);
-      }
-      CHECK(found[j][test].p_value() == own[j] / total);
-      CHECK(found[j][test].fwer == monotone / total);
-    }
+    const std::vector<std::vector<double>> markers{x};
+    const ScreenResult found = screen(problem_of(markers, y, 30000), {}, executor);
+    for (const TestResult& result : found.results[0]) CHECK(result.bound >= result.p_value());
+    const Part& whole = found.observed[0].optimum.whole;
+    const Ranking ranking = rank_marker(Column(x.data()), cohort_of(y));
+    CHECK(detail::tied_tail(ranking, whole, whole.strength()) >=
+          found.results[0][test_named("global")].p_value());
   }
+}
+
+TEST_CASE("enumerated p-values and step-down errors are those of the definition") {
+  for (Test test = 0; test < kTests.size(); ++test)
+    check_against_enumeration(test, Path::reference);
 }
 
 TEST_CASE("the portable kernels keep their contract and give the reference's counts") {
@@ -240,20 +279,26 @@ TEST_CASE("blocks of markers give the family-wise errors of one pass") {
   RandomStream random(6, GENERATE(range(0, 10)));
   const auto y = random_labels(random, 30);
   std::vector<std::vector<double>> markers(20);
-  for (auto& x : markers) x = random_marker(random, 30, 2 + random.below(40), random.below(30));
+  for (auto& x : markers) {
+    x = random_marker(random, 30, 2 + random.below(40), random.below(4) / 3 * 20);
+    if (random.below(3) == 0) x[7] = NAN;
+  }
   const TestProblem problem = problem_of(markers, y, 300);
   BackwardsExecutor executor(2);
   ScreenResult found = test_markers(problem, {}, executor);
-  PerTest<Exceedances> all;
-  for (const std::size_t offset : {10, 0, 15, 5}) {
-    TestProblem block = problem;
-    block.markers.assign(&problem.markers[offset], &problem.markers[offset] + 5);
-    const auto more = find_exceedances(block, {}, found.observed, offset, executor);
-    for (Test test = 0; test < kTests.size(); ++test) {
-      all[test].insert(all[test].end(), more[test].begin(), more[test].end());
+  const auto from_blocks = [&](std::size_t /*g*/, const std::vector<std::size_t>& group) {
+    PerTest<Exceedances> all;
+    for (const std::size_t offset : {10, 0, 15, 5}) {
+      TestProblem block = problem;
+      block.markers.assign(&problem.markers[offset], &problem.markers[offset] + 5);
+      const auto more = find_exceedances(block, found.observed, offset, group, executor);
+      for (Test test = 0; test < kTests.size(); ++test) {
+        all[test].insert(all[test].end(), more[test].begin(), more[test].end());
+      }
     }
-  }
-  conclude(problem, {}, all, executor, found);
+    return all;
+  };
+  conclude(problem, {}, from_blocks, executor, found);
   const ScreenResult expected = screen(problem, {}, executor);
   for (std::size_t j = 0; j < markers.size(); ++j) {
     for (Test test = 0; test < kTests.size(); ++test) {

@@ -32,22 +32,24 @@ TEST_CASE("cross-validation is the reference scan in each fold, on a marker of r
   }
 
   Moments expected;
+  bool has_pairs = false;
   for_each_repeat(ranking, cohort, optimum, min_kept, [&](const FoldedMarker& folded) {
     std::vector<std::uint32_t> fold_of(n, kFolds);
     for (std::uint32_t rank = 0; rank < ranking.size(); ++rank) {
       fold_of[ranking.order[rank]] = folded.folds[rank];
     }
-    for (std::uint32_t fold = 0; fold < kFolds; ++fold) {
+    for (std::uint32_t fold = 0; fold < folded.n_folds; ++fold) {
       const Cohort training = cohort.subset([&](std::uint32_t i) { return fold_of[i] != fold; });
       const Cohort held_out = cohort.subset([&](std::uint32_t i) { return fold_of[i] == fold; });
       const Ranking rest = rank_marker(marker, training);
       const Part best = find_optimum(rest, observed_labels(training), min_kept).best;
       const double auc = assess(learn_rule(best, rest, marker, training), marker, held_out).auc;
-      if (!std::isnan(auc)) expected.add(auc);
+      const bool counts = best.concordance != 0 && !std::isnan(auc);
+      has_pairs |= counts;
+      expected.add(counts ? auc : 0.5);
     }
   });
-  REQUIRE((ours == Approx(expected.mean()).margin(1e-12) ||
-           (std::isnan(ours) && expected.count() == 0)));
+  REQUIRE((ours == Approx(expected.mean()).margin(1e-12) || (std::isnan(ours) && !has_pairs)));
 }
 
 TEST_CASE("the five-fold scan chooses the ranges of the plain one") {
@@ -72,10 +74,23 @@ TEST_CASE("the five-fold scan chooses the ranges of the plain one") {
 
 TEST_CASE("pooled folds give mean counts and a wider interval than their sum would") {
   const std::vector<Assessment> folds(10, {{4, 1, 3, 2}, 5, 5, 0.7, 0.01});
-  const Performance pooled = pooled_performance(folds, 5, kNaN, 1.96);
+  const Performance pooled = FoldPooler(folds, 5, 0.95).pool(kNaN);
   REQUIRE(pooled.mean.counts.tp == Approx(20));
-  REQUIRE(pooled.classifiable.value == Approx(0.5));
-  REQUIRE(pooled.classifiable.low < share_estimate(50, 100, 1.96).low);
+  REQUIRE(pooled.overall[0].value == Approx(0.5));
+  REQUIRE(pooled.overall[0].low < share_estimate(50, 100, 1.96).low);
+}
+
+TEST_CASE("the pooled AUC has t on the folds, but never less than their own variance") {
+  const auto half_width = [](const std::vector<Assessment>& folds) {
+    const Estimate auc = FoldPooler(folds, 2, 0.95).pool(kNaN).auc;
+    return std::log(auc.high / (1 - auc.high)) / 4;
+  };
+  const Confusion counts{4, 1, 3, 2};
+  // The variance of the mean is 1 / 2 + 1 / (2 - 1) times that of a fold.
+  CHECK(half_width({{counts, 0, 0, 0.49, 1e-6}, {counts, 0, 0, 0.51, 1e-6}}) ==
+        Approx(12.7062 * std::sqrt(1.5 * 2e-4)).epsilon(1e-5));
+  CHECK(half_width({{counts, 0, 0, 0.5, 0.01}, {counts, 0, 0, 0.5, 0.01}}) ==
+        Approx(1.95996 * std::sqrt(1.5 * 0.01)).epsilon(1e-5));
 }
 
 TEST_CASE("a bootstrap sample's ranking repeats samples and drops empty ties") {

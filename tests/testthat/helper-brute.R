@@ -26,9 +26,18 @@ all_labellings <- function(y) {
   lapply(utils::combn(length(y), sum(y), simplify = FALSE), function(rows) seq_along(y) %in% rows)
 }
 
+# The priced, the restricted and the classical statistic, as squares.
+brute_statistics <- function(x, y, min_kept = 0) {
+  best <- brute_optimum(x, y, min_kept)
+  n <- length(x)
+  ties <- table(x)
+  corrected <- if (length(ties) > 1) best$zauc^2 / (1 - sum(ties^3 - ties) / (n^3 - n)) else 0
+  c(max(corrected, best$rzauc^2 - 1 - log(n)), best$rzauc^2, best$zauc^2)
+}
+
 brute_p <- function(x, y, min_kept = 0) {
   y <- y[!is.na(x)]
   x <- x[!is.na(x)]
-  statistics <- function(labels) abs(unlist(brute_optimum(x, labels, min_kept)[c("rzauc", "zauc")]))
-  unname(rowMeans(vapply(all_labellings(y), statistics, c(0, 0)) >= statistics(y) - 1e-10))
+  null <- vapply(all_labellings(y), brute_statistics, double(3), x = x, min_kept = min_kept)
+  rowMeans(null >= brute_statistics(x, y, min_kept) - 1e-10)
 }

@@ -38,7 +38,7 @@ test_that("the optimum and exact p-values are those of brute force, with ties an
     expect_equal(fit$part, expected$part)
     expect_equal(kept[!is.na(x)], expected$kept)
     expect_equal(fit$rzauc, expected$rzauc)
-    expect_equal(c(fit$p_restricted, fit$p_global), brute_p(x, y, min_kept))
+    expect_equal(c(fit$p.value, fit$p_restricted, fit$p_global), brute_p(x, y, min_kept))
   }
 })
 
@@ -68,7 +68,7 @@ test_that("row order, monotone transforms and swapping the classes change nothin
   x <- round(c(rnorm(30), rnorm(21, sd = 2)), 1)
   y <- rep(0:1, c(30, 21))
   result <- function(...) withr::with_seed(1, glance(rroc_fit(..., n_perm = 500)))
-  same <- c("part", "n_kept", "p_restricted", "p_global")
+  same <- c("part", "n_kept", "restrict", "rauc_cv", "p.value", "p_restricted", "p_global")
   fit <- result(x, y)
   rows <- sample(51)
   expect_identical(
@@ -96,7 +96,38 @@ test_that("random relabellings come near the exact p-values", {
   expect_equal(c(exact$n_perm, random$n_perm), c(48620, 10000))
   expect_lt(abs(random$p_restricted - exact$p_restricted), 0.01)
   expect_lt(abs(random$p_global - exact$p_global), 0.015)
-  expect_equal(glance(rroc_fit(1:60, rep(0:1, each = 30), n_perm = 99))$p_restricted, 0.01)
+  # Within strata no bound is proven, so the floor shows.
+  separated <- rroc_fit(1:60, rep(0:1, each = 30), n_perm = 99, strata = rep(1:2, 30))
+  expect_equal(glance(separated)$p_restricted, 0.01)
+  expect_match(printed(separated), "p < 0.010", fixed = TRUE)
+})
+
+test_that("the verdict charges a restriction 1 + log(n), against the tie-corrected z", {
+  withr::local_seed(4)
+  y <- rep(0:1, c(25, 15))
+  for (trial in 1:30) {
+    x <- round(rnorm(40, 0, 1 + 2 * y) * sample(c(0.5, 5), 1))
+    fit <- glance(rroc_fit(x, y, n_perm = 0))
+    z <- qnorm(wilcox.test(x ~ y, exact = FALSE, correct = FALSE)$p.value / 2)
+    expect_identical(fit$restrict, fit$rzauc^2 - 1 - log(40) > z^2)
+  }
+})
+
+test_that("a bound is above the exact p-value, and not far above it for a binary marker", {
+  for (n_ones in c(22, 60)) {
+    for (n_pos in c(70, 100)) {
+      x <- rep(1:0, c(n_ones, 200 - n_ones))
+      y <- rep(1:0, c(n_pos, 200 - n_pos))
+      gap <- abs(0:n_ones - n_ones * n_pos / 200)
+      exact <- sum(dhyper(0:n_ones, n_pos, 200 - n_pos, n_ones)[gap >= gap[n_ones + 1] - 1e-9])
+      fit <- glance(rroc_fit(x, y, n_perm = 100))
+      expect_true(fit$p_is_bound && fit$p.value >= exact && fit$p.value < 50 * exact)
+    }
+  }
+  fit <- glance(rroc_fit(c(1:40, 1:40 + 25.5), rep(0:1, each = 40), n_perm = 100))
+  expect_equal(log(fit$p_global), log(2) - fit$rzauc^2 / 2)
+  expect_gt(fit$p_global, wilcox.test(1:40, 1:40 + 25.5)$p.value)
+  expect_identical(format_p(c(1.01e-9, 1e-4, 0), TRUE), c("<1.1e-09", "<0.00010", "<1e-300"))
 })
 
 test_that("min_kept can be a share", {

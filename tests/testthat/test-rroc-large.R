@@ -2,23 +2,38 @@ test_that("a lone true marker among 20,000 passes the FDR correction by default"
   withr::local_seed(1)
   y <- rep(0:1, each = 100)
   x <- noise(200, 20000)
-  x[y == 1, 777] <- 5 * x[y == 1, 777]
+  # Too weak for the proven bound to pass the correction.
+  x[, 777] <- qnorm(ppoints(100)) + 0.77 * y
   screen <- rroc_screen(x, y)
   expect_identical(screen$marker[1], "V777")
-  expect_lt(screen$q_restricted[1], 0.05)
+  expect_lt(max(screen$q.value[1], screen$q_global[1]), 0.05)
   expect_gt(screen$n_perm[1], 1e6)
   expect_gt(mean(screen$n_perm == 10000), 0.99)
-  expect_true(all(
-    screen$p_restricted >= 1 / (screen$n_perm + 1) & screen$fwer_restricted >= screen$p_restricted
-  ))
+  expect_true(all(screen$p_is_bound | screen$p.value >= 1 / (screen$n_perm + 1)))
+  expect_true(all(screen$fwer >= screen$p.value & screen$fwer_restricted >= screen$p_restricted))
   expect_identical(unique(rroc_screen(x[, 700:800], y, n_perm = 200, max_perm = 200)$n_perm), 200L)
+})
+
+test_that("an overwhelming marker passes by its bound, without extra rounds", {
+  withr::local_seed(1)
+  y <- rep(0:1, each = 100)
+  x <- noise(200, 2000)
+  x[y == 1, 777] <- 5 * x[y == 1, 777]
+  x[, 5] <- rep(0:1, c(170, 30))
+  screen <- rroc_screen(x, y)
+  expect_setequal(screen$marker[1:2], c("V5", "V777"))
+  expect_lt(max(screen[1:2, c("q.value", "fwer")]), 1e-3)
+  expect_lt(screen$q_restricted[screen$marker == "V777"], 0.05)
+  expect_identical(screen$n_perm[screen$marker == "V777"], 10000L)
+  expect_identical(screen$p_is_bound[1:2], c(TRUE, TRUE))
+  expect_match(printed(screen), "V777 <[0-9.]+e-")
 })
 
 test_that("extra rounds keep small p-values valid", {
   withr::local_seed(1)
   p <- replicate(
     60,
-    unlist(rroc_screen(noise(40, 1000), rep(0:1, 20), n_perm = 50)[c("p_restricted", "p_global")])
+    unlist(rroc_screen(noise(40, 1000), rep(0:1, 20), n_perm = 50)[rroc_tests$p])
   )
   for (level in c(0.001, 0.01, 0.1)) {
     expect_lt(abs(mean(p <= level) / level - 0.95), 0.25)

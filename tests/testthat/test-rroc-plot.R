@@ -21,6 +21,23 @@ test_that("the rzAUC and null panels mark the optimum", {
   expect_error(autoplot(fit, "nope"), "type", class = "rocrange_error")
 })
 
+test_that("the panels draw the chosen rule, and the null panel the p-value's region", {
+  fit <- pbc_fit(n_perm = 2000)
+  found <- glance(fit)
+  lines <- layers_of(autoplot(fit, "density"), "GeomVline")
+  expect_equal(unname(vapply(lines, `[[`, 0, "xintercept")), c(found$threshold, found$cutoff))
+  point <- layers_of(autoplot(fit, "roc"), "GeomPoint")[[1]]
+  is_above <- survival::pbc$platelet > found$cutoff
+  expect_equal(point$y, mean(is_above[survival::pbc$status == 2], na.rm = TRUE))
+  null <- autoplot(fit, "null")
+  box <- layers_of(null, "GeomRect")[[1]]
+  drawn <- layers_of(null, "GeomPoint")[[1]]
+  expect_equal((sum(abs(drawn$x) >= box$xmax | abs(drawn$y) >= box$ymax) + 1) / 2001, found$p.value)
+
+  whole <- rroc_fit(status ~ protime, survival::pbc, positive = 2, negative = 0, n_perm = 0)
+  expect_length(layers_of(autoplot(whole, "density"), "GeomRect"), 0)
+})
+
 test_that("every kind of marker draws without complaint", {
   y <- c(1, 0, 0, 0, 1, 1, 1, 0)
   markers <- list(
@@ -48,7 +65,8 @@ test_that("a screen's plot shows both p-values and names the best as plain text"
   x <- cbind(noise(40, 5), `a|b {x} <b>` = y * 3 + rnorm(40))
   screen <- rroc_screen(x, y, n_perm = 500)
   plot <- autoplot(screen, n_best = 1)
-  expect_equal(layers_of(plot, "GeomPoint")[[1]]$y, -log10(screen$p_restricted))
+  expect_equal(layers_of(plot, "GeomPoint")[[1]]$y, -log10(screen$p.value))
+  expect_equal(layers_of(plot, "GeomPoint")[[1]]$x, -log10(screen$p_global))
   expect_equal(plot$scales$get_scales("y")$secondary.axis$labels, "a|b {x} <b>")
   expect_draws(plot)
   expect_draws(autoplot(rroc_screen(x, cbind(a = y, b = 1 - y), n_perm = 0)))

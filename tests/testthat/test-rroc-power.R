@@ -1,10 +1,10 @@
 test_that("power has its known values at 100 against 100", {
   withr::local_seed(1)
   cases <- list(
-    list(rroc_gen_spread(2), c(1, 0.06)),
-    list(rroc_gen_responders(0.2, 3, 0.02), c(0.8, 0.57)),
-    list(rroc_gen_shift(0.4), c(0.51, 0.79)),
-    list(rroc_gen_shift(0), c(0.05, 0.05))
+    list(rroc_gen_spread(2), c(1, 1, 0.06)),
+    list(rroc_gen_responders(0.2, 3, 0.02), c(0.8, 0.8, 0.57)),
+    list(rroc_gen_shift(0.4), c(0.73, 0.51, 0.79)),
+    list(rroc_gen_shift(0), c(0.05, 0.05, 0.05))
   )
   for (case in cases) {
     power <- rroc_power(case[[1]], 100)
@@ -31,8 +31,9 @@ test_that("a seed fixes the result, and a pilot is resampled", {
   }
   found <- power(1)
   expect_identical(found, power(2))
-  expect_identical(found$n_neg, c(10L, 10L, 80L, 80L))
-  expect_true(found$power[2] < 0.6 && found$power[4] > 0.95)
+  expect_identical(found$n_neg, rep(c(10L, 80L), each = 3))
+  expect_true(found$power[3] < 0.6 && found$power[6] > 0.95)
+  expect_identical(found$test[1:3], c("priced", "restricted", "global"))
   expect_match(printed(found), "pilot's 40 samples")
   expect_draws(autoplot(found))
 })

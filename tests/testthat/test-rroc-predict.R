@@ -1,18 +1,23 @@
 worked <- data.frame(x = c(1, 2, 2, 3, 4, 5, 5, 6, 7, 8), y = c(1, 0, 0, 0, 0, 0, 1, 1, 1, 1))
 calls <- function(...) factor(c(...), c("0", "1", "unclassifiable"))
 
+restricted <- function(...) predict(..., rule = "restricted")
+
 test_that("samples are positive, negative, unclassifiable or NA", {
   fit <- rroc_fit(y ~ x, worked)
   new <- data.frame(id = 1:5, x = c(1.4, 1.5, 9, NA, -Inf))
   expected <- calls("unclassifiable", "0", "1", NA, "unclassifiable")
-  expect_identical(predict(fit, new), expected)
-  expect_identical(predict(fit, new$x), expected)
-  expect_identical(augment(fit, new), tibble::tibble(new, .pred_class = expected))
-  expect_identical(augment(fit)$.pred_class, predict(fit, worked))
-  expect_identical(predict(fit, new[0, ]), expected[0])
-  expect_identical(predict(rroc_fit(y ~ I(-x), worked), new[-2, ]), expected[-2])
+  expect_identical(restricted(fit, new), expected)
+  expect_identical(restricted(fit, new$x), expected)
   expect_identical(
-    predict(suppressMessages(rroc_fit(rep(1, 10), worked$y)), 1),
+    augment(fit, new, rule = "restricted"),
+    tibble::tibble(new, .pred_class = expected)
+  )
+  expect_identical(augment(fit, rule = "restricted")$.pred_class, restricted(fit, worked))
+  expect_identical(restricted(fit, new[0, ]), expected[0])
+  expect_identical(restricted(rroc_fit(y ~ I(-x), worked), new[-2, ]), expected[-2])
+  expect_identical(
+    restricted(suppressMessages(rroc_fit(rep(1, 10), worked$y)), 1),
     calls("unclassifiable")
   )
 })
@@ -23,13 +28,51 @@ test_that("the cut-off has the best Youden index among the kept samples, in thei
     y <- rep(0:1, 15)
     x <- round(rnorm(30, sd = 1 + y), 1)
     best <- brute_optimum(x, y)
-    called <- predict(rroc_fit(x, y, n_perm = 0), x)
+    called <- restricted(rroc_fit(x, y, n_perm = 0), x)
     expect_identical(called != "unclassifiable", best$kept)
     youden <- function(positive) {
       mean(positive[best$kept & y == 1]) - mean(positive[best$kept & y == 0])
     }
     score <- sign(best$rzauc) * x
     expect_equal(youden(called == "1"), max(vapply(score, function(cut) youden(score >= cut), 0)))
+  }
+})
+
+test_that("the chosen rule is the one that the fit's row states", {
+  withr::local_seed(2)
+  y <- rep(0:1, 25)
+  is_restricted <- replicate(40, {
+    x <- round(rnorm(50, y * sample(-1:1, 1), 1 + y * sample(c(0, 3), 1)), 1)
+    fit <- rroc_fit(x, y, n_perm = 0)
+    row <- glance(fit)
+    is_kept <- !row$restrict | if (row$part == "low") x < row$threshold else x >= row$threshold
+    is_positive <- if (row$direction == "lower") x <= row$cutoff else x >= row$cutoff
+    expect_identical(predict(fit), calls(ifelse(is_kept, is_positive + 0, "unclassifiable")))
+    expect_identical(
+      predict(fit),
+      predict(fit, rule = if (row$restrict) "restricted" else "unrestricted")
+    )
+    row$restrict
+  })
+  expect_setequal(is_restricted, c(TRUE, FALSE))
+  expect_error(predict(rroc_fit(y ~ x, worked), rule = "best"), "`rule` must be")
+})
+
+test_that("a range that only chance favours leaves the sickest patients classifiable", {
+  skip_if_not_installed("survival")
+  fit <- rroc_fit(status ~ protime, survival::pbc, positive = 2, negative = 0, n_perm = 0)
+  expect_identical(as.character(predict(fit, c(17, 18))), c("2", "2"))
+  expect_identical(as.character(restricted(fit, 18)), "unclassifiable")
+})
+
+test_that("at an AUC of exactly one half the unrestricted rule takes the better direction", {
+  x <- c(1, 5, 5, 5, 2, 6, 6, 2, 4, 7, 4, 4)
+  y <- c(1, 0, 0, 0, 1, 1, 1, 1, 0, 1, 0, 0)
+  for (sign in c(1, -1)) {
+    fit <- rroc_fit(sign * x, y, n_perm = 0)
+    called <- predict(fit, rule = "unrestricted")
+    expect_identical(glance(fit)$auc, 0.5)
+    expect_identical(mean(called[y == 1] == "1") - mean(called[y == 0] == "1"), 0.5)
   }
 })
 
@@ -72,13 +115,13 @@ test_that("new data of another type, level or unit are converted or refused by n
 
   graded <- rroc_fit(y ~ x, transform(worked, x = ordered(letters[x], letters[1:8])))
   expect_identical(
-    predict(graded, data.frame(x = ordered(c("h", "a"), c("h", "a")))),
+    restricted(graded, data.frame(x = ordered(c("h", "a"), c("h", "a")))),
     calls("1", "unclassifiable")
   )
   expect_error(predict(graded, data.frame(x = "z")), "new level \"z\"")
   timed <- rroc_fit(y ~ x, transform(worked, x = as.difftime(x, units = "hours")))
   expect_identical(
-    predict(timed, data.frame(x = as.difftime(60, units = "mins"))),
+    restricted(timed, data.frame(x = as.difftime(60, units = "mins"))),
     calls("unclassifiable")
   )
 })

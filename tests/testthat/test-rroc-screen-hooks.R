@@ -41,6 +41,7 @@ test_that("a screen keeps its rules through dplyr's verbs", {
 
 test_that("an edited range is the one that is applied", {
   edited <- hits[hits$marker == "a", ]
+  edited$restrict <- TRUE
   edited$part <- "high"
   edited$threshold <- 2
   expect_identical(rroc_transform(edited, cohort)$a, pmax(cohort$a, 2))
@@ -49,12 +50,15 @@ test_that("an edited range is the one that is applied", {
   expect_identical(validated$range[1], ">= 2")
   expect_identical(validated$classifiable[1], mean(cohort$a >= 2))
   expect_error(rroc_validate(edited), class = "rocrange_error_edited")
+  edited[c("restrict", "direction", "cutoff")] <- list(FALSE, "lower", 1.5)
+  expect_identical(tidy(edited, "heatmap")$call == "predicted positive", cohort$a <= 1.5)
   edited$part <- "middle"
   expect_error(rroc_transform(edited), "`part` must be")
 
   rounded <- hits
   rounded$threshold <- signif(rounded$threshold, 2)
-  expect_identical(nrow(rroc_validate(rounded, n_repeats = 1, n_boot = 20)), 4L)
+  rounded$cutoff <- round(rounded$cutoff, 1)
+  expect_identical(nrow(rroc_validate(rounded, n_repeats = 1, n_boot = 20)), 6L)
 })
 
 test_that("rows of another screen bring their own ranges, and nothing of this one's", {

@@ -22,35 +22,75 @@ test_that("all published results on the melanoma cohort are reproduced", {
   expect_equal(screen$marker[1], "/AllCells/CD4+/CD8-/Tem")
   expect_lt(screen$fwer_restricted[1], 0.005)
   expect_equal(sum(screen$fwer_restricted < 0.05), 2)
+  is_restricted <- screen$restrict[screen$outcome == "hepatitis"]
+  expect_identical(sum(is_restricted), 19L)
 })
 
-test_that("step-down p-values are those of brute force when markers have gaps", {
+test_that("with gaps, max-T runs among markers that share their rows, and the level is divided", {
   withr::local_seed(1)
-  y <- c(0, 0, 0, 0, 1, 1, 1)
-  for (trial in 1:4) {
-    x <- matrix(sample(5, 28, replace = TRUE) + 2 * y, 7)
-    x[cbind(sample(7, 3), 1:3)] <- NA
+  y <- c(0, 0, 0, 0, 1, 1, 1, 1)
+  step_down <- function(x, y, test) {
     statistics <- function(labels) {
-      apply(x, 2, function(marker) abs(brute_optimum(marker, labels)$rzauc))
+      apply(x, 2, function(marker) brute_statistics(marker, labels)[test])
     }
     observed <- statistics(y)
     null <- vapply(all_labellings(y), statistics, observed)
     raw <- vapply(
       observed,
-      function(z) {
-        mean(apply(null[observed <= z + 1e-10, , drop = FALSE], 2, max) >= z - 1e-10)
-      },
+      function(z) mean(apply(null[observed <= z + 1e-10, , drop = FALSE], 2, max) >= z - 1e-10),
       0
     )
-    monotone <- vapply(observed, function(z) max(raw[observed >= z - 1e-10]), 0)
-    own <- apply(x, 2, brute_p, y)[1, ]
-
+    vapply(observed, function(z) max(raw[observed >= z - 1e-10]), 0)
+  }
+  for (trial in 1:3) {
+    x <- matrix(sample(5, 56, replace = TRUE) + 4 * y, 8)
+    x[cbind(c(1, 1, 2, 8), 4:7)] <- NA
+    own <- apply(x, 2, brute_p, y)
     screen <- rroc_screen(x, y)
     screen <- screen[order(screen$marker), ]
-    expect_equal(screen$p_restricted, own)
-    expect_equal(screen$fwer_restricted, pmax(own, monotone))
-    expect_equal(screen$q_restricted, p.adjust(own, "BH"))
+    for (test in 1:3) {
+      expected <- c(
+        step_down(x[, 1:3], y, test) * 7 / 3,
+        step_down(x[-1, 4:5], y[-1], test) * 7 / 2,
+        p.adjust(own[test, 6:7], "holm") * 7 / 2
+      )
+      expect_equal(screen[[rroc_tests$p[test]]], own[test, ])
+      expect_equal(screen[[rroc_tests$q[test]]], p.adjust(own[test, ], "BH"))
+      expect_equal(screen[[rroc_tests$fwer[test]]], pmin(1, expected))
+    }
   }
+})
+
+test_that("the family-wise error holds in a nested case-control table", {
+  withr::local_seed(1)
+  y <- rep(1:0, c(20, 400))
+  smallest <- replicate(200, {
+    x <- noise(420, 20)
+    x[41:420, ] <- NA
+    vapply(rroc_screen(x, y, n_perm = 199, max_perm = 0)[rroc_tests$fwer], min, 0)
+  })
+  expect_lt(max(abs(rowMeans(smallest <= 0.2) - 0.2)), 0.08)
+})
+
+test_that("heavy ties silence neither the tied marker nor the others", {
+  withr::local_seed(1)
+  rare <- rroc_screen(cbind(rare = rep(1:0, c(22, 178)), noise(200, 500)), rep(1:0, each = 100))
+  expect_lt(rare$fwer[rare$marker == "rare"], 0.01)
+
+  y <- rep(1:0, c(10, 200))
+  sparse <- noise(210, 500) * (runif(210 * 500) < 0.015)
+  drowned <- rroc_screen(cbind(true = rnorm(210) + 2.5 * y, other = rnorm(210), abs(sparse)), y)
+  expect_lt(drowned$fwer[drowned$marker == "true"], 0.01)
+})
+
+test_that("a marker with gaps of its own gets the relabellings that Holm's method needs", {
+  withr::local_seed(1)
+  y <- rep(0:1, each = 100)
+  x <- noise(200, 1000)
+  x[, 1:30] <- qnorm(ppoints(100)) + 0.68 * y
+  x[cbind(rep(1:200, 5), 1:1000)] <- NA
+  screen <- rroc_screen(x, y)
+  expect_gt(sum(screen$fwer < 0.05 & screen$marker %in% paste0("V", 1:30)), 25)
 })
 
 test_that("p-values are uniform on noise, with and without ties and gaps", {
@@ -59,7 +99,7 @@ test_that("p-values are uniform on noise, with and without ties and gaps", {
   x[, 501:1500] <- round(x[, 501:1500] * 5)
   x[, 1001:1500][sample(30000, 3000)] <- NA
   screen <- rroc_screen(x, rep(0:1, c(35, 25)), n_perm = 2000)
-  for (p in screen[c("p_restricted", "p_global")]) {
+  for (p in screen[rroc_tests$p]) {
     expect_lt(max(abs(ecdf(p)(1:19 / 20) - 1:19 / 20)), 0.05)
     expect_lt(abs(mean(p <= 0.05) - 0.05), 0.02)
   }
@@ -69,7 +109,7 @@ test_that("the family-wise error rate is held on correlated noise", {
   withr::local_seed(3)
   smallest <- replicate(300, {
     screen <- rroc_screen(noise(30, 10) + rnorm(30), rep(0:1, 15), n_perm = 199, threads = 1)
-    c(min(screen$fwer_restricted), min(screen$fwer_global))
+    vapply(screen[rroc_tests$fwer], min, 0)
   })
   expect_lt(max(abs(rowMeans(smallest <= 0.2) - 0.2)), 0.07)
 })
@@ -107,7 +147,7 @@ test_that("a screen's row is the marker's own fit, whatever else is screened", {
   screen <- withr::with_seed(1, rroc_screen(cbind(a, b) ~ ., table))
   fit <- withr::with_seed(1, glance(rroc_fit(b ~ z, table)))
   expect_identical(tidy(screen)[screen$outcome == "b" & screen$marker == "z", names(fit)], fit)
-  expect_false(is.unsorted(screen$p_restricted))
+  expect_false(is.unsorted(screen$p.value))
 })
 
 test_that("a bad marker keeps its row and costs the others nothing", {

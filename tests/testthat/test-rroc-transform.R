@@ -1,10 +1,12 @@
 signed <- data.frame(y = c(1, 0, 0, 0, 0, 0, 1, 1, 1, 1), x = c(1, 2, 2, 3, 4, 5, 5, 6, 7, 8) - 4)
 
+restricted <- function(...) rroc_transform(..., rule = "restricted")
+
 test_that("values outside the range are clamped, whatever their sign", {
   screen <- rroc_screen(y ~ x + I(-x), signed, n_perm = 0)
   new <- data.frame(id = letters[1:4], x = c(-9, -1, NA, 3))
   expect_identical(
-    rroc_transform(screen, new, indicator = TRUE),
+    restricted(screen, new, indicator = TRUE),
     tibble::tibble(
       id = new$id,
       x = c(-2.5, -1, NA, 3),
@@ -13,17 +15,17 @@ test_that("values outside the range are clamped, whatever their sign", {
       `I(-x)_kept` = x_kept
     )
   )
-  expect_identical(rroc_transform(screen, new, outside = NA)$x, c(NA, -1, NA, 3))
-  expect_identical(rroc_transform(screen, new, outside = -99)$x, c(-99, -1, NA, 3))
-  expect_error(rroc_transform(screen, new, outside = -1), "among the kept values of `x`")
-  expect_named(rroc_transform(screen[1, ]), "x")
-  expect_error(rroc_transform(screen, new["id"]), "no column `x`")
+  expect_identical(restricted(screen, new, outside = NA)$x, c(NA, -1, NA, 3))
+  expect_identical(restricted(screen, new, outside = -99)$x, c(-99, -1, NA, 3))
+  expect_error(restricted(screen, new, outside = -1), "among the kept values of `x`")
+  expect_named(restricted(screen[1, ]), "x")
+  expect_error(restricted(screen, new["id"]), "no column `x`")
 })
 
 test_that("a screen of several outcomes needs one named", {
   screen <- rroc_screen(cbind(y, z = 1 - y) ~ x, signed, n_perm = 0)
-  expect_error(rroc_transform(screen, signed), "`outcome` must be")
-  expect_identical(rroc_transform(screen, signed, outcome = "z")$x[1], -2.5)
+  expect_error(restricted(screen, signed), "`outcome` must be")
+  expect_identical(restricted(screen, signed, outcome = "z")$x[1], -2.5)
 })
 
 test_that("the recipe step learns in prep() alone", {
@@ -32,7 +34,8 @@ test_that("the recipe step learns in prep() alone", {
   recipe <- step_restrict(
     recipes::recipe(y ~ x, training),
     recipes::all_predictors(),
-    indicator = TRUE
+    indicator = TRUE,
+    rule = "restricted"
   )
   expect_identical(tidy(recipe, 1)$threshold, NA_real_)
   trained <- recipes::prep(recipe)
@@ -51,4 +54,30 @@ test_that("the recipe step learns in prep() alone", {
   expect_null(trained$steps[[1]]$screen |> attr("analysis") |> getElement("data"))
   empty <- recipes::prep(step_restrict(recipes::recipe(y ~ x, training)))
   expect_identical(recipes::bake(empty, NULL)$x, training$x)
+})
+
+test_that("by default only the markers that earn their restriction are recoded", {
+  cohort <- data.frame(y = factor(rep(0:1, each = 50)), z = qnorm(ppoints(50)))
+  cohort <- transform(
+    cohort,
+    shifted = replace(z + (y == 1), 1, 9),
+    spread = z * (1 + 3 * (y == 1))
+  )
+  screen <- rroc_screen(y ~ shifted + spread, cohort, n_perm = 0)
+  expect_identical(screen$part == "all", c(FALSE, FALSE))
+  recoded <- rroc_transform(screen, cohort, outside = NA)
+  expect_identical(vapply(recoded[3:4], anyNA, NA), c(shifted = FALSE, spread = TRUE))
+  expect_identical(rroc_transform(screen, cohort, rule = "unrestricted"), tibble::as_tibble(cohort))
+  cells <- tidy(screen, "heatmap")
+  expect_identical(unique(cells$marker[cells$call == "excluded"]), "spread")
+  skip_if_not_installed("recipes")
+  step <- step_restrict(
+    recipes::recipe(y ~ shifted + spread, cohort),
+    shifted,
+    spread,
+    outside = NA
+  )
+  trained <- recipes::prep(step)
+  expect_identical(recipes::bake(trained, NULL)[1:2], recoded[3:4])
+  expect_identical(with(tidy(trained, 1), part[terms == "shifted"]), "all")
 })

@@ -5,6 +5,40 @@ test_that("on noise the cross-validated rAUC is one half, though the in-sample o
   expect_gt(median(abs(screen$rauc - 0.5)), 0.2)
 })
 
+test_that("the cross-validated rAUC of noise is one half at every size", {
+  withr::local_seed(1)
+  for (n in c(7, 14, 15, 41)) {
+    screen <- rroc_screen(noise(2 * n, 4000), rep(0:1, n), n_perm = 0)
+    expect_lt(abs(mean(screen$rauc_cv, na.rm = TRUE) - 0.5), 0.01)
+  }
+})
+
+test_that("measures of all samples count the unclassifiable as missed", {
+  validation <- rroc_validate(pbc_fit(n_perm = 0), survival::pbc)
+  expect_identical(validation$chosen, c(TRUE, FALSE))
+  expect_equal(validation$sensitivity_all, validation$tp / 155)
+  expect_equal(validation$specificity_all, validation$tn / 227)
+  expect_equal(
+    c(validation$sensitivity_all_low[1], validation$sensitivity_all_high[1]),
+    as.vector(prop.test(validation$tp[1], 155, correct = FALSE)$conf.int)
+  )
+  expect_match(
+    printed(validation),
+    "chosen rule is restricted.*Sensitivity of all.*Sensitivity in range"
+  )
+})
+
+test_that("every fold chooses its rule again", {
+  withr::local_seed(1)
+  y <- rep(0:1, 150)
+  x <- cbind(shifted = rnorm(300, 2 * y), spread = rnorm(300, 0, 1 + 3 * y))
+  found <- tidy(rroc_validate(rroc_screen(x, y, n_perm = 0), n_repeats = 2, n_boot = 20))
+  expect_identical(found$rule[found$chosen], c("chosen", "chosen"))
+  expect_identical(found$restricting[found$chosen], c(0, 1))
+  figures <- found[c("range", "tp", "rauc", "rauc_low")]
+  expect_identical(figures[c(3, 6), ], figures[c(2, 4), ])
+})
+
 test_that("the cross-validated rAUC foretells a new cohort's", {
   withr::local_seed(1)
   draw <- function(n) noise(n, 100) * rep(c(1, 3), length.out = n)
@@ -123,7 +157,10 @@ test_that("resampling finds a real marker stable, on any number of threads", {
   expect_true(
     found$threshold_low[1] <= screen$threshold[1] && screen$threshold[1] <= found$threshold_high[1]
   )
-  expect_match(printed(found), "rank classifiable.* 1: real .* 100%.*picked again in each fold")
+  expect_match(
+    printed(found),
+    "rank range classifiable.* 1: real .* 100%.*picked again in each fold"
+  )
   expect_match(printed(found[1:2, ]), "bootstrap samples")
   for (type in c("performance", "table", "stability")) {
     expect_draws(autoplot(found, type))
@@ -136,6 +173,6 @@ test_that("rows of a screen find their own marker among several of one name", {
   x <- noise(40, 3)
   colnames(x) <- rep("gene", 3)
   screen <- rroc_screen(x, rep(0:1, 20), n_perm = 0)
-  cells <- tidy(screen[3:2, ], "heatmap")
+  cells <- tidy(screen[3:2, ], "heatmap", rule = "restricted")
   expect_identical(as.vector(tapply(cells$call != "excluded", cells$rank, sum)), screen$n_kept[2:3])
 })

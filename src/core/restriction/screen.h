@@ -12,9 +12,10 @@
 #include <vector>
 
 #include "../executor.h"
+#include "permutation/family_wise.h"
 #include "permutation/marginal.h"
 #include "permutation/sequential.h"
-#include "permutation/step_down.h"
+#include "permutation/tail_bound.h"
 #include "statistic/rule.h"
 #include "validation/cross_validation.h"
 #include "validation/five_fold_scan.h"
@@ -31,7 +32,6 @@ struct ScreenOptions {
 
 // What a screen says of a marker, apart from its tests.
 struct MarkerEstimates {
-  double threshold = kNaN;
   Rule restricted;
   Rule unrestricted;
   double rauc_cv = kNaN;
@@ -50,7 +50,6 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   estimates.constant = ranking.ends.size() == 1;
   if (optimum.whole.pairs() == 0) return estimates;
   const Column& values = problem.markers[marker];
-  estimates.threshold = threshold_of(optimum.best, ranking, values, problem.cohort);
   if (options.with_cv) {
     estimates.rauc_cv = cross_validated_rauc(ranking, problem.cohort, optimum, problem.min_kept,
                                              options.choose_ranges);
@@ -67,6 +66,7 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
                                  Executor& executor) {
   const std::size_t n_markers = problem.markers.size();
   const bool testing = problem.n_perm > 0;
+  const bool has_bounds = problem.cohort.n_strata() == 1 && !problem.cohort.has_subjects();
   ScreenResult found;
   found.observed.resize(n_markers);
   found.results.resize(n_markers);
@@ -74,16 +74,20 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
   executor.start_stage(testing ? "p-values" : "restrictions", static_cast<double>(n_markers));
   for (std::size_t first = 0; first < n_markers; first += problem.batch_size()) {
     std::vector<NullModel> models(std::min(problem.batch_size(), n_markers - first));
-    const auto observe = [&](std::size_t i, std::size_t /*worker*/) {
+    const auto observe_one = [&](std::size_t i, std::size_t /*worker*/) {
       const std::size_t marker = first + i;
       Ranking ranking = problem.rank(marker);
-      const Optimum optimum =
-          find_optimum(ranking, observed_labels(problem.cohort), problem.min_kept);
-      found.observed[marker] = {optimum};
-      found.estimates[marker] = estimate_marker(problem, options, marker, ranking, optimum);
-      if (testing) models[i] = null_model(std::move(ranking), problem.cohort);
+      const Observed& observed = found.observed[marker] =
+          observe(ranking, problem.cohort, problem.min_kept);
+      found.estimates[marker] =
+          estimate_marker(problem, options, marker, ranking, observed.optimum);
+      if (!testing || !observed.has_both_classes()) return;
+      for (Test test = 0; has_bounds && test < kTests.size(); ++test) {
+        found.results[marker][test].bound = p_value_bound(test, observed, ranking);
+      }
+      models[i] = null_model(std::move(ranking), problem.cohort);
     };
-    executor.for_each(models.size(), testing ? 0 : static_cast<double>(models.size()), observe);
+    executor.for_each(models.size(), testing ? 0 : static_cast<double>(models.size()), observe_one);
 
     MarginalTests batch;
     for (std::size_t i = 0; testing && i < models.size(); ++i) {
@@ -94,32 +98,37 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
   return found;
 }
 
-// A lone marker's family-wise error is its own p-value.
-inline bool needs_step_down(const TestProblem& problem, const ScreenOptions& options,
-                            const std::vector<Observed>& family) {
-  return problem.n_perm > 0 && options.with_fwer && testable_markers(family).size() > 1;
-}
-
-// Step 2: the step-down's exceedances. The problem's markers are those of `family` from `offset`
-// on.
+// Step 2: the exceedances of the step-down in one group of divide_family(all). The problem's
+// markers are those of `all` from `offset` on.
 inline PerTest<Exceedances> find_exceedances(const TestProblem& problem,
-                                             const ScreenOptions& options,
-                                             const std::vector<Observed>& family,
-                                             std::size_t offset, Executor& executor) {
-  if (!needs_step_down(problem, options, family)) return {};
-  return StepDownScan(problem, family, offset).run(executor);
+                                             const std::vector<Observed>& all, std::size_t offset,
+                                             const std::vector<std::size_t>& group,
+                                             Executor& executor) {
+  const auto member = std::lower_bound(group.begin(), group.end(), offset);
+  if (member == group.end() || *member >= offset + problem.markers.size()) return {};
+  return StepDownScan(problem, all, offset, group, *member).run(executor);
 }
 
-// Step 3, with all markers: the extra rounds and the family-wise errors.
-inline void conclude(const TestProblem& problem, const ScreenOptions& options,
-                     PerTest<Exceedances> exceedances, Executor& executor, TestedMarkers& tested) {
+// Step 3, with all markers: the extra rounds and the family-wise errors. exceedances_of(g, group)
+// gives those of the g-th group, from all its markers.
+template <class ExceedancesOf>
+void conclude(const TestProblem& problem, const ScreenOptions& options,
+              ExceedancesOf exceedances_of, Executor& executor, TestedMarkers& tested) {
   if (problem.n_perm == 0) return;
+  const Families families = options.with_fwer ? divide_family(tested.observed) : Families{};
   for (Test test = 0; test < kTests.size(); ++test) {
-    run_extra_rounds(test, problem, executor, tested);
-    if (needs_step_down(problem, options, tested.observed)) {
-      adjust_family_wise(test, problem, std::move(exceedances[test]), tested);
-    } else if (options.with_fwer) {
-      for (auto& results : tested.results) results[test].fwer = results[test].p_value();
+    ExtraRounds rounds(test, problem, executor, tested);
+    rounds.resolve_false_discovery_rate();
+    if (test == kVerdict) rounds.resolve_holm(families.separate);
+    adjust_separately(test, families.separate, families.n_markers, tested);
+  }
+  for (std::size_t g = 0; g < families.joint.size(); ++g) {
+    const std::vector<std::size_t>& group = families.joint[g];
+    const Relabeller relabeller = JointRelabelling(problem, group.front()).relabeller;
+    PerTest<Exceedances> exceedances = exceedances_of(g, group);
+    for (Test test = 0; test < kTests.size(); ++test) {
+      adjust_jointly(test, group, families.n_markers, relabeller, std::move(exceedances[test]),
+                     tested);
     }
   }
 }
@@ -127,8 +136,10 @@ inline void conclude(const TestProblem& problem, const ScreenOptions& options,
 inline ScreenResult screen(const TestProblem& problem, const ScreenOptions& options,
                            Executor& executor) {
   ScreenResult found = test_markers(problem, options, executor);
-  conclude(problem, options, find_exceedances(problem, options, found.observed, 0, executor),
-           executor, found);
+  const auto scan_here = [&](std::size_t /*g*/, const std::vector<std::size_t>& group) {
+    return find_exceedances(problem, found.observed, 0, group, executor);
+  };
+  conclude(problem, options, scan_here, executor, found);
   return found;
 }
 

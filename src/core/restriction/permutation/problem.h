@@ -35,9 +35,13 @@ struct TestProblem {
 // One test of one marker.
 struct TestResult {
   PermutationCount count;
+  double bound = 1;  // proven to be at least the true p-value
   double fwer = kNaN;
 
-  double p_value() const { return count.p_value(); }
+  // Whether no relabelling was as extreme, so that the p-value is only an upper limit.
+  bool is_bound() const { return count.n_perm > 0 && count.n_as_extreme == 0; }
+
+  double p_value() const { return is_bound() ? std::min(bound, count.p_value()) : count.p_value(); }
 };
 
 // Each marker's statistics and the results of its tests, in the markers' order.

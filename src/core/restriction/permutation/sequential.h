@@ -1,4 +1,4 @@
-// More relabellings for the markers whose false discovery rate the p-value's floor would decide.
+// More relabellings for the markers whose corrected p-values the floor 1 / (B + 1) would decide.
 //
 // A test goes on only while it has fewer than a fixed number of relabellings as extreme, which
 // keeps its p-value valid (after Besag and Clifford 1991). Each test stops by its own count.
@@ -14,46 +14,94 @@
 
 namespace rocrange {
 
-constexpr std::uint32_t kEnoughAsExtreme = 10;
+// The rounds of one test. All markers that are still undecided have had the same relabellings.
+class ExtraRounds {
+ public:
+  ExtraRounds(Test test, const TestProblem& problem, Executor& executor, TestedMarkers& tested)
+      : test_(test),
+        problem_(problem),
+        executor_(executor),
+        tested_(tested),
+        undecided_(testable_markers(tested.observed)),
+        n_markers_(static_cast<double>(undecided_.size())),
+        n_done_(problem.n_perm) {
+    // A bound that passes any correction with room to spare leaves nothing to decide.
+    n_overwhelming_ = remove_if([&](std::size_t marker) {
+      const TestResult& result = tested.results[marker][test];
+      return result.is_bound() && result.bound * n_markers_ <= kLevel / 5;
+    });
+  }
 
-inline void run_round(const TestProblem& problem, const Round& round,
-                      const std::vector<std::size_t>& markers, Executor& executor,
-                      TestedMarkers& tested) {
-  executor.start_stage("more relabellings", static_cast<double>(markers.size()));
-  for (std::size_t first = 0; first < markers.size(); first += problem.batch_size()) {
-    MarginalTests batch;
-    for (std::size_t i = first; i < std::min(markers.size(), first + problem.batch_size()); ++i) {
-      batch.add(markers[i], null_model(problem.rank(markers[i]), problem.cohort));
+  // With k markers at the top among m, B relabellings resolve q down to 10 m / (k B). The rounds
+  // end when that is 0.05, so one costs at most what 200 more relabellings of every marker would.
+  void resolve_false_discovery_rate() {
+    run_until([&](double n_undecided) {
+      return kEnoughAsExtreme * n_markers_ / kLevel / (n_undecided + n_overwhelming_);
+    });
+  }
+
+  // Holm's method needs p-values down to 0.05 / m for the `separate` markers. These rounds allow
+  // four relabellings as extreme there, and each costs at most twice what the first round did.
+  void resolve_holm(const std::vector<std::size_t>& separate) {
+    remove_if([&](std::size_t marker) {
+      return !std::binary_search(separate.begin(), separate.end(), marker);
+    });
+    run_until([&](double n_undecided) {
+      return n_markers_ * std::min(5 / kLevel, 2.0 * problem_.n_perm / n_undecided);
+    });
+  }
+
+ private:
+  static constexpr std::uint32_t kEnoughAsExtreme = 10;
+  static constexpr double kLevel = 0.05;
+
+  // Returns how many were removed.
+  template <class IsDecided>
+  double remove_if(IsDecided is_decided) {
+    const auto first = std::remove_if(undecided_.begin(), undecided_.end(), is_decided);
+    const auto n_removed = static_cast<double>(undecided_.end() - first);
+    undecided_.erase(first, undecided_.end());
+    return n_removed;
+  }
+
+  template <class Needed>
+  void run_until(Needed needed) {
+    for (;;) {
+      remove_if([&](std::size_t marker) {
+        const PermutationCount& count = tested_.results[marker][test_].count;
+        return count.is_exact || count.n_as_extreme >= kEnoughAsExtreme;
+      });
+      if (undecided_.empty()) return;
+      const auto n_wanted = static_cast<std::uint32_t>(
+          std::min({4.0 * n_done_, std::ceil(needed(static_cast<double>(undecided_.size()))),
+                    static_cast<double>(problem_.max_perm)}));
+      if (n_wanted <= n_done_) return;
+      run({n_wanted - n_done_, derive_seed(problem_.seed, ~++n_rounds_), {test_}});
+      n_done_ = n_wanted;
     }
-    batch.run(problem, round, executor, tested);
   }
-}
 
-// With k markers undecided among m, B relabellings resolve q down to 10 m / (k B). The rounds end
-// when that is 0.05, so one costs at most what 200 more relabellings of every marker would.
-inline void run_extra_rounds(Test test, const TestProblem& problem, Executor& executor,
-                             TestedMarkers& tested) {
-  constexpr double kResolvedQ = 0.05;
-  std::vector<std::size_t> undecided = testable_markers(tested.observed);
-  const double needed_in_all =
-      kEnoughAsExtreme * static_cast<double>(undecided.size()) / kResolvedQ;
-  const auto is_decided = [&](std::size_t marker) {
-    const PermutationCount& count = tested.results[marker][test].count;
-    return count.is_exact || count.n_as_extreme >= kEnoughAsExtreme;
-  };
-  std::uint32_t n_done = problem.n_perm;
-  for (std::uint64_t round = 1;; ++round) {
-    undecided.erase(std::remove_if(undecided.begin(), undecided.end(), is_decided),
-                    undecided.end());
-    if (undecided.empty()) return;
-    const auto n_wanted = static_cast<std::uint32_t>(
-        std::min({4.0 * n_done, std::ceil(needed_in_all / static_cast<double>(undecided.size())),
-                  static_cast<double>(problem.max_perm)}));
-    if (n_wanted <= n_done) return;
-    run_round(problem, {n_wanted - n_done, derive_seed(problem.seed, ~round), {test}}, undecided,
-              executor, tested);
-    n_done = n_wanted;
+  void run(const Round& round) {
+    executor_.start_stage("more relabellings", static_cast<double>(undecided_.size()));
+    for (std::size_t first = 0; first < undecided_.size(); first += problem_.batch_size()) {
+      MarginalTests batch;
+      const std::size_t end = std::min(undecided_.size(), first + problem_.batch_size());
+      for (std::size_t i = first; i < end; ++i) {
+        batch.add(undecided_[i], null_model(problem_.rank(undecided_[i]), problem_.cohort));
+      }
+      batch.run(problem_, round, executor_, tested_);
+    }
   }
-}
+
+  Test test_;
+  const TestProblem& problem_;
+  Executor& executor_;
+  TestedMarkers& tested_;
+  std::vector<std::size_t> undecided_;
+  double n_markers_;
+  double n_overwhelming_ = 0;
+  std::uint32_t n_done_;
+  std::uint64_t n_rounds_ = 0;
+};
 
 }  // namespace rocrange

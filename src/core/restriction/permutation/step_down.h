@@ -1,5 +1,5 @@
-// Family-wise error by step-down max-T (Westfall and Young 1993). Every marker sees the same
-// relabellings of the whole cohort, less its missing samples.
+// The scan behind step-down max-T (Westfall and Young 1993), for a group of markers that have
+// values for the same samples. All of them see the same relabellings of those samples.
 #pragma once
 
 #include <algorithm>
@@ -17,11 +17,12 @@
 
 namespace rocrange {
 
-// The relabellings that all markers share.
+// The relabellings of the samples that have a value of one marker, and so of its whole group.
 struct JointRelabelling {
-  explicit JointRelabelling(const TestProblem& problem)
-      : slot_of_sample(in_order(problem.cohort.size())),
-        relabeller(assign_slots(problem.cohort, slot_of_sample), problem.n_perm, problem.seed) {}
+  JointRelabelling(const TestProblem& problem, std::size_t marker)
+      : cohort(problem.cohort.complete_in(problem.markers[marker])),
+        slot_of_sample(in_order(cohort.size())),
+        relabeller(assign_slots(cohort, slot_of_sample), problem.n_perm, problem.seed) {}
 
   static std::vector<std::uint32_t> in_order(std::uint32_t n) {
     std::vector<std::uint32_t> samples(n);
@@ -29,26 +30,27 @@ struct JointRelabelling {
     return samples;
   }
 
+  Cohort cohort;
   std::vector<std::uint32_t> slot_of_sample;
   Relabeller relabeller;
 };
 
-// Finds the exceedances that the problem's markers cause. They are those of `family` from `offset`
-// on: however a family is divided, its parts' exceedances add up to the same counts.
+// Finds the exceedances that the problem's markers cause in their group. They are the markers of
+// `all` from `offset` on, and `member` is one of them that is in the group. However the markers are
+// divided into blocks, the blocks' exceedances add up to the same counts.
 class StepDownScan {
  public:
-  StepDownScan(const TestProblem& problem, const std::vector<Observed>& family, std::size_t offset)
+  StepDownScan(const TestProblem& problem, const std::vector<Observed>& all, std::size_t offset,
+               const std::vector<std::size_t>& group, std::size_t member)
       : problem_(problem),
-        joint_(problem),
-        batch_size_(std::min({problem.batch_size(), kFitsCache, problem.markers.size()})),
-        kernel_(problem.choose_kernel({batch_size_, problem.cohort.size(), problem.min_kept})),
-        family_(family),
+        joint_(problem, member - offset),
+        batch_size_(std::min({problem.batch_size(), kFitsCache, group.size()})),
+        kernel_(problem.choose_kernel({batch_size_, joint_.cohort.size(), problem.min_kept})),
+        all_(all),
         offset_(offset),
         positions_(problem.markers.size()) {
-    const std::vector<std::size_t> testable = testable_markers(family);
     for (Test test = 0; test < kTests.size(); ++test) {
-      observed_[test] =
-          OrderedStatistics(test, testable, family, kernel_->contract().relative_error);
+      observed_[test] = OrderedStatistics(test, group, all, kernel_->contract().relative_error);
       longest_[test].resize(joint_.relabeller.count());
       for (std::uint32_t position = 0; position < observed_[test].size(); ++position) {
         const std::size_t marker = observed_[test].marker(position);
@@ -67,8 +69,8 @@ class StepDownScan {
       std::vector<Member> batch(std::min(batch_size_, order_.size() - first));
       executor.for_each(batch.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
         const std::size_t marker = order_[first + i];
-        batch[i] = {positions_[marker], formulas_of(family_[offset_ + marker])};
-        Ranking ranking = problem_.rank(marker);
+        batch[i] = {positions_[marker], formulas_of(all_[offset_ + marker])};
+        Ranking ranking = rank_marker(problem_.markers[marker], joint_.cohort);
         for (std::uint32_t& sample : ranking.order) sample = joint_.slot_of_sample[sample];
         kernel_->load(i, std::move(ranking));
       });
@@ -143,35 +145,12 @@ class StepDownScan {
   JointRelabelling joint_;
   std::size_t batch_size_;
   std::unique_ptr<Kernel> kernel_;
-  const std::vector<Observed>& family_;
+  const std::vector<Observed>& all_;
   std::size_t offset_;
   PerTest<OrderedStatistics> observed_;
   std::vector<PerTest<std::uint32_t>> positions_;  // of each of the problem's markers
   std::vector<std::size_t> order_;                 // in which to scan them
   PerTest<Exceedances> longest_;                   // of each relabelling
 };
-
-// Needs the markers' own p-values, below which no adjusted one may fall.
-inline void adjust_family_wise(Test test, const TestProblem& problem, Exceedances exceedances,
-                               TestedMarkers& tested) {
-  const OrderedStatistics observed(test, testable_markers(tested.observed), tested.observed);
-  unite(exceedances);
-  std::vector<std::int64_t> changes(observed.size() + std::size_t{1});
-  for (const Exceedance& range : exceedances) {
-    ++changes.at(range.first);
-    --changes.at(range.end);
-  }
-
-  const Relabeller relabeller = JointRelabelling(problem).relabeller;
-  std::int64_t n_as_extreme = 0;
-  std::int64_t most = 0;
-  for (std::uint32_t position = observed.size(); position-- > 0;) {
-    n_as_extreme -= changes[position + 1];
-    most = std::max(most, n_as_extreme);
-    TestResult& result = tested.results[observed.marker(position)][test];
-    result.fwer =
-        std::max(result.p_value(), relabeller.count_of(static_cast<std::uint32_t>(most)).p_value());
-  }
-}
 
 }  // namespace rocrange

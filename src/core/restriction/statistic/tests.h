@@ -1,13 +1,16 @@
 // The list of tests. All come from one scan, so a new test is one more row of kTests.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <stdexcept>
 #include <string_view>
 
 #include "../../normal.h"
+#include "../../random.h"
 #include "scan.h"
 
 namespace rocrange {
@@ -39,6 +42,10 @@ struct Formula {
   // At an infinite price the best part never counts, so nobody need search for it.
   bool searches() const { return std::isfinite(price); }
 
+  // The |z| of the whole sample, or of the best part, at which the statistic reaches `value`.
+  double whole_z_at(double value) const { return std::sqrt(3 * value / whole_factor); }
+  double best_z_at(double value) const { return std::sqrt(3 * (value + price)); }
+
   Statistic of_whole(const Part& whole) const { return {whole, whole_factor, 0}; }
 
   Statistic of(const Optimum& optimum) const {
@@ -51,9 +58,38 @@ struct Formula {
 // All that the tests know of a marker under the true labels.
 struct Observed {
   Optimum optimum;
+  double tie_correction = 1;  // the whole sample's variance without ties, over that with them
+  std::uint32_t largest_tie = 1;
+  std::uint64_t samples_key = 0;  // equal for markers that have values for the same samples
 
   bool has_both_classes() const { return optimum.whole.pairs() > 0; }
 };
+
+inline Observed observe(const Ranking& ranking, const Cohort& cohort, MinKept min_kept) {
+  Observed observed{find_optimum(ranking, observed_labels(cohort), min_kept)};
+  double untied = 0;  // (n^3 - sum of ties^3) / 3, added up without cancellation
+  std::uint32_t start = 0;
+  for (const std::uint32_t end : ranking.ends) {
+    untied += static_cast<double>(start) * end * (end - start);
+    observed.largest_tie = std::max(observed.largest_tie, end - start);
+    start = end;
+  }
+  const double n = ranking.size();
+  if (observed.largest_tie > 1 && untied > 0) {
+    observed.tie_correction = (n - 1) * n * (n + 1) / (3 * untied);
+  }
+  if (ranking.size() < cohort.size()) {
+    for (const std::uint32_t sample : ranking.order) observed.samples_key += scramble(sample + 1);
+  }
+  return observed;
+}
+
+// The whole sample's z^2 with the tie correction, unless the best part's beats it by 1 + log(n).
+// That is the price of a threshold, much as BIC charges log(n) for a parameter.
+inline Formula priced_formula(const Observed& marker) {
+  const auto n = static_cast<double>(std::max<std::int64_t>(1, marker.optimum.whole.size()));
+  return {marker.tie_correction, (1 + std::log(n)) / 3};
+}
 
 // `name` is the test's name in R's table of tests.
 struct TestDefinition {
@@ -71,6 +107,7 @@ constexpr std::array kTests = {
                    [](const Observed& /*marker*/) {
                      return Formula{1, kInfinity};
                    }},
+    TestDefinition{"priced", priced_formula},
 };
 
 // A position in kTests.
@@ -86,6 +123,9 @@ constexpr Test test_named(std::string_view name) {
   throw std::invalid_argument("there is no such test");
 }
 
+// The test that gives a marker's verdict.
+constexpr Test kVerdict = test_named("priced");
+
 inline PerTest<Formula> formulas_of(const Observed& marker) {
   PerTest<Formula> formulas;
   for (Test test = 0; test < kTests.size(); ++test) formulas[test] = kTests[test].formula(marker);
@@ -94,6 +134,10 @@ inline PerTest<Formula> formulas_of(const Observed& marker) {
 
 inline Statistic statistic_of(Test test, const Observed& marker) {
   return kTests[test].formula(marker).of(marker.optimum);
+}
+
+inline bool restriction_earns_price(const Observed& marker) {
+  return statistic_of(kVerdict, marker).part.side != Side::all;
 }
 
 }  // namespace rocrange

@@ -1,7 +1,8 @@
 // The rAUC that a marker's best restriction reaches on samples that did not choose it.
 //
-// Folds are dealt by rank within each class, from a fixed seed, and a threshold lies midway in
-// rank. So the result is the same in every run, row order and monotone transform.
+// Folds are dealt by rank within each class, and a threshold lies midway in rank. The deal is
+// seeded from the marker's own sequence of classes, so the result is the same in every run, row
+// order and monotone transform, and yet no two markers share the luck of one deal.
 #pragma once
 
 #include <algorithm>
@@ -103,6 +104,19 @@ inline std::array<Part, kFolds> held_out_parts(const FoldedMarker& marker,
   return parts;
 }
 
+// From how many samples of the leading class each tie has.
+inline std::uint64_t seed_from_classes(const FoldedMarker& marker, bool positive_leads) {
+  std::uint64_t seed = 0;
+  for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
+    std::uint64_t n_leading = 0;
+    for (std::uint32_t rank = marker.start_of(tie); rank < marker.ends[tie]; ++rank) {
+      n_leading += static_cast<std::uint64_t>((marker.positive[rank] != 0) == positive_leads);
+    }
+    seed += scramble(n_leading << 32U | marker.ends[tie]);
+  }
+  return seed;
+}
+
 // Calls visit(folded) for each repeat; not at all if the marker is too poor to be cross-validated.
 template <class Visit>
 void for_each_repeat(const Ranking& ranking, const Cohort& cohort, const Optimum& optimum,
@@ -118,25 +132,30 @@ void for_each_repeat(const Ranking& ranking, const Cohort& cohort, const Optimum
   // Chosen so that swapping the classes leaves the folds as they are.
   const bool positive_leads =
       whole.n_pos != whole.n_neg ? whole.n_pos < whole.n_neg : optimum.best.concordance > 0;
+  const std::uint64_t seed = seed_from_classes(marker, positive_leads);
   FoldDealer dealer(cohort, ranking.order, positive_leads);
   for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat) {
-    RandomStream random(n_smaller, repeat);
+    RandomStream random(seed, repeat);
     dealer.deal(marker.n_folds, random, marker.folds);
     visit(marker);
   }
 }
 
-// The mean over the folds whose held-out samples in range have both classes, else NaN.
+// The mean over all folds. One whose held-out samples in range lack a class counts as chance, 1/2:
+// leaving it out would put noise below 1/2. NaN if that is every fold.
 inline double cross_validated_rauc(const Ranking& ranking, const Cohort& cohort,
                                    const Optimum& optimum, MinKept min_kept,
                                    ChooseRanges choose_ranges) {
   Moments aucs;
+  bool has_pairs = false;
   for_each_repeat(ranking, cohort, optimum, min_kept, [&](const FoldedMarker& marker) {
-    for (const Part& part : held_out_parts(marker, choose_ranges(marker))) {
-      if (part.pairs() > 0) aucs.add(part.auc());
+    const auto parts = held_out_parts(marker, choose_ranges(marker));
+    for (std::uint32_t fold = 0; fold < marker.n_folds; ++fold) {
+      has_pairs |= parts[fold].pairs() > 0;
+      aucs.add(parts[fold].pairs() > 0 ? parts[fold].auc() : 0.5);
     }
   });
-  return aucs.mean();
+  return has_pairs ? aucs.mean() : kNaN;
 }
 
 }  // namespace rocrange

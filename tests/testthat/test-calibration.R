@@ -1,0 +1,44 @@
+# A slice of inst/bench/calibration.R.
+grid <- new.env()
+sys.source(system.file("bench", "calibration-grid.R", package = "rocrange"), grid)
+
+test_that("the verdict keeps its level on tied, unbalanced and gappy data", {
+  withr::local_seed(1)
+  cells <- list(c("1:20", "zero-inflated"), c("gaps by class", "counts"), c("tiny", "binary"))
+  for (cell in cells) {
+    rates <- grid$null_rates(grid$designs[[cell[1]]], grid$marker_shapes[[cell[2]]], 200)
+    expect_lt(rates[["p"]], 0.05 + 3 * sqrt(0.05 * 0.95 / 4000))
+    expect_lt(max(rates), 0.05 + 3 * sqrt(0.05 * 0.95 / 200))
+  }
+})
+
+test_that("the verdict has nearly the better test's power, and restricts where that pays", {
+  withr::local_seed(1)
+  screen <- function(effect) {
+    grid$screen_study(
+      grid$plain_design(100, 100)(2000, effect, identity),
+      n_perm = 2000,
+      max_perm = 0
+    )
+  }
+  for (effect in list(grid$shift_by(0.4), grid$spread_by(1.35))) {
+    power <- colMeans(screen(effect)[rroc_tests$p] <= 0.05)
+    expect_gt(power[["p.value"]], max(power) - 0.12)
+  }
+  expect_lt(mean(screen(grid$shift_by(1.2))$restrict), 0.02)
+  expect_gt(mean(screen(grid$spread_by(2))$restrict), 0.95)
+})
+
+test_that("cross-validated intervals cover one half under noise, even from two folds", {
+  withr::local_seed(1)
+  for (folds in list(c(5, 2), c(2, 1))) {
+    coverage <- grid$validation_coverage(
+      30,
+      grid$no_effect,
+      100,
+      n_folds = folds[1],
+      n_repeats = folds[2]
+    )
+    expect_gt(min(coverage[, "rauc"]), 0.9)
+  }
+})
