@@ -49,6 +49,30 @@ cpp_cyto_events <- function(cells, seed, runner) {
     .Call(`_rocrange_cpp_cyto_events`, cells, seed, runner)
 }
 
+cpp_overlap <- function(samples) {
+    .Call(`_rocrange_cpp_overlap`, samples)
+}
+
+cpp_balanced_weights <- function(marker, samples) {
+    .Call(`_rocrange_cpp_balanced_weights`, marker, samples)
+}
+
+cpp_scores <- function(markers, samples, on_controls, lower, new_markers, new_samples) {
+    .Call(`_rocrange_cpp_scores`, markers, samples, on_controls, lower, new_markers, new_samples)
+}
+
+cpp_threshold_by_stratum <- function(marker, samples, on_controls, lower, threshold, n_strata) {
+    .Call(`_rocrange_cpp_threshold_by_stratum`, marker, samples, on_controls, lower, threshold, n_strata)
+}
+
+cpp_deal_folds <- function(samples, n_folds, seed) {
+    .Call(`_rocrange_cpp_deal_folds`, samples, n_folds, seed)
+}
+
+cpp_most_folds <- function(marker, samples) {
+    .Call(`_rocrange_cpp_most_folds`, marker, samples)
+}
+
 cpp_count_binary <- function(values) {
     .Call(`_rocrange_cpp_count_binary`, values)
 }
@@ -73,8 +97,8 @@ cpp_roc_cutoffs <- function(data, criteria) {
     .Call(`_rocrange_cpp_roc_cutoffs`, data, criteria)
 }
 
-cpp_roc_measures <- function(counts, prevalence, confidence) {
-    .Call(`_rocrange_cpp_roc_measures`, counts, prevalence, confidence)
+cpp_roc_measures <- function(data, cutoffs, prevalence, confidence) {
+    .Call(`_rocrange_cpp_roc_measures`, data, cutoffs, prevalence, confidence)
 }
 
 cpp_roc_boot <- function(data, region, criteria, band_fpr, confidence, plan, runner) {
@@ -117,24 +141,20 @@ cpp_rroc_null <- function(markers, samples, most_blocks, settings, runner) {
     .Call(`_rocrange_cpp_rroc_null`, markers, samples, most_blocks, settings, runner)
 }
 
-cpp_rroc_classify <- function(markers, rules) {
-    .Call(`_rocrange_cpp_rroc_classify`, markers, rules)
+cpp_rroc_classify <- function(scores, rules) {
+    .Call(`_rocrange_cpp_rroc_classify`, scores, rules)
 }
 
 cpp_rroc_in_range <- function(markers, rules) {
     .Call(`_rocrange_cpp_rroc_in_range`, markers, rules)
 }
 
-cpp_deal_folds <- function(samples, n_folds, seed) {
-    .Call(`_rocrange_cpp_deal_folds`, samples, n_folds, seed)
-}
-
 cpp_share_kept <- function(min_kept, n_samples) {
     .Call(`_rocrange_cpp_share_kept`, min_kept, n_samples)
 }
 
-cpp_rroc_assess <- function(tests, n_folds, prevalence, confidence) {
-    .Call(`_rocrange_cpp_rroc_assess`, tests, n_folds, prevalence, confidence)
+cpp_rroc_assess <- function(tests, samples, n_folds, prevalence, confidence) {
+    .Call(`_rocrange_cpp_rroc_assess`, tests, samples, n_folds, prevalence, confidence)
 }
 
 cpp_rroc_stability <- function(marker, samples, min_kept, side, confidence, plan, runner) {

@@ -1,7 +1,7 @@
 # Small pieces of text for messages and printouts.
 
 # With control characters and invalid bytes escaped, and everything else as the user wrote it.
-as_shown <- function(text) gsub("\\\\", "\\", encodeString(text), fixed = TRUE)
+as_shown <- function(text) gsub("\\\\", "\\", encodeString(as.character(text)), fixed = TRUE)
 
 quote_name <- function(name) paste0("`", as_shown(name), "`")
 
@@ -12,7 +12,7 @@ format_count <- function(n) {
 }
 
 count_of <- function(n, noun, plural = paste0(noun, "s")) {
-  paste(format_count(n), ifelse(n == 1, noun, plural))
+  paste(format_count(n), ifelse(round(n) == 1, noun, plural))
 }
 
 list_some <- function(items, most = 8, last = "and") {

@@ -59,9 +59,6 @@ column_names <- function(x) {
 }
 
 formula_data <- function(data) {
-  if (inherits(data, "grouped_df")) {
-    tell("groups", "The groups of the data are ignored: all rows are analysed together.")
-  }
   if (!is.null(data) && !is.list(data) && !is.matrix(data)) {
     fail_argument("data", "a data frame", data)
   }
@@ -71,7 +68,11 @@ formula_data <- function(data) {
 
 # A term or column that is itself a matrix or data frame stands for its columns.
 spread_tables <- function(values) {
-  is_table <- vapply(values, function(value) length(dim(value)) == 2, NA)
+  is_table <- vapply(
+    values,
+    function(value) length(dim(value)) == 2 && !inherits(value, "Surv"),
+    NA
+  )
   if (!any(is_table)) {
     return(values)
   }
@@ -185,5 +186,34 @@ check_same_samples <- function(x, y, of_y = "the outcome") {
       ),
       "Put them in one order, as with y[rownames(x)], or pair them by position with unname(y)."
     )
+  }
+}
+
+# A wrong name is an error in the call. A term that fails on its data is only that marker's loss.
+evaluate_term <- function(term, columns, env) {
+  used <- columns[names(columns) %in% all.vars(term)]
+  check_one_each(names(used), used)
+  is_known <- function(name) {
+    value <- get0(name, env)
+    name %in% names(used) || (!is.null(value) && !is.function(value))
+  }
+  unknown <- Filter(Negate(is_known), all.vars(term))
+  value <- tryCatch(eval(term, used, env), error = identity)
+  if (length(unknown) > 0 && (is.name(term) || inherits(value, "error"))) {
+    check_header(unknown[1], columns)
+    fail_no_column(unknown[1], names(columns))
+  }
+  if (!inherits(value, "error")) {
+    return(value)
+  }
+  cause <- sprintf("%s failed: %s", quote_name(term_name(term)), conditionMessage(value))
+  structure(list(cause = cause), class = "rocrange_failed_term")
+}
+
+class_text <- function(values) {
+  if (is.numeric(values) && !is.object(values)) {
+    sprintf("%.15g", values + 0)
+  } else {
+    as.character(values)
   }
 }

@@ -2,8 +2,16 @@
 
 # The outcome with `covariates` in its samples, less the rows that lack one, and their `spec`.
 add_covariates <- function(outcome, covariates, table, na_rm) {
-  read <- read_covariates(covariates, table, !is.na(outcome$samples$labels))
-  lacking <- !is.na(outcome$samples$labels) & rowSums(is.na(read$x)) > 0
+  if (
+    is.data.frame(covariates) &&
+      ncol(covariates) > 0 &&
+      nrow(covariates) == length(outcome$samples$labels)
+  ) {
+    table <- covariates
+    covariates <- stats::reformulate(sprintf("`%s`", names(table)), env = baseenv())
+  }
+  read <- read_covariates(covariates, table, in_use(outcome$samples))
+  lacking <- in_use(outcome$samples) & rowSums(is.na(read$x)) > 0
   if (!na_rm && any(lacking)) {
     fail(
       "missing",
@@ -29,6 +37,9 @@ read_covariates <- function(covariates, table, used) {
     evaluate_term(as.name(name), columns, env)
   })
   variables <- Filter(function(x) NROW(x) == length(used), variables)
+  if (length(variables) == 0 && length(all.vars(covariates)) > 0) {
+    fail("covariate", sprintf("The covariates must have %s.", count_of(length(used), "row")))
+  }
   terms <- stats::terms(covariates)
   if (!is.null(attr(terms, "offset"))) {
     fail("covariate", "`covariates` takes no offset().")

@@ -1,6 +1,7 @@
 # Arguments with a value for each row, such as weights: a column of the data or a vector.
 
-# `extras` is a named list of quosures. Each result has `values` and the columns that it `uses`.
+# `extras` is a named list of quosures. Each result has `values`, a `name`, the columns that it
+# `uses` and, if it was computed, the `recipe` for new data.
 read_extras <- function(extras, data) {
   extras <- Filter(Negate(rlang::quo_is_null), extras)
   columns <- if (length(extras) > 0 && !is_container(data) && (is.list(data) || is.matrix(data))) {
@@ -28,17 +29,28 @@ read_extras <- function(extras, data) {
       }
       values <- columns[[values]]
     }
-    if (!is.null(values)) list(values = values, name = term_name(term), uses = all.vars(term))
+    if (is.null(values)) {
+      return(NULL)
+    }
+    spelled <- spelled_recipe(term)[[1]]
+    list(
+      values = if (inherits(values, "Rle")) as.vector(values) else values,
+      name = spelled$columns %||% term_name(term),
+      uses = all.vars(term),
+      recipe = if (is.call(term) && is.null(spelled) && argument != "weights") {
+        new_recipe(term, values, columns, rlang::quo_get_env(quosure))
+      }
+    )
   }
   Filter(Negate(is.null), Map(read, extras, names(extras)))
 }
 
 check_extra_rows <- function(extras, n_rows) {
-  for (argument in names(extras)) {
-    values <- extras[[argument]]$values
+  for (k in seq_along(extras)) {
+    values <- extras[[k]]$values
     if (!is.atomic(values) || length(values) != n_rows) {
       fail_argument(
-        argument,
+        names(extras)[k],
         sprintf("a column or a vector of %s", count_of(n_rows, "value")),
         values
       )

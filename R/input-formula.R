@@ -10,7 +10,8 @@ read_formula <- function(formula, data, reserved = NULL) {
   columns <- formula_data(data)
   env <- environment(formula) %||% baseenv()
   outcome_terms <- split_outcomes(formula[[2]])
-  outcomes <- lapply(outcome_terms, evaluate_term, columns, env)
+  env <- with_surv(formula[[2]], env)
+  outcomes <- lapply(outcome_terms, evaluate_outcome, columns, env)
   for (outcome in Filter(is_failed_term, outcomes)) {
     fail("outcome", outcome$cause)
   }
@@ -140,27 +141,6 @@ evaluate_markers <- function(terms, columns, env) {
   markers[is_column] <- columns[position[is_column]]
   markers[!is_column] <- lapply(terms[!is_column], evaluate_term, columns, env)
   markers
-}
-
-# A wrong name is an error in the call. A term that fails on its data is only that marker's loss.
-evaluate_term <- function(term, columns, env) {
-  used <- columns[names(columns) %in% all.vars(term)]
-  check_one_each(names(used), used)
-  is_known <- function(name) {
-    value <- get0(name, env)
-    name %in% names(used) || (!is.null(value) && !is.function(value))
-  }
-  unknown <- Filter(Negate(is_known), all.vars(term))
-  value <- tryCatch(eval(term, used, env), error = identity)
-  if (length(unknown) > 0 && (is.name(term) || inherits(value, "error"))) {
-    check_header(unknown[1], columns)
-    fail_no_column(unknown[1], names(columns))
-  }
-  if (!inherits(value, "error")) {
-    return(value)
-  }
-  cause <- sprintf("%s failed: %s", quote_name(term_name(term)), conditionMessage(value))
-  structure(list(cause = cause), class = "rocrange_failed_term")
 }
 
 report_skipped <- function(columns) {

@@ -9,7 +9,7 @@
 #'
 #' @section Formulas:
 #' Join markers with `+`. `.` stands for every column that can be a marker, less those that the
-#' outcome, `weights` or `strata` use, and `- id` leaves one out. A marker can be computed, as in
+#' outcome or the design uses, and `- id` leaves one out. A marker can be computed, as in
 #' `log(x)` or `I(a / b)`. A name such as `IL-6` needs backticks. Names come back unchanged. Several
 #' outcomes are written `cbind(a, b) ~ .`.
 #'

@@ -1,23 +1,5 @@
 # Outcomes as the core takes them: TRUE, FALSE, or NA for a row in neither class.
 
-read_outcomes <- function(columns, positive, negative, recipes) {
-  name <- column_names(columns)
-  if (anyDuplicated(name) > 0) {
-    fail(
-      "outcome",
-      sprintf("The outcome %s is given twice.", quote_name(name[anyDuplicated(name)]))
-    )
-  }
-  unname(Map(
-    read_outcome,
-    columns,
-    name,
-    per_outcome(positive, name),
-    per_outcome(negative, name),
-    lapply(name, function(each) recipes[names(recipes) == each])
-  ))
-}
-
 per_outcome <- function(class, outcomes, argument = deparse1(substitute(class))) {
   if (!is.list(class) && (length(outcomes) == 1 || is.null(names(class)))) {
     return(rep(list(class), length(outcomes)))
@@ -34,6 +16,7 @@ read_outcome <- function(values, name, positive, negative, recipes) {
   present <- coded$levels[coded$counts > 0]
   classes <- choose_classes(coded, present, name, positive, negative)
   role <- class_roles(coded$levels, classes)
+  is_other <- is.na(role) & coded$counts > 0
   list(
     name = name,
     samples = new_samples(coded$label(role)),
@@ -47,6 +30,7 @@ read_outcome <- function(values, name, positive, negative, recipes) {
     n_pos = sum(coded$counts[role %in% TRUE]),
     n_neg = sum(coded$counts[role %in% FALSE]),
     n_other = sum(coded$counts[is.na(role)]),
+    other_rows = if (any(is_other)) which(coded$label(is_other)),
     n_missing = length(values) - sum(coded$counts)
   )
 }
@@ -107,14 +91,6 @@ code_binary <- function(values, counts) {
     counts = counts,
     is_text = FALSE
   )
-}
-
-class_text <- function(values) {
-  if (is.numeric(values) && !is.object(values)) {
-    sprintf("%.15g", values + 0)
-  } else {
-    as.character(values)
-  }
 }
 
 # TRUE for "1" and "TRUE", FALSE for "0" and "FALSE", else NA.
@@ -202,7 +178,9 @@ find_class <- function(class, argument, coded, present, is_binary, has) {
 }
 
 # An outcome without its rows, for a result to keep.
-outcome_summary <- function(outcome) outcome[names(outcome) != "samples"]
+outcome_summary <- function(outcome) {
+  outcome[!names(outcome) %in% c("samples", "other_rows", "group_rows")]
+}
 
 class_name <- function(values) paste(values, collapse = " or ")
 
@@ -229,7 +207,11 @@ describe_contrast <- function(outcome) {
 }
 
 describe_dropped <- function(outcome, n_dropped = outcome$n_missing) {
-  n_rows <- outcome$n_pos + outcome$n_neg + outcome$n_other + outcome$n_missing
+  n_rows <- outcome$n_pos +
+    outcome$n_neg +
+    outcome$n_other +
+    outcome$n_missing +
+    sum(outcome$n_lost)
   c(
     if (max(n_dropped) > 0) {
       sprintf(
@@ -266,7 +248,8 @@ marker_notes <- function(
   markers,
   outcome,
   found,
-  n_dropped = count_dropped(outcome, found$n_pos, found$n_neg)
+  n_dropped = count_dropped(outcome, found$n_pos, found$n_neg),
+  estimates = NULL
 ) {
   note <- markers$problem
   lost <- which(is.na(note) & (found$n_pos == 0 | found$n_neg == 0))
@@ -280,7 +263,8 @@ marker_notes <- function(
     class,
     ifelse(n_dropped[lost] > 0, count_of(n_dropped[lost], "missing value"), "weights of 0")
   )
-  note
+  is_apart <- is.na(note) & is.na(estimates %||% 0)
+  replace(note, is_apart, "No case with a value of this marker has a control to be compared with.")
 }
 
 constant_note <- "The marker is constant: it has no useful cut-off."

@@ -1,111 +1,92 @@
 # The one description of the samples, from which the core draws all relabellings, folds and
 # bootstrap samples.
 
-# Each field has a value for each row, or is NULL.
-# * `labels`: TRUE, FALSE, or NA for a row that is left out.
+# Each field has a value for each row, or is NULL; but for two that hold for all rows.
+# * `labels`: TRUE, FALSE, or NA for a row that is in neither class.
 # * `weights`: doubles, which are counts of identical samples if `are_counts`.
-# * `strata`, `subjects`: integer codes from 0.
+# * `strata`, `subjects`: integer codes from 0. `strata_kind` numbers one of `strata_kinds` from 0.
 # * `covariates`: a matrix of doubles.
-new_samples <- function(
-  labels,
-  weights = NULL,
-  are_counts = TRUE,
-  strata = NULL,
-  subjects = NULL,
-  covariates = NULL
-) {
-  list(
+# * `times`, `lost`: the follow-up, and whether it was censored before the horizon.
+new_samples <- function(labels, ...) {
+  none <- list(
     labels = labels,
-    weights = weights,
-    are_counts = are_counts,
-    strata = strata,
-    subjects = subjects,
-    covariates = covariates
+    weights = NULL,
+    are_counts = TRUE,
+    strata = NULL,
+    strata_kind = 0L,
+    subjects = NULL,
+    covariates = NULL,
+    times = NULL,
+    lost = NULL
   )
+  with_fields(none, ...)
 }
 
-# The outcome with its `samples`, which also hold what `extras` say of the design.
-describe_design <- function(outcome, extras) {
-  for (extra in extras) {
-    outcome <- drop_rows_without(outcome, is_blank(extra$values))
+with_fields <- function(samples, ...) utils::modifyList(samples, list(...), keep.null = TRUE)
+
+# In the order of the core's StrataKind.
+strata_kinds <- c("batches", "matched sets", "matched pairs")
+
+is_matched <- function(samples) samples$strata_kind > 0
+
+is_confounded <- function(samples) !is.null(samples$strata) || length(samples$covariates) > 0
+
+# The rows that the analysis uses.
+in_use <- function(samples) !is.na(samples$labels) | samples$lost %||% FALSE
+
+leave_out <- function(samples, rows) {
+  samples$labels[rows] <- NA
+  if (!is.null(samples$lost)) {
+    samples$lost[rows] <- FALSE
   }
-  labels <- outcome$samples$labels
-  weights <- read_weights(extras$weights$values, labels)
-  outcome$samples <- new_samples(
-    labels,
-    weights,
-    are_counts = is.null(weights) || all(weights == trunc(weights)),
-    strata = read_strata(extras$strata, outcome)
-  )
+  samples
+}
+
+take_samples <- function(samples, rows) {
+  by_row <- setdiff(names(Filter(Negate(is.null), samples)), c("are_counts", "strata_kind"))
+  replace(samples, by_row, lapply(samples[by_row], take_rows, rows))
+}
+
+# An outcome without some `rows`, which its counts then leave out too.
+without_rows <- function(outcome, rows) {
+  labels <- outcome$samples$labels[rows]
+  outcome$n_pos <- outcome$n_pos - sum(labels, na.rm = TRUE)
+  outcome$n_neg <- outcome$n_neg - sum(!labels, na.rm = TRUE)
+  outcome$n_lost <- if (!is.null(outcome$n_lost)) outcome$n_lost - sum(outcome$samples$lost[rows])
+  outcome$samples <- leave_out(outcome$samples, rows)
   outcome
 }
 
 # Rows that lack part of the design are dropped as rows that lack the outcome are.
 drop_rows_without <- function(outcome, lacking) {
-  lost <- outcome$samples$labels[lacking]
-  outcome$n_pos <- outcome$n_pos - sum(lost, na.rm = TRUE)
-  outcome$n_neg <- outcome$n_neg - sum(!lost, na.rm = TRUE)
-  outcome$n_missing <- outcome$n_missing + sum(!is.na(lost))
-  outcome$samples <- leave_out(outcome$samples, lacking)
-  outcome
-}
-
-leave_out <- function(samples, rows) {
-  samples$labels[rows] <- NA
-  samples
-}
-
-take_samples <- function(samples, rows) {
-  by_row <- setdiff(names(Filter(Negate(is.null), samples)), "are_counts")
-  replace(samples, by_row, lapply(samples[by_row], take_rows, rows))
+  outcome$n_missing <- outcome$n_missing + sum(in_use(outcome$samples) & lacking)
+  without_rows(outcome, lacking)
 }
 
 # For a result to keep. data.table sorts and changes the columns of a table in place.
 own_copy <- function(values) if (is_grid(values)) values else rlang::duplicate(values)
 
-read_weights <- function(weights, labels) {
-  if (is.null(weights)) {
-    return(NULL)
-  }
-  if (!has_order(weights) || !describe_scale(marker_scale(weights)) %in% c("a number", "logical")) {
-    fail_argument("weights", "numbers", weights)
-  }
-  weights <- replace(as.double(encode_marker(weights, NULL)), is.na(labels), 0)
-  odd <- weights < 0 | weights > 1e12 | (weights > 0 & weights < 1e-100)
-  if (any(odd)) {
-    fail_argument("weights", "0, or from 1e-100 to 1e12", weights[odd][1])
-  }
-  weights
-}
-
-# The codes follow the groups' values, so that row order changes nothing.
-group_codes <- function(values, what) {
-  if (inherits(values, "integer64")) {
-    values <- as.character(values)
-  } else if (!is.factor(values)) {
-    values <- as.vector(plain_values(values))
-  }
-  distinct <- sort(unique(values[!is_blank(values)]), method = "radix")
+# The distinct values of a column that groups the rows, in an order that ignores the rows'.
+group_levels <- function(values, what) {
+  distinct <- sort(unique(plain_groups(values)[!is_blank(values)]), method = "radix")
   check_spelled_alike(distinct, what)
-  match(values, distinct, nomatch = 1L) - 1L
+  distinct
 }
 
-read_strata <- function(strata, outcome) {
-  if (is.null(strata)) {
-    return(NULL)
+plain_groups <- function(values) {
+  if (inherits(values, "integer64")) {
+    return(as.character(values))
   }
-  codes <- group_codes(strata$values, "strata")
-  labels <- outcome$samples$labels
-  if (!any(codes[which(labels)] %in% codes[which(!labels)])) {
-    fail(
-      "strata",
-      sprintf(
-        "No stratum of %s has both classes of %s.",
-        quote_name(strata$name),
-        quote_name(outcome$name)
-      ),
-      "The strata's effect cannot be told from the outcome's, so there is nothing to test."
-    )
+  if (inherits(values, "haven_labelled")) plain_values(values) else unname(values)
+}
+
+# From 0. A row without a group gets 0 too, and must be left out.
+group_codes <- function(values, levels) {
+  values <- plain_groups(values)
+  is_alike <- identical(class(values), class(levels)) && !is.factor(values)
+  if (!is_alike) {
+    values <- class_text(values)
+    levels <- class_text(levels)
   }
-  codes
+  match(values, levels, nomatch = 1L) - 1L
 }

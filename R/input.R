@@ -1,7 +1,7 @@
 # Turns any call into `markers` (see new_markers()) and a list of `outcomes` (see read_outcome()),
 # each with its `samples` (see new_samples()).
 # `spelled` holds the unevaluated `x` and `y`, which name bare vectors. For `extras`, see
-# read_extras().
+# read_extras(); `design` has the `horizon` and the options of add_design().
 read_input <- function(
   x,
   y,
@@ -11,7 +11,8 @@ read_input <- function(
   negative,
   na_rm,
   extras = list(),
-  assay = NULL
+  assay = NULL,
+  design = list()
 ) {
   check_flag(na_rm)
   if (missing(x)) {
@@ -24,8 +25,16 @@ read_input <- function(
   if (!is.null(assay) && is.null(assays)) {
     fail("argument", "`assay` is for a SummarizedExperiment.")
   }
-  extras <- read_extras(extras, data_of_call(x, y, data))
-  columns <- read_spelling(x, y, data, spelled, unlist(lapply(extras, `[[`, "uses")))
+  table <- data_of_call(x, y, data)
+  if (inherits(table, "grouped_df") && is.null(extras$by)) {
+    tell("groups", "The groups of the data are ignored: all rows are analysed together.")
+  }
+  extras <- read_extras(with_groups(extras, table), table)
+  reserved <- c(
+    unlist(lapply(extras, `[[`, "uses")),
+    if (is.language(design$covariates)) all.vars(design$covariates)
+  )
+  columns <- read_spelling(x, y, data, spelled, reserved)
   n_rows <- common_rows(columns)
   check_extra_rows(extras, n_rows)
   for (extra in extras) {
@@ -35,20 +44,76 @@ read_input <- function(
       }
     }
   }
+  is_by_outcome <- names(extras) == "by" &
+    vapply(extras, `[[`, "", "name") %in% names(columns$outcomes)
+  by_outcome <- vapply(extras[is_by_outcome], `[[`, "", "name")
+  extras <- extras[!is_by_outcome]
   input <- list(
     markers = c(
       new_markers(columns$markers, n_rows),
       list(recipes = columns$marker_recipes, assay = assays)
     ),
-    outcomes = read_outcomes(columns$outcomes, positive, negative, columns$outcome_recipes),
+    outcomes = read_outcomes(columns, positive, negative, design$horizon, by_outcome),
     extras = extras,
     skipped = columns$skipped %||% character()
   )
   if (!na_rm) {
     check_complete(input)
   }
-  input$outcomes <- lapply(input$outcomes, describe_design, extras)
+  input$outcomes <- unlist(
+    lapply(
+      input$outcomes,
+      under_design,
+      extras,
+      design,
+      if (is_container(table)) table$annotations else table,
+      na_rm
+    ),
+    recursive = FALSE
+  )
   input
+}
+
+# The outcome within each group, with the design in its samples.
+under_design <- function(outcome, extras, design, table, na_rm) {
+  for (extra in extras) {
+    outcome <- drop_rows_without(outcome, is_blank(extra$values))
+  }
+  lapply(split_outcome(outcome, extras[names(extras) == "by"]), function(part) {
+    in_group(part, add_design(part, extras, design, table, na_rm))
+  })
+}
+
+# `by_outcome` names the outcomes whose classes are each set against the rest.
+read_outcomes <- function(columns, positive, negative, horizon, by_outcome) {
+  name <- column_names(columns$outcomes)
+  if (anyDuplicated(name) > 0) {
+    fail(
+      "outcome",
+      sprintf("The outcome %s is given twice.", quote_name(name[anyDuplicated(name)]))
+    )
+  }
+  if (!is.null(horizon) && !any(vapply(columns$outcomes, inherits, NA, "Surv"))) {
+    fail("horizon", "`horizon` is for a censored outcome.", "Write Surv(time, event) ~ marker.")
+  }
+  read <- function(values, name, positive, negative) {
+    recipes <- columns$outcome_recipes[names(columns$outcome_recipes) == name]
+    if (inherits(values, "Surv")) {
+      read_follow_ups(values, name, positive, negative, recipes, horizon)
+    } else if (name %in% by_outcome) {
+      each_against_rest(values, name, positive, negative, recipes)
+    } else {
+      list(read_outcome(values, name, positive, negative, recipes))
+    }
+  }
+  outcomes <- Map(
+    read,
+    columns$outcomes,
+    name,
+    per_outcome(positive, name),
+    per_outcome(negative, name)
+  )
+  unlist(unname(outcomes), recursive = FALSE)
 }
 
 data_of_call <- function(x, y, data) {
@@ -169,12 +234,12 @@ check_complete <- function(input) {
   }
 }
 
-# For the analyses of one outcome.
-only_outcome <- function(input, cure = NULL) {
-  if (length(input$outcomes) > 1) {
-    fail("outcome", sprintf("Expected one outcome, not %s.", length(input$outcomes)), cure)
+# For the analyses of one outcome, which `by` and `horizon` can make several of.
+check_one_outcome <- function(input, cure = NULL) {
+  n <- length(unique(vapply(input$outcomes, `[[`, "", "name")))
+  if (n > 1) {
+    fail("outcome", sprintf("Expected one outcome, not %s.", n), cure)
   }
-  input$outcomes[[1]]
 }
 
 check_one_marker <- function(markers, cure = NULL) {

@@ -12,6 +12,7 @@ knit_result <- function(x, ..., options = NULL, inline = FALSE) {
 }
 
 #' @rawNamespace S3method(knitr::knit_print, roc_fit, knit_result)
+#' @rawNamespace S3method(knitr::knit_print, grouped_fit, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, roc_compare, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, roc_boot, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, rroc_fit, knit_result)

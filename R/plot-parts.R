@@ -99,11 +99,34 @@ marker_axis <- function(axis, name, scale) {
   axis(name, n.breaks = 4, labels = function(values) format_marker(values, scale))
 }
 
-# Each class's distribution: a density, or bars for a marker with fixed levels.
-plot_classes <- function(values, labels, name, scale, outcome, weights = NULL) {
+class_legend <- function(outcome) {
   classes <- shorten(c(class_name(outcome$negative), class_name(outcome$positive)), 20)
   classes <- paste(classes, c("(negative)", "(positive)"))
-  classes <- factor(classes, classes)
+  factor(classes, classes)
+}
+
+class_colours <- function(outcome) {
+  classes <- levels(class_legend(outcome))
+  ggplot2::scale_colour_manual(
+    shorten(outcome$name, 24),
+    values = rlang::set_names(colours[c("green", "vermilion")], classes),
+    limits = classes,
+    aesthetics = c("colour", "fill")
+  )
+}
+
+# One plot, or several as one figure.
+stack_plots <- function(plots, ncol = 1) {
+  if (length(plots) == 1) {
+    return(plots[[1]])
+  }
+  patchwork::wrap_plots(plots, ncol = ncol, guides = "collect") +
+    patchwork::plot_annotation(theme = plot_theme())
+}
+
+# Each class's distribution: a density, or bars for a marker with fixed levels.
+plot_classes <- function(values, labels, name, scale, outcome, weights = NULL) {
+  classes <- class_legend(outcome)
   by_class <- list(values[!labels], values[labels])
   weights <- list(weights[!labels], weights[labels])
   levels <- scale_levels(scale)
@@ -117,12 +140,7 @@ plot_classes <- function(values, labels, name, scale, outcome, weights = NULL) {
   ggplot2::ggplot() +
     layers +
     marker_axis(ggplot2::scale_x_continuous, name, scale) +
-    ggplot2::scale_colour_manual(
-      legend,
-      values = rlang::set_names(colours[c("green", "vermilion")], classes),
-      limits = levels(classes),
-      aesthetics = c("colour", "fill")
-    ) +
+    class_colours(outcome) +
     ggplot2::scale_linetype_manual(
       legend,
       values = c("longdash", "solid"),

@@ -11,7 +11,7 @@
 #'   Specificity is `1 - fpr`, so specificities of 0.9 to 1 are `fpr = c(0, 0.1)`.
 #' @param scale `"raw"`; `"rectangle"`, divided by the rectangle's area; or `"mcclish"`, stretched
 #'   so that chance is 0.5 and a perfect marker 1 (McClish 1989).
-#' @return A number, or a named one for each of several markers; `NA` with a message for a marker
+#' @return A number, or a named one for each of several markers or groups; `NA` with a message for a marker
 #'   that cannot be analysed. A partial area says what it is in its attribute `scale`.
 #' @references McClish DK (1989). Analyzing a portion of the ROC curve. *Medical Decision Making* 9,
 #'   190-195.
@@ -40,6 +40,12 @@ roc_area <- function(
   direction = "higher",
   na_rm = TRUE,
   weights = NULL,
+  weight_type = NULL,
+  strata = NULL,
+  covariates = NULL,
+  subject = NULL,
+  horizon = NULL,
+  by = NULL,
   threads = NULL
 ) {
   check_no_dots(...)
@@ -52,26 +58,42 @@ roc_area <- function(
     if (!is.null(y)) {
       fail("argument", "A fit takes no `y`.", "Name a range, as in `fpr = c(0, 0.2)`.")
     }
-    x <- read_saved(x)
-    return(present_areas(areas_of(x$data)$area, x$markers$name, region))
+    fits <- fits_of(read_saved(x))
+    return(present_areas(lapply(fits, function(fit) areas_of(fit$data)$area), fits, region))
   }
   spelled <- list(x = substitute(x), y = substitute(y))
-  extras <- list(weights = rlang::enquo(weights))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
-  data <- roc_data(input, direction)
-  found <- areas_of(data)
-  report_gaps(input, found, data)
-  present_areas(found$area, input$markers$name, region)
+  extras <- rlang::enquos(weights = weights, strata = strata, subject = subject, by = by)
+  design <- list(
+    covariates = covariates,
+    horizon = horizon,
+    weight_type = weight_type,
+    needs_weight_type = FALSE
+  )
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
+  check_one_outcome(input)
+  parts <- lapply(input$outcomes, function(outcome) {
+    list(markers = input$markers, outcome = outcome)
+  })
+  areas <- lapply(input$outcomes, function(outcome) {
+    data <- roc_data(input$markers, outcome, direction)
+    found <- areas_of(data)
+    in_group(outcome, report_gaps(input$markers, outcome, found, data))
+    found$area
+  })
+  present_areas(areas, parts, region)
 }
 
 # A bare number has no printout to say what was dropped.
-report_gaps <- function(input, found, data) {
-  outcome <- input$outcomes[[1]]
-  names <- input$markers$name
-  n_dropped <- count_dropped_rows(input, found, data)
+report_gaps <- function(markers, outcome, found, data) {
+  names <- markers$name
+  n_dropped <- count_dropped_rows(outcome, found, data)
   lost <- which(is.na(found$area))
   if (length(lost) > 0) {
-    notes <- paste0(quote_name(names), ": ", marker_notes(input$markers, outcome, found, n_dropped))
+    notes <- paste0(
+      quote_name(names),
+      ": ",
+      marker_notes(markers, outcome, found, n_dropped, found$area)
+    )
     if (length(lost) == length(names)) {
       fail("one_class", notes[1])
     }
@@ -84,7 +106,13 @@ report_gaps <- function(input, found, data) {
   }
 }
 
-present_areas <- function(areas, names, region) {
+# `areas` has a vector for each of `fits`.
+present_areas <- function(areas, fits, region) {
+  names <- unlist(lapply(fits, function(fit) fit$markers$name))
+  if (length(fits) > 1) {
+    names <- paste0(names, ", ", rep(group_labels(fits), lengths(areas)))
+  }
+  areas <- unlist(areas)
   if (region$scale == "mcclish" && !is_whole_square(region)) {
     note_markers(tell, "below_chance", names, areas < 0.5, "below chance in this range.")
   }

@@ -5,6 +5,9 @@
 #' uncertainty of that choice. The direction stays as in the fit. The band is pointwise: at each
 #' false positive rate it is an interval for the true positive rate.
 #'
+#' Under a design, whole subjects or matched sets are resampled, within large strata, and the weights
+#' and the adjustment are estimated again in every replicate.
+#'
 #' @inheritParams roc_cutoff
 #' @inheritParams roc_area
 #' @inheritParams roc_compare
@@ -35,35 +38,59 @@ roc_boot <- function(
   costs = NULL,
   threshold = NULL,
   prevalence = NULL,
-  conf_level = fit$settings$conf_level,
+  conf_level = NULL,
   stratified = TRUE,
   marker = NULL,
   threads = NULL
 ) {
   check_no_dots(...)
   fit <- check_roc_fit(fit)
-  check_share(conf_level)
-  region <- roc_region(fpr, tpr, scale)
+  settings <- list(
+    n_boot = check_count(n_boot, 20, 1e6),
+    stratified = stratified,
+    conf_level = check_share(conf_level %||% fits_of(fit)[[1]]$settings$conf_level, "conf_level"),
+    prevalence = prevalence,
+    region = roc_region(fpr, tpr, scale)
+  )
   criteria <- roc_criteria(sensitivity, specificity, costs, threshold, prevalence)
+  parts <- lapply(fits_of(fit), function(each) {
+    in_group(each$outcome, boot_fit(each, marker, criteria, settings, threads))
+  })
+  stack <- function(name) vctrs::vec_rbind(!!!lapply(parts, `[[`, name))
+  settings$n_lost <- unlist(lapply(parts, `[[`, "n_lost"))
+  if (max(settings$n_lost) > 0) {
+    tell("lost", describe_lost(settings$n_lost, settings$n_boot))
+  }
+  new_result_table(
+    stack("intervals"),
+    "roc_boot",
+    fit = fit,
+    band = stack("band"),
+    replicates = stack("replicates"),
+    settings = settings
+  )
+}
+
+boot_fit <- function(fit, marker, criteria, settings, threads) {
   chosen <- fit_markers(fit, marker)
   result <- fit$result[chosen, ]
-  too_few <- pmin(result$n_pos, result$n_neg) < 2
+  too_few <- is.na(result$std.error)
   note_markers(
     fail,
     "too_few",
     result$marker,
     too_few,
-    "a bootstrap needs 2 samples in each class."
+    "a bootstrap needs 2 samples in each class, from different subjects."
   )
-  plan <- boot_plan(n_boot, fit$data, stratified)
+  plan <- boot_plan(settings$n_boot, fit$data, settings$stratified)
   n_stored <- as.double(plan$n_boot) * length(criteria$values)
   if (n_stored > 1e7) {
     fail_limit("A bootstrap", 1e7, n_stored, "replicates times cut-offs")
   }
   boots <- lapply(chosen, function(j) {
-    boot_marker(fit, j, region, criteria, conf_level, plan, threads)
+    boot_marker(fit, j, settings$region, criteria, settings$conf_level, plan, threads)
   })
-  stack <- function(part) vctrs::vec_rbind(!!!lapply(boots, `[[`, part))
+  stack <- function(part) with_group(vctrs::vec_rbind(!!!lapply(boots, `[[`, part)), fit$outcome)
   intervals <- stack("intervals")
   is_flat <- is.na(intervals$conf.low[is.na(intervals$criterion)])
   note_markers(
@@ -75,23 +102,11 @@ roc_boot <- function(
   )
   replicates <- stack("replicates")
   n_lost <- tapply(is.na(replicates$area), rep(seq_along(chosen), each = plan$n_boot), sum)
-  if (max(n_lost) > 0) {
-    tell("lost", describe_lost(n_lost, plan$n_boot))
-  }
-  new_result_table(
-    intervals,
-    "roc_boot",
-    fit = fit,
+  list(
+    intervals = intervals,
     band = stack("band"),
     replicates = replicates,
-    settings = list(
-      n_boot = plan$n_boot,
-      n_lost = as.vector(n_lost),
-      stratified = stratified,
-      conf_level = conf_level,
-      prevalence = prevalence,
-      region = region
-    )
+    n_lost = as.vector(n_lost)
   )
 }
 
@@ -134,11 +149,7 @@ boot_marker <- function(fit, j, region, criteria, conf_level, plan, threads) {
   figures <- lapply(found$estimates, `[`, seq_along(term))
   for (column in c("estimate", "conf.low", "conf.high")) {
     cuts <- figures[[column]][term == "threshold"]
-    figures[[column]][term == "threshold"] <- report_thresholds(
-      cuts,
-      fit$markers$scale[[j]],
-      fit$data$lower[j]
-    )
+    figures[[column]][term == "threshold"] <- report_cutoffs(cuts, fit, j)
   }
   if (isTRUE(figures$std.error[1] < 1e-14)) {
     figures$conf.low[1] <- figures$conf.high[1] <- NA
@@ -166,5 +177,6 @@ tidy.roc_boot <- function(x, type = "intervals", ...) {
     return(plain_table(x))
   }
   table <- analysis_of(x, "roc_boot")[[type]]
-  table[table$marker %in% x$marker, ]
+  keys <- intersect(setdiff(names(table), c("conf.low", "conf.high")), names(x))
+  table[!is.na(match_rows(table, x, keys)), ]
 }

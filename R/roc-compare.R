@@ -5,15 +5,18 @@
 #'
 #' @section Pairing:
 #' Markers in one data set are paired by row, and each pair is compared on the rows that have both.
-#' For independent samples, such as one marker in two cohorts, give two fits. The unpaired DeLong
+#' For independent samples, such as one marker in two cohorts, give two fits or use `by`. The unpaired DeLong
 #' statistic is referred to a t distribution with Welch's degrees of freedom; all others to the
-#' normal. A difference with no variance has no test.
+#' normal, unless the samples come in subjects or matched sets. A difference with no variance has no test.
 #'
 #' @inheritParams roc_area
 #' @inheritParams roc_fit
 #' @param x A fit from [roc_fit()], or data in any of the spellings of [rocrange-input].
 #' @param y A second fit, whose markers are each compared with each of the first's; or as in
 #'   [rocrange-input].
+#' @param between For a fit with groups: `"markers"` compares the markers within each group, and
+#'   `"groups"` compares each marker between the groups. The default is `"groups"` for one marker,
+#'   and `"markers"` for several.
 #' @param paired Whether rows are the same samples; `TRUE` or `FALSE`. The default is `TRUE` within
 #'   one data set, and `FALSE` for two fits with different outcomes.
 #' @param alternative `"two.sided"`, or `"greater"` or `"less"` for the first marker's area. The
@@ -25,7 +28,8 @@
 #' @return A tibble of class `roc_compare` with a row for each pair: `marker_a`, `marker_b`, their
 #'   areas `auc_a` and `auc_b`, `estimate` (a minus b), `std.error`, `statistic`, `p.value`,
 #'   `p.adjusted`, `conf.low`, `conf.high`, the samples used (`n_pos`, `n_neg`; if unpaired, of both
-#'   together), `method` and `alternative`. At most 100,000 pairs are compared.
+#'   together), `method` and `alternative`. Between groups or fits, `group_a` and `group_b` name
+#'   them. At most 100,000 pairs are compared.
 #' @family classical ROC functions
 #' @export
 #' @examplesIf requireNamespace("MASS", quietly = TRUE)
@@ -46,6 +50,13 @@ roc_compare <- function(
   direction = "higher",
   na_rm = TRUE,
   weights = NULL,
+  weight_type = NULL,
+  strata = NULL,
+  covariates = NULL,
+  subject = NULL,
+  horizon = NULL,
+  by = NULL,
+  between = NULL,
   paired = NULL,
   alternative = "two.sided",
   reference = NULL,
@@ -69,20 +80,41 @@ roc_compare <- function(
   )
   if (!missing(x) && inherits(x, "roc_fit")) {
     check_only_fit(match.call())
-    fits <- lapply(list(x, y), read_saved)
+    fit <- read_saved(x)
+    other <- read_saved(y)
   } else {
     spelled <- list(x = substitute(x), y = substitute(y))
-    extras <- list(weights = rlang::enquo(weights))
-    input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
-    fits <- list(new_roc_fit(input, direction, threads = threads), NULL)
+    extras <- rlang::enquos(weights = weights, strata = strata, subject = subject, by = by)
+    design <- list(covariates = covariates, horizon = horizon, weight_type = weight_type)
+    input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
+    fit <- fit_roc_curves(input, direction, threads = threads)
+    other <- NULL
   }
-  pairs <- if (is.null(fits[[2]])) {
-    pairs_within(fits[[1]], reference)
+  names <- fit_names(list(substitute(x), substitute(y)))
+  jobs <- comparison_jobs(fit, other, names, between, paired, reference)
+  check_pair_count(sum(vapply(jobs, function(job) length(job$pairs$a), 0)))
+  settings$paired <- jobs[[1]]$paired
+  tables <- lapply(jobs, run_comparison, region, settings, n_boot, threads)
+  table <- vctrs::vec_rbind(!!!tables)
+  table$p.adjusted <- stats::p.adjust(table$p.value, settings$adjust)
+  first <- fits_of(fit)[[1]]
+  n_dropped <- if (is.null(first$data$samples$weights)) {
+    count_dropped(first$outcome, tables[[1]]$n_pos, tables[[1]]$n_neg)
   } else {
-    pairs_between(fits, reference)
+    stats::na.omit(first$result$n_dropped)
   }
-  settings$paired <- is_paired(fits, paired)
-  fits[[2]] <- fits[[2]] %||% fits[[1]]
+  new_result_table(
+    table,
+    "roc_compare",
+    outcome = first$outcome,
+    of_groups = if (is_grouped(fit)) describe_groups(fit$fits),
+    settings = settings,
+    n_dropped = n_dropped
+  )
+}
+
+run_comparison <- function(job, region, settings, n_boot, threads) {
+  fits <- job$fits
   plan <- list(n_boot = 0, seed = c(0L, 0L), stratified = TRUE)
   if (settings$method == "bootstrap") {
     plan <- lapply(fits, function(fit) boot_plan(n_boot, fit$data))[[1]]
@@ -90,10 +122,10 @@ roc_compare <- function(
   found <- cpp_roc_compare(
     fits[[1]]$data,
     fits[[2]]$data,
-    pairs$a,
-    pairs$b,
-    settings$paired,
-    match(alternative, alternatives) - 1L,
+    job$pairs$a,
+    job$pairs$b,
+    job$paired,
+    match(settings$alternative, alternatives) - 1L,
     settings$conf_level,
     region,
     plan,
@@ -101,22 +133,11 @@ roc_compare <- function(
   )
   table <- comparison_table(
     found,
-    fits[[1]]$markers$name[pairs$a],
-    fits[[2]]$markers$name[pairs$b],
+    fits[[1]]$markers$name[job$pairs$a],
+    fits[[2]]$markers$name[job$pairs$b],
     settings
   )
-  n_dropped <- if (is.null(fits[[1]]$data$samples$weights)) {
-    count_dropped(fits[[1]]$outcome, found$n_pos, found$n_neg)
-  } else {
-    stats::na.omit(fits[[1]]$result$n_dropped)
-  }
-  new_result_table(
-    table,
-    "roc_compare",
-    outcome = fits[[1]]$outcome,
-    settings = settings,
-    n_dropped = n_dropped
-  )
+  with_group(with_group(table, list(group = job$sides), after = 2), job)
 }
 
 # In the order of the core's Alternative.
@@ -128,85 +149,6 @@ comparison_method <- function(method, region) {
     fail("argument", "DeLong's method is for the full AUC.", "Use `method = \"bootstrap\"`.")
   }
   method
-}
-
-check_pair_count <- function(n_pairs) {
-  if (n_pairs > 1e5) {
-    fail_limit(
-      "A comparison",
-      1e5,
-      n_pairs,
-      "pairs",
-      "Choose fewer markers, or one as `reference`."
-    )
-  }
-}
-
-pairs_within <- function(fit, reference) {
-  n <- nrow(fit$result)
-  lost <- match(NA, fit$result$auc)
-  if (n < 2 || (n == 2 && !is.na(lost))) {
-    fail(
-      "marker",
-      if (n < 2) {
-        "A comparison needs two markers."
-      } else {
-        paste0(quote_name(fit$result$marker[lost]), ": ", fit$result$note[lost])
-      },
-      if (n < 2) "Write outcome ~ a + b, or give two fits."
-    )
-  }
-  if (!is.null(reference)) {
-    b <- fit_markers(fit, check_choice(reference, fit$result$marker))
-    check_pair_count(n - 1)
-    return(list(a = seq_len(n)[-b], b = rep(b, n - 1)))
-  }
-  check_pair_count(choose(n, 2))
-  list(a = rep(seq_len(n - 1), (n - 1):1), b = sequence((n - 1):1, from = 2:n))
-}
-
-pairs_between <- function(fits, reference) {
-  if (!inherits(fits[[2]], "roc_fit")) {
-    fail_argument("y", "a second fit from roc_fit()", fits[[2]])
-  }
-  outcomes <- lapply(fits, `[[`, "outcome")
-  crossed <- any(outcomes[[1]]$positive %in% outcomes[[2]]$negative) &&
-    any(outcomes[[2]]$positive %in% outcomes[[1]]$negative)
-  if (crossed && outcomes[[1]]$name == outcomes[[2]]$name) {
-    fail("classes", "The positive class of each fit is the negative class of the other.")
-  }
-  if (!is.null(reference)) {
-    fail("argument", "`reference` is for the markers of one fit; here the second fit is it.")
-  }
-  n <- vapply(fits, function(fit) nrow(fit$result), 0)
-  check_pair_count(prod(n))
-  list(a = rep(seq_len(n[1]), each = n[2]), b = rep(seq_len(n[2]), n[1]))
-}
-
-is_paired <- function(fits, paired) {
-  if (!is.null(paired)) {
-    check_flag(paired)
-  }
-  if (is.null(fits[[2]])) {
-    return(paired %||% TRUE)
-  }
-  rows <- lapply(fits, function(fit) fit$data$samples)
-  same_rows <- identical(rows[[1]], rows[[2]])
-  if (same_rows && is.null(paired)) {
-    fail(
-      "argument",
-      "Both fits have the same outcome in every row. Are they the same samples?",
-      "Add `paired = TRUE` or `paired = FALSE`."
-    )
-  }
-  if (!same_rows && isTRUE(paired)) {
-    fail(
-      "data",
-      "The fits cannot be paired by row: their outcomes or weights differ.",
-      "Put both markers in one data frame, and write outcome ~ a + b."
-    )
-  }
-  isTRUE(paired)
 }
 
 comparison_table <- function(found, marker_a, marker_b, settings) {
@@ -224,7 +166,7 @@ comparison_table <- function(found, marker_a, marker_b, settings) {
     "too_few",
     pair,
     is.na(test$std.error),
-    "there is no test: each class needs 2 samples."
+    "there is no test: each class needs 2 samples, from different subjects."
   )
   method <- paste(
     if (settings$paired) "paired" else "unpaired",
@@ -239,7 +181,7 @@ comparison_table <- function(found, marker_a, marker_b, settings) {
     std.error = test$std.error,
     statistic = test$statistic,
     p.value = test$p.value,
-    p.adjusted = stats::p.adjust(test$p.value, settings$adjust),
+    p.adjusted = test$p.value,
     conf.low = test$conf.low,
     conf.high = test$conf.high,
     n_pos = as_count(found$n_pos),

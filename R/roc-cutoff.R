@@ -8,7 +8,9 @@
 #' Shares have Wilson's interval, and likelihood ratios Koopman's score interval, from which the
 #' predictive values at a given prevalence take theirs. They hold for a threshold fixed in advance.
 #' A threshold chosen on the same data flatters its measures; [roc_boot()] shows how much it varies.
-#' With sampling weights only [roc_boot()] gives intervals.
+#' With sampling weights or a design, each share counts as the number of independent samples that
+#' would give its variance (Korn and Graubard 1998). The counts are then weighted, and under `strata`
+#' or `covariates` a threshold is a quantile; see [rocrange-design].
 #'
 #' @inheritParams roc_fit
 #' @param fit A fit from [roc_fit()].
@@ -19,6 +21,7 @@
 #' @param threshold Thresholds to apply: numbers, or values of the marker's own type.
 #' @param prevalence The share of positives where the test will be used, for `costs`, `ppv` and
 #'   `npv`; a number between 0 and 1. The default is the sample's.
+#' @param conf_level The confidence level; the fit's by default.
 #' @param marker Names of the fit's markers; all by default.
 #' @return A tibble with a row for each marker and cut-off: `marker`, `criterion`, `threshold`, the
 #'   `rule` that calls a sample positive, the counts `tp`, `fp`, `tn` and `fn`, the measures
@@ -39,13 +42,20 @@ roc_cutoff <- function(
   costs = NULL,
   threshold = NULL,
   prevalence = NULL,
-  conf_level = fit$settings$conf_level,
+  conf_level = NULL,
   marker = NULL
 ) {
   check_no_dots(...)
   fit <- check_roc_fit(fit)
-  check_share(conf_level)
   criteria <- roc_criteria(sensitivity, specificity, costs, threshold, prevalence)
+  tables <- lapply(fits_of(fit), function(each) {
+    level <- check_share(conf_level %||% each$settings$conf_level, "conf_level")
+    in_group(each$outcome, with_group(cutoff_table(each, criteria, level, marker), each$outcome))
+  })
+  vctrs::vec_rbind(!!!tables)
+}
+
+cutoff_table <- function(fit, criteria, conf_level, marker) {
   chosen <- fit_markers(fit, marker)
   result <- fit$result[chosen, ]
   is_constant <- result$note %in% roc_notes[["constant"]]
@@ -54,7 +64,7 @@ roc_cutoff <- function(
     tell,
     "direction",
     result$marker,
-    result$auc < 0.5 & is.null(threshold),
+    result$auc < 0.5 & criterion_kinds[criteria$kind + 1] != "threshold",
     "the AUC is below 0.5, so its cut-offs are poor.",
     "If the other direction is the expected one, set `direction` in roc_fit()."
   )
@@ -65,10 +75,10 @@ roc_cutoff <- function(
       columns <- list(
         marker = rep(names, length(found$tp)),
         criterion = criteria$labels[found$criterion],
-        threshold = report_thresholds(found$threshold, fit$markers$scale[[j]], fit$data$lower[j]),
+        threshold = report_cutoffs(found$threshold, fit, j),
         rule = describe_rules(fit, j, found$threshold)
       )
-      measures <- measure_columns(found, prevalence, if (fit$data$samples$are_counts) conf_level)
+      measures <- measure_columns(roc_subset(fit$data, j), found, criteria$prevalence, conf_level)
       do.call(as_table, c(columns, measures))
     })
   )
@@ -118,7 +128,7 @@ cost_ratio <- function(costs) {
 # Given thresholds in the numbers that stand for marker `j`.
 criteria_for <- function(criteria, fit, j) {
   if (criterion_kinds[criteria$kind + 1] == "threshold") {
-    criteria$values <- encode_thresholds(criteria$values, fit$markers$scale[[j]], fit$data$lower[j])
+    criteria$values <- encode_cutoffs(criteria$values, fit, j)
   }
   criteria
 }
@@ -128,15 +138,15 @@ find_cutoffs <- function(fit, j, criteria) {
 }
 
 describe_rules <- function(fit, j, thresholds) {
-  values <- marker_values(fit$data, j)
+  values <- cutoff_values(fit, j)
   lower <- fit$data$lower[j]
   describe <- function(threshold) {
     if (is.na(threshold)) {
       return("none")
     }
     paste(
-      if (lower) "<=" else ">=",
-      format_threshold(threshold, values, fit$markers$scale[[j]], lower)
+      paste0(if (rescaled(fit$outcome)[["cutoff"]]) "quantile ", if (lower) "<=" else ">="),
+      format_threshold(threshold, values, cutoff_scale(fit, j), lower)
     )
   }
   # Rounding is checked against the data, which is too slow for a grid of thresholds.
@@ -146,15 +156,15 @@ describe_rules <- function(fit, j, thresholds) {
   vapply(thresholds, describe, "")
 }
 
-# The columns that follow from confusion counts. `conf_level` is NULL for no intervals.
-measure_columns <- function(counts, prevalence, conf_level) {
-  counts <- counts[c("tp", "fp", "tn", "fn")]
-  measures <- cpp_roc_measures(counts, prevalence %||% NA_real_, conf_level %||% NA_real_)
+# The columns that follow from one marker's cut-offs. `prevalence` is NA for the sample's.
+measure_columns <- function(data, cutoffs, prevalence, conf_level) {
+  counts <- cutoffs[c("tp", "fp", "tn", "fn")]
+  measures <- cpp_roc_measures(data, cutoffs, prevalence, conf_level)
   in_sample <- (counts$tp + counts$fn) / Reduce(`+`, counts)
   c(
     counts,
     estimate_columns(measures),
-    list(prevalence = if (is.null(prevalence)) in_sample else rep(prevalence, length(in_sample))),
+    list(prevalence = if (is.na(prevalence)) in_sample else rep(prevalence, length(in_sample))),
     limit_columns(measures)
   )
 }

@@ -3,11 +3,11 @@
 roc_most_resampled <- 5e7
 
 # What every classical binding takes.
-roc_data <- function(input, direction) {
+roc_data <- function(markers, outcome, direction) {
   list(
-    values = input$markers$values,
-    lower = marker_directions(direction, input$markers$name) == "lower",
-    samples = only_outcome(input)$samples
+    values = markers$values,
+    lower = marker_directions(direction, markers$name) == "lower",
+    samples = outcome$samples
   )
 }
 
@@ -22,8 +22,7 @@ n_values <- function(data) as.double(length(data$samples$labels)) * length(data$
 as_count <- function(n) if (all(n <= .Machine$integer.max)) as.integer(n) else n
 
 # For each marker. With weights, the core's class sizes are not numbers of rows.
-count_dropped_rows <- function(input, found, data) {
-  outcome <- input$outcomes[[1]]
+count_dropped_rows <- function(outcome, found, data) {
   if (is.null(data$samples$weights)) {
     return(count_dropped(outcome, found$n_pos, found$n_neg))
   }
@@ -87,7 +86,21 @@ check_roc_fit <- function(fit) {
 
 # A fit has settled its data, so arguments about data would be ignored.
 check_only_fit <- function(call) {
-  about_data <- c("data", "assay", "positive", "negative", "direction", "na_rm", "weights")
+  about_data <- c(
+    "data",
+    "assay",
+    "positive",
+    "negative",
+    "direction",
+    "na_rm",
+    "weights",
+    "weight_type",
+    "strata",
+    "covariates",
+    "subject",
+    "horizon",
+    "by"
+  )
   given <- intersect(names(call), about_data)
   if (length(given) > 0) {
     fail("argument", sprintf("Give %s to roc_fit(), not with a fit.", list_some(quote_name(given))))
@@ -123,9 +136,54 @@ one_fit_marker <- function(fit, marker) {
   chosen
 }
 
+# Marker `j` on the scale of its cut-offs: that `scale`, and its values there.
+cutoff_scale <- function(fit, j) if (!rescaled(fit$outcome)[["cutoff"]]) fit$markers$scale[[j]]
+
+cutoff_values <- function(fit, j, newdata = NULL) {
+  values <- list(marker_values(fit$data, j))
+  new_values <- if (is.null(newdata)) {
+    values
+  } else {
+    read_new_markers(marker_specs(fit$markers, j), newdata)
+  }
+  if (!rescaled(fit$outcome)[["cutoff"]]) {
+    return(new_values[[1]])
+  }
+  scored <- samples_to_score(fit$outcome, fit$data$samples, newdata)
+  design_scores(values, fit$data$samples, "cutoff", fit$data$lower[j], new_values, scored)[[1]]
+}
+
+encode_cutoffs <- function(cutoffs, fit, j) {
+  cutoffs <- encode_thresholds(cutoffs, cutoff_scale(fit, j), fit$data$lower[j])
+  if (rescaled(fit$outcome)[["cutoff"]] && any(is.finite(cutoffs) & (cutoffs < 0 | cutoffs > 1))) {
+    fail(
+      "argument",
+      "Under this design `threshold` must be from 0 to 1.",
+      describe_quantiles(fit$outcome, "cutoff")
+    )
+  }
+  cutoffs
+}
+
+report_cutoffs <- function(cutoffs, fit, j) {
+  report_thresholds(cutoffs, cutoff_scale(fit, j), fit$data$lower[j])
+}
+
 # Says one thing about the markers for which `applies` is TRUE.
 note_markers <- function(signal, kind, names, applies, text, cure = NULL) {
   if (any(applies, na.rm = TRUE)) {
     signal(kind, paste0(list_some(quote_name(names[which(applies)])), ": ", text), cure)
   }
 }
+
+describe_directions <- function(fit) {
+  if (length(unique(fit$data$lower)) == 1) {
+    describe_direction(if (fit$data$lower[1]) "lower" else "higher")
+  }
+}
+
+roc_notes <- c(
+  constant = constant_note,
+  too_few = "There is no interval: each class needs 2 samples, from different subjects.",
+  no_variance = "The estimated variance is zero, so there is no real interval."
+)

@@ -11,14 +11,21 @@
 #' there is no interval.
 #'
 #' @section Weights:
-#' If all weights are whole numbers they are counts: a row with weight 3 is three samples.
-#' Otherwise they are sampling weights, such as inverse probabilities: each row is one independent
-#' sample, the standard error is the linearised one, and the p-value is a Wald test of the AUC's
-#' logit. Their scale then does not matter, so divide whole sampling weights by their sum. Clustered
-#' or stratified survey designs are not allowed for.
+#' Weights are of two types, with very different standard errors. With *counts*, a row with weight 3
+#' is three samples. With *sampling* weights, such as inverse probabilities, each row is one sample,
+#' and the scale of the weights does not matter. Weights that are not all whole are sampling weights,
+#' and hardhat's `frequency_weights()` and `importance_weights()` say their type. For other whole
+#' weights you must give `weight_type`.
+#'
+#' @section Study designs:
+#' See [rocrange-design] for batches, matched sets, covariates, repeated samples, censoring and
+#' subgroups. With strata alone, the p-value is the stratified Mann-Whitney test's. Under the other
+#' designs, and with sampling weights, it is a Wald test of the AUC's logit.
 #'
 #' @inheritParams rocrange-input
+#' @inheritParams rocrange-design
 #' @param weights A column of the data or a numeric vector, with a weight for each row.
+#' @param weight_type `"counts"` or `"sampling"`; see the section on weights.
 #' @param conf_level The confidence level; a number between 0 and 1.
 #' @param interval `"logit"` is symmetric in the AUC's logit and covers best in small samples.
 #'   `"wald"` is the AUC plus and minus a multiple of its standard error, cut at 0 and 1.
@@ -26,7 +33,9 @@
 #'   `std.error`, `conf.low`, `conf.high`, `p.value`, `n_pos`, `n_neg`, `n_dropped` and a `note`.
 #'   `tidy()` has a row for each point of each curve: `marker`, `threshold`, `tp`, `fp`, `tn`, `fn`,
 #'   `tpr`, `fpr`. If the marker has infinite values, no threshold may call all samples negative,
-#'   and that point's is `NA`.
+#'   and that point's is `NA`. `tidy(x, "strata")` has each stratum's class sizes, its own `auc`,
+#'   and the `threshold` in the marker's units there. With `by` or `horizon`, all tables start with
+#'   a column for it.
 #' @references DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more
 #'   correlated receiver operating characteristic curves. *Biometrics* 44, 837-845.
 #' @family classical ROC functions
@@ -47,27 +56,44 @@ roc_fit <- function(
   direction = "higher",
   na_rm = TRUE,
   weights = NULL,
+  weight_type = NULL,
+  strata = NULL,
+  covariates = NULL,
+  subject = NULL,
+  horizon = NULL,
+  by = NULL,
   conf_level = 0.95,
   interval = "logit",
   threads = NULL
 ) {
   check_no_dots(...)
   spelled <- list(x = substitute(x), y = substitute(y))
-  extras <- list(weights = rlang::enquo(weights))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
-  fit <- new_roc_fit(input, direction, conf_level, interval, threads)
-  report_notes(fit$result)
+  extras <- rlang::enquos(weights = weights, strata = strata, subject = subject, by = by)
+  design <- list(covariates = covariates, horizon = horizon, weight_type = weight_type)
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
+  fit <- fit_roc_curves(input, direction, conf_level, interval, threads)
+  report_notes(glance(fit))
   fit
 }
 
-roc_notes <- c(
-  constant = constant_note,
-  too_few = "There is no interval: each class needs 2 samples.",
-  no_variance = "The estimated variance is zero, so there is no real interval."
-)
+fit_roc_curves <- function(
+  input,
+  direction,
+  conf_level = 0.95,
+  interval = "logit",
+  threads = NULL
+) {
+  check_one_outcome(input)
+  # All groups share one copy.
+  input$markers$values <- own_copy(input$markers$values)
+  fit_each_group(input$outcomes, "roc_fits", function(outcome) {
+    new_roc_fit(input$markers, outcome, direction, conf_level, interval, threads)
+  })
+}
 
-new_roc_fit <- function(input, direction, conf_level = 0.95, interval = "logit", threads = NULL) {
-  data <- roc_data(input, direction)
+new_roc_fit <- function(markers, outcome, direction, conf_level, interval, threads) {
+  data <- roc_data(markers, outcome, direction)
+  data$samples <- own_copy(data$samples)
   check_share(conf_level)
   is_wald <- check_choice(interval, c("logit", "wald")) == "wald"
   found <- cpp_roc_summary(
@@ -76,10 +102,8 @@ new_roc_fit <- function(input, direction, conf_level = 0.95, interval = "logit",
     conf_level,
     new_runner(threads, n_values = n_values(data))
   )
-  markers <- input$markers
-  outcome <- input$outcomes[[1]]
-  n_dropped <- count_dropped_rows(input, found, data)
-  note <- marker_notes(markers, outcome, found, n_dropped)
+  n_dropped <- count_dropped_rows(outcome, found, data)
+  note <- marker_notes(markers, outcome, found, n_dropped, found$auc$estimate)
   note[is.na(note) & found$constant] <- roc_notes[["constant"]]
   note[is.na(note) & is.na(found$auc$std.error)] <- roc_notes[["too_few"]]
   note[is.na(note) & found$auc$std.error %in% 0] <- roc_notes[["no_variance"]]
@@ -89,21 +113,24 @@ new_roc_fit <- function(input, direction, conf_level = 0.95, interval = "logit",
   if_readable <- function(counts) replace(as_count(counts), !is.na(markers$problem), NA)
   new_saved(
     list(
-      result = as_table(
-        marker = markers$name,
-        auc = found$auc$estimate,
-        std.error = found$auc$std.error,
-        conf.low = found$auc$conf.low,
-        conf.high = found$auc$conf.high,
-        p.value = found$p.value,
-        n_pos = if_readable(found$n_pos),
-        n_neg = if_readable(found$n_neg),
-        n_dropped = if_readable(n_dropped),
-        note = note
+      result = with_group(
+        outcome = outcome,
+        as_table(
+          marker = markers$name,
+          auc = found$auc$estimate,
+          std.error = found$auc$std.error,
+          conf.low = found$auc$conf.low,
+          conf.high = found$auc$conf.high,
+          p.value = found$p.value,
+          n_pos = if_readable(found$n_pos),
+          n_neg = if_readable(found$n_neg),
+          n_dropped = if_readable(n_dropped),
+          note = note
+        )
       ),
       outcome = outcome_summary(outcome),
       markers = marker_specs(markers),
-      data = lapply(data, own_copy),
+      data = data,
       settings = list(conf_level = conf_level, interval = interval)
     ),
     "roc_fit"
@@ -126,27 +153,44 @@ glance.roc_fit <- function(x, ...) {
 }
 
 #' @rdname roc_fit
+#' @param type `"curve"` or `"strata"`.
+#' @param threshold For `"strata"`, one threshold or a row of [roc_cutoff()]. The default is the best
+#'   by Youden's index.
 #' @export
-tidy.roc_fit <- function(x, ...) {
+tidy.roc_fit <- function(x, type = "curve", ..., threshold = NULL) {
   check_no_dots(...)
   x <- read_saved(x)
-  vctrs::vec_rbind(
-    !!!lapply(fit_markers(x), function(j) {
-      curve <- cpp_roc_curve(roc_subset(x$data, j))
-      n_pos <- curve$tp[length(curve$tp)]
-      n_neg <- curve$fp[length(curve$fp)]
-      as_table(
-        marker = rep(x$markers$name[j], length(curve$tp)),
-        threshold = report_thresholds(curve$threshold, x$markers$scale[[j]], x$data$lower[j]),
-        tp = curve$tp,
-        fp = curve$fp,
-        tn = n_neg - curve$fp,
-        fn = n_pos - curve$tp,
-        tpr = curve$tp / n_pos,
-        fpr = curve$fp / n_neg
-      )
-    })
+  is_curve <- check_choice(type, c("curve", "strata")) == "curve"
+  tables <- lapply(fit_markers(x), function(j) {
+    table <- if (is_curve) curve_table(x, j) else cutoff_by_stratum(x, j, threshold)
+    do.call(as_table, c(list(marker = rep(x$markers$name[j], nrow(table))), table))
+  })
+  with_group(vctrs::vec_rbind(!!!tables), x$outcome)
+}
+
+curve_table <- function(fit, j) {
+  curve <- cpp_roc_curve(roc_subset(fit$data, j))
+  n_pos <- curve$tp[length(curve$tp)]
+  n_neg <- curve$fp[length(curve$fp)]
+  as_table(
+    threshold = report_cutoffs(curve$threshold, fit, j),
+    tp = curve$tp,
+    fp = curve$fp,
+    tn = n_neg - curve$fp,
+    fn = n_pos - curve$tp,
+    tpr = curve$tp / n_pos,
+    fpr = curve$fp / n_neg
   )
+}
+
+cutoff_by_stratum <- function(fit, j, threshold) {
+  values <- marker_values(fit$data, j)
+  lower <- fit$data$lower[j]
+  table <- strata_table(fit$outcome, values, fit$data$samples, lower)
+  cut <- one_threshold(fit, j, threshold)
+  cuts <- in_each_stratum(cut, "cutoff", fit$outcome, values, fit$data$samples, lower)
+  table$threshold <- report_thresholds(cuts, fit$markers$scale[[j]], lower)
+  table
 }
 
 #' @rdname roc_fit

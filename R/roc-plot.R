@@ -1,12 +1,13 @@
 #' Plot ROC curves
 #'
 #' @param object,x A fit from [roc_fit()]; or a result of [roc_boot()], which adds its band.
-#' @param type `"curve"`, or `"density"` for one marker's distribution in each class.
+#' @param type `"curve"`, which overlays markers and groups; `"density"` for one marker's
+#'   distribution in each class; or `"time"` for the AUC at each `horizon` of a censored outcome.
 #' @param fpr,tpr The ranges of an area to shade, as in [roc_area()].
 #' @param scale The scale of that area in the legend, as in [roc_area()].
 #' @param threshold Cut-offs to mark: thresholds, rows of [roc_cutoff()], or `TRUE` for the best by
 #'   Youden's index.
-#' @param marker Names of the markers to draw, at most 8. The default is the 8 best.
+#' @param marker Names of the markers to draw. Of more than 8 curves, the 8 best are drawn.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot.
 #' @family classical ROC functions
@@ -28,10 +29,13 @@ autoplot.roc_fit <- function(
 ) {
   check_no_dots(...)
   object <- read_saved(object)
-  if (check_choice(type, c("curve", "density")) == "density") {
-    return(plot_roc_density(object, one_fit_marker(object, marker), threshold))
-  }
-  plot_curves(object, marker, roc_region(fpr, tpr, scale), threshold)
+  density <- function(fit) plot_roc_density(fit, one_fit_marker(fit, marker), threshold)
+  switch(
+    check_choice(type, c("curve", "density", "time")),
+    curve = plot_curves(object, marker, roc_region(fpr, tpr, scale), threshold),
+    density = stack_plots(lapply(fits_of(object), density)),
+    time = plot_over_time(object, marker)
+  )
 }
 
 #' @rdname autoplot.roc_fit
@@ -40,9 +44,7 @@ autoplot.roc_boot <- function(object, ..., threshold = NULL, marker = NULL) {
   check_no_dots(...)
   object <- read_saved(object)
   analysis <- analysis_of(object, "roc_boot")
-  fit <- analysis$fit
-  fit$result$auc[!fit$result$marker %in% object$marker] <- NA
-  plot_curves(fit, marker, analysis$settings$region, threshold, object)
+  plot_curves(analysis$fit, marker, analysis$settings$region, threshold, object)
 }
 
 #' @rdname autoplot.roc_fit
@@ -53,36 +55,45 @@ plot.roc_fit <- function(x, ...) draw_autoplot(x, ...)
 #' @export
 plot.roc_boot <- function(x, ...) draw_autoplot(x, ...)
 
-plot_curves <- function(fit, marker, region, threshold, boot = NULL) {
-  chosen <- fit_markers(fit, marker)
-  n_markers <- length(chosen)
-  if (n_markers > 8) {
-    chosen <- chosen[order(-fit$result$auc[chosen])[1:8]]
+# Each curve to draw: its `fit`, its marker `j`, its `name`, and its rows of `boot`.
+list_curves <- function(x, marker, boot) {
+  fits <- fits_of(x)
+  groups <- if (is_grouped(x)) group_labels(fits) else ""
+  of_fit <- function(fit, group) {
+    rows <- if (!is.null(boot)) boot[is_of_outcome(boot, fit$outcome), ]
+    chosen <- fit_markers(fit, marker)
+    lapply(chosen[is.null(boot) | fit$markers$name[chosen] %in% rows$marker], function(j) {
+      name <- fit$markers$name[j]
+      label <- paste0(shorten(name, 36), if (nzchar(group)) ", ", shorten(group, 36))
+      list(fit = fit, j = j, name = label, boot = if (!is.null(boot)) rows[rows$marker == name, ])
+    })
   }
+  unlist(unname(Map(of_fit, fits, groups)), recursive = FALSE)
+}
+
+plot_curves <- function(x, marker, region, threshold, boot = NULL) {
+  chosen <- list_curves(x, marker, boot)
+  n_curves <- length(chosen)
+  if (n_curves > 8) {
+    chosen <- chosen[order(-vapply(chosen, function(one) one$fit$result$auc[one$j], 0))[1:8]]
+  }
+  fit <- chosen[[1]]$fit
   keys <- factor(seq_along(chosen))
   for_each <- function(table_of) {
-    vctrs::vec_rbind(
-      !!!Map(
-        function(j, key) {
-          table <- table_of(j)
-          table$key <- rep(key, nrow(table))
-          table
-        },
-        chosen,
-        keys
-      )
-    )
+    with_key <- function(table, key) replace(table, "key", list(rep(key, nrow(table))))
+    vctrs::vec_rbind(!!!Map(with_key, lapply(chosen, table_of), keys))
   }
-  curves <- for_each(function(j) drawn_curve(fit, j))
-  cutoffs <- for_each(function(j) marked_cutoffs(fit, j, threshold))
-  labels <- curve_labels(fit, chosen, region, boot)
+  curves <- for_each(function(one) drawn_curve(roc_subset(one$fit$data, one$j)))
+  cutoffs <- for_each(function(one) marked_cutoffs(one$fit, one$j, threshold))
+  labels <- vapply(chosen, curve_label, "", region)
   if (length(chosen) > 1) {
     rules <- vapply(split(cutoffs$rule, cutoffs$key), list_some, "", most = 2)
     labels <- paste0(labels, ifelse(nzchar(rules), "; marked: ", ""), rules)
   }
   level <- 100 * (attr(boot, "analysis")$settings %||% fit$settings)$conf_level
+  contrasts <- unique(vapply(chosen, function(one) describe_contrast(one$fit$outcome), ""))
   roc_canvas() +
-    (if (!is.null(boot)) band_layer(for_each(function(j) band_of(boot, fit$markers$name[j])))) +
+    (if (!is.null(boot)) band_layer(for_each(function(one) tidy(one$boot, "band")))) +
     (if (!is_whole_square(region)) area_layers(curves, region)) +
     ggplot2::geom_path(
       ggplot2::aes(.data$fpr, .data$tpr, colour = .data$key, linetype = .data$key),
@@ -93,11 +104,26 @@ plot_curves <- function(fit, marker, region, threshold, boot = NULL) {
     series_scales(NULL, levels(keys), labels) +
     ggplot2::coord_equal() +
     ggplot2::labs(
-      title = wrap_text(as_shown(fit$outcome$name), 50),
-      subtitle = wrap_text(describe_contrast(fit$outcome), 60),
+      title = wrap_text(
+        if (is_grouped(x)) as_shown(fit$outcome$name) else describe_outcome(fit$outcome),
+        50
+      ),
+      subtitle = wrap_text(
+        c(if (length(contrasts) == 1) contrasts, describe_adjustment(fit$outcome)),
+        60
+      ),
       caption = wrap_text(
         c(
-          if (n_markers > 8) sprintf("The best 8 of %s markers.", format_count(n_markers)),
+          if (n_curves > 8) {
+            sprintf(
+              "The best 8 of %s %s.",
+              format_count(n_curves),
+              if (is_grouped(x)) "curves" else "markers"
+            )
+          },
+          if (is_matched(fit$data$samples)) {
+            "The AUC compares within the matched sets, the curve across them."
+          },
           if (!is_whole_square(region)) sprintf("Shaded: %s.", describe_region(region)),
           if (!is.null(boot)) sprintf("Pointwise band and intervals: %g%%, by bootstrap.", level),
           if (is.null(boot) && is_whole_square(region)) sprintf("With %g%% intervals.", level)
@@ -108,22 +134,22 @@ plot_curves <- function(fit, marker, region, threshold, boot = NULL) {
     ggplot2::theme(legend.direction = "vertical")
 }
 
-drawn_curve <- function(fit, j) {
-  curve <- cpp_roc_curve(roc_subset(fit$data, j))
+drawn_curve <- function(data) {
+  curve <- cpp_roc_curve(data)
   n_pos <- curve$tp[length(curve$tp)]
   n_neg <- curve$fp[length(curve$fp)]
   rows <- thin_curve(curve$tp / n_pos + curve$fp / n_neg)
   as_table(fpr = curve$fp[rows] / n_neg, tpr = curve$tp[rows] / n_pos)
 }
 
-curve_labels <- function(fit, chosen, region, boot) {
-  names <- fit$markers$name[chosen]
-  areas <- if (!is.null(boot)) {
-    plain_table(boot)[match(names, replace(boot$marker, !is.na(boot$criterion), NA)), ]
+curve_label <- function(curve, region) {
+  result <- curve$fit$result[curve$j, ]
+  areas <- if (!is.null(curve$boot)) {
+    plain_table(curve$boot)[match(NA, curve$boot$criterion), ]
   } else if (is_whole_square(region)) {
-    c(list(estimate = fit$result$auc[chosen]), fit$result[chosen, ])
+    c(list(estimate = result$auc), result)
   } else {
-    list(estimate = cpp_roc_areas(roc_subset(fit$data, chosen), region, new_runner(1))$area)
+    list(estimate = cpp_roc_areas(roc_subset(curve$fit$data, curve$j), region, new_runner(1))$area)
   }
   digits <- if (is_whole_square(region)) 2 else 3
   interval <- sprintf(
@@ -134,16 +160,11 @@ curve_labels <- function(fit, chosen, region, boot) {
   )
   sprintf(
     "%s: %s %s%s",
-    shorten(names, 36),
+    curve$name,
     if (is_whole_square(region)) "AUC" else "area",
     format_fixed(areas$estimate, digits),
     sub(" (NA)", "", interval, fixed = TRUE)
   )
-}
-
-band_of <- function(boot, name) {
-  band <- tidy(boot, "band")
-  band[band$marker == name, ]
 }
 
 # A curve pressed into the rectangle outlines its area there, once it has points on the edges.
@@ -219,16 +240,16 @@ cutoff_layers <- function(cutoffs, labelled) {
 }
 
 plot_roc_density <- function(fit, j, threshold) {
-  values <- marker_values(fit$data, j)
-  weights <- fit$data$samples$weights
-  used <- which(!is.na(values) & !is.na(fit$data$samples$labels) & (weights %||% 1) > 0)
+  values <- cutoff_values(fit, j)
+  weights <- cpp_balanced_weights(marker_values(fit$data, j), fit$data$samples)
+  used <- which(!is.na(values) & !is.na(fit$data$samples$labels) & weights > 0)
   name <- fit$markers$name[j]
   cutoffs <- marked_cutoffs(fit, j, threshold)
   plot_classes(
     values[used],
     fit$data$samples$labels[used],
-    name,
-    fit$markers$scale[[j]],
+    if (rescaled(fit$outcome)[["cutoff"]]) "Quantile among comparable controls" else name,
+    cutoff_scale(fit, j),
     fit$outcome,
     weights[used]
   ) +
@@ -238,7 +259,7 @@ plot_roc_density <- function(fit, j, threshold) {
       colour = "grey25"
     ) +
     ggplot2::labs(
-      title = marker_title(name, fit$outcome$name),
+      title = marker_title(name, describe_outcome(fit$outcome)),
       subtitle = if (nrow(cutoffs) %in% 1:3) {
         paste(
           collapse = "\n",

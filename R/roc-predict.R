@@ -2,7 +2,8 @@
 #'
 #' @param object,x A fit from [roc_fit()].
 #' @param newdata A data frame or matrix with the marker, found by name; or a vector of its values.
-#'   The default is the data of the fit.
+#'   The default is the data of the fit. It also needs the columns of the fit's `strata`,
+#'   `covariates` and `by`.
 #' @param threshold One threshold, or a row of [roc_cutoff()]. The default is the best by Youden's
 #'   index; among several, the middle one.
 #' @param marker The name of the marker to use, if the fit has several; a string.
@@ -20,11 +21,7 @@ predict.roc_fit <- function(object, newdata = NULL, ..., threshold = NULL, marke
   object <- read_saved(object)
   j <- predicting_marker(object, threshold, marker)
   cut <- one_threshold(object, j, threshold)
-  values <- if (is.null(newdata)) {
-    marker_values(object$data, j)
-  } else {
-    read_new_markers(marker_specs(object$markers, j), newdata)[[1]]
-  }
+  values <- cutoff_values(object, j, newdata)
   is_positive <- if (object$data$lower[j]) values <= cut else values >= cut
   if (is.na(cut)) {
     is_positive[!is.na(values)] <- FALSE
@@ -82,13 +79,15 @@ one_threshold <- function(fit, j, threshold) {
 
 # `threshold` is values, or rows of roc_cutoff().
 given_thresholds <- function(fit, j, threshold) {
-  encode <- function(x) encode_thresholds(x, fit$markers$scale[[j]], fit$data$lower[j])
+  encode <- function(x) encode_cutoffs(x, fit, j)
   if (!is.data.frame(threshold)) {
     return(encode(threshold))
   }
   if (!all(c("marker", "threshold") %in% names(threshold))) {
     fail_argument("threshold", "numbers or rows of roc_cutoff()", threshold)
   }
-  cuts <- threshold$threshold[threshold$marker == fit$markers$name[j]]
+  cuts <- threshold$threshold[
+    threshold$marker == fit$markers$name[j] & is_of_outcome(threshold, fit$outcome)
+  ]
   replace(cuts, !is.na(cuts), if (!all(is.na(cuts))) encode(cuts[!is.na(cuts)]))
 }

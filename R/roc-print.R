@@ -9,7 +9,7 @@ print.roc_fit <- function(x, ..., n = 10) {
     if (single) "ROC curve of" else "ROC curves of",
     if (single) as_shown(result$marker) else count_of(nrow(result), "marker"),
     "for",
-    as_shown(x$outcome$name)
+    describe_outcome(x$outcome)
   )
   say(describe_samples(x))
   say()
@@ -33,7 +33,8 @@ print.roc_fit <- function(x, ..., n = 10) {
   say(
     describe_directions(x),
     sprintf(
-      "The interval is DeLong's, on the %s scale.",
+      "The interval %s, on the %s scale.",
+      if (length(describe_design(x$outcome)) > 0) "allows for the design" else "is DeLong's",
       c(logit = "logit", wald = "plain")[[x$settings$interval]]
     )
   )
@@ -45,16 +46,11 @@ describe_samples <- function(fit) {
   c(
     describe_classes(fit$outcome, max(result$n_pos), max(result$n_neg)),
     describe_dropped(fit$outcome, result$n_dropped),
+    describe_design(fit$outcome),
     if (!is.null(fit$data$samples$weights)) {
       if (fit$data$samples$are_counts) "Weights are counts." else "Weights are sampling weights."
     }
   )
-}
-
-describe_directions <- function(fit) {
-  if (length(unique(fit$data$lower)) == 1) {
-    describe_direction(if (fit$data$lower[1]) "lower" else "higher")
-  }
 }
 
 #' @rdname roc_compare
@@ -74,15 +70,17 @@ print.roc_compare <- function(x, ..., n = 20) {
     x$method[1]
   ))
   say(
-    describe_classes(analysis$outcome, max(x$n_pos), max(x$n_neg)),
+    analysis$of_groups %||% describe_classes(analysis$outcome, max(x$n_pos), max(x$n_neg)),
     if (!settings$paired) "The two sides count as independent samples.",
-    if (settings$paired) describe_dropped(analysis$outcome, analysis$n_dropped)
+    if (settings$paired && is.null(analysis$of_groups)) {
+      c(describe_dropped(analysis$outcome, analysis$n_dropped), describe_design(analysis$outcome))
+    }
   )
   say()
   rows <- utils::head(plain_table(x), n)
   say_table(c(
     list(
-      "a - b" = paste(shorten(rows$marker_a, 36), "-", shorten(rows$marker_b, 36)),
+      "a - b" = pair_names(rows),
       a = format_fixed(rows$auc_a),
       b = format_fixed(rows$auc_b),
       difference = format_fixed(rows$estimate)
@@ -101,6 +99,24 @@ print.roc_compare <- function(x, ..., n = 20) {
   invisible(x)
 }
 
+pair_names <- function(rows) {
+  side <- function(letter) shorten(rows[[paste0("marker_", letter)]], 36)
+  pair <- paste(side("a"), "-", side("b"))
+  if (!is.null(rows[["group_a"]])) {
+    between <- paste(shorten(rows$group_a, 30), "-", shorten(rows$group_b, 30))
+    pair <- ifelse(
+      rows$marker_a == rows$marker_b,
+      paste0(side("a"), ": ", between),
+      sprintf("%s (%s)", pair, between)
+    )
+  }
+  groups <- rows[seq_len(match("marker_a", names(rows)) - 1)]
+  if (ncol(groups) == 0) {
+    return(pair)
+  }
+  paste0(vapply(vctrs::vec_chop(groups), describe_group, ""), ": ", pair)
+}
+
 #' @rdname roc_boot
 #' @export
 print.roc_boot <- function(x, ...) {
@@ -110,45 +126,30 @@ print.roc_boot <- function(x, ...) {
   }
   analysis <- attr(x, "analysis")
   settings <- analysis$settings
+  fits <- fits_of(analysis$fit)
   say(
     if (settings$stratified) "Stratified bootstrap" else "Bootstrap",
     sprintf(
       "of the ROC curve for %s, %s",
-      as_shown(analysis$fit$outcome$name),
+      as_shown(fits[[1]]$outcome$name),
       count_of(settings$n_boot, "replicate")
     )
   )
   say(
-    describe_samples(analysis$fit),
+    if (is_grouped(analysis$fit)) describe_groups(fits) else describe_samples(fits[[1]]),
     if (max(settings$n_lost) > 0) describe_lost(settings$n_lost, settings$n_boot)
   )
-  fit <- analysis$fit
-  markers <- unique(x$marker)
-  for (marker in utils::head(markers, 5)) {
-    rows <- plain_table(x)[x$marker == marker, ]
-    term <- ifelse(rows$term == "threshold", sprintf("threshold (%s)", rows$criterion), rows$term)
-    j <- match(marker, fit$markers$name)
-    scale <- if (!identical(fit$markers$scale[[j]]$kind, "ranked")) fit$markers$scale[[j]]
-    digits <- function(values) {
-      is_cut <- rows$term == "threshold" & !is.na(values)
-      cuts <- vapply(
-        values[is_cut],
-        format_threshold,
-        "",
-        marker_values(fit$data, j),
-        scale,
-        fit$data$lower[j]
-      )
-      replace(format_fixed(values), is_cut, cuts)
+  labels <- if (is_grouped(analysis$fit)) paste(",", group_labels(fits)) else ""
+  n_curves <- 0
+  for (k in seq_along(fits)) {
+    rows <- plain_table(x)[is_of_outcome(x, fits[[k]]$outcome), ]
+    for (marker in utils::head(unique(rows$marker), max(0, 5 - n_curves))) {
+      title <- paste0(shorten(marker, 60), labels[k])
+      print_boot_marker(rows[rows$marker == marker, ], fits[[k]], title, settings$conf_level)
     }
-    say()
-    say_table(c(
-      rlang::set_names(list(term), shorten(marker, 60)),
-      list(estimate = digits(rows$estimate)),
-      interval_column(rows, settings$conf_level, digits)
-    ))
+    n_curves <- n_curves + length(unique(rows$marker))
   }
-  say_more(length(markers) - 5, "more marker")
+  say_more(n_curves - 5, "more curve")
   say()
   say(
     if (!is_whole_square(settings$region)) {
@@ -157,7 +158,32 @@ print.roc_boot <- function(x, ...) {
     if (!is.null(settings$prevalence)) {
       sprintf("Predictive values are at a prevalence of %g.", settings$prevalence)
     },
-    describe_directions(analysis$fit)
+    describe_quantiles(fits[[1]]$outcome, "cutoff"),
+    describe_directions(fits[[1]])
   )
   invisible(x)
+}
+
+print_boot_marker <- function(rows, fit, title, conf_level) {
+  term <- ifelse(rows$term == "threshold", sprintf("threshold (%s)", rows$criterion), rows$term)
+  j <- match(rows$marker[1], fit$markers$name)
+  scale <- if (!identical(cutoff_scale(fit, j)$kind, "ranked")) cutoff_scale(fit, j)
+  digits <- function(values) {
+    is_cut <- rows$term == "threshold" & !is.na(values)
+    cuts <- vapply(
+      values[is_cut],
+      format_threshold,
+      "",
+      cutoff_values(fit, j),
+      scale,
+      fit$data$lower[j]
+    )
+    replace(format_fixed(values), is_cut, cuts)
+  }
+  say()
+  say_table(c(
+    rlang::set_names(list(term), title),
+    list(estimate = digits(rows$estimate)),
+    interval_column(rows, conf_level, digits)
+  ))
 }

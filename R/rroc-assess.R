@@ -2,16 +2,28 @@
 
 # For each marker, a row for its restricted and its unrestricted rule. On new data one of those is
 # the chosen rule. Resampling chooses again in every fold, which takes a third row.
-validation_table <- function(model, tests, settings) {
+#
+# Each test has `markers`, their `rules`, and scores_of(rule), which is NA for rows that it does not
+# count. `n_rows` is how many there could be.
+validation_table <- function(model, tests, samples, n_rows, settings) {
   rules <- c("restricted", "unrestricted", if (settings$resampled) "chosen")
-  table <- vctrs::vec_rbind(!!!lapply(rules, assess_rule, model, tests, settings))
+  table <- vctrs::vec_rbind(!!!lapply(rules, assess_rule, model, tests, samples, n_rows, settings))
   table[order(rep(seq_along(model$j), length(rules))), ]
 }
 
-assess_rule <- function(rule, model, tests, settings) {
+assess_rule <- function(rule, model, tests, samples, n_rows, settings) {
   n <- length(model$j)
-  tests <- lapply(tests, function(test) replace(test, "rules", list(pick_rule(test$rules, rule))))
-  found <- cpp_rroc_assess(tests, settings$n_folds, settings$prevalence, settings$conf_level)
+  tests <- lapply(tests, function(test) {
+    rules <- pick_rule(test$rules, rule)
+    list(markers = test$markers, rules = rules, scores = test$scores_of(rules))
+  })
+  found <- cpp_rroc_assess(
+    tests,
+    samples,
+    settings$n_folds,
+    settings$prevalence,
+    settings$conf_level
+  )
   counts <- found$counts
   n_pos <- counts$tp + counts$fn + counts$pos_unclassified
   n_neg <- counts$tn + counts$fp + counts$neg_unclassified
@@ -28,7 +40,7 @@ assess_rule <- function(rule, model, tests, settings) {
     range = describe_ranges(model, pick_rule(model$rules, rule)),
     n_pos = n_pos,
     n_neg = n_neg,
-    n_dropped = round(length(tests[[1]]$samples$labels) - n_pos - n_neg, 9)
+    n_dropped = round(n_rows - n_pos - n_neg, 6)
   )
   measures <- c(found$overall[1], found$in_range, found$overall[-1])
   do.call(as_table, c(about, counts, estimate_columns(measures), limit_columns(measures)))

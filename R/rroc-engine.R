@@ -32,7 +32,7 @@ core_settings <- function(direction, n_perm, min_kept, max_perm = 0, in_full = F
     seed = if (n_perm > 0) draw_seed() else c(0L, 0L),
     with_fwer = in_full,
     with_cv = in_full,
-    with_rules = in_full,
+    with_estimates = in_full,
     path = kernel_path()
   )
 }
@@ -60,17 +60,14 @@ check_min_kept <- function(min_kept, n_samples) {
 }
 
 # What a result keeps of its settings.
-kept_settings <- function(settings, input) {
-  c(
-    settings[c("direction", "n_perm", "min_kept")],
-    list(strata = input$extras$strata$name, verdict = rroc_tests$name[1])
-  )
+kept_settings <- function(settings) {
+  c(settings[c("direction", "n_perm", "min_kept")], list(verdict = rroc_tests$name[1]))
 }
 
 # A row for each marker, in the markers' order. `found` is the core's answer.
 rroc_table <- function(found, markers, outcome) {
   whole <- found$whole
-  note <- marker_notes(markers, outcome, whole)
+  note <- marker_notes(markers, outcome, whole, estimates = whole$auc)
   unreadable <- !is.na(markers$problem)
   if_analysed <- function(values) replace(values, is.na(whole$auc), NA)
   if_readable <- function(values) replace(values, unreadable, NA)
@@ -84,7 +81,8 @@ rroc_table <- function(found, markers, outcome) {
   )
   estimates <- c(
     list(auc = whole$auc),
-    rule_columns(c(found$rules, found["restrict"]), markers$scale),
+    rule_columns(c(found$rules, found["restrict"]), markers$scale, outcome),
+    scale_columns(outcome, length(note)),
     list(
       n_kept = if_analysed(found$best$n_pos + found$best$n_neg),
       rauc = found$best$auc,
@@ -102,14 +100,12 @@ rroc_table <- function(found, markers, outcome) {
   if (anyDuplicated(markers$name) > 0) {
     about$position <- seq_along(note)
   }
-  do.call(
-    as_table,
-    c(
-      samples,
-      test_columns(found, rroc_tests[1, ]),
-      estimates,
-      test_columns(found, rroc_tests[-1, ]),
-      about
-    )
+  columns <- c(
+    samples,
+    test_columns(found, rroc_tests[1, ]),
+    estimates,
+    test_columns(found, rroc_tests[-1, ]),
+    about
   )
+  with_group(do.call(as_table, columns), outcome, after = 1)
 }

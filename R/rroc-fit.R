@@ -32,11 +32,12 @@
 #' 5% level.
 #'
 #' @section Very small p-values:
-#' If no relabelling is as extreme as the data, the p-value is an upper bound, and prints with `<`.
-#' It is \eqn{1/(B + 1)}, or a proven bound if that is smaller. The chance that one part reaches
+#' If no relabelling is as extreme as the data, the p-value prints with `<`. It is the floor
+#' \eqn{1/(B + 1)}, which is the least that \eqn{B} relabellings can show, or a proven upper bound if
+#' that is smaller. The chance that one part reaches
 #' \eqn{|z| \ge t} is at most \eqn{2 \exp(-t^2/2)}, and the bound adds this up over the candidate
 #' parts. For a heavily tied marker, the whole sample's term is Chernoff's bound for its own ties.
-#' No bound is proven within `strata`, so there the limit stays \eqn{1/(B + 1)}.
+#' No bound is proven under `strata`, `covariates` or `subject`, so there the limit stays \eqn{1/(B + 1)}.
 #'
 #' @section The AUC to report:
 #' If `restrict` is `FALSE`, report `auc`. Otherwise report `rauc_cv`, because `rauc` is optimistic:
@@ -50,18 +51,17 @@
 #' many markers adds a bias that only [rroc_validate()] removes.
 #'
 #' @inheritParams rocrange-input
+#' @inheritParams rocrange-design
 #' @param n_perm The number of random relabellings, a whole number up to 100 million. `0` skips the
 #'   tests.
 #' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
 #'   the marker's complete samples. It holds in every relabelling too.
-#' @param strata A column of the data or a vector that gives each row's batch, site or instrument.
-#'   Samples are then relabelled only within their stratum, so a difference between strata does not
-#'   count as evidence. Only the tests change: AUCs and thresholds still pool the strata.
 #' @return An object of class `rroc_fit`. `glance()` gives one row, with the columns of
 #'   [rroc_screen()] less the corrections. `tidy()` gives a row for each candidate: `part`,
 #'   `threshold`, the samples it keeps (`n_kept`, `n_pos`, `n_neg`), the threshold's point on the
 #'   ROC curve (`fpr`, `tpr`), `rauc` and `rzauc` (`NA` if the part lacks a class), whether
-#'   `min_kept` allows it (`eligible`), and whether it is the `optimum`.
+#'   `min_kept` allows it (`eligible`), and whether it is the `optimum`. `tidy(x, "strata")` gives each
+#'   stratum's class sizes, its own `auc`, and the `threshold` and `cutoff` in the marker's units there.
 #' @references Glehr G et al. (2024). Restricting datasets to classifiable samples augments
 #'   discovery of immune disease biomarkers. *Nature Communications* 15.
 #'   \doi{10.1038/s41467-024-49094-3}
@@ -88,18 +88,29 @@ rroc_fit <- function(
   n_perm = 10000,
   min_kept = 0,
   strata = NULL,
+  covariates = NULL,
+  subject = NULL,
+  horizon = NULL,
+  by = NULL,
   threads = NULL
 ) {
   check_no_dots(...)
   spelled <- list(x = substitute(x), y = substitute(y))
-  extras <- list(strata = rlang::enquo(strata))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
-  outcome <- only_outcome(input, "Use rroc_screen() for several.")
-  markers <- input$markers
-  check_one_marker(markers, "Use rroc_screen() for several.")
+  extras <- rlang::enquos(strata = strata, subject = subject, by = by)
+  design <- list(covariates = covariates, horizon = horizon)
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
+  input$outcomes <- relabelled_outcomes(input)
+  check_one_outcome(input, "Use rroc_screen() for several.")
+  check_one_marker(input$markers, "Use rroc_screen() for several.")
   settings <- rroc_settings(input, direction, n_perm, min_kept)
   runner <- new_runner(threads)
+  values <- own_copy(marker_values(input$markers, 1))
+  fit_each_group(input$outcomes, "rroc_fits", function(outcome) {
+    new_rroc_fit(input$markers, values, outcome, settings, runner)
+  })
+}
 
+new_rroc_fit <- function(markers, values, outcome, settings, runner) {
   found <- cpp_rroc_screen(markers$values, outcome$samples, settings, runner)
   row <- rroc_table(found, markers, outcome)
   if (is.na(row$auc)) {
@@ -115,13 +126,13 @@ rroc_fit <- function(
       outcome = outcome_summary(outcome),
       markers = marker_specs(markers),
       rules = kept_rules(found),
-      values = own_copy(marker_values(markers, 1)),
+      values = values,
       samples = own_copy(outcome$samples),
       zauc = found$whole$z,
       exact = found$tests[[1]]$exact,
       is_bound = vapply(found$tests, `[[`, NA, "is_bound"),
       null = sample_null(markers, outcome, settings, runner),
-      settings = kept_settings(settings, input)
+      settings = kept_settings(settings)
     ),
     "rroc_fit"
   )
@@ -154,21 +165,36 @@ glance.rroc_fit <- function(x, ...) {
 }
 
 #' @rdname rroc_fit
+#' @param type `"candidates"` or `"strata"`.
 #' @export
-tidy.rroc_fit <- function(x, ...) {
+tidy.rroc_fit <- function(x, type = "candidates", ...) {
   check_no_dots(...)
   x <- read_saved(x)
-  candidates <- rroc_candidates(x)
-  candidates$threshold <- report_thresholds(candidates$threshold, fit_scale(x))
-  candidates
+  if (check_choice(type, c("candidates", "strata")) == "strata") {
+    table <- strata_table(x$outcome, x$values, x$samples, x$settings$direction == "lower")
+    table$threshold <- report_thresholds(stratum_cuts(x, "range"), fit_scale(x))
+    table$cutoff <- report_thresholds(stratum_cuts(x, "cutoff"), fit_scale(x), chosen_rule(x)$lower)
+  } else {
+    table <- rroc_candidates(x)
+    table$threshold <- report_thresholds(
+      table$threshold,
+      rule_scales(x$markers$scale, x$outcome, "range")[[1]]
+    )
+  }
+  with_group(table, x$outcome)
 }
 
-# Thresholds are in the numbers of `fit$values`.
+# The best range's threshold or the chosen cut-off, in the numbers of `fit$values`.
+stratum_cuts <- function(fit, kind) {
+  rule <- chosen_rule(fit)
+  cut <- if (kind == "range") fit_cut(fit) else rule$cutoff
+  in_each_stratum(cut, kind, fit$outcome, fit$values, fit$samples, kind == "cutoff" && rule$lower)
+}
+
+# Thresholds are on the scale that was searched.
 rroc_candidates <- function(fit) {
   all <- cpp_rroc_candidates(fit$values, fit$samples, fit$settings)
-  called_positive <- function(n_above, n) {
-    (if (fit$settings$direction == "higher") n_above else n - n_above) / n
-  }
+  called_positive <- function(above) if (fit$settings$direction == "higher") above else 1 - above
   part <- part_name(all$part$side)
   as_table(
     part = part,
@@ -176,8 +202,8 @@ rroc_candidates <- function(fit) {
     n_kept = all$part$n_pos + all$part$n_neg,
     n_pos = all$part$n_pos,
     n_neg = all$part$n_neg,
-    fpr = called_positive(all$neg_above, fit$result$n_neg),
-    tpr = called_positive(all$pos_above, fit$result$n_pos),
+    fpr = called_positive(all$fpr),
+    tpr = called_positive(all$tpr),
     rauc = all$part$auc,
     rzauc = all$part$z,
     eligible = all$eligible,

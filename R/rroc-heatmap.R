@@ -3,25 +3,24 @@
 heatmap_calls <- c("predicted positive", "predicted negative", "excluded")
 
 heatmap_tables <- function(screen, newdata, n_best, rule) {
-  outcomes <- as.character(unique(screen[["outcome"]]))
-  lapply(
-    if (length(outcomes) > 0) outcomes else list(NULL),
-    heatmap_table,
-    screen,
-    newdata,
-    n_best,
-    rule
-  )
+  models <- rroc_models(screen, check_count(n_best, 1, .Machine$integer.max))
+  lapply(models, heatmap_table, newdata, rule)
 }
 
-heatmap_table <- function(outcome, screen, newdata, n_best, rule) {
-  model <- rroc_model(screen, outcome, check_count(n_best, 1, .Machine$integer.max))
-  labels <- model_samples(model, newdata)$labels
+heatmap_table <- function(model, newdata, rule) {
+  rule <- pick_rule(model$rules, rule)
+  scored <- model_samples(model, newdata)
+  labels <- scored$labels
   samples <- which(!is.na(labels))
-  values <- lapply(model_values(model, newdata), `[`, samples)
-  codes <- unlist(cpp_rroc_classify(values, pick_rule(model$rules, rule)))
+  values <- model_values(model, newdata)
+  codes <- unlist(lapply(
+    cpp_rroc_classify(rule_scores(model, rule, values, scored), rule),
+    `[`,
+    samples
+  ))
+  values <- lapply(values, `[`, samples)
   each_marker <- function(x) rep(x, each = length(samples))
-  as_table(
+  table <- as_table(
     outcome = rep(model$outcome$name, length(codes)),
     marker = each_marker(model$markers$name),
     rank = each_marker(model$rules$rank),
@@ -30,6 +29,7 @@ heatmap_table <- function(outcome, screen, newdata, n_best, rule) {
     value = as.double(unlist(values)),
     call = factor(codes, c(2, 1, 3), heatmap_calls)
   )
+  with_group(table, model$outcome, after = 1)
 }
 
 plot_heatmap <- function(cells) {
@@ -66,6 +66,6 @@ plot_heatmap <- function(cells) {
         levels(cells$call)
       )
     ) +
-    ggplot2::labs(title = wrap_text(as_shown(cells$outcome[1]), 60)) +
+    ggplot2::labs(title = wrap_text(outcome_labels(cells[1, ]), 60)) +
     plot_theme()
 }

@@ -4,6 +4,10 @@
 #' restricts the marker, a dashed line marks the threshold and the range is shaded, in orange for
 #' HIGH and in blue for LOW.
 #'
+#' Under `strata` or `covariates`, the density and the curve are those of the adjusted marker. The
+#' `"marker"` panel then shows the rule in each of up to 20 batches, or else the range on its own
+#' scale. A fit with groups overlays their ROC curves by default, and draws any other `type` for each.
+#'
 #' @param object,x A fit from [rroc_fit()].
 #' @param type What to draw; a string.
 #'   * `"density"`: the marker in each class.
@@ -30,9 +34,12 @@ autoplot.rroc_fit <- function(object, type = "all", ...) {
     marker = panel_marker,
     rzauc = panel_rzauc
   )
+  if (is_confounded(object$samples)) {
+    panels <- design_panels()
+  }
   type <- check_choice(type, c("all", names(panels), "null"))
   titles <- list(
-    title = marker_title(object$result$marker, object$result$outcome),
+    title = marker_title(object$result$marker, describe_outcome(object$outcome)),
     subtitle = fit_subtitle(object)
   )
   if (type == "null") {
@@ -54,6 +61,23 @@ autoplot.rroc_fit <- function(object, type = "all", ...) {
 
 #' @rdname autoplot.rroc_fit
 #' @export
+autoplot.rroc_fits <- function(object, type = "roc", ...) {
+  fits <- read_saved(object)$fits
+  if (identical(type, "roc")) {
+    check_no_dots(...)
+    return(autoplot(new_grouped_fit(lapply(fits, as_roc_fit), "roc_fits")))
+  }
+  plots <- lapply(fits, autoplot, type, ...)
+  stack_plots(if (type == "all") lapply(plots, patchwork::wrap_elements) else plots, ncol = 2)
+}
+
+as_roc_fit <- function(fit) {
+  markers <- c(fit$markers, list(values = list(fit$values), problem = NA_character_))
+  new_roc_fit(markers, c(fit$outcome, fit["samples"]), fit$settings$direction, 0.95, "logit", 1)
+}
+
+#' @rdname autoplot.rroc_fit
+#' @export
 plot.rroc_fit <- function(x, ...) draw_autoplot(x, ...)
 
 lines_note <- paste(
@@ -62,22 +86,10 @@ lines_note <- paste(
   sep = "\n"
 )
 
-part_colours <- c(high = "#E69F00", low = "#0072B2", all = "#999999")
-
-part_scale <- function(aesthetic) {
-  ggplot2::scale_discrete_manual(
-    aesthetic,
-    name = "Part",
-    values = part_colours,
-    limits = c("high", "low"),
-    labels = c("HIGH", "LOW")
-  )
-}
-
 fit_subtitle <- function(fit) {
   result <- fit$result
   rule <- chosen_rule(fit)
-  positive <- describe_positive(rule$cutoff, rule$lower, fit_scale(fit), fit$values)
+  positive <- describe_positives(rroc_model(fit), rule)
   paste0(
     if (result$n_perm > 0) paste0(fit_p(fit, tests_of(result)[1, ]), ". "),
     if (result$restrict) {
@@ -93,37 +105,9 @@ fit_subtitle <- function(fit) {
       sprintf("No restriction earns its price\nAUC %s", format_fixed(result$auc, 2))
     },
     ". Called positive: ",
-    positive
+    positive,
+    sprintf("\n%s", describe_adjustment(fit$outcome))
   )
-}
-
-# The marker's informative range, from and to.
-kept_range <- function(fit) {
-  if (fit$result$part == "low") c(-Inf, fit_cut(fit)) else c(fit_cut(fit), Inf)
-}
-
-shade <- function(fit, x, y) {
-  if (!fit$result$restrict) {
-    return(NULL)
-  }
-  ggplot2::annotate(
-    "rect",
-    xmin = x[1],
-    xmax = x[2],
-    ymin = y[1],
-    ymax = y[2],
-    fill = part_colours[[fit$result$part]],
-    alpha = 0.18
-  )
-}
-
-threshold_line <- function(fit, line, ...) {
-  if (fit$result$restrict) line(..., linetype = "dashed", colour = "grey25")
-}
-
-cutoff_line <- function(fit, line, intercept) {
-  cutoff <- chosen_rule(fit)$cutoff
-  if (is.finite(cutoff)) do.call(line, rlang::set_names(list(cutoff), intercept))
 }
 
 # The cut between the same two values as the cut-off, which places it on the curve.
@@ -135,21 +119,16 @@ cutoff_point <- function(fit, candidates) {
   ggplot2::geom_point(ggplot2::aes(.data$fpr, .data$tpr), at, size = 2)
 }
 
-fit_limits <- function(fit) cpp_rroc_limits(fit$values, fit$samples, fit$settings$min_kept)
-
-thinned <- function(candidates) {
-  rows <- c(thin_curve(candidates$fpr + candidates$tpr), which(candidates$optimum))
-  candidates[sort(unique(rows)), ]
-}
-
 panel_density <- function(fit, candidates) {
   rows <- fit_rows(fit)
+  weights <- cpp_balanced_weights(fit$values, fit$samples)
   plot_classes(
     fit$values[rows],
     fit$samples$labels[rows],
     fit$result$marker,
     fit_scale(fit),
-    fit$outcome
+    fit$outcome,
+    weights[rows]
   ) +
     shade(fit, kept_range(fit), c(-Inf, Inf)) +
     threshold_line(fit, ggplot2::geom_vline, xintercept = fit_cut(fit)) +
@@ -196,17 +175,10 @@ panel_rzauc <- function(fit, candidates) {
     )
   )
   best <- candidates[candidates$optimum, ]
-  break_even <- fit_limits(fit)[[fit$settings$verdict]]$break_even
   ggplot2::ggplot(curves, ggplot2::aes(.data$fpr, .data$rzauc)) +
-    ggplot2::geom_hline(yintercept = 0, colour = "grey70") +
-    ggplot2::geom_hline(yintercept = c(-1, 1) * break_even, linetype = "dotted") +
-    (if (nrow(curves) > 2) ggplot2::geom_path(ggplot2::aes(colour = .data$part))) +
+    rzauc_layers(fit, curves, best) +
     threshold_line(fit, ggplot2::geom_vline, xintercept = best$fpr) +
-    ggplot2::geom_point(data = best, size = 2) +
-    fpr_axis() +
-    part_scale("colour") +
-    ggplot2::labs(y = "rzAUC") +
-    plot_theme()
+    fpr_axis()
 }
 
 panel_null <- function(fit) {

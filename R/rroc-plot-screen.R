@@ -3,8 +3,8 @@
 #' @param object,x A screen from [rroc_screen()], or some of its rows.
 #' @param type A string.
 #'   * `"evidence"`: each marker's verdict, `p.value`, against its classical p-value, with the best
-#'     named. Markers above the diagonal gain from restriction, and a triangle is a p-value that is
-#'     only an upper bound. A screen without tests shows the rAUC against the AUC. Its table is the
+#'     named. Markers above the diagonal gain from restriction, and a triangle is a p-value at
+#'     the floor or a bound. A screen without tests shows the rAUC against the AUC. Its table is the
 #'     screen as a plain tibble.
 #'   * `"heatmap"`: how the best markers' rules call each sample. Its table has a row for each
 #'     marker and `sample` (a row number), with the true `class`, the `value` and the `call`.
@@ -41,11 +41,7 @@ autoplot.rroc_screen <- function(
   } else {
     evidence_plots(object, check_count(n_best %||% 8, 0, 100, "n_best"))
   }
-  if (length(plots) == 1) {
-    return(plots[[1]])
-  }
-  patchwork::wrap_plots(plots, ncol = 1, guides = "collect") +
-    patchwork::plot_annotation(theme = plot_theme())
+  stack_plots(plots)
 }
 
 #' @rdname autoplot.rroc_screen
@@ -84,6 +80,7 @@ evidence_plots <- function(object, n_labels) {
     fail("data", "The screen has no analysed markers to plot.")
   }
 
+  rows$outcome <- outcome_labels(rows)
   lapply(unique(rows$outcome), function(outcome) {
     plot_evidence(rows[rows$outcome == outcome, ], n_labels)
   })
@@ -95,12 +92,15 @@ plot.rroc_screen <- function(x, ...) draw_autoplot(x, ...)
 
 verdict_kinds <- c("not significant", "whole range", "restricted")
 
+# A p-value that was rounded to 0 is drawn a little beyond the others.
+evidence <- function(p) -log10(replace(p, p == 0, min(p[p > 0], 0.01, na.rm = TRUE) / 10))
+
 plot_evidence <- function(rows, n_labels) {
   verdict <- tests_of(rows)[1, ]
   tested <- !anyNA(rows[[verdict$p]])
   rows <- rows[order(rows[[verdict$p]]), ]
-  rows$x <- if (tested) -log10(rows$p_global) else rows$auc
-  rows$y <- if (tested) -log10(rows[[verdict$p]]) else rows$rauc
+  rows$x <- if (tested) evidence(rows$p_global) else rows$auc
+  rows$y <- if (tested) evidence(rows[[verdict$p]]) else rows$rauc
   rows$kind <- verdict_kinds[1 + (rows[[verdict$q]] < 0.05 | !tested) * (1 + rows$restrict)]
   rows$is_bound <- (rows[["p_is_bound"]] %||% FALSE) %in% TRUE
   top <- max(1, rows$x, rows$y)
@@ -118,7 +118,7 @@ plot_evidence <- function(rows, n_labels) {
       x = if (tested) "Classical evidence, -log10(p_global)" else "AUC",
       y = if (tested) sprintf("Evidence, -log10(%s)", verdict$p) else "In-sample rAUC",
       caption = if (any(rows$is_bound)) {
-        "Triangles: the p-value is a bound, so the evidence is at least this."
+        "Triangles: no relabelling was as extreme, so the p-value is the floor or a bound."
       }
     ) +
     plot_theme()

@@ -46,10 +46,11 @@ performance_note <- "Filled: the chosen rule. Measures of all samples count the 
 
 marker_keys <- function(rows, width = 30) {
   keys <- shorten(rows$marker, width)
-  if (length(unique(rows$outcome)) > 1) {
-    keys <- paste0(keys, "\n(", shorten(rows$outcome, width), ")")
+  outcomes <- outcome_labels(rows)
+  if (length(unique(outcomes)) > 1) {
+    keys <- paste0(keys, "\n", shorten(outcomes, width + 10))
   }
-  id <- paste(rows$outcome, rows$marker)
+  id <- paste(outcomes, rows$marker)
   factor(id, unique(id), make.unique(keys[!duplicated(id)]))
 }
 

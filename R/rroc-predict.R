@@ -24,8 +24,15 @@ predict.rroc_fit <- function(object, newdata = NULL, ..., rule = "chosen") {
   check_no_dots(...)
   object <- read_saved(object)
   model <- rroc_model(object)
+  rule <- pick_rule(model$rules, rule)
+  scores <- rule_scores(
+    model,
+    rule,
+    model_values(model, newdata),
+    samples_to_score(model$outcome, model$data$samples, newdata)
+  )
   structure(
-    cpp_rroc_classify(model_values(model, newdata), pick_rule(model$rules, rule))[[1]],
+    cpp_rroc_classify(scores, rule)[[1]],
     levels = levels(class_factor(NA, model$outcome, "unclassifiable")),
     class = "factor"
   )

@@ -19,14 +19,20 @@ limits_of <- function(rows, measure) {
 #' @export
 print.rroc_validation <- function(x, ...) {
   x <- read_saved(x)
-  if (!is_whole_result(x) || ...length() > 0) {
+  if (
+    !is_whole_result(x) ||
+      ...length() > 0 ||
+      anyDuplicated(paste(outcome_labels(x), x$rank, x$rule))
+  ) {
     return(print_plain(x, ...))
   }
   analysis <- attr(x, "analysis")
   settings <- analysis$settings
-  for (outcome in analysis$outcomes) {
-    rows <- x[x$outcome == outcome$name, ]
-    if (nrow(rows) > 0) print_validated_outcome(rows, outcome, settings)
+  for (k in seq_along(analysis$outcomes)) {
+    rows <- x[is_of_outcome(x, analysis$outcomes[[k]]), ]
+    if (nrow(rows) > 0) {
+      print_validated_outcome(rows, analysis$outcomes[[k]], settings, analysis$scales[[k]])
+    }
   }
   say(
     sprintf(
@@ -37,9 +43,17 @@ print.rroc_validation <- function(x, ...) {
     if (!is.na(settings$prevalence)) {
       sprintf("Predictive values are at a prevalence of %g.", settings$prevalence)
     },
-    if (!is.null(settings$strata)) {
-      "The figures pool the strata, so a difference between those counts as skill."
+    if (any(x$rule == "unrestricted" & x$classifiable < 1 - 1e-9, na.rm = TRUE)) {
+      "Where the training samples had only one value or one class, even the unrestricted rule classifies nobody."
     },
+    describe_quantiles(analysis$outcomes[[1]], "range"),
+    if (length(analysis$unseen) > 0) {
+      sprintf(
+        "In new strata (%s), quantiles are among their own samples.",
+        list_some(as_shown(analysis$unseen), 4)
+      )
+    },
+    settings$caveat,
     if (is_by_rank(settings)) {
       c(by_rank_note, "The percentage says how often that was the marker named.")
     }
@@ -69,7 +83,7 @@ with_interval <- function(rows, measure) {
   trimws(paste0(digits(rows[[measure]]), ifelse(is.na(limits[[1]]), "", interval)))
 }
 
-print_validated_outcome <- function(rows, outcome, settings) {
+print_validated_outcome <- function(rows, outcome, settings, scales) {
   single <- length(unique(rows$rank)) == 1
   say(
     "Validation of",
@@ -86,11 +100,13 @@ print_validated_outcome <- function(rows, outcome, settings) {
       as_shown(rows$marker[1])
     },
     "for",
-    as_shown(outcome$name),
+    describe_outcome(outcome),
+    describe_adjustment(outcome),
     describe_validation(settings)
   )
   say(
     describe_classes(outcome, max(rows$n_pos), max(rows$n_neg)),
+    if (!is.null(outcome$horizon)) "These counts are weighted, to make up for censoring.",
     if (max(rows$n_dropped) > 0) {
       sprintf(
         "Left out %s%s for lack of the marker or a class.",
@@ -101,7 +117,7 @@ print_validated_outcome <- function(rows, outcome, settings) {
   )
   say()
   if (single) {
-    print_one_validation(rows, settings)
+    print_one_validation(rows, settings, scales[[as.character(rows$rank[1])]])
   } else {
     print_many_validations(rows, settings)
   }
@@ -109,7 +125,7 @@ print_validated_outcome <- function(rows, outcome, settings) {
 }
 
 # The chosen rule comes first.
-print_one_validation <- function(rows, settings) {
+print_one_validation <- function(rows, settings, scale) {
   rows <- rows[order(!rows$chosen), ]
   first <- rows[1, ]
   if (first$chosen) {
@@ -129,7 +145,7 @@ print_one_validation <- function(rows, settings) {
   ))
   cells <- confusion_table(first)
   counts <- split(
-    format_fixed(cells$n, as.numeric(settings$resampled)),
+    format_fixed(cells$n, as.numeric(settings$resampled || any(cells$n != round(cells$n)))),
     factor(cells$truth, unique(cells$truth))
   )
   names(counts) <- paste("truly", shorten(names(counts), 20))
@@ -140,11 +156,11 @@ print_one_validation <- function(rows, settings) {
   ))
   if (settings$resampled && "restricted" %in% rows$rule) {
     say()
-    say(describe_stability(rows[rows$rule == "restricted", ]))
+    say(describe_stability(rows[rows$rule == "restricted", ], scale))
   }
 }
 
-describe_stability <- function(row) {
+describe_stability <- function(row, scale) {
   c(
     sprintf(
       "The best range was on the same side in %.0f%% of bootstrap samples.",
@@ -152,7 +168,7 @@ describe_stability <- function(row) {
     ),
     if (!is.na(row$threshold_low)) {
       limits <- format_interval(row$threshold_low, row$threshold_high, function(x) {
-        format_marker(x, NULL, 5)
+        format_marker(x, if (!identical(scale$kind, "ranked")) scale, 5)
       })
       sprintf("Its threshold was mostly %s.", limits)
     }

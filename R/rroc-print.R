@@ -2,10 +2,11 @@
 print.rroc_fit <- function(x, ...) {
   x <- read_saved(x)
   result <- x$result
-  say("Restricted ROC of", as_shown(result$marker), "for", as_shown(result$outcome))
+  say("Restricted ROC of", as_shown(result$marker), "for", describe_outcome(x$outcome))
   say(
     describe_classes(x$outcome, result$n_pos, result$n_neg),
-    describe_dropped(x$outcome, result$n_dropped)
+    describe_dropped(x$outcome, result$n_dropped),
+    describe_design(x$outcome)
   )
   say()
   say(describe_verdict(x), describe_rule(x))
@@ -27,16 +28,46 @@ print.rroc_fit <- function(x, ...) {
       "Report the AUC of all samples."
     },
     describe_tests(x),
-    describe_strata(x$settings)
+    describe_quantiles(x$outcome),
+    if (!is.null(x$outcome$design$strata) && is.null(x$outcome$design$covariates)) {
+      "tidy(x, \"strata\") gives the rule in the marker's units."
+    },
+    x$settings$caveat
   )
   invisible(x)
 }
+
+#' @export
+print.rroc_fits <- function(x, ...) {
+  x <- read_saved(x)
+  result <- glance(x)
+  first <- x$fits[[1]]
+  say("Restricted ROC of", as_shown(result$marker[1]), "for", as_shown(first$outcome$name))
+  say(describe_groups(x$fits))
+  say()
+  rules <- vctrs::vec_rbind(
+    !!!lapply(rroc_models(x), function(model) list2DF(describe_chosen_rules(model)))
+  )
+  say_table(c(
+    list(group = group_labels(x$fits)),
+    if (first$settings$n_perm > 0) list(p.value = format_p(result$p.value, result$p_is_bound)),
+    rule_summary(result, rules)
+  ))
+  say()
+  say(describe_direction(first$settings$direction), columns_note, describe_quantiles(first$outcome))
+  invisible(x)
+}
+
+columns_note <- c(
+  "A rule classifies the samples in `range`, and calls those in `positive` positive.",
+  "rauc_cv is a restricted range's cross-validated AUC, and above 0.5 means skill."
+)
 
 describe_range <- function(fit, name = as_shown(fit$result$marker)) {
   if (fit$result$part == "all") {
     return("the whole range")
   }
-  paste(name, describe_kept(fit$rules$restricted$side, fit_cut(fit), fit_scale(fit), fit$values))
+  paste(name, describe_ranges(rroc_model(fit), fit$rules$restricted))
 }
 
 describe_verdict <- function(fit) {
@@ -79,22 +110,14 @@ describe_rule <- function(fit) {
     },
     if (!is.na(rule$cutoff)) {
       sprintf(
-        "%s positive samples have %s values, and it calls those %s positive.",
+        "%s%s positive samples have %s values, and it calls %s positive.",
         if (result$restrict) "In that range," else "Here",
+        if (!result$restrict && result$auc == 0.5) " some" else "",
         if (rule$lower) "lower" else "higher",
-        describe_positive(rule$cutoff, rule$lower, fit_scale(fit), fit$values)
+        sub("^(?=[<>])", "those ", describe_positives(rroc_model(fit), rule), perl = TRUE)
       )
     }
   )
-}
-
-describe_strata <- function(settings) {
-  if (!is.null(settings$strata)) {
-    c(
-      sprintf("Samples were relabelled within %s.", quote_name(shorten(settings$strata, 40))),
-      "Only the p-values allow for that: a difference between strata still raises every AUC."
-    )
-  }
 }
 
 untested_note <- "No tests were run (n_perm = 0)."
@@ -113,7 +136,7 @@ describe_tests <- function(fit) {
         if (fit$exact) "all ",
         count_of(n_perm, if (fit$exact) "relabelling" else "random relabelling")
       ),
-      if (isTRUE(fit$result[["p_is_bound"]])) "; none was as extreme, so it is a bound" else ""
+      if (isTRUE(fit$result[["p_is_bound"]])) ", of which none was as extreme" else ""
     ),
     sprintf("Taken alone, %s.", list_some(sprintf("the %s test gives %s", others$label, alone)))
   )
@@ -134,16 +157,16 @@ print.rroc_screen <- function(x, ..., n = 10) {
   ) {
     return(print_plain(x, ..., n = if (!missing(n)) n))
   }
-  for (outcome in analysis$outcomes) {
-    rows <- plain_table(x)[x$outcome == outcome$name, ]
-    if (nrow(rows) > 0) print_screen_outcome(rows, outcome, analysis, n)
+  for (k in seq_along(analysis$outcomes)) {
+    rows <- plain_table(x)[is_of_outcome(x, analysis$outcomes[[k]]), ]
+    if (nrow(rows) > 0) print_screen_outcome(rows, k, analysis, n)
   }
   say(
     describe_direction(analysis$settings$direction, analysis$markers$name),
-    "A marker's rule classifies the samples in `range`, and calls those in `positive` positive.",
-    "rauc_cv is a restricted range's cross-validated AUC, and above 0.5 means skill;",
+    columns_note,
     "rroc_validate() also allows for picking the best marker.",
-    describe_strata(analysis$settings),
+    describe_quantiles(analysis$outcomes[[1]]),
+    analysis$settings$caveat,
     if (length(analysis$skipped) > 0) {
       sprintf("Left out for their type: %s.", list_some(quote_name(analysis$skipped), max(n, 2)))
     },
@@ -152,13 +175,15 @@ print.rroc_screen <- function(x, ..., n = 10) {
   invisible(x)
 }
 
-print_screen_outcome <- function(rows, outcome, analysis, n) {
+print_screen_outcome <- function(rows, k, analysis, n) {
+  outcome <- analysis$outcomes[[k]]
   settings <- analysis$settings
   n_gappy <- sum(rows$n_dropped > outcome$n_missing, na.rm = TRUE)
-  say("Restricted ROC screen of", count_of(nrow(rows), "marker"), "for", as_shown(outcome$name))
+  say("Restricted ROC screen of", count_of(nrow(rows), "marker"), "for", describe_outcome(outcome))
   say(
     describe_classes(outcome),
     describe_dropped(outcome),
+    describe_design(outcome),
     if (n_gappy > 0) {
       sprintf(
         "%s lost up to %s to missing values.",
@@ -169,7 +194,7 @@ print_screen_outcome <- function(rows, outcome, analysis, n) {
   )
   say(if (settings$n_perm > 0) describe_hits(rows) else untested_note)
   say()
-  say_table(screen_columns(utils::head(rows, n), outcome, analysis))
+  say_table(screen_columns(utils::head(rows, n), k, analysis))
   say_more(nrow(rows) - n, "more marker")
   say_notes(rows, n)
   say()
@@ -186,30 +211,32 @@ describe_hits <- function(rows) {
   )
 }
 
-screen_columns <- function(rows, outcome, analysis) {
+screen_columns <- function(rows, k, analysis) {
   verdict <- tests_of(rows)[1, ]
+  rules <- list(range = rep("NA", nrow(rows)), positive = rep("NA", nrow(rows)))
+  analysed <- which(!is.na(rows$part))
+  if (length(analysed) > 0) {
+    described <- describe_chosen_rules(screen_model(rule_rows(rows), analysis, k))
+    rules <- Map(replace, rules, list(analysed), described)
+  }
   c(
     list(marker = shorten(rows$marker, 80)),
     if (analysis$settings$n_perm > 0) {
       lapply(rows[c(verdict$p, verdict$q)], format_p, rows[["p_is_bound"]] %||% FALSE)
     },
+    rule_summary(rows, rules)
+  )
+}
+
+rule_summary <- function(rows, rules) {
+  c(
     list(auc = format_fixed(rows$auc, 2)),
-    describe_chosen_rules(rows, outcome, analysis),
+    lapply(rules, sub, pattern = "quantile ", replacement = ""),
     list(rauc_cv = ifelse(rows$restrict %in% TRUE, format_fixed(rows$rauc_cv, 2), ""))
   )
 }
 
-describe_chosen_rules <- function(rows, outcome, analysis) {
-  columns <- list(range = rep("NA", nrow(rows)), positive = rep("NA", nrow(rows)))
-  analysed <- which(!is.na(rows$part))
-  if (length(analysed) == 0) {
-    return(columns)
-  }
-  model <- rroc_model(as_screen(rows, analysis), outcome$name)
+describe_chosen_rules <- function(model) {
   rule <- pick_rule(model$rules, "chosen")
-  columns$range[analysed] <- describe_ranges(model, rule)
-  columns$positive[analysed] <- unlist(
-    Map(describe_positive, rule$cutoff, rule$lower, model$markers$scale, known_values(model))
-  )
-  columns
+  list(range = describe_ranges(model, rule), positive = describe_positives(model, rule))
 }

@@ -3,13 +3,25 @@
 validate_by_resampling <- function(model, settings, threads) {
   data <- training_data(model)
   check_as_found(model)
-  n_smaller <- min(model$outcome$n_pos, model$outcome$n_neg)
+  model$rules <- model$found
+  n_units <- vapply(model_values(model, NULL), cpp_most_folds, 0L, data$samples)
+  n_smaller <- min(n_units)
   if (n_smaller < settings$n_folds) {
     fail(
       "too_few",
       sprintf(
-        "The smaller class has %s, too few for %s folds.",
-        count_of(n_smaller, "sample"),
+        "The smaller class has %s with a value of %s, too few for %s folds.",
+        count_of(
+          n_smaller,
+          if (is_matched(data$samples)) {
+            "matched set"
+          } else if (is.null(data$samples$subjects)) {
+            "sample"
+          } else {
+            "subject"
+          }
+        ),
+        quote_name(model$markers$name[which.min(n_units)]),
         settings$n_folds
       ),
       if (n_smaller > 1) sprintf("Use `n_folds = %s`.", n_smaller)
@@ -32,7 +44,9 @@ validate_by_resampling <- function(model, settings, threads) {
     progress("cross-validation", (i - 1) / length(held_out))
     test_fold(model, held_out[[i]], core, threads)
   })
-  table <- validation_table(model, tests, settings)
+  outcome <- model$outcome
+  n_rows <- sum(in_use(data$samples)) + outcome$n_missing + outcome$n_other
+  table <- validation_table(model, tests, data$samples, n_rows, settings)
   share_of_folds <- function(holds) {
     rowMeans(matrix(vapply(tests, holds, model$j > 0), length(model$j)))
   }
@@ -48,18 +62,16 @@ validate_by_resampling <- function(model, settings, threads) {
 
 # Resampling judges the search, so it has nothing to say of a rule that the search did not give.
 check_as_found <- function(model) {
-  is_rounding <- function(shown, exact) {
-    identical(shown, exact) || shown %in% c(round(exact, 0:15), signif(exact, 1:15))
+  values <- model_values(model, NULL)
+  calls_of <- function(rules, rule) {
+    rule <- pick_rule(rules, rule)
+    cpp_rroc_classify(rule_scores(model, rule, values, model$data$samples), rule)
   }
+  # Rounding may move a few samples.
+  is_alike <- function(shown, found) !isTRUE(mean(shown != found, na.rm = TRUE) > 0.05)
   is_same <- model$rules$restrict == model$found$restrict
   for (rule in c("restricted", "unrestricted")) {
-    shown <- model$rules[[rule]]
-    found <- model$found[[rule]]
-    is_same <- is_same &
-      shown$side == found$side &
-      shown$lower == found$lower &
-      mapply(is_rounding, shown$threshold, found$threshold) &
-      mapply(is_rounding, shown$cutoff, found$cutoff)
+    is_same <- is_same & mapply(is_alike, calls_of(model$rules, rule), calls_of(model$found, rule))
   }
   if (!all(is_same)) {
     fail(
@@ -81,14 +93,31 @@ test_fold <- function(model, held_out, core, threads) {
   screen <- function(values, core) cpp_rroc_screen(values, training, core, quiet_runner(threads))
   j <- best_first(list(screen(data$values, core)), verdict)[model$rules$rank]
   values <- lapply(j, marker_values, markers = data)
-  found <- screen(values, utils::modifyList(core, list(n_perm = 0L, with_rules = TRUE)))
+  found <- screen(values, utils::modifyList(core, list(n_perm = 0L, with_estimates = TRUE)))
   # Where the restricted test gave the verdict, every restriction was applied.
   restrict <- if (verdict == "restricted") found$best$side != 0 else found$restrict
+  # The range's scale never looks at the classes, so it can be that of all samples.
+  scores_of <- function(rule) {
+    scores <- list(range = values, cutoff = values)
+    for (kind in names(which(rescaled(model$outcome)))) {
+      reference <- if (kind == "range") data$samples else training
+      scores[[kind]] <- design_scores(
+        values,
+        reference,
+        kind,
+        kind == "cutoff" & rule$lower,
+        values,
+        data$samples
+      )
+    }
+    scores$range <- lapply(scores$range, replace, -held_out, NA)
+    scores
+  }
   list(
     j = j,
     markers = values,
     rules = c(found$rules, list(restrict = restrict)),
-    samples = leave_out(data$samples, -held_out)
+    scores_of = scores_of
   )
 }
 
@@ -103,10 +132,11 @@ bootstrap_marker <- function(i, model, settings, threads) {
     list(n_boot = settings$n_boot, seed = draw_seed(), stratified = TRUE),
     new_runner(threads, name)
   )
-  thresholds <- report_thresholds(found$threshold, model$markers$scale[[i]])
+  scale <- rule_scales(model$markers$scale, model$outcome, "range")[[i]]
+  thresholds <- report_thresholds(found$threshold, scale)
   limits <- report_thresholds(
     c(found$limits$conf.low, found$limits$conf.high),
-    model$markers$scale[[i]]
+    scale
   )
   n <- settings$n_boot
   list(

@@ -31,20 +31,20 @@ pick_rule <- function(rules, rule) {
 }
 
 # `part` and `threshold` are the restricted rule's; `direction` and `cutoff` the chosen one's.
-rule_columns <- function(rules, scales) {
+rule_columns <- function(rules, scales, outcome) {
   chosen <- pick_rule(rules, "chosen")
   if_analysed <- function(values) replace(values, is.na(rules$restricted$threshold), NA)
   list(
     restrict = if_analysed(rules$restrict),
     part = if_analysed(part_name(rules$restricted$side)),
-    threshold = as_reported(rules$restricted$threshold, scales),
+    threshold = as_reported(rules$restricted$threshold, rule_scales(scales, outcome, "range")),
     direction = replace(c("higher", "lower")[chosen$lower + 1], is.na(chosen$cutoff), NA),
-    cutoff = as_reported(chosen$cutoff, scales, chosen$lower)
+    cutoff = as_reported(chosen$cutoff, rule_scales(scales, outcome, "cutoff"), chosen$lower)
   )
 }
 
 # The rules as `rows` state them. What they do not state stays as the search `found` it.
-shown_rules <- function(rows, found, scales) {
+shown_rules <- function(rows, found, scales, outcome) {
   rules <- found
   side <- match(as.character(rows$part), part_names) - 1L
   threshold <- replace(rows$threshold, side %in% 0, -Inf)
@@ -54,7 +54,11 @@ shown_rules <- function(rows, found, scales) {
   check_rule_column(rows, "restrict", is.logical(restrict) & !is.na(restrict), "TRUE or FALSE")
   rules$restrict <- restrict & side != 0
   rules$restricted$side <- side
-  rules$restricted$threshold <- as_applied(threshold, found$restricted$threshold, scales)
+  rules$restricted$threshold <- as_applied(
+    threshold,
+    found$restricted$threshold,
+    rule_scales(scales, outcome, "range")
+  )
 
   classifier <- pick_rule(found, "chosen")[c("lower", "cutoff")]
   if (!is.null(rows[["direction"]])) {
@@ -64,7 +68,12 @@ shown_rules <- function(rows, found, scales) {
   }
   if (!is.null(rows[["cutoff"]])) {
     check_rule_column(rows, "cutoff", is.numeric(rows$cutoff) | is.na(rows$cutoff), "a number")
-    classifier$cutoff <- as_applied(rows$cutoff, classifier$cutoff, scales, classifier$lower)
+    classifier$cutoff <- as_applied(
+      rows$cutoff,
+      classifier$cutoff,
+      rule_scales(scales, outcome, "cutoff"),
+      classifier$lower
+    )
   }
   with_classifier <- function(rule, is_shown) {
     either_rule(is_shown, utils::modifyList(rule, classifier), rule)

@@ -4,7 +4,7 @@
 #' markers. Each marker gets one verdict, `p.value`, and one rule for classifying samples.
 #'
 #' @section Corrections:
-#' Each outcome is a family of its own. `q.value` is the Benjamini-Hochberg false discovery rate.
+#' Each outcome, group and horizon is a family of its own. `q.value` is the Benjamini-Hochberg false discovery rate.
 #' `fwer` is the family-wise error rate: if you accept the markers with `fwer` below 0.05, the chance
 #' that even one of them is useless is at most 5%.
 #'
@@ -33,6 +33,7 @@
 #' screens can still be plotted, and [rroc_transform()] applies its ranges to new data.
 #'
 #' @inheritParams rocrange-input
+#' @inheritParams rocrange-design
 #' @inheritParams rroc_fit
 #' @param n_perm The number of random relabellings that every marker gets, a whole number. `0` skips
 #'   the tests.
@@ -59,7 +60,8 @@
 #'   | `p_restricted`, `p_global` | The two tests of Glehr et al., with and without restriction |
 #'   | `q_*`, `fwer_*` | The same, corrected |
 #'   | `n_perm` | The relabellings behind the p-values; if they differ, the largest number |
-#'   | `p_is_bound` | Whether no relabelling was as extreme, so that `p.value` is an upper bound |
+#'   | `p_is_bound` | Whether no relabelling was as extreme, so that `p.value` is the floor or a bound |
+#'   | `threshold_scale`, `cutoff_scale` | Under `strata` or `covariates`: `"quantile"`, or the `"marker"`'s units |
 #'   | `n_dropped` | Rows dropped for a missing marker or outcome |
 #'   | `note` | Why a marker could not be analysed; its figures are then `NA` |
 #'   | `position` | Only if markers share a name: the marker's number among those screened |
@@ -88,13 +90,19 @@ rroc_screen <- function(
   max_perm = 1e9,
   min_kept = 0,
   strata = NULL,
+  covariates = NULL,
+  subject = NULL,
+  horizon = NULL,
+  by = NULL,
   keep_data = TRUE,
   threads = NULL
 ) {
   check_no_dots(...)
   spelled <- list(x = substitute(x), y = substitute(y))
-  extras <- list(strata = rlang::enquo(strata))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay)
+  extras <- rlang::enquos(strata = strata, subject = subject, by = by)
+  design <- list(covariates = covariates, horizon = horizon)
+  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
+  input$outcomes <- relabelled_outcomes(input)
   threads <- resolve_threads(threads)
   settings <- rroc_settings(input, direction, n_perm, min_kept, max_perm)
 
@@ -115,13 +123,13 @@ rroc_screen <- function(
     },
     outcomes = lapply(input$outcomes, outcome_summary),
     skipped = input$skipped,
-    settings = kept_settings(settings, input)
+    settings = kept_settings(settings)
   )
 }
 
 # The core's answer for one outcome, from this process or from the workers of a future plan.
 screen_markers <- function(markers, outcome, settings, threads) {
-  runner <- new_runner(threads, outcome$name)
+  runner <- new_runner(threads, describe_outcome(outcome))
   n <- length(markers$name)
   if (count_workers() == 0 || settings$n_perm == 0) {
     return(cpp_rroc_screen(markers$values, outcome$samples, settings, runner))

@@ -20,6 +20,7 @@
 #' @param outcome The outcome whose ranges to use, if the screen has several; a string.
 #' @return `newdata` as a tibble, with those markers recoded as numbers. Missing values stay
 #'   missing, and other columns stay as they are. A computed marker is added under its own name.
+#'   Where the thresholds are quantiles (see [rocrange-design]), so are the recoded markers.
 #' @family restricted ROC functions
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
@@ -44,8 +45,14 @@ rroc_transform <- function(
   names <- model$markers$name
   check_one_each(names, rlang::set_names(names))
   given <- if (!is.null(newdata)) new_columns(newdata, model$markers)
-  values <- model_values(model, newdata)
   rules <- pick_rule(model$rules, rule)
+  values <- model_scores(
+    model,
+    "range",
+    list(side = 1L, lower = FALSE),
+    model_values(model, newdata),
+    samples_to_score(model$outcome, model$data$samples, newdata)
+  )
   kept <- cpp_rroc_in_range(values, rules)
   recoded <- Map(
     recode_outside,

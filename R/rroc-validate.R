@@ -22,6 +22,11 @@
 #' Student's t on the spread of the folds, and are never narrower than the sampling error within the
 #' folds implies. A bootstrap shows how stable the part and the threshold are.
 #'
+#' @section Study designs:
+#' A validation follows the design of its fit (see [rocrange-design]), so `newdata` needs the same
+#' columns. Counts are then weighted. In a stratum that the fit has not seen, the rule's quantiles
+#' are taken among that stratum's own samples.
+#'
 #' @inheritParams rroc_transform
 #' @inheritParams roc_cutoff
 #' @inheritParams roc_compare
@@ -90,23 +95,30 @@ rroc_validate <- function(
   )
   n_best <- check_count(n_best, 1, .Machine$integer.max)
   threads <- resolve_threads(threads)
-  outcomes <- if (settings$is_screen && nrow(x) > 0) unique(x[["outcome"]])
-  models <- lapply(outcomes %||% list(NULL), function(outcome) {
-    rroc_model(x, if (!is.null(outcome)) as.character(outcome), n_best)
-  })
+  models <- rroc_models(x, n_best)
   results <- lapply(models, function(model) {
-    if (settings$resampled) {
-      validate_by_resampling(model, settings, threads)
-    } else {
-      validate_on(newdata, model, settings)
-    }
+    found <- in_group(
+      model$outcome,
+      if (settings$resampled) {
+        validate_by_resampling(model, settings, threads)
+      } else {
+        validate_on(newdata, model, settings)
+      }
+    )
+    found$table <- with_group(found$table, model$outcome, after = 1)
+    found$stability <- if (settings$resampled) with_group(found$stability, model$outcome, after = 1)
+    found
   })
   new_result_table(
     vctrs::vec_rbind(!!!lapply(results, `[[`, "table")),
     "rroc_validation",
     outcomes = lapply(models, `[[`, "outcome"),
     stability = if (settings$resampled) vctrs::vec_rbind(!!!lapply(results, `[[`, "stability")),
-    settings = c(settings, models[[1]]$settings["strata"])
+    scales = lapply(models, function(model) {
+      rlang::set_names(rule_scales(model$markers$scale, model$outcome, "range"), model$rules$rank)
+    }),
+    unseen = unique(unlist(lapply(results, `[[`, "unseen"))),
+    settings = c(settings, list(caveat = models[[1]]$settings$caveat))
   )
 }
 
@@ -118,8 +130,15 @@ validate_on <- function(newdata, model, settings) {
       sprintf("No row of `newdata` is in a class of %s.", quote_name(model$outcome$name))
     )
   }
-  test <- list(markers = model_values(model, newdata), rules = model$rules, samples = samples)
-  list(table = validation_table(model, list(test), settings))
+  values <- model_values(model, newdata)
+  test <- list(markers = values, rules = model$rules, scores_of = function(rule) {
+    rule_scores(model, rule, values, samples)
+  })
+  n_rows <- sum(rep_len(in_new_group(model$outcome, newdata), length(samples$labels)))
+  list(
+    table = validation_table(model, list(test), samples, n_rows, settings),
+    unseen = attr(samples, "unseen")
+  )
 }
 
 #' @rdname rroc_validate
@@ -138,21 +157,21 @@ tidy.rroc_validation <- function(x, type = "performance", ...) {
 
 confusion_table <- function(x) {
   outcomes <- analysis_of(x, "rroc_validate")$outcomes
-  names(outcomes) <- vapply(outcomes, `[[`, "", "name")
   cells <- c("tp", "fn", "pos_unclassified", "fp", "tn", "neg_unclassified")
-  vctrs::vec_rbind(
-    !!!lapply(seq_len(nrow(x)), function(i) {
-      classes <- levels(class_factor(NA, outcomes[[x$outcome[i]]], "unclassifiable"))[c(2, 1, 3)]
-      as_table(
-        outcome = rep(x$outcome[i], 6),
-        marker = rep(x$marker[i], 6),
-        rule = rep(x$rule[i], 6),
-        truth = rep(classes[1:2], each = 3),
-        predicted = rep(classes, 2),
-        n = vapply(cells, function(cell) x[[cell]][i], 0, USE.NAMES = FALSE)
-      )
-    })
-  )
+  tables <- lapply(vctrs::vec_chop(plain_table(x)), function(row) {
+    outcome <- Find(function(each) is_of_outcome(row, each), outcomes)
+    classes <- levels(class_factor(NA, outcome, "unclassifiable"))[c(2, 1, 3)]
+    table <- as_table(
+      outcome = rep(row$outcome, 6),
+      marker = rep(row$marker, 6),
+      rule = rep(row$rule, 6),
+      truth = rep(classes[1:2], each = 3),
+      predicted = rep(classes, 2),
+      n = unlist(row[cells], use.names = FALSE)
+    )
+    with_group(table, outcome, after = 1)
+  })
+  vctrs::vec_rbind(!!!tables)
 }
 
 stability_table <- function(x) {
@@ -160,5 +179,5 @@ stability_table <- function(x) {
   if (is.null(table)) {
     fail("argument", "Stability comes from resampling.", "Call rroc_validate() without `newdata`.")
   }
-  table[paste(table$outcome, table$rank) %in% paste(x$outcome, x$rank), ]
+  table[paste(outcome_labels(table), table$rank) %in% paste(outcome_labels(x), x$rank), ]
 }

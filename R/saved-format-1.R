@@ -21,8 +21,11 @@ samples_of_format_2 <- function(labels, ...) {
       weights = NULL,
       are_counts = TRUE,
       strata = NULL,
+      strata_kind = 0L,
       subjects = NULL,
-      covariates = NULL
+      covariates = NULL,
+      times = NULL,
+      lost = NULL
     ),
     list(...),
     keep.null = TRUE
@@ -40,11 +43,11 @@ roc_fit_from_format_1 <- function(fit) {
 }
 
 rroc_fit_from_format_1 <- function(fit) {
-  fit$samples <- samples_of_format_2(fit$labels, strata = fit$strata)
+  fit$samples <- samples_of_format_2(fit$labels)
   fit[c("labels", "strata")] <- NULL
   fit$rules <- rules_from_format_1(fit$rules)
   fit$result <- with_rule_columns(fit$result, fit$rules$restricted, 1L, fit$markers$scale)
-  fit$settings$verdict <- "restricted"
+  fit$settings <- settings_from_format_1(fit$settings)
   fit
 }
 
@@ -55,12 +58,30 @@ rules_from_format_1 <- function(rules) {
   rules
 }
 
+# Its strata changed only the tests, so its rules and estimates are those of a cohort without any.
+settings_from_format_1 <- function(settings) {
+  settings$verdict <- "restricted"
+  if (!is.null(settings$strata)) {
+    settings$caveat <- sprintf(
+      "This result is from version 0.1.0, where only the p-values allowed for %s. Fit it again.",
+      quote_name(settings$strata)
+    )
+  }
+  settings[names(settings) != "strata"]
+}
+
 # `j` are the rows' markers in `rule`.
 with_rule_columns <- function(rows, rule, j, scales) {
   cutoff <- rule$cutoff[j]
-  rows$restrict <- if (!is.null(rows[["part"]])) rows$part != "all"
-  rows$direction <- ifelse(is.na(cutoff), NA_character_, ifelse(rule$lower[j], "lower", "higher"))
-  rows$cutoff <- as.double(Map(report_thresholds, cutoff, scales[j], rule$lower[j] %in% TRUE))
+  columns <- list(
+    restrict = if (!is.null(rows[["part"]])) rows$part != "all",
+    direction = ifelse(is.na(cutoff), NA_character_, ifelse(rule$lower[j], "lower", "higher")),
+    cutoff = as.double(Map(report_thresholds, cutoff, scales[j], rule$lower[j] %in% TRUE))
+  )
+  # The user may have added one since.
+  for (name in setdiff(names(columns), names(rows))) {
+    rows[[name]] <- columns[[name]]
+  }
   rows
 }
 
@@ -121,7 +142,7 @@ screen_from_format_1 <- function(screen) {
   if (!is.null(analysis$data)) {
     analysis$data <- list(
       values = analysis$data$values,
-      samples = lapply(analysis$data$labels, samples_of_format_2, strata = analysis$data$strata)
+      samples = lapply(analysis$data$labels, samples_of_format_2)
     )
   }
   complete <- function(rows) {
@@ -146,7 +167,7 @@ screen_from_format_1 <- function(screen) {
     intersect(names(analysis$rows), c("position", "restrict", "direction", "cutoff"))
   )
   analysis$rules <- lapply(analysis$rules, rules_from_format_1)
-  analysis$settings$verdict <- "restricted"
+  analysis$settings <- settings_from_format_1(analysis$settings)
   structure(screen, class = classes, analysis = analysis)
 }
 
@@ -163,6 +184,7 @@ validation_from_format_1 <- function(validation) {
     rows
   }
   analysis <- attr(validation, "analysis")
+  analysis$settings <- settings_from_format_1(analysis$settings)
   analysis$rows <- complete(analysis$rows)
   analysis$columns <- union(analysis$columns, names(analysis$rows))
   structure(complete(validation), analysis = analysis)

@@ -117,8 +117,9 @@ tds_fit <- function(
 
 read_tds_sample <- function(input, table, covariates, regions, cohort, settings, na_rm) {
   y <- as.double(marker_values(input$markers, 1))
+  check_one_outcome(input)
   covariates <- add_covariates(
-    drop_rows_without(only_outcome(input), is.na(y)),
+    drop_rows_without(input$outcomes[[1]], is.na(y)),
     covariates,
     table,
     na_rm

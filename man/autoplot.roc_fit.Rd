@@ -27,7 +27,8 @@
 \arguments{
 \item{object, x}{A fit from \code{\link[=roc_fit]{roc_fit()}}; or a result of \code{\link[=roc_boot]{roc_boot()}}, which adds its band.}
 
-\item{type}{\code{"curve"}, or \code{"density"} for one marker's distribution in each class.}
+\item{type}{\code{"curve"}, which overlays markers and groups; \code{"density"} for one marker's
+distribution in each class; or \code{"time"} for the AUC at each \code{horizon} of a censored outcome.}
 
 \item{...}{For \code{plot()}, passed to \code{autoplot()}; otherwise empty.}
 
@@ -38,7 +39,7 @@
 \item{threshold}{Cut-offs to mark: thresholds, rows of \code{\link[=roc_cutoff]{roc_cutoff()}}, or \code{TRUE} for the best by
 Youden's index.}
 
-\item{marker}{Names of the markers to draw, at most 8. The default is the 8 best.}
+\item{marker}{Names of the markers to draw. Of more than 8 curves, the 8 best are drawn.}
 }
 \value{
 A ggplot.
@@ -56,6 +57,7 @@ autoplot(fit, "density", marker = "glu", threshold = 140)
 }
 \seealso{
 Other classical ROC functions: 
+\code{\link{c.roc_fit}()},
 \code{\link{predict.roc_fit}()},
 \code{\link{roc_area}()},
 \code{\link{roc_boot}()},

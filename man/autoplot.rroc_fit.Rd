@@ -2,10 +2,13 @@
 % Please edit documentation in R/rroc-plot-fit.R
 \name{autoplot.rroc_fit}
 \alias{autoplot.rroc_fit}
+\alias{autoplot.rroc_fits}
 \alias{plot.rroc_fit}
 \title{Plot a restricted fit}
 \usage{
 \method{autoplot}{rroc_fit}(object, type = "all", ...)
+
+\method{autoplot}{rroc_fits}(object, type = "roc", ...)
 
 \method{plot}{rroc_fit}(x, ...)
 }
@@ -32,6 +35,11 @@ A ggplot; for \code{"all"}, a patchwork of four.
 The first three panels show the chosen rule. A solid line or a point marks its cut-off. If it
 restricts the marker, a dashed line marks the threshold and the range is shaded, in orange for
 HIGH and in blue for LOW.
+}
+\details{
+Under \code{strata} or \code{covariates}, the density and the curve are those of the adjusted marker. The
+\code{"marker"} panel then shows the rule in each of up to 20 batches, or else the range on its own
+scale. A fit with groups overlays their ROC curves by default, and draws any other \code{type} for each.
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -25,8 +25,8 @@
 \item{type}{A string.
 \itemize{
 \item \code{"evidence"}: each marker's verdict, \code{p.value}, against its classical p-value, with the best
-named. Markers above the diagonal gain from restriction, and a triangle is a p-value that is
-only an upper bound. A screen without tests shows the rAUC against the AUC. Its table is the
+named. Markers above the diagonal gain from restriction, and a triangle is a p-value at
+the floor or a bound. A screen without tests shows the rAUC against the AUC. Its table is the
 screen as a plain tibble.
 \item \code{"heatmap"}: how the best markers' rules call each sample. Its table has a row for each
 marker and \code{sample} (a row number), with the true \code{class}, the \code{value} and the \code{call}.

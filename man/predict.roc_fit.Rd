@@ -13,7 +13,8 @@
 \item{object, x}{A fit from \code{\link[=roc_fit]{roc_fit()}}.}
 
 \item{newdata}{A data frame or matrix with the marker, found by name; or a vector of its values.
-The default is the data of the fit.}
+The default is the data of the fit. It also needs the columns of the fit's \code{strata},
+\code{covariates} and \code{by}.}
 
 \item{...}{Must be empty.}
 
@@ -39,6 +40,7 @@ augment(fit, MASS::Pima.te, threshold = roc_cutoff(fit, sensitivity = 0.9))
 \seealso{
 Other classical ROC functions: 
 \code{\link{autoplot.roc_fit}()},
+\code{\link{c.roc_fit}()},
 \code{\link{roc_area}()},
 \code{\link{roc_boot}()},
 \code{\link{roc_compare}()},

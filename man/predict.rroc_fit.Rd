@@ -13,7 +13,8 @@
 \item{object, x}{A fit from \code{\link[=rroc_fit]{rroc_fit()}}.}
 
 \item{newdata}{A data frame or matrix with the marker, found by name; or a vector of its values.
-The default is the data of the fit.}
+The default is the data of the fit. It also needs the columns of the fit's \code{strata},
+\code{covariates} and \code{by}.}
 
 \item{...}{Must be empty.}
 

@@ -18,6 +18,12 @@ roc_area(
   direction = "higher",
   na_rm = TRUE,
   weights = NULL,
+  weight_type = NULL,
+  strata = NULL,
+  covariates = NULL,
+  subject = NULL,
+  horizon = NULL,
+  by = NULL,
   threads = NULL
 )
 }
@@ -51,12 +57,26 @@ makes them an error.}
 
 \item{weights}{A column of the data or a numeric vector, with a weight for each row.}
 
+\item{weight_type}{\code{"counts"} or \code{"sampling"}; see the section on weights.}
+
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+
+\item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
+frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
+
+\item{subject}{A column of the data, or a vector, that says whom each sample came from.}
+
+\item{horizon}{For a \code{Surv()} outcome, the time by which the event counts; one number or several.}
+
+\item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
+apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
+
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
 else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Results do not depend on it.}
 }
 \value{
-A number, or a named one for each of several markers; \code{NA} with a message for a marker
+A number, or a named one for each of several markers or groups; \code{NA} with a message for a marker
 that cannot be analysed. A partial area says what it is in its attribute \code{scale}.
 }
 \description{
@@ -84,6 +104,7 @@ in Medical Research} 28, 184-195.
 \seealso{
 Other classical ROC functions: 
 \code{\link{autoplot.roc_fit}()},
+\code{\link{c.roc_fit}()},
 \code{\link{predict.roc_fit}()},
 \code{\link{roc_boot}()},
 \code{\link{roc_compare}()},

@@ -18,7 +18,7 @@ roc_boot(
   costs = NULL,
   threshold = NULL,
   prevalence = NULL,
-  conf_level = fit$settings$conf_level,
+  conf_level = NULL,
   stratified = TRUE,
   marker = NULL,
   threads = NULL
@@ -52,7 +52,7 @@ the cut-offs with the lowest expected cost at \code{prevalence}.}
 \item{prevalence}{The share of positives where the test will be used, for \code{costs}, \code{ppv} and
 \code{npv}; a number between 0 and 1. The default is the sample's.}
 
-\item{conf_level}{The confidence level; a number between 0 and 1.}
+\item{conf_level}{The confidence level; the fit's by default.}
 
 \item{stratified}{\code{TRUE} keeps the class sizes. With \code{FALSE}, replicates that lack a class are
 left out and counted.}
@@ -80,6 +80,10 @@ anew in every replicate, at random among equally good ones, so its intervals inc
 uncertainty of that choice. The direction stays as in the fit. The band is pointwise: at each
 false positive rate it is an interval for the true positive rate.
 }
+\details{
+Under a design, whole subjects or matched sets are resampled, within large strata, and the weights
+and the adjustment are estimated again in every replicate.
+}
 \examples{
 \dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
@@ -92,6 +96,7 @@ autoplot(boot)
 \seealso{
 Other classical ROC functions: 
 \code{\link{autoplot.roc_fit}()},
+\code{\link{c.roc_fit}()},
 \code{\link{predict.roc_fit}()},
 \code{\link{roc_area}()},
 \code{\link{roc_compare}()},

@@ -17,6 +17,13 @@ roc_compare(
   direction = "higher",
   na_rm = TRUE,
   weights = NULL,
+  weight_type = NULL,
+  strata = NULL,
+  covariates = NULL,
+  subject = NULL,
+  horizon = NULL,
+  by = NULL,
+  between = NULL,
   paired = NULL,
   alternative = "two.sided",
   reference = NULL,
@@ -58,6 +65,24 @@ makes them an error.}
 
 \item{weights}{A column of the data or a numeric vector, with a weight for each row.}
 
+\item{weight_type}{\code{"counts"} or \code{"sampling"}; see the section on weights.}
+
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+
+\item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
+frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
+
+\item{subject}{A column of the data, or a vector, that says whom each sample came from.}
+
+\item{horizon}{For a \code{Surv()} outcome, the time by which the event counts; one number or several.}
+
+\item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
+apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
+
+\item{between}{For a fit with groups: \code{"markers"} compares the markers within each group, and
+\code{"groups"} compares each marker between the groups. The default is \code{"groups"} for one marker,
+and \code{"markers"} for several.}
+
 \item{paired}{Whether rows are the same samples; \code{TRUE} or \code{FALSE}. The default is \code{TRUE} within
 one data set, and \code{FALSE} for two fits with different outcomes.}
 
@@ -90,7 +115,8 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 A tibble of class \code{roc_compare} with a row for each pair: \code{marker_a}, \code{marker_b}, their
 areas \code{auc_a} and \code{auc_b}, \code{estimate} (a minus b), \code{std.error}, \code{statistic}, \code{p.value},
 \code{p.adjusted}, \code{conf.low}, \code{conf.high}, the samples used (\code{n_pos}, \code{n_neg}; if unpaired, of both
-together), \code{method} and \code{alternative}. At most 100,000 pairs are compared.
+together), \code{method} and \code{alternative}. Between groups or fits, \code{group_a} and \code{group_b} name
+them. At most 100,000 pairs are compared.
 }
 \description{
 Tests the difference between the areas of each pair of markers: by DeLong's method for the full
@@ -99,9 +125,9 @@ AUC, and by a stratified bootstrap for a partial one.
 \section{Pairing}{
 
 Markers in one data set are paired by row, and each pair is compared on the rows that have both.
-For independent samples, such as one marker in two cohorts, give two fits. The unpaired DeLong
+For independent samples, such as one marker in two cohorts, give two fits or use \code{by}. The unpaired DeLong
 statistic is referred to a t distribution with Welch's degrees of freedom; all others to the
-normal. A difference with no variance has no test.
+normal, unless the samples come in subjects or matched sets. A difference with no variance has no test.
 }
 
 \examples{
@@ -117,6 +143,7 @@ roc_compare(training, test)
 \seealso{
 Other classical ROC functions: 
 \code{\link{autoplot.roc_fit}()},
+\code{\link{c.roc_fit}()},
 \code{\link{predict.roc_fit}()},
 \code{\link{roc_area}()},
 \code{\link{roc_boot}()},

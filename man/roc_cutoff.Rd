@@ -12,7 +12,7 @@ roc_cutoff(
   costs = NULL,
   threshold = NULL,
   prevalence = NULL,
-  conf_level = fit$settings$conf_level,
+  conf_level = NULL,
   marker = NULL
 )
 }
@@ -32,7 +32,7 @@ the cut-offs with the lowest expected cost at \code{prevalence}.}
 \item{prevalence}{The share of positives where the test will be used, for \code{costs}, \code{ppv} and
 \code{npv}; a number between 0 and 1. The default is the sample's.}
 
-\item{conf_level}{The confidence level; a number between 0 and 1.}
+\item{conf_level}{The confidence level; the fit's by default.}
 
 \item{marker}{Names of the fit's markers; all by default.}
 }
@@ -52,7 +52,9 @@ good, all are reported.
 Shares have Wilson's interval, and likelihood ratios Koopman's score interval, from which the
 predictive values at a given prevalence take theirs. They hold for a threshold fixed in advance.
 A threshold chosen on the same data flatters its measures; \code{\link[=roc_boot]{roc_boot()}} shows how much it varies.
-With sampling weights only \code{\link[=roc_boot]{roc_boot()}} gives intervals.
+With sampling weights or a design, each share counts as the number of independent samples that
+would give its variance (Korn and Graubard 1998). The counts are then weighted, and under \code{strata}
+or \code{covariates} a threshold is a quantile; see \link{rocrange-design}.
 }
 
 \examples{
@@ -66,6 +68,7 @@ roc_cutoff(fit, costs = c(fn = 5, fp = 1))
 \seealso{
 Other classical ROC functions: 
 \code{\link{autoplot.roc_fit}()},
+\code{\link{c.roc_fit}()},
 \code{\link{predict.roc_fit}()},
 \code{\link{roc_area}()},
 \code{\link{roc_boot}()},

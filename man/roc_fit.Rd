@@ -19,6 +19,12 @@ roc_fit(
   direction = "higher",
   na_rm = TRUE,
   weights = NULL,
+  weight_type = NULL,
+  strata = NULL,
+  covariates = NULL,
+  subject = NULL,
+  horizon = NULL,
+  by = NULL,
   conf_level = 0.95,
   interval = "logit",
   threads = NULL
@@ -26,7 +32,7 @@ roc_fit(
 
 \method{glance}{roc_fit}(x, ...)
 
-\method{tidy}{roc_fit}(x, ...)
+\method{tidy}{roc_fit}(x, type = "curve", ..., threshold = NULL)
 
 \method{confint}{roc_fit}(object, parm = NULL, level = object$settings$conf_level, ...)
 
@@ -57,6 +63,20 @@ makes them an error.}
 
 \item{weights}{A column of the data or a numeric vector, with a weight for each row.}
 
+\item{weight_type}{\code{"counts"} or \code{"sampling"}; see the section on weights.}
+
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+
+\item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
+frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
+
+\item{subject}{A column of the data, or a vector, that says whom each sample came from.}
+
+\item{horizon}{For a \code{Surv()} outcome, the time by which the event counts; one number or several.}
+
+\item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
+apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
+
 \item{conf_level}{The confidence level; a number between 0 and 1.}
 
 \item{interval}{\code{"logit"} is symmetric in the AUC's logit and covers best in small samples.
@@ -65,6 +85,11 @@ makes them an error.}
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
 else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Results do not depend on it.}
+
+\item{type}{\code{"curve"} or \code{"strata"}.}
+
+\item{threshold}{For \code{"strata"}, one threshold or a row of \code{\link[=roc_cutoff]{roc_cutoff()}}. The default is the best
+by Youden's index.}
 
 \item{object}{A fit.}
 
@@ -79,7 +104,9 @@ An object of class \code{roc_fit}. \code{glance()} has a row for each marker: \c
 \code{std.error}, \code{conf.low}, \code{conf.high}, \code{p.value}, \code{n_pos}, \code{n_neg}, \code{n_dropped} and a \code{note}.
 \code{tidy()} has a row for each point of each curve: \code{marker}, \code{threshold}, \code{tp}, \code{fp}, \code{tn}, \code{fn},
 \code{tpr}, \code{fpr}. If the marker has infinite values, no threshold may call all samples negative,
-and that point's is \code{NA}.
+and that point's is \code{NA}. \code{tidy(x, "strata")} has each stratum's class sizes, its own \code{auc},
+and the \code{threshold} in the marker's units there. With \code{by} or \code{horizon}, all tables start with
+a column for it.
 }
 \description{
 Fits the empirical ROC curve of one or several markers, with the AUC, its standard error and
@@ -96,11 +123,18 @@ there is no interval.
 
 \section{Weights}{
 
-If all weights are whole numbers they are counts: a row with weight 3 is three samples.
-Otherwise they are sampling weights, such as inverse probabilities: each row is one independent
-sample, the standard error is the linearised one, and the p-value is a Wald test of the AUC's
-logit. Their scale then does not matter, so divide whole sampling weights by their sum. Clustered
-or stratified survey designs are not allowed for.
+Weights are of two types, with very different standard errors. With \emph{counts}, a row with weight 3
+is three samples. With \emph{sampling} weights, such as inverse probabilities, each row is one sample,
+and the scale of the weights does not matter. Weights that are not all whole are sampling weights,
+and hardhat's \code{frequency_weights()} and \code{importance_weights()} say their type. For other whole
+weights you must give \code{weight_type}.
+}
+
+\section{Study designs}{
+
+See \link{rocrange-design} for batches, matched sets, covariates, repeated samples, censoring and
+subgroups. With strata alone, the p-value is the stratified Mann-Whitney test's. Under the other
+designs, and with sampling weights, it is a Wald test of the AUC's logit.
 }
 
 \examples{
@@ -118,6 +152,7 @@ correlated receiver operating characteristic curves. \emph{Biometrics} 44, 837-8
 \seealso{
 Other classical ROC functions: 
 \code{\link{autoplot.roc_fit}()},
+\code{\link{c.roc_fit}()},
 \code{\link{predict.roc_fit}()},
 \code{\link{roc_area}()},
 \code{\link{roc_boot}()},

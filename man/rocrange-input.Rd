@@ -41,7 +41,7 @@ f(x, y)   # x: a vector, or a matrix or data frame with samples in rows
 \section{Formulas}{
 
 Join markers with \code{+}. \code{.} stands for every column that can be a marker, less those that the
-outcome, \code{weights} or \code{strata} use, and \code{- id} leaves one out. A marker can be computed, as in
+outcome or the design uses, and \code{- id} leaves one out. A marker can be computed, as in
 \code{log(x)} or \code{I(a / b)}. A name such as \code{IL-6} needs backticks. Names come back unchanged. Several
 outcomes are written \code{cbind(a, b) ~ .}.
 

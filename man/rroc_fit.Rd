@@ -19,12 +19,16 @@ rroc_fit(
   n_perm = 10000,
   min_kept = 0,
   strata = NULL,
+  covariates = NULL,
+  subject = NULL,
+  horizon = NULL,
+  by = NULL,
   threads = NULL
 )
 
 \method{glance}{rroc_fit}(x, ...)
 
-\method{tidy}{rroc_fit}(x, ...)
+\method{tidy}{rroc_fit}(x, type = "candidates", ...)
 }
 \arguments{
 \item{x}{A formula; or the data frame, with the formula as \code{y}; or the markers as a vector, a
@@ -55,20 +59,31 @@ tests.}
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every relabelling too.}
 
-\item{strata}{A column of the data or a vector that gives each row's batch, site or instrument.
-Samples are then relabelled only within their stratum, so a difference between strata does not
-count as evidence. Only the tests change: AUCs and thresholds still pool the strata.}
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+
+\item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
+frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
+
+\item{subject}{A column of the data, or a vector, that says whom each sample came from.}
+
+\item{horizon}{For a \code{Surv()} outcome, the time by which the event counts; one number or several.}
+
+\item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
+apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
 else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Results do not depend on it.}
+
+\item{type}{\code{"candidates"} or \code{"strata"}.}
 }
 \value{
 An object of class \code{rroc_fit}. \code{glance()} gives one row, with the columns of
 \code{\link[=rroc_screen]{rroc_screen()}} less the corrections. \code{tidy()} gives a row for each candidate: \code{part},
 \code{threshold}, the samples it keeps (\code{n_kept}, \code{n_pos}, \code{n_neg}), the threshold's point on the
 ROC curve (\code{fpr}, \code{tpr}), \code{rauc} and \code{rzauc} (\code{NA} if the part lacks a class), whether
-\code{min_kept} allows it (\code{eligible}), and whether it is the \code{optimum}.
+\code{min_kept} allows it (\code{eligible}), and whether it is the \code{optimum}. \code{tidy(x, "strata")} gives each
+stratum's class sizes, its own \code{auc}, and the \code{threshold} and \code{cutoff} in the marker's units there.
 }
 \description{
 A marker often separates two classes only in part of its range. This finds the part that
@@ -108,11 +123,12 @@ classical AUC alone. Do not report whichever is smaller: that passes 9\% of usel
 
 \section{Very small p-values}{
 
-If no relabelling is as extreme as the data, the p-value is an upper bound, and prints with \code{<}.
-It is \eqn{1/(B + 1)}, or a proven bound if that is smaller. The chance that one part reaches
+If no relabelling is as extreme as the data, the p-value prints with \code{<}. It is the floor
+\eqn{1/(B + 1)}, which is the least that \eqn{B} relabellings can show, or a proven upper bound if
+that is smaller. The chance that one part reaches
 \eqn{|z| \ge t} is at most \eqn{2 \exp(-t^2/2)}, and the bound adds this up over the candidate
 parts. For a heavily tied marker, the whole sample's term is Chernoff's bound for its own ties.
-No bound is proven within \code{strata}, so there the limit stays \eqn{1/(B + 1)}.
+No bound is proven under \code{strata}, \code{covariates} or \code{subject}, so there the limit stays \eqn{1/(B + 1)}.
 }
 
 \section{The AUC to report}{

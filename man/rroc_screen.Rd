@@ -21,6 +21,10 @@ rroc_screen(
   max_perm = 1e+09,
   min_kept = 0,
   strata = NULL,
+  covariates = NULL,
+  subject = NULL,
+  horizon = NULL,
+  by = NULL,
   keep_data = TRUE,
   threads = NULL
 )
@@ -58,9 +62,17 @@ the tests.}
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every relabelling too.}
 
-\item{strata}{A column of the data or a vector that gives each row's batch, site or instrument.
-Samples are then relabelled only within their stratum, so a difference between strata does not
-count as evidence. Only the tests change: AUCs and thresholds still pool the strata.}
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+
+\item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
+frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
+
+\item{subject}{A column of the data, or a vector, that says whom each sample came from.}
+
+\item{horizon}{For a \code{Surv()} outcome, the time by which the event counts; one number or several.}
+
+\item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
+apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
 
 \item{keep_data}{\code{TRUE} keeps the markers in the result, for the heatmap and for validation by
 resampling. A data frame is copied for that, a matrix is not; \code{\link[=saveRDS]{saveRDS()}} writes either.}
@@ -88,7 +100,8 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{p_restricted}, \code{p_global} \tab The two tests of Glehr et al., with and without restriction \cr
    \verb{q_*}, \verb{fwer_*} \tab The same, corrected \cr
    \code{n_perm} \tab The relabellings behind the p-values; if they differ, the largest number \cr
-   \code{p_is_bound} \tab Whether no relabelling was as extreme, so that \code{p.value} is an upper bound \cr
+   \code{p_is_bound} \tab Whether no relabelling was as extreme, so that \code{p.value} is the floor or a bound \cr
+   \code{threshold_scale}, \code{cutoff_scale} \tab Under \code{strata} or \code{covariates}: \code{"quantile"}, or the \code{"marker"}'s units \cr
    \code{n_dropped} \tab Rows dropped for a missing marker or outcome \cr
    \code{note} \tab Why a marker could not be analysed; its figures are then \code{NA} \cr
    \code{position} \tab Only if markers share a name: the marker's number among those screened \cr
@@ -100,7 +113,7 @@ markers. Each marker gets one verdict, \code{p.value}, and one rule for classify
 }
 \section{Corrections}{
 
-Each outcome is a family of its own. \code{q.value} is the Benjamini-Hochberg false discovery rate.
+Each outcome, group and horizon is a family of its own. \code{q.value} is the Benjamini-Hochberg false discovery rate.
 \code{fwer} is the family-wise error rate: if you accept the markers with \code{fwer} below 0.05, the chance
 that even one of them is useless is at most 5\%.
 

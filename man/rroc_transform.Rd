@@ -38,6 +38,7 @@ samples whatever the verdict.}
 \value{
 \code{newdata} as a tibble, with those markers recoded as numbers. Missing values stay
 missing, and other columns stay as they are. A computed marker is added under its own name.
+Where the thresholds are quantiles (see \link{rocrange-design}), so are the recoded markers.
 }
 \description{
 Keeps each marker's values inside its informative range and recodes the rest, so that a model

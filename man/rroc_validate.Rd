@@ -33,7 +33,7 @@ rroc_validate(
 \item{prevalence}{The share of positives where the test will be used, for \code{costs}, \code{ppv} and
 \code{npv}; a number between 0 and 1. The default is the sample's.}
 
-\item{conf_level}{The confidence level; a number between 0 and 1.}
+\item{conf_level}{The confidence level; the fit's by default.}
 
 \item{n_folds, n_repeats}{The folds of the cross-validation, and its repeats; whole numbers.}
 
@@ -95,6 +95,13 @@ the folds, in which a fold without both classes in range counts as 0.5.
 Intervals are widened for the overlap of the training sets (Nadeau and Bengio 2003). They use
 Student's t on the spread of the folds, and are never narrower than the sampling error within the
 folds implies. A bootstrap shows how stable the part and the threshold are.
+}
+
+\section{Study designs}{
+
+A validation follows the design of its fit (see \link{rocrange-design}), so \code{newdata} needs the same
+columns. Counts are then weighted. In a stratum that the fit has not seen, the rule's quantiles
+are taken among that stratum's own samples.
 }
 
 \examples{

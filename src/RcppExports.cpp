@@ -153,6 +153,80 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_overlap
+double cpp_overlap(const Rcpp::List& samples);
+RcppExport SEXP _rocrange_cpp_overlap(SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_overlap(samples));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_balanced_weights
+Rcpp::NumericVector cpp_balanced_weights(SEXP marker, const Rcpp::List& samples);
+RcppExport SEXP _rocrange_cpp_balanced_weights(SEXP markerSEXP, SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_balanced_weights(marker, samples));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_scores
+Rcpp::List cpp_scores(const Rcpp::List& markers, const Rcpp::List& samples, bool on_controls, const Rcpp::LogicalVector& lower, const Rcpp::List& new_markers, const Rcpp::List& new_samples);
+RcppExport SEXP _rocrange_cpp_scores(SEXP markersSEXP, SEXP samplesSEXP, SEXP on_controlsSEXP, SEXP lowerSEXP, SEXP new_markersSEXP, SEXP new_samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< bool >::type on_controls(on_controlsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type new_markers(new_markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type new_samples(new_samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_scores(markers, samples, on_controls, lower, new_markers, new_samples));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_threshold_by_stratum
+SEXP cpp_threshold_by_stratum(SEXP marker, const Rcpp::List& samples, bool on_controls, bool lower, double threshold, int n_strata);
+RcppExport SEXP _rocrange_cpp_threshold_by_stratum(SEXP markerSEXP, SEXP samplesSEXP, SEXP on_controlsSEXP, SEXP lowerSEXP, SEXP thresholdSEXP, SEXP n_strataSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< bool >::type on_controls(on_controlsSEXP);
+    Rcpp::traits::input_parameter< bool >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
+    Rcpp::traits::input_parameter< int >::type n_strata(n_strataSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_threshold_by_stratum(marker, samples, on_controls, lower, threshold, n_strata));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_deal_folds
+Rcpp::IntegerVector cpp_deal_folds(const Rcpp::List& samples, int n_folds, const Rcpp::IntegerVector& seed);
+RcppExport SEXP _rocrange_cpp_deal_folds(SEXP samplesSEXP, SEXP n_foldsSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_deal_folds(samples, n_folds, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_most_folds
+int cpp_most_folds(SEXP marker, const Rcpp::List& samples);
+RcppExport SEXP _rocrange_cpp_most_folds(SEXP markerSEXP, SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_most_folds(marker, samples));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_count_binary
 SEXP cpp_count_binary(SEXP values);
 RcppExport SEXP _rocrange_cpp_count_binary(SEXP valuesSEXP) {
@@ -223,14 +297,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_roc_measures
-Rcpp::List cpp_roc_measures(const Rcpp::List& counts, double prevalence, double confidence);
-RcppExport SEXP _rocrange_cpp_roc_measures(SEXP countsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
+Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs, double prevalence, double confidence);
+RcppExport SEXP _rocrange_cpp_roc_measures(SEXP dataSEXP, SEXP cutoffsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type cutoffs(cutoffsSEXP);
     Rcpp::traits::input_parameter< double >::type prevalence(prevalenceSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_measures(counts, prevalence, confidence));
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_measures(data, cutoffs, prevalence, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -372,13 +447,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_rroc_classify
-Rcpp::List cpp_rroc_classify(const Rcpp::List& markers, const Rcpp::List& rules);
-RcppExport SEXP _rocrange_cpp_rroc_classify(SEXP markersSEXP, SEXP rulesSEXP) {
+Rcpp::List cpp_rroc_classify(const Rcpp::List& scores, const Rcpp::List& rules);
+RcppExport SEXP _rocrange_cpp_rroc_classify(SEXP scoresSEXP, SEXP rulesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scores(scoresSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_classify(markers, rules));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_classify(scores, rules));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -390,18 +465,6 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type markers(markersSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_rroc_in_range(markers, rules));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_deal_folds
-Rcpp::IntegerVector cpp_deal_folds(const Rcpp::List& samples, int n_folds, const Rcpp::IntegerVector& seed);
-RcppExport SEXP _rocrange_cpp_deal_folds(SEXP samplesSEXP, SEXP n_foldsSEXP, SEXP seedSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
-    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type seed(seedSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_deal_folds(samples, n_folds, seed));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -417,15 +480,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_rroc_assess
-Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, int n_folds, double prevalence, double confidence);
-RcppExport SEXP _rocrange_cpp_rroc_assess(SEXP testsSEXP, SEXP n_foldsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
+Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, const Rcpp::List& samples, int n_folds, double prevalence, double confidence);
+RcppExport SEXP _rocrange_cpp_rroc_assess(SEXP testsSEXP, SEXP samplesSEXP, SEXP n_foldsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
     Rcpp::traits::input_parameter< double >::type prevalence(prevalenceSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_assess(tests, n_folds, prevalence, confidence));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_assess(tests, samples, n_folds, prevalence, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -585,13 +649,19 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_cyto_add_events", (DL_FUNC) &_rocrange_cpp_cyto_add_events, 3},
     {"_rocrange_cpp_cyto_covariances", (DL_FUNC) &_rocrange_cpp_cyto_covariances, 1},
     {"_rocrange_cpp_cyto_events", (DL_FUNC) &_rocrange_cpp_cyto_events, 3},
+    {"_rocrange_cpp_overlap", (DL_FUNC) &_rocrange_cpp_overlap, 1},
+    {"_rocrange_cpp_balanced_weights", (DL_FUNC) &_rocrange_cpp_balanced_weights, 2},
+    {"_rocrange_cpp_scores", (DL_FUNC) &_rocrange_cpp_scores, 6},
+    {"_rocrange_cpp_threshold_by_stratum", (DL_FUNC) &_rocrange_cpp_threshold_by_stratum, 6},
+    {"_rocrange_cpp_deal_folds", (DL_FUNC) &_rocrange_cpp_deal_folds, 3},
+    {"_rocrange_cpp_most_folds", (DL_FUNC) &_rocrange_cpp_most_folds, 2},
     {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
     {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 4},
     {"_rocrange_cpp_roc_curve", (DL_FUNC) &_rocrange_cpp_roc_curve, 1},
     {"_rocrange_cpp_roc_areas", (DL_FUNC) &_rocrange_cpp_roc_areas, 3},
     {"_rocrange_cpp_roc_cutoffs", (DL_FUNC) &_rocrange_cpp_roc_cutoffs, 2},
-    {"_rocrange_cpp_roc_measures", (DL_FUNC) &_rocrange_cpp_roc_measures, 3},
+    {"_rocrange_cpp_roc_measures", (DL_FUNC) &_rocrange_cpp_roc_measures, 4},
     {"_rocrange_cpp_roc_boot", (DL_FUNC) &_rocrange_cpp_roc_boot, 7},
     {"_rocrange_cpp_roc_compare", (DL_FUNC) &_rocrange_cpp_roc_compare, 10},
     {"_rocrange_cpp_fastest_path", (DL_FUNC) &_rocrange_cpp_fastest_path, 0},
@@ -604,9 +674,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_rroc_null", (DL_FUNC) &_rocrange_cpp_rroc_null, 5},
     {"_rocrange_cpp_rroc_classify", (DL_FUNC) &_rocrange_cpp_rroc_classify, 2},
     {"_rocrange_cpp_rroc_in_range", (DL_FUNC) &_rocrange_cpp_rroc_in_range, 2},
-    {"_rocrange_cpp_deal_folds", (DL_FUNC) &_rocrange_cpp_deal_folds, 3},
     {"_rocrange_cpp_share_kept", (DL_FUNC) &_rocrange_cpp_share_kept, 2},
-    {"_rocrange_cpp_rroc_assess", (DL_FUNC) &_rocrange_cpp_rroc_assess, 4},
+    {"_rocrange_cpp_rroc_assess", (DL_FUNC) &_rocrange_cpp_rroc_assess, 5},
     {"_rocrange_cpp_rroc_stability", (DL_FUNC) &_rocrange_cpp_rroc_stability, 7},
     {"_rocrange_cpp_share_estimates", (DL_FUNC) &_rocrange_cpp_share_estimates, 3},
     {"_rocrange_cpp_tds_weights", (DL_FUNC) &_rocrange_cpp_tds_weights, 2},

@@ -73,7 +73,10 @@ inline rocrange::SampleColumns as_sample_columns(const Rcpp::List& samples) {
           codes(samples["strata"]),
           codes(samples["subjects"]),
           reals(covariates),
-          static_cast<std::size_t>(Rf_isNull(covariates) != 0 ? 0 : Rf_ncols(covariates))};
+          static_cast<std::size_t>(Rf_isNull(covariates) != 0 ? 0 : Rf_ncols(covariates)),
+          static_cast<rocrange::StrataKind>(Rcpp::as<int>(samples["strata_kind"])),
+          reals(samples["times"]),
+          codes(samples["lost"])};
 }
 
 inline rocrange::Cohort as_cohort(const Rcpp::List& samples) {

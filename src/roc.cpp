@@ -29,8 +29,30 @@ std::vector<Marker> as_markers(const Rcpp::List& data) {
 
 rocrange::Cohort as_samples(const Rcpp::List& data) { return as_cohort(data["samples"]); }
 
+rocrange::Design design_of(const Marker& marker, const rocrange::Cohort& samples) {
+  return rocrange::Design(samples.complete_in(marker.values));
+}
+
 rocrange::Curve as_curve(const Marker& marker, const rocrange::Cohort& samples) {
-  return weighted_curve(rocrange::Scores(marker, samples), samples);
+  if (!samples.has_design()) return weighted_curve(rocrange::Scores(marker, samples), samples);
+  const rocrange::AlignedDesign aligned(design_of(marker, samples));
+  return rocrange::AdjustedMarker(aligned, marker.values)
+      .curve(marker.lower, rocrange::every_sample);
+}
+
+rocrange::MarkerArea weighted_area(const Marker& marker, const rocrange::Cohort& samples,
+                                   const rocrange::Region& region) {
+  const rocrange::Curve curve = as_curve(marker, samples);
+  return {area_under(curve, region), curve.n_pos(), curve.n_neg()};
+}
+
+rocrange::MarkerArea adjusted_area(const rocrange::AlignedDesign& aligned, const Marker& marker,
+                                   const rocrange::Region& region) {
+  rocrange::MarkerArea found{
+      rocrange::AdjustedMarker(aligned, marker.values).area(marker.lower, region)};
+  for (const rocrange::Sample& sample : aligned.design.cohort().classified())
+    ++(sample.positive ? found.n_pos : found.n_neg);
+  return found;
 }
 
 // `region` comes from roc_region().
@@ -64,11 +86,14 @@ Rcpp::List cpp_roc_summary(const Rcpp::List& data, bool wald, double confidence,
   const std::vector<Marker> markers = as_markers(data);
   const rocrange::Cohort samples = as_samples(data);
   const auto interval = wald ? rocrange::AucInterval::wald : rocrange::AucInterval::logit;
+  const auto designs = designs_of(samples);
   std::vector<AucSummary> all(markers.size());
   RExecutor executor(runner);
   executor.start_stage("curves", 1);
   executor.for_each(all.size(), 1, [&](std::size_t j, std::size_t /*worker*/) {
-    all[j] = rocrange::summarise_auc(markers[j], samples, interval, confidence);
+    all[j] = designs ? summarise_adjusted(*designs->of(markers[j].values), markers[j], interval,
+                                          confidence)
+                     : summarise_auc(markers[j], samples, interval, confidence);
   });
   return Rcpp::List::create(
       Named("auc") = pack_estimates(all, [](const AucSummary& s) { return s.auc; }),
@@ -100,13 +125,14 @@ Rcpp::List cpp_roc_areas(const Rcpp::List& data, const Rcpp::List& region,
   const rocrange::SampleColumns columns = as_sample_columns(data["samples"]);
   RExecutor executor(runner);
   std::vector<MarkerArea> areas(markers.size());
-  if (columns.weights == nullptr) {
+  if (columns.are_plain()) {
     areas = rocrange::direct_areas(markers, columns, within, executor);
   } else {
     const rocrange::Cohort samples = as_samples(data);
+    const auto designs = designs_of(samples);
     executor.for_each(areas.size(), 1, [&](std::size_t j, std::size_t /*worker*/) {
-      const rocrange::Curve curve = as_curve(markers[j], samples);
-      areas[j] = {rocrange::area_under(curve, within), curve.n_pos(), curve.n_neg()};
+      areas[j] = designs ? adjusted_area(*designs->of(markers[j].values), markers[j], within)
+                         : weighted_area(markers[j], samples, within);
     });
   }
   return Rcpp::List::create(
@@ -138,18 +164,31 @@ Rcpp::List cpp_roc_cutoffs(const Rcpp::List& data, const Rcpp::List& criteria) {
   return packed;
 }
 
-// `confidence` is NA for no intervals.
+// `cutoffs` comes from cpp_roc_cutoffs().
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_roc_measures(const Rcpp::List& counts, double prevalence, double confidence) {
-  const Rcpp::NumericVector tp = counts["tp"];
-  const Rcpp::NumericVector fp = counts["fp"];
-  const Rcpp::NumericVector tn = counts["tn"];
-  const Rcpp::NumericVector fn = counts["fn"];
-  const double z = rocrange::critical_value(confidence);
-  std::vector<rocrange::Measures> rows;
-  rows.reserve(tp.size());
-  for (R_xlen_t i = 0; i < tp.size(); ++i) {
-    rows.push_back(rocrange::measure({tp[i], fp[i], tn[i], fn[i]}, prevalence, z));
+Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs, double prevalence,
+                            double confidence) {
+  const Rcpp::NumericVector tp = cutoffs["tp"];
+  const Rcpp::NumericVector fp = cutoffs["fp"];
+  const Rcpp::NumericVector tn = cutoffs["tn"];
+  const Rcpp::NumericVector fn = cutoffs["fn"];
+  const Rcpp::NumericVector thresholds = cutoffs["threshold"];
+  const Marker marker = as_markers(data).front();
+  const rocrange::Cohort samples = as_samples(data);
+  std::vector<rocrange::Measures> rows(tp.size());
+  if (samples.has_design() || !samples.weights_are_counts()) {
+    const rocrange::AlignedDesign aligned(design_of(marker, samples));
+    const rocrange::AdjustedMarker adjusted(aligned, marker.values);
+    for (R_xlen_t i = 0; i < tp.size(); ++i) {
+      rows[i] = adjusted_measures(adjusted, marker.lower, marker.to_score(thresholds[i]),
+                                  prevalence, confidence);
+      Rcpp::checkUserInterrupt();
+    }
+  } else {
+    for (R_xlen_t i = 0; i < tp.size(); ++i) {
+      rows[i] = rocrange::measure({tp[i], fp[i], tn[i], fn[i]}, prevalence,
+                                  rocrange::critical_value(confidence));
+    }
   }
   return pack_measures(rows, [](const rocrange::Measures& row) { return row; });
 }

@@ -25,38 +25,55 @@ rocrange::Path as_path(const Rcpp::List& settings) {
 
 rocrange::TestProblem as_problem(SEXP markers, const Rcpp::List& samples,
                                  const Rcpp::List& settings) {
-  return {as_columns(markers),
-          as_cohort(samples),
-          {Rcpp::as<double>(settings["min_kept"])},
-          Rcpp::as<std::uint32_t>(settings["n_perm"]),
-          Rcpp::as<std::uint32_t>(settings["max_perm"]),
-          as_seed(settings["seed"]),
-          rocrange::kernels_on(as_path(settings))};
+  rocrange::TestProblem problem(as_columns(markers), as_cohort(samples));
+  problem.min_kept = {Rcpp::as<double>(settings["min_kept"])};
+  problem.n_perm = Rcpp::as<std::uint32_t>(settings["n_perm"]);
+  problem.max_perm = Rcpp::as<std::uint32_t>(settings["max_perm"]);
+  problem.seed = as_seed(settings["seed"]);
+  problem.choose_kernel = rocrange::kernels_on(as_path(settings));
+  return problem;
 }
 
 rocrange::ScreenOptions as_options(const Rcpp::List& settings) {
   return {Rcpp::as<bool>(settings["with_fwer"]), Rcpp::as<bool>(settings["with_cv"]),
-          Rcpp::as<bool>(settings["with_rules"]),
+          Rcpp::as<bool>(settings["with_estimates"]),
           as_path(settings) == rocrange::Path::reference ? rocrange::choose_ranges_one_by_one
                                                          : rocrange::choose_ranges_at_once};
 }
 
-// `settings` has one direction, or one for each item.
-template <class Item, class GetPart>
-Rcpp::List pack_parts(const std::vector<Item>& items, const Rcpp::List& settings,
-                      GetPart get_part) {
+// A part with its AUC and z, for higher values.
+struct PartFigures {
+  rocrange::Part part;
+  double auc;
+  double z;
+};
+
+// `settings` has one direction, or one for each of the `n` items. figures(i) gives an item's.
+template <class Figures>
+Rcpp::List pack_parts(std::size_t n, const Rcpp::List& settings, Figures figures) {
   const Rcpp::CharacterVector direction = settings["direction"];
-  const auto part = [&](const Item& item) { return get_part(item); };
-  const auto directed = [&](const Item& item) {
-    const bool lower = direction[(&item - items.data()) % direction.size()] == "lower";
-    return lower ? part(item).reversed() : part(item);
-  };
+  std::vector<PartFigures> all;
+  all.reserve(n);
+  for (std::size_t i = 0; i < n; ++i) {
+    PartFigures& one = all.emplace_back(figures(i));
+    if (direction[static_cast<R_xlen_t>(i) % direction.size()] == "lower") {
+      one = {one.part, one.auc == one.part.auc() ? one.part.reversed().auc() : 1 - one.auc, -one.z};
+    }
+  }
   return Rcpp::List::create(
-      Named("side") = pack(items, [&](const Item& item) { return part(item).side; }),
-      Named("n_pos") = pack(items, [&](const Item& item) { return part(item).n_pos; }),
-      Named("n_neg") = pack(items, [&](const Item& item) { return part(item).n_neg; }),
-      Named("auc") = pack(items, [&](const Item& item) { return directed(item).auc(); }),
-      Named("z") = pack(items, [&](const Item& item) { return directed(item).z(); }));
+      Named("side") = pack(all, [](const PartFigures& f) { return f.part.side; }),
+      Named("n_pos") = pack(all, [](const PartFigures& f) { return f.part.n_pos; }),
+      Named("n_neg") = pack(all, [](const PartFigures& f) { return f.part.n_neg; }),
+      Named("auc") = pack(all, [](const PartFigures& f) { return f.auc; }),
+      Named("z") = pack(all, [](const PartFigures& f) { return f.z; }));
+}
+
+PartFigures whole_of(const rocrange::Optimum& optimum, double auc) {
+  return {optimum.whole, auc, optimum.of_whole.z(optimum.whole)};
+}
+
+PartFigures best_of(const rocrange::Optimum& optimum, double auc) {
+  return {optimum.best, auc, optimum.of_best.z(optimum.best)};
 }
 
 Rcpp::List pack_rules(const std::vector<MarkerEstimates>& all,
@@ -91,10 +108,12 @@ Rcpp::List pack_tests(const rocrange::TestedMarkers& tested) {
 Rcpp::List pack_screen(const rocrange::ScreenResult& found, const Rcpp::List& settings) {
   const std::vector<MarkerEstimates>& all = found.estimates;
   return Rcpp::List::create(
-      Named("whole") =
-          pack_parts(found.observed, settings, [](const Observed& o) { return o.optimum.whole; }),
-      Named("best") =
-          pack_parts(found.observed, settings, [](const Observed& o) { return o.optimum.best; }),
+      Named("whole") = pack_parts(
+          all.size(), settings,
+          [&](std::size_t j) { return whole_of(found.observed[j].optimum, all[j].auc); }),
+      Named("best") = pack_parts(
+          all.size(), settings,
+          [&](std::size_t j) { return best_of(found.observed[j].optimum, all[j].rauc); }),
       Named("rules") = Rcpp::List::create(
           Named("restricted") = pack_rules(all, &MarkerEstimates::restricted),
           Named("unrestricted") = pack_rules(all, &MarkerEstimates::unrestricted)),
@@ -180,15 +199,18 @@ Rcpp::List cpp_rroc_conclude(SEXP markers, const Rcpp::List& samples, const Rcpp
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rroc_candidates(SEXP marker, const Rcpp::List& samples, const Rcpp::List& settings) {
   using rocrange::Candidate;
-  const std::vector<Candidate> all =
-      rocrange::list_candidates(as_column(marker), as_cohort(samples));
+  const rocrange::TestProblem problem({as_column(marker)}, as_cohort(samples));
+  const std::vector<Candidate> all = list_candidates(problem.searched(0), problem.cohort);
   const rocrange::MinKept min_kept{Rcpp::as<double>(settings["min_kept"])};
   const auto fewest = min_kept.of(static_cast<std::uint32_t>(all.front().part.size()));
+  const auto figures = [&](std::size_t i) {
+    return PartFigures{all[i].part, all[i].auc, all[i].z};
+  };
   return Rcpp::List::create(
-      Named("part") = pack_parts(all, settings, [](const Candidate& c) { return c.part; }),
+      Named("part") = pack_parts(all.size(), settings, figures),
       Named("threshold") = pack(all, [](const Candidate& c) { return c.threshold; }),
-      Named("pos_above") = pack(all, [](const Candidate& c) { return c.above.n_pos; }),
-      Named("neg_above") = pack(all, [](const Candidate& c) { return c.above.n_neg; }),
+      Named("tpr") = pack(all, [](const Candidate& c) { return c.tpr; }),
+      Named("fpr") = pack(all, [](const Candidate& c) { return c.fpr; }),
       Named("eligible") = pack(all, [&](const Candidate& c) { return c.part.size() >= fewest; }));
 }
 
@@ -196,15 +218,15 @@ Rcpp::List cpp_rroc_candidates(SEXP marker, const Rcpp::List& samples, const Rcp
 // as the data, and the |z| at which the best part starts to count.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rroc_limits(SEXP marker, const Rcpp::List& samples, double min_kept) {
-  const rocrange::Cohort cohort = as_cohort(samples);
-  const Observed observed = observe(rank_marker(as_column(marker), cohort), cohort, {min_kept});
+  const rocrange::TestProblem problem({as_column(marker)}, as_cohort(samples));
+  const Observed observed = observe(problem.rank(0, problem.cohort), problem.cohort, {min_kept});
   Rcpp::List limits;
   for (const rocrange::TestDefinition& test : kTests) {
     const rocrange::Formula formula = test.formula(observed);
     const double value = formula.of(observed.optimum).value();
     limits[std::string(test.name)] = Rcpp::List::create(
         Named("zauc") = formula.whole_z_at(value), Named("rzauc") = formula.best_z_at(value),
-        Named("break_even") = formula.best_z_at(formula.of_whole(observed.optimum.whole).value()));
+        Named("break_even") = formula.best_z_at(formula.of_whole(observed.optimum).value()));
   }
   return limits;
 }
@@ -217,6 +239,10 @@ Rcpp::List cpp_rroc_null(SEXP markers, const Rcpp::List& samples, int most_block
   const std::vector<Optimum> optima =
       rocrange::sample_null(as_problem(markers, samples, settings), 0, most_blocks, executor);
   return Rcpp::List::create(
-      Named("whole") = pack_parts(optima, settings, [](const Optimum& o) { return o.whole; }),
-      Named("best") = pack_parts(optima, settings, [](const Optimum& o) { return o.best; }));
+      Named("whole") =
+          pack_parts(optima.size(), settings,
+                     [&](std::size_t i) { return whole_of(optima[i], optima[i].whole.auc()); }),
+      Named("best") = pack_parts(optima.size(), settings, [&](std::size_t i) {
+        return best_of(optima[i], optima[i].best.auc());
+      }));
 }

@@ -7,7 +7,7 @@
 
 #include "convert.h"
 #include "convert_roc.h"
-#include "core/resampling/folds.h"
+#include "core/restriction/statistic/aligned_marker.h"
 #include "core/restriction/validation/pooling.h"
 #include "core/restriction/validation/stability.h"
 #include "parallel.h"
@@ -32,48 +32,47 @@ std::vector<rocrange::Rule> as_rules(const Rcpp::List& rules) {
   return all;
 }
 
-// A vector for each marker, with apply(rule, value) for each row, or NA where there is no value.
-template <class Vector, class Apply>
-Rcpp::List apply_rules(const Rcpp::List& markers, const Rcpp::List& rules, Apply apply) {
-  Rcpp::List by_marker(markers.size());
-  R_xlen_t j = 0;
-  for (const rocrange::Rule& rule : as_rules(rules)) {
-    const rocrange::Column values = as_column(markers[j]);
-    Vector codes(Rf_xlength(markers[j]));
-    for (R_xlen_t row = 0; row < codes.size(); ++row) {
-      codes[row] = std::isnan(values[row]) ? NA_INTEGER : apply(rule, values[row]);
-    }
-    by_marker[j++] = codes;
-  }
-  return by_marker;
+// `scores` has the `range` and the `cutoff` values of each marker.
+std::vector<rocrange::Call> calls_of(const Rcpp::List& scores, R_xlen_t j,
+                                     const rocrange::Rule& rule) {
+  SEXP for_range = VECTOR_ELT(scores["range"], j);
+  const rocrange::Column range = as_column(for_range);
+  const rocrange::Column cutoff = as_column(VECTOR_ELT(scores["cutoff"], j));
+  std::vector<rocrange::Call> calls(Rf_xlength(for_range));
+  for (std::size_t row = 0; row < calls.size(); ++row)
+    calls[row] = rule.call(range[row], cutoff[row]);
+  return calls;
 }
 
 }  // namespace
 
-// 1 (negative), 2 (positive) or 3 (unclassifiable).
+// For each marker and row, 1 (negative), 2 (positive), 3 (unclassifiable) or NA.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_classify(const Rcpp::List& markers, const Rcpp::List& rules) {
-  return apply_rules<Rcpp::IntegerVector>(markers, rules, [](const rocrange::Rule& rule, double x) {
-    return static_cast<int>(rule.call(x)) + 1;
-  });
+Rcpp::List cpp_rroc_classify(const Rcpp::List& scores, const Rcpp::List& rules) {
+  const std::vector<rocrange::Rule> all = as_rules(rules);
+  Rcpp::List by_marker(all.size());
+  for (R_xlen_t j = 0; j < by_marker.size(); ++j) {
+    by_marker[j] = pack(calls_of(scores, j, all[j]), [](rocrange::Call call) {
+      return call == rocrange::Call::missing ? NA_INTEGER : static_cast<int>(call) + 1;
+    });
+  }
+  return by_marker;
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rroc_in_range(const Rcpp::List& markers, const Rcpp::List& rules) {
-  return apply_rules<Rcpp::LogicalVector>(markers, rules, [](const rocrange::Rule& rule, double x) {
-    return static_cast<int>(rule.keeps(x));
-  });
-}
-
-// The fold of each row, from 1; NA for a row in neither class.
-// [[Rcpp::export(rng = false)]]
-Rcpp::IntegerVector cpp_deal_folds(const Rcpp::List& samples, int n_folds,
-                                   const Rcpp::IntegerVector& seed) {
-  const rocrange::Cohort cohort = as_cohort(samples);
-  const rocrange::Folds folds = rocrange::deal_folds(cohort, n_folds, {as_seed(seed), 0});
-  Rcpp::IntegerVector of_row(Rf_xlength(samples["labels"]), NA_INTEGER);
-  for (std::size_t i = 0; i < folds.size(); ++i) of_row[cohort[i].row] = folds[i] + 1;
-  return of_row;
+  const std::vector<rocrange::Rule> all = as_rules(rules);
+  Rcpp::List by_marker(all.size());
+  for (R_xlen_t j = 0; j < by_marker.size(); ++j) {
+    const rocrange::Column values = as_column(markers[j]);
+    Rcpp::LogicalVector kept(Rf_xlength(markers[j]));
+    for (R_xlen_t row = 0; row < kept.size(); ++row) {
+      kept[row] =
+          std::isnan(values[row]) ? NA_LOGICAL : static_cast<int>(all[j].keeps(values[row]));
+    }
+    by_marker[j] = kept;
+  }
+  return by_marker;
 }
 
 // `min_kept` for a training set, from that for all `n_samples`.
@@ -82,28 +81,35 @@ double cpp_share_kept(double min_kept, int n_samples) {
   return rocrange::MinKept{min_kept}.as_share(n_samples).limit;
 }
 
-// Each test has `markers`, their `rules` and its own `samples`. Tests are pooled, marker by marker,
-// if `n_folds` is above 1.
+// Each test has `markers`, their `rules`, and their `scores`, which are NA for the rows that it
+// does not count. Tests are pooled, marker by marker, if `n_folds` is above 1.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, int n_folds, double prevalence,
-                           double confidence) {
+Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, const Rcpp::List& samples, int n_folds,
+                           double prevalence, double confidence) {
+  const rocrange::Cohort cohort = as_cohort(samples);
+  const auto designs = designs_of(cohort);
   std::vector<std::vector<Assessment>> by_marker;
+  std::vector<Performance> all;
   for (SEXP each : tests) {
     const Rcpp::List test(each);
     const std::vector<rocrange::Column> markers = as_columns(test["markers"]);
     const std::vector<rocrange::Rule> rules = as_rules(test["rules"]);
-    const rocrange::Cohort cohort = as_cohort(test["samples"]);
     by_marker.resize(markers.size());
     for (std::size_t j = 0; j < markers.size(); ++j) {
-      by_marker[j].push_back(rocrange::assess(rules.at(j), markers[j], cohort));
+      const auto calls = calls_of(test["scores"], static_cast<R_xlen_t>(j), rules.at(j));
+      const auto aligned = designs ? designs->of(markers[j]) : nullptr;
+      const Assessment& found = by_marker[j].emplace_back(
+          aligned ? assess(calls, rocrange::AdjustedMarker(*aligned, markers[j]), rules[j].lower)
+                  : assess(calls, {markers[j], rules[j].lower}, cohort));
+      if (n_folds > 1) continue;
+      const auto shares =
+          aligned ? effective_shares(calls, aligned->design, confidence) : shares_of(found);
+      all.push_back(performance(found, shares, prevalence, confidence));
     }
     Rcpp::checkUserInterrupt();
   }
-  std::vector<Performance> all;
-  all.reserve(by_marker.size());
-  for (const auto& found : by_marker) {
-    all.push_back(n_folds > 1 ? rocrange::FoldPooler(found, n_folds, confidence).pool(prevalence)
-                              : rocrange::performance(found.front(), prevalence, confidence));
+  for (std::size_t j = 0; n_folds > 1 && j < by_marker.size(); ++j) {
+    all.push_back(rocrange::FoldPooler(by_marker[j], n_folds, confidence).pool(prevalence));
   }
   Rcpp::List counts = pack_confusion(all, [](const Performance& p) { return p.mean.counts; });
   counts["pos_unclassified"] =
@@ -127,8 +133,11 @@ Rcpp::List cpp_rroc_stability(SEXP marker, const Rcpp::List& samples, double min
                               double confidence, const Rcpp::List& plan, const Rcpp::List& runner) {
   using rocrange::Restriction;
   RExecutor executor(runner);
+  const rocrange::Cohort cohort = as_cohort(samples);
+  const auto designs = designs_of(cohort);
+  const rocrange::SearchedMarker searched(as_column(marker), designs.get());
   const std::vector<Restriction> found = rocrange::bootstrap_optimum(
-      as_column(marker), as_cohort(samples), {min_kept}, as_plan(plan), executor);
+      searched.values(), relabelled_cohort(cohort), {min_kept}, as_plan(plan), executor);
   const rocrange::Stability stability =
       stability_of(static_cast<rocrange::Side>(side), found, confidence);
   return Rcpp::List::create(

@@ -37,7 +37,14 @@ no_effect <- function(z, y) z
 shift_by <- function(shift) function(z, y) z + shift * y
 spread_by <- function(ratio) function(z, y) z * ifelse(y == 1, ratio, 1)
 
-screen_study <- function(study, ...) rroc_screen(study$x, study$y, ..., threads = 1)
+# A study's `design` has the arguments that describe it.
+analyse <- function(analysis, study, ...) {
+  do.call(analysis, c(list(study$x, study$y), study$design, list(..., threads = 1)))
+}
+
+screen_study <- function(study, ...) analyse(rroc_screen, study, ...)
+
+fit_study <- function(study, ...) suppressWarnings(suppressMessages(analyse(roc_fit, study, ...)))
 
 # In screens of noise: the share of markers with p <= 0.05, and of screens with any q or any
 # family-wise error that low.
@@ -67,7 +74,7 @@ auc_coverage <- function(design, shape, shift, n_markers) {
     rep(1:0, each = 2e4)
   )
   study <- design(n_markers, shift_by(shift), shape)
-  fit <- glance(suppressWarnings(suppressMessages(roc_fit(study$x, study$y, threads = 1))))
+  fit <- glance(fit_study(study))
   mean(fit$conf.low <= truth & truth <= fit$conf.high, na.rm = TRUE)
 }
 
@@ -88,4 +95,121 @@ validation_coverage <- function(n, effect, n_studies, ...) {
   })
   coverage <- apply(covered, 1:2, mean, na.rm = TRUE)
   structure(coverage, dimnames = list(c("restricted", "unrestricted", "chosen"), measures))
+}
+
+# Studies with a design. In each, a marker is `shape(nuisance + effect(noise, y))`, and the true AUC
+# of a shift of 1 is pnorm(1 / sqrt(2)) = 0.76.
+designed_study <- function(y, nuisance, n_markers, effect, shape, noise = NULL, ...) {
+  x <- noise %||% matrix(stats::rnorm(length(y) * n_markers), length(y))
+  x[] <- shape(nuisance + effect(x, y))
+  list(x = x, y = y, design = list(...))
+}
+
+`%||%` <- rlang::`%||%`
+
+# Two batches of 100 with 30% and 70% cases, of which the second is `apart` SD higher.
+in_batches <- function(apart) {
+  function(...) {
+    batch <- rep(1:2, each = 100)
+    designed_study(
+      rep(c(1, 0, 1, 0), c(30, 70, 70, 30)),
+      apart * (batch - 1.5),
+      ...,
+      strata = batch
+    )
+  }
+}
+
+in_matched_sets <- function(n_sets, size) {
+  function(n_markers, ...) {
+    set <- rep(seq_len(n_sets), each = size)
+    of_set <- matrix(stats::rnorm(n_sets * n_markers), n_sets)[set, ]
+    designed_study(
+      rep(1:0, c(1, size - 1))[seq_along(set) %% size + 1],
+      of_set,
+      n_markers,
+      ...,
+      strata = set
+    )
+  }
+}
+
+# The class depends on age and sex. The marker rises with age, or else its spread does.
+with_covariates <- function(n, spreads = FALSE) {
+  function(n_markers, effect, shape) {
+    people <- data.frame(age = stats::rnorm(n), sex = sample(c("f", "m"), n, TRUE))
+    y <- stats::rbinom(n, 1, stats::plogis(people$age + 0.8 * (people$sex == "m") - 0.4))
+    noise <- matrix(stats::rnorm(n * n_markers), n) * if (spreads) exp(people$age / 2) else 1
+    designed_study(
+      y,
+      if (spreads) 0 else people$age,
+      n_markers,
+      effect,
+      shape,
+      noise,
+      covariates = people
+    )
+  }
+}
+
+# `sizes` are the samples of each subject, which share two thirds of the variance.
+in_subjects <- function(classes, sizes) {
+  function(n_markers, effect, shape) {
+    id <- rep(seq_along(sizes), sizes)
+    draw <- function(n) matrix(stats::rnorm(n * n_markers), n)
+    noise <- sqrt(2 / 3) * draw(length(sizes))[id, , drop = FALSE] + sqrt(1 / 3) * draw(length(id))
+    designed_study(classes[id], 0, n_markers, effect, shape, noise, subject = id)
+  }
+}
+
+# The class is the event by time 1. Censoring hides it in about 30%.
+with_censoring <- function(n) {
+  function(...) {
+    event <- stats::rexp(n, 0.5)
+    end <- stats::rexp(n, 0.45)
+    study <- designed_study(as.numeric(event <= 1), 0, ..., horizon = 1)
+    replace(study, "y", list(survival::Surv(pmin(event, end), event <= end)))
+  }
+}
+
+study_designs <- list(
+  "batches, same way" = in_batches(2),
+  "batches, other way" = in_batches(-2),
+  "40 pairs" = in_matched_sets(40, 2),
+  "30 sets of 5" = in_matched_sets(30, 5),
+  "covariates, n = 200" = with_covariates(200),
+  "covariates, n = 60" = with_covariates(60),
+  "spread by age" = with_covariates(200, spreads = TRUE),
+  "60 subjects x 1-7" = in_subjects(rep(0:1, 30), rep_len(1:7, 60)),
+  "more visits of cases" = in_subjects(rep(1:0, c(15, 60)), rep(c(6, 1), c(15, 60))),
+  censored = with_censoring(200)
+)
+
+# Under no effect: each test's level, the chance of any family-wise hit, and the mean estimates.
+design_null <- function(design, shape, n_screens, n_markers = 10) {
+  rowMeans(replicate(n_screens, {
+    study <- design(n_markers, no_effect, shape)
+    hits <- screen_study(study, n_perm = 399, max_perm = 0)
+    p <- c(
+      hits[c("p.value", "p_restricted", "p_global")],
+      roc_fit = list(glance(fit_study(study))$p.value)
+    )
+    c(
+      vapply(p, function(values) mean((values <= 0.05) %in% TRUE), 0),
+      fwer = any(hits$fwer <= 0.05, na.rm = TRUE),
+      colMeans(hits[c("auc", "rauc_cv")], na.rm = TRUE)
+    )
+  }))
+}
+
+# Under a shift of 1: the mean AUC, and how often its interval covers the true one.
+design_estimates <- function(design, shape, n_studies, n_markers = 4) {
+  truth <- stats::pnorm(1 / sqrt(2))
+  rowMeans(replicate(n_studies, {
+    fit <- glance(fit_study(design(n_markers, shift_by(1), shape)))
+    c(
+      auc = mean(fit$auc),
+      coverage = mean(fit$conf.low <= truth & truth <= fit$conf.high, na.rm = TRUE)
+    )
+  }))
 }

@@ -2,11 +2,6 @@
 source(system.file("bench", "common.R", package = "rocrange"))
 source(system.file("bench", "calibration-grid.R", package = "rocrange"))
 set.seed(1)
-show <- function(title, table) {
-  cat("\n", title, "\n", sep = "")
-  print(table, digits = 2, row.names = is.matrix(table), width = 120)
-}
-
 two_sample <- function(test) function(x, study) test(x[study$y == 1], x[study$y == 0])$p.value
 peers <- lapply(list(stats::wilcox.test, stats::ks.test), two_sample)
 
@@ -89,3 +84,5 @@ for (effect in c("noise", "a shift of 1.2", "twice the SD")) {
     )
   }
 }
+
+source(system.file("bench", "calibration-designs.R", package = "rocrange"))

@@ -46,3 +46,8 @@ peak_megabytes <- function(prepare, work) {
     c(before = before, added = status("VmHWM") - before)
   })
 }
+
+show <- function(title, table) {
+  cat("\n", title, "\n", sep = "")
+  print(table, digits = 2, row.names = is.matrix(table), width = 120)
+}

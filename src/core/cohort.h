@@ -13,6 +13,9 @@
 
 namespace rocrange {
 
+// Matched sets are many small strata. They are independent units, as batches are not.
+enum class StrataKind : std::uint8_t { batches, matched_sets, matched_pairs };
+
 // What is known of each row, in the caller's memory. A null pointer means that the design has no
 // such column.
 struct SampleColumns {
@@ -24,27 +27,38 @@ struct SampleColumns {
   const int* subjects = nullptr;       // numbered from 0
   const double* covariates = nullptr;  // one column after another
   std::size_t n_covariates = 0;
+  StrataKind strata_kind = StrataKind::batches;
+  const double* times = nullptr;  // of follow-up, for an outcome at a horizon
+  const int* lost = nullptr;      // 1 if censored before the horizon, and so in neither class
+
+  bool are_plain() const {
+    return weights == nullptr && strata == nullptr && subjects == nullptr && n_covariates == 0 &&
+           times == nullptr;
+  }
 };
 
-// A row that is in either class.
+// A row that is in either class, or was lost to follow-up before its class was known.
 struct Sample {
   std::uint32_t row = 0;
   std::uint32_t stratum = 0;
   bool positive = false;
+  bool lost = false;
+  std::uint32_t set = stratum;  // labels are exchanged only within a set
 };
 
-// The samples in row order, with their class, weight, stratum, subject and covariates. Elsewhere a
-// "sample" that is a number is a position in the cohort. The columns must outlive it.
+// The samples in row order, with their class, weight, stratum, subject, covariates and follow-up.
+// Elsewhere a "sample" that is a number is a position in the cohort. The columns must outlive it.
 class Cohort {
  public:
   Cohort() = default;
 
-  explicit Cohort(const SampleColumns& columns) : Cohort(columns, classified_rows(columns)) {}
+  explicit Cohort(const SampleColumns& columns) : Cohort(columns, rows_in_use(columns)) {}
 
   Cohort(const SampleColumns& columns, std::vector<Sample> samples)
       : columns_(columns), samples_(std::move(samples)) {
     for (const Sample& sample : samples_) {
       n_strata_ = std::max(n_strata_, sample.stratum + 1);
+      n_sets_ = std::max(n_sets_, sample.set + 1);
       if (has_subjects()) {
         n_subjects_ = std::max<std::uint32_t>(n_subjects_, columns_.subjects[sample.row] + 1);
       }
@@ -56,8 +70,11 @@ class Cohort {
   auto begin() const { return samples_.begin(); }
   auto end() const { return samples_.end(); }
 
-  // Some of the strata and subjects below these counts may have no samples.
+  std::size_t n_rows() const { return columns_.n_rows; }
+
+  // Some of the strata, sets and subjects below these counts may have no samples.
   std::uint32_t n_strata() const { return n_strata_; }
+  std::uint32_t n_sets() const { return n_sets_; }
   std::uint32_t n_subjects() const { return has_subjects() ? n_subjects_ : size(); }
 
   // Without subjects, every sample is its own.
@@ -66,10 +83,38 @@ class Cohort {
     return has_subjects() ? columns_.subjects[samples_[sample].row] : sample;
   }
 
+  bool is_matched() const { return columns_.strata_kind != StrataKind::batches; }
+  bool is_paired() const { return columns_.strata_kind == StrataKind::matched_pairs; }
+
+  // A cluster is a matched set, or else a subject. Its samples are not independent.
+  bool has_clusters() const { return is_matched() || has_subjects(); }
+  std::uint32_t n_clusters() const { return is_matched() ? n_strata() : n_subjects(); }
+  std::uint32_t cluster(std::uint32_t sample) const {
+    return is_matched() ? samples_[sample].stratum : subject(sample);
+  }
+
+  bool is_censored() const { return columns_.times != nullptr; }
+  double time(std::uint32_t sample) const { return columns_.times[samples_[sample].row]; }
+
+  // Whether strata or covariates decide which samples may be compared.
+  bool is_confounded() const { return columns_.strata != nullptr || n_covariates() > 0; }
+
+  // Whether the classes can be shuffled freely among the samples, if the marker tells nothing.
+  bool is_exchangeable() const { return !is_confounded() && !has_subjects(); }
+
+  // Whether estimates need more than the samples' classes and weights.
+  bool has_design() const { return !is_exchangeable() || is_censored(); }
+
   bool has_weights() const { return columns_.weights != nullptr; }
   bool weights_are_counts() const { return columns_.weights_are_counts; }
   double weight(std::uint32_t sample) const {
     return has_weights() ? columns_.weights[samples_[sample].row] : 1;
+  }
+
+  std::vector<double> weights() const {
+    std::vector<double> all(size());
+    for (std::uint32_t sample = 0; sample < size(); ++sample) all[sample] = weight(sample);
+    return all;
   }
 
   // How many independent samples a row stands for, and the weight of each.
@@ -95,20 +140,33 @@ class Cohort {
     return {columns_, std::move(kept)};
   }
 
+  // The samples whose class is known.
+  Cohort classified() const {
+    return subset([&](std::uint32_t sample) { return !samples_[sample].lost; });
+  }
+
+  template <class SetOf>
+  Cohort with_sets(SetOf set_of) const {
+    std::vector<Sample> samples = samples_;
+    for (std::uint32_t sample = 0; sample < size(); ++sample) samples[sample].set = set_of(sample);
+    return {columns_, std::move(samples)};
+  }
+
   // The samples that have a value of the marker.
   Cohort complete_in(const Column& marker) const {
     return subset([&](std::uint32_t sample) { return !std::isnan(marker[samples_[sample].row]); });
   }
 
  private:
-  static std::vector<Sample> classified_rows(const SampleColumns& columns) {
+  static std::vector<Sample> rows_in_use(const SampleColumns& columns) {
     std::vector<Sample> samples;
     samples.reserve(columns.n_rows);
     for (std::uint32_t row = 0; row < columns.n_rows; ++row) {
       const int label = columns.labels[row];
-      if (label != 0 && label != 1) continue;
+      const bool lost = columns.lost != nullptr && columns.lost[row] == 1;
+      if (label != 0 && label != 1 && !lost) continue;
       const int stratum = columns.strata == nullptr ? 0 : columns.strata[row];
-      samples.push_back({row, static_cast<std::uint32_t>(stratum), label == 1});
+      samples.push_back({row, static_cast<std::uint32_t>(stratum), label == 1, lost});
     }
     return samples;
   }
@@ -116,6 +174,7 @@ class Cohort {
   SampleColumns columns_;
   std::vector<Sample> samples_;
   std::uint32_t n_strata_ = 0;
+  std::uint32_t n_sets_ = 0;
   std::uint32_t n_subjects_ = 0;
 };
 

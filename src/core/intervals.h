@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "normal.h"
+#include "student.h"
 
 namespace rocrange {
 
@@ -23,6 +24,20 @@ struct WaldTest {
   Estimate estimate;
   double statistic = kNaN;
   double p_value = kNaN;
+};
+
+// An estimate's variance, and the samples that it rests on.
+struct Spread {
+  double variance = kNaN;  // NaN unless each class has two samples
+  double n_pos = 0;        // independent samples
+  double n_neg = 0;
+  double df = kInfinity;  // of the variance, where it rests on few clusters
+};
+
+// A measure that is a share of some samples.
+struct Share {
+  double hits = 0;
+  double n = 0;
 };
 
 // Wilson's (1927) score interval.

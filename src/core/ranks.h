@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "cohort.h"
@@ -49,6 +50,14 @@ inline Ranking rank_marker(const Column& marker, const Cohort& cohort) {
     }
   }
   return ranking;
+}
+
+inline std::uint32_t largest_tie(const Ranking& ranking) {
+  std::uint32_t largest = 0;
+  std::uint32_t start = 0;
+  for (const std::uint32_t end : ranking.ends)
+    largest = std::max(largest, end - std::exchange(start, end));
+  return largest;
 }
 
 // A threshold t with lower < t <= upper: the midpoint, unless rounding or an infinity spoils it.

@@ -72,4 +72,14 @@ inline double student_critical_value(double tail, double df) {
   return t;
 }
 
+// The t of a two-sided interval.
+inline double critical_value(double confidence, double df) {
+  return student_critical_value((1 - confidence) / 2, df);
+}
+
+// The factor on a variance that gives a normal interval the width of Student's.
+inline double t_widening(double confidence, double df) {
+  return std::pow(critical_value(confidence, df) / critical_value(confidence), 2);
+}
+
 }  // namespace rocrange

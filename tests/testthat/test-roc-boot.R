@@ -64,9 +64,19 @@ test_that("the band and the cut-off's interval surround their estimates", {
 
 test_that("counts are resampled as the samples they stand for", {
   withr::local_seed(1)
-  fit <- roc_fit(c(1, 2, 3, 1, 2, 3), rep(0:1, each = 3), weights = c(50, 30, 20, 20, 30, 50))
+  fit <- roc_fit(
+    c(1, 2, 3, 1, 2, 3),
+    rep(0:1, each = 3),
+    weights = c(50, 30, 20, 20, 30, 50),
+    weight_type = "counts"
+  )
   expect_equal(roc_boot(fit)$std.error[1] / glance(fit)$std.error, 1, tolerance = 0.05)
-  huge <- roc_fit(c(1, 2, 1, 2), c(0, 0, 1, 1), weights = c(2, 1, 1, 2) * 1e9)
+  huge <- roc_fit(
+    c(1, 2, 1, 2),
+    c(0, 0, 1, 1),
+    weights = c(2, 1, 1, 2) * 1e9,
+    weight_type = "counts"
+  )
   expect_error(roc_boot(huge), class = "rocrange_error_limit")
 })
 

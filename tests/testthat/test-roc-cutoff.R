@@ -38,7 +38,7 @@ test_that("measures and their intervals match base R and a published example", {
   expect_equal(c(row$sensitivity, row$specificity, row$lr_pos, row$lr_neg), c(1, 2 / 3, 3, 0))
 
   # Koopman (1984): 36 of 40 against 16 of 80 has the interval 2.94 to 7.15.
-  fit <- roc_fit(c(1, 0, 1, 0), c(1, 1, 0, 0), weights = c(36, 4, 16, 64))
+  fit <- roc_fit(c(1, 0, 1, 0), c(1, 1, 0, 0), weights = c(36, 4, 16, 64), weight_type = "counts")
   row <- roc_cutoff(fit)
   expect_equal(round(c(row$lr_pos, row$lr_pos_low, row$lr_pos_high), 2), c(4.5, 2.94, 7.15))
   wilson <- function(hits, n) as.vector(prop.test(hits, n, correct = FALSE)$conf.int)
@@ -52,7 +52,10 @@ test_that("measures and their intervals match base R and a published example", {
 })
 
 test_that("an empty cell leaves a likelihood ratio one finite limit", {
-  row <- roc_cutoff(roc_fit(c(1, 0, 0), c(1, 1, 0), weights = c(10, 10, 20)), prevalence = 0.1)
+  row <- roc_cutoff(
+    roc_fit(c(1, 0, 0), c(1, 1, 0), weights = c(10, 10, 20), weight_type = "counts"),
+    prevalence = 0.1
+  )
   expect_identical(c(row$lr_pos, row$lr_pos_high, row$ppv), c(Inf, Inf, 1))
   expect_true(row$lr_pos_low > 2 && row$lr_pos_low < 10)
 })

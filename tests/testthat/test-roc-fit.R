@@ -140,13 +140,13 @@ test_that("the default interval covers in small samples, inside 0 to 1", {
   expect_true(all(rows$conf.low > 0 & rows$conf.high < 1, na.rm = TRUE))
 })
 
-test_that("whole weights are counts", {
+test_that("counts stand for identical samples", {
   d <- data.frame(
     y = c(0, 0, 0, 1, 1, 1, 1),
     x = c(1, 3, 5, 2, 4, 6, 9),
     w = c(1, 1, 4, 3, 1, 1, 0)
   )
-  weighted <- roc_fit(y ~ ., d, weights = w)
+  weighted <- roc_fit(y ~ ., d, weights = w, weight_type = "counts")
   repeated <- roc_fit(y ~ x, d[rep(1:7, d$w), ])
   expect_equal(glance(weighted)$auc, 0.3666666667)
   expect_equal(glance(weighted), glance(repeated))
@@ -154,11 +154,14 @@ test_that("whole weights are counts", {
   expect_equal(roc_cutoff(weighted, threshold = 2), roc_cutoff(repeated, threshold = 2))
   expect_equal(roc_area(y ~ x, d, weights = "w"), 11 / 30)
   expect_equal(roc_area(d$x[-7], d$y[-7], weights = rep(c(2, 0.3), each = 3)), 2 / 3)
-  expect_identical(glance(roc_fit(y ~ x, d, weights = replace(w, 1, NA)))$n_dropped, 1L)
+  expect_identical(
+    glance(roc_fit(y ~ x, d, weights = replace(w, 1, NA), weight_type = "counts"))$n_dropped,
+    1L
+  )
   expect_error(roc_fit(y ~ x, d, weights = -w), class = "rocrange_error_argument")
   expect_error(roc_fit(y ~ x, d, weights = 1:3), "7 values")
   expect_error(roc_fit(y ~ x, d, weights = wt), "no column `wt`")
-  expect_error(roc_fit(y ~ x, d, weights = w * y), "No negative samples")
+  expect_error(roc_fit(y ~ x, d, weights = w * y, weight_type = "counts"), "No negative samples")
 })
 
 test_that("sampling weights give the population's AUC with an honest standard error", {

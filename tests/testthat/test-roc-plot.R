@@ -31,7 +31,12 @@ test_that("bands, densities and weights draw", {
   boot <- withr::with_seed(1, roc_boot(small_fit(), 200))
   expect_equal(layers_of(autoplot(boot), "GeomRibbon")[[1]]$ymax, tidy(boot, "band")$conf.high)
   expect_draws(autoplot(boot, marker = "b", threshold = 0))
-  density <- autoplot(small_fit(weights = rep(1:3, 20)), "density", marker = "b", threshold = 0.25)
+  density <- autoplot(
+    small_fit(weights = rep(1:3, 20), weight_type = "counts"),
+    "density",
+    marker = "b",
+    threshold = 0.25
+  )
   expect_draws(density)
   expect_identical(layers_of(density, "GeomVline")[[1]]$xintercept, 0.25)
   expect_draws(autoplot(small_fit(), "density", marker = "a"))

@@ -5,14 +5,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "../cohort.h"
 #include "../executor.h"
 #include "../random.h"
+#include "units.h"
 
 namespace rocrange {
-
-// The groups whose sizes every replicate keeps.
-enum class Within : std::uint8_t { cohort, classes, strata };
 
 // How many replicates to draw, and how. Replicate b depends on the seed and b alone.
 struct BootPlan {
@@ -21,20 +18,16 @@ struct BootPlan {
   Within within = Within::classes;
 };
 
-// Draws samples with replacement, or whole subjects if the cohort has any.
+// Draws units with replacement. A row whose weight is a count is that many units.
 class Resampler {
  public:
   Resampler(const Cohort& cohort, Within within)
-      : cohort_(cohort), pools_(within == Within::strata ? cohort.n_strata() : kClassPools) {
-    const std::vector<std::uint32_t> pool_of = pools_of_subjects(within);
-    for (std::uint32_t subject = 0; subject < pool_of.size(); ++subject) {
-      if (pool_of[subject] == kNoPool) continue;
-      const auto copies =
-          static_cast<std::size_t>(cohort.has_subjects() ? 1 : cohort.copies(subject));
-      pools_[pool_of[subject]].insert(pools_[pool_of[subject]].end(), copies, subject);
-      weight_of_draw_.resize(pool_of.size(), 1);
-      if (!cohort.has_subjects()) weight_of_draw_[subject] = cohort.weight_of_copy(subject);
-      n_draws_ += copies;
+      : cohort_(cohort),
+        units_(cohort, all_samples(cohort), within),
+        weight_of_draw_(units_.count, 1) {
+    for (auto& pool : units_.pools) {
+      if (!cohort.has_clusters()) pool = copies_of(pool);
+      n_draws_ += pool.size();
     }
   }
 
@@ -42,46 +35,37 @@ class Resampler {
 
   // The weight of each sample in one replicate.
   void draw(RandomStream& random, std::vector<double>& weights) const {
-    weights.assign(weight_of_draw_.size(), 0);
-    for (const auto& pool : pools_) {
+    weights.assign(units_.count, 0);
+    for (const auto& pool : units_.pools) {
       const auto size = static_cast<std::uint32_t>(pool.size());
       for (std::uint32_t i = 0; i < size; ++i) {
-        const std::uint32_t subject = pool[random.below(size)];
-        weights[subject] += weight_of_draw_[subject];
+        const std::uint32_t unit = pool[random.below(size)];
+        weights[unit] += weight_of_draw_[unit];
       }
     }
-    if (cohort_.has_subjects()) weights = spread_over_samples(weights);
+    if (cohort_.has_clusters()) weights = spread_over_samples(weights);
   }
 
  private:
-  // Negative, positive, and subjects with samples of both classes.
-  static constexpr std::uint32_t kClassPools = 3;
-  static constexpr std::uint32_t kNoPool = ~std::uint32_t{0};
-
-  std::vector<std::uint32_t> pools_of_subjects(Within within) const {
-    std::vector<std::uint32_t> pool_of(cohort_.n_subjects(), kNoPool);
-    for (std::uint32_t sample = 0; sample < cohort_.size(); ++sample) {
-      std::uint32_t& pool = pool_of[cohort_.subject(sample)];
-      if (within == Within::classes) {
-        const auto own = static_cast<std::uint32_t>(cohort_[sample].positive);
-        pool = pool == kNoPool || pool == own ? own : kClassPools - 1;
-      } else {
-        pool = within == Within::strata ? cohort_[sample].stratum : 0;
-      }
+  std::vector<std::uint32_t> copies_of(const std::vector<std::uint32_t>& samples) {
+    std::vector<std::uint32_t> copies;
+    for (const std::uint32_t sample : samples) {
+      copies.insert(copies.end(), static_cast<std::size_t>(cohort_.copies(sample)), sample);
+      weight_of_draw_[sample] = cohort_.weight_of_copy(sample);
     }
-    return pool_of;
+    return copies;
   }
 
   std::vector<double> spread_over_samples(const std::vector<double>& times_drawn) const {
     std::vector<double> weights(cohort_.size());
     for (std::uint32_t sample = 0; sample < cohort_.size(); ++sample) {
-      weights[sample] = times_drawn[cohort_.subject(sample)] * cohort_.weight(sample);
+      weights[sample] = times_drawn[units_.of_listed[sample]] * cohort_.weight(sample);
     }
     return weights;
   }
 
   const Cohort& cohort_;
-  std::vector<std::vector<std::uint32_t>> pools_;
+  Units units_;
   std::vector<double> weight_of_draw_;
   std::size_t n_draws_ = 0;
 };

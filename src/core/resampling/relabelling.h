@@ -57,25 +57,25 @@ struct Stratum {
 // Each stratum takes the next `size` slots.
 using Strata = std::vector<Stratum>;
 
-// Replaces each of `samples` by its slot, and returns the strata of those slots. Within a stratum,
-// slots are handed out in the order of the list. A subject must lie in one class and one stratum.
+// Replaces each of `samples` by its slot, and returns the strata of those slots, which are the
+// cohort's sets. Within a stratum, slots are handed out in the order of the list. A subject must
+// lie in one class and one stratum.
 inline Strata assign_slots(const Cohort& cohort, std::vector<std::uint32_t>& samples) {
   struct Subject {
     const Sample* first = nullptr;
     std::uint32_t place = 0;
   };
   std::vector<Subject> subjects(cohort.has_subjects() ? cohort.n_subjects() : 0);
-  Strata strata(cohort.n_strata());
+  Strata strata(cohort.n_sets());
   std::vector<std::uint32_t> places(samples.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const Sample& sample = cohort[samples[i]];
     Subject alone;
     Subject& subject = cohort.has_subjects() ? subjects[cohort.subject(samples[i])] : alone;
     if (subject.first == nullptr) {
-      subject = {&sample, strata[sample.stratum].size++};
-      strata[sample.stratum].n_pos += static_cast<std::uint32_t>(sample.positive);
-    } else if (subject.first->positive != sample.positive ||
-               subject.first->stratum != sample.stratum) {
+      subject = {&sample, strata[sample.set].size++};
+      strata[sample.set].n_pos += static_cast<std::uint32_t>(sample.positive);
+    } else if (subject.first->positive != sample.positive || subject.first->set != sample.set) {
       throw std::invalid_argument("a subject has samples in several classes or strata");
     }
     places[i] = subject.place;
@@ -85,7 +85,7 @@ inline Strata assign_slots(const Cohort& cohort, std::vector<std::uint32_t>& sam
     first_slot[s] = first_slot[s - 1] + strata[s - 1].size;
   }
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    samples[i] = first_slot[cohort[samples[i]].stratum] + places[i];
+    samples[i] = first_slot[cohort[samples[i]].set] + places[i];
   }
   return strata;
 }

@@ -16,8 +16,7 @@
 #include "permutation/marginal.h"
 #include "permutation/sequential.h"
 #include "permutation/tail_bound.h"
-#include "statistic/rule.h"
-#include "validation/cross_validation.h"
+#include "validation/adjusted_folds.h"
 #include "validation/five_fold_scan.h"
 
 namespace rocrange {
@@ -26,15 +25,17 @@ namespace rocrange {
 struct ScreenOptions {
   bool with_fwer = true;
   bool with_cv = true;
-  bool with_rules = true;
+  bool with_estimates = true;  // the rules, and the AUCs under a design
   ChooseRanges choose_ranges = choose_ranges_at_once;
 };
 
-// What a screen says of a marker, apart from its tests.
+// What a screen says of a marker, apart from its tests. AUCs are for higher values.
 struct MarkerEstimates {
+  double auc = kNaN;
+  double rauc = kNaN;
+  double rauc_cv = kNaN;
   Rule restricted;
   Rule unrestricted;
-  double rauc_cv = kNaN;
   bool constant = false;
 };
 
@@ -44,21 +45,35 @@ struct ScreenResult : TestedMarkers {
 };
 
 inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenOptions& options,
-                                       std::size_t marker, const Ranking& ranking,
+                                       const SearchedMarker& marker, const Ranking& ranking,
                                        const Optimum& optimum) {
-  MarkerEstimates estimates;
-  estimates.constant = ranking.ends.size() == 1;
-  if (optimum.whole.pairs() == 0) return estimates;
-  const Column& values = problem.markers[marker];
+  const Cohort& cohort = problem.cohort;
+  const Column values = marker.values();
+  MarkerEstimates found;
+  found.constant = ranking.ends.size() == 1;
+  found.auc = optimum.whole.auc();
+  found.rauc = optimum.best.auc();
+  if (!options.with_estimates) return found;
+  if (!cohort.has_design()) {
+    found.restricted = learn_rule(optimum.best, ranking, values, cohort);
+    found.unrestricted = learn_rule(optimum.whole, ranking, values, cohort);
+    if (options.with_cv) {
+      found.rauc_cv =
+          cross_validated_rauc(ranking, cohort, optimum, problem.min_kept, options.choose_ranges);
+    }
+    return found;
+  }
+  const AdjustedMarker adjusted = marker.adjusted();
+  const Rule range{optimum.best.side, threshold_of(optimum.best, ranking, values, cohort)};
+  found.auc = adjusted.auc(every_sample);
+  found.rauc = adjusted.auc(in_range(range, values, adjusted));
+  found.restricted = learn_adjusted_rule(range, values, adjusted);
+  found.unrestricted = learn_adjusted_rule({Side::all, -kInfinity}, values, adjusted);
   if (options.with_cv) {
-    estimates.rauc_cv = cross_validated_rauc(ranking, problem.cohort, optimum, problem.min_kept,
-                                             options.choose_ranges);
+    found.rauc_cv = cross_validated_rauc(ranking, cohort, optimum, problem.min_kept,
+                                         options.choose_ranges, adjusted);
   }
-  if (options.with_rules) {
-    estimates.restricted = learn_rule(optimum.best, ranking, values, problem.cohort);
-    estimates.unrestricted = learn_rule(optimum.whole, ranking, values, problem.cohort);
-  }
-  return estimates;
+  return found;
 }
 
 // Step 1: each marker's optimum and its own p-values.
@@ -66,7 +81,7 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
                                  Executor& executor) {
   const std::size_t n_markers = problem.markers.size();
   const bool testing = problem.n_perm > 0;
-  const bool has_bounds = problem.cohort.n_strata() == 1 && !problem.cohort.has_subjects();
+  const bool has_bounds = problem.cohort.is_exchangeable();
   ScreenResult found;
   found.observed.resize(n_markers);
   found.results.resize(n_markers);
@@ -76,12 +91,18 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
     std::vector<NullModel> models(std::min(problem.batch_size(), n_markers - first));
     const auto observe_one = [&](std::size_t i, std::size_t /*worker*/) {
       const std::size_t marker = first + i;
-      Ranking ranking = problem.rank(marker);
-      const Observed& observed = found.observed[marker] =
+      const SearchedMarker searched = problem.searched(marker);
+      Ranking ranking = rank_marker(searched.values(), problem.cohort);
+      Observed& observed = found.observed[marker] =
           observe(ranking, problem.cohort, problem.min_kept);
+      if (!observed.is_testable) return;
       found.estimates[marker] =
-          estimate_marker(problem, options, marker, ranking, observed.optimum);
-      if (!testing || !observed.has_both_classes()) return;
+          estimate_marker(problem, options, searched, ranking, observed.optimum);
+      if (!testing) return;
+      // Aligning splits a marker's ties by stratum, but leaves its tails as heavy.
+      if (problem.cohort.is_confounded() && observed.largest_tie > 1) {
+        observed.largest_tie = largest_tie(rank_marker(problem.markers[marker], problem.cohort));
+      }
       for (Test test = 0; has_bounds && test < kTests.size(); ++test) {
         found.results[marker][test].bound = p_value_bound(test, observed, ranking);
       }
@@ -91,7 +112,7 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
 
     MarginalTests batch;
     for (std::size_t i = 0; testing && i < models.size(); ++i) {
-      if (found.observed[first + i].has_both_classes()) batch.add(first + i, std::move(models[i]));
+      if (found.observed[first + i].is_testable) batch.add(first + i, std::move(models[i]));
     }
     batch.run(problem, first_round(problem), executor, found);
   }

@@ -8,6 +8,7 @@
 
 #include "../intervals.h"
 #include "../resampling/bootstrap.h"
+#include "adjusted.h"
 #include "area.h"
 #include "cutoff.h"
 
@@ -41,9 +42,9 @@ void read_curve(const Curve& curve, const std::vector<double>& rising_fpr, Visit
 // Calls visit(value) for the area; each criterion's threshold and measures; and the band's rates.
 // pick(n) chooses among n equally good cut-offs.
 template <class Pick, class Visit>
-void answer(const BootQuestions& questions, const Marker& marker, const Curve& curve, Pick pick,
-            Visit visit) {
-  visit(area_under(curve, questions.region));
+void answer(const BootQuestions& questions, const Marker& marker, const Curve& curve, double area,
+            Pick pick, Visit visit) {
+  visit(area);
   for (const Criterion& criterion : questions.criteria) {
     const std::vector<std::size_t> best = choose_points(curve, criterion);
     const Cutoff cutoff = cutoff_at(curve, best[pick(best.size())], criterion);
@@ -65,26 +66,38 @@ inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
                              Executor& executor) {
   const Cohort samples = cohort.complete_in(marker.values);
   const Scores scores(marker, samples);
+  // Under a design, everything that it estimates is estimated again in each replicate.
+  const auto answer_under = [&](const std::vector<double>& weights, Curve& curve, auto pick,
+                                auto visit) {
+    double area = kNaN;
+    if (samples.has_design()) {
+      const AlignedDesign aligned(Design(samples, weights));
+      const AdjustedMarker adjusted(aligned, marker.values);
+      curve = adjusted.curve(marker.lower, every_sample);
+      area = adjusted.area(marker.lower, questions.region);
+    } else {
+      area = area_under(replicate_curve(scores, weights, curve), questions.region);
+    }
+    if (curve.has_both_classes()) answer(questions, marker, curve, area, pick, visit);
+  };
   BootAnswers answers;
-  answer(
-      questions, marker, weighted_curve(scores, samples), [](std::size_t n) { return (n - 1) / 2; },
+  Curve own;
+  answer_under(
+      samples.weights(), own, [](std::size_t n) { return (n - 1) / 2; },
       [&](double value) { answers.estimates.push_back({value}); });
 
   std::vector<std::vector<double>> replicates(answers.estimates.size(),
                                               std::vector<double>(plan.n_boot, kNaN));
   executor.start_stage("bootstrap", 1);
-  for_each_replicate<Curve>(
-      samples, plan, executor, [&](const Replicate& replicate, Curve& scratch) {
-        const Curve& curve = replicate_curve(scores, replicate.weights, scratch);
-        if (!curve.has_both_classes()) return;
-        auto statistic = replicates.begin();
-        answer(
-            questions, marker, curve,
-            [&](std::size_t n) { return replicate.random.below(static_cast<std::uint32_t>(n)); },
-            [&](double value) { (*statistic++)[replicate.index] = value; });
-      });
+  for_each_replicate<Curve>(samples, plan, executor, [&](const Replicate& replicate, Curve& curve) {
+    auto statistic = replicates.begin();
+    answer_under(
+        replicate.weights, curve,
+        [&](std::size_t n) { return replicate.random.below(static_cast<std::uint32_t>(n)); },
+        [&](double value) { (*statistic++)[replicate.index] = value; });
+  });
 
-  answers.areas = replicates.front();
+  answers.areas = replicates.at(0);
   executor.for_each(replicates.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
     Estimate& estimate = answers.estimates[i];
     estimate = percentile_estimate(estimate.value, std::move(replicates[i]), questions.confidence);

@@ -128,4 +128,34 @@ inline Measures measure(const Confusion& c, double prevalence, double z) {
           lr_neg};
 }
 
+inline Confusion one_call(bool is_positive, bool is_called_positive) {
+  Confusion c;
+  (is_called_positive ? (is_positive ? c.tp : c.fp) : (is_positive ? c.fn : c.tn)) = 1;
+  return c;
+}
+
+// The first five of kMeasureNames.
+using ConfusionShares = std::array<Share, 5>;
+
+inline ConfusionShares shares_of(const Confusion& c) {
+  return {{{c.tp, c.tp + c.fn},
+           {c.tn, c.tn + c.fp},
+           {c.tp + c.tn, c.tp + c.fp + c.tn + c.fn},
+           {c.tp, c.tp + c.fp},
+           {c.tn, c.tn + c.fn}}};
+}
+
+// For shares that each have their own effective number of samples. The likelihood ratios, and the
+// predictive values at a given prevalence, follow from the first two.
+inline Measures measure_shares(const ConfusionShares& shares, double prevalence, double z) {
+  const Share& of_pos = shares[0];
+  const Share& of_neg = shares[1];
+  Measures measures = measure(
+      {of_pos.hits, of_neg.n - of_neg.hits, of_neg.hits, of_pos.n - of_pos.hits}, prevalence, z);
+  for (std::size_t m = 2; m < (std::isnan(prevalence) ? shares.size() : 3); ++m) {
+    measures[m] = share_estimate(shares[m].hits, shares[m].n, z);
+  }
+  return measures;
+}
+
 }  // namespace rocrange

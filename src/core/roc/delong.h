@@ -33,13 +33,6 @@ inline std::vector<double> centred_placements(const Scores& scores, const Curve&
   return placements;
 }
 
-// An estimate's variance, and the samples that it rests on.
-struct Spread {
-  double variance = kNaN;  // NaN unless each class has two samples
-  double n_pos = 0;        // independent samples
-  double n_neg = 0;
-};
-
 // With sampling weights this is the linearised (sandwich) variance.
 inline Spread placement_spread(const std::vector<double>& placements, const Cohort& samples) {
   std::array<double, 2> size{};
@@ -88,6 +81,12 @@ inline double null_variance(const Curve& curve) {
   return untied / (4 * n * (n - 1) * curve.n_pos() * curve.n_neg());
 }
 
+// Where ranks are not exchangeable, the test against one half is Wald's, of the AUC's logit.
+inline double logit_p_value(double auc, const Spread& spread) {
+  const double statistic = std::log(auc / (1 - auc)) * auc * (1 - auc) / std::sqrt(spread.variance);
+  return spread.variance > 0 ? 2 * student_tail(std::abs(statistic), spread.df) : kNaN;
+}
+
 // One marker's AUC with its interval, and the test against one half.
 struct AucSummary {
   Estimate auc;
@@ -103,12 +102,12 @@ inline AucSummary summarise_auc(const Marker& marker, const Cohort& samples, Auc
   const Spread spread = placement_spread(centred_placements(scores, curve, samples), samples);
   if (!curve.has_both_classes()) return {{}, kNaN, spread, false};
   const double auc = area_under(curve);
-  // Ranks are exchangeable only under counts; sampling weights get a Wald test of the logit.
-  const double z = samples.weights_are_counts()
-                       ? (auc - 0.5) / std::sqrt(null_variance(curve))
-                       : std::log(auc / (1 - auc)) * auc * (1 - auc) / std::sqrt(spread.variance);
+  const double p_value =
+      samples.weights_are_counts()
+          ? 2 * normal_cdf(-std::abs(auc - 0.5) / std::sqrt(null_variance(curve)))
+          : logit_p_value(auc, spread);
   return {auc_estimate(auc, spread.variance, interval, critical_value(confidence)),
-          curve.is_constant() ? 1 : 2 * normal_cdf(-std::abs(z)), spread, curve.is_constant()};
+          curve.is_constant() ? 1 : p_value, spread, curve.is_constant()};
 }
 
 }  // namespace rocrange

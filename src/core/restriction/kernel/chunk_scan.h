@@ -117,7 +117,7 @@ class ChunkScan {
   }
 
   ROCRANGE_INLINE void store_whole(const Block& whole, LaneScores& scores) const {
-    const auto size = static_cast<Scalar>(marker_.ranking.size());
+    const auto size = static_cast<Scalar>(marker_.pattern.size());
 #pragma GCC unroll 16
     for (std::size_t v = 0; v < kVectors; ++v) {
       Reals strength{};
@@ -164,7 +164,7 @@ class ChunkScan {
 
   template <Side kSide>
   ROCRANGE_INLINE std::uint32_t size_before(const Chunk& chunk) const {
-    return kSide == Side::low ? chunk.begin : marker_.ranking.size() - chunk.end;
+    return kSide == Side::low ? chunk.begin : marker_.pattern.size() - chunk.end;
   }
 
   // Grows vector `v` over a run. Without kSearching it only says whether a search could pay.
@@ -240,7 +240,7 @@ class ChunkScan {
                                    static_cast<std::uint32_t>(kept >= fewest_);
       const std::array<Scalar, 2> scales{std::numeric_limits<Scalar>::infinity(),
                                          static_cast<Scalar>(kept + 1)};
-      steps[i] = {&labels_[marker_.ranking.order[chunk.begin + place]],
+      steps[i] = {&labels_[marker_.pattern.order[chunk.begin + place]],
                   static_cast<Scalar>(2 * size + (kSide == Side::low ? weight : 2 * last - weight)),
                   static_cast<Scalar>(kept), scales[is_cut]};
     }
@@ -298,7 +298,7 @@ class ChunkMethod {
 
     template <std::uint32_t Bytes>
     ROCRANGE_INLINE void run() const {
-      const std::uint32_t fewest = method.min_kept_.of(marker.ranking.size());
+      const std::uint32_t fewest = method.min_kept_.of(marker.pattern.size());
       ChunkScan<Scalar, Bytes / sizeof(Scalar)>(marker, method.labels_, limits, fewest)
           .score(method.scratch_, scores);
     }

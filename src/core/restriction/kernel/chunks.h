@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "../../ranks.h"
+#include "../statistic/adjustment.h"
 
 namespace rocrange {
 
@@ -26,9 +26,9 @@ struct Chunk {
 struct ChunkedRanking {
   ChunkedRanking() = default;
 
-  explicit ChunkedRanking(Ranking from) : ranking(std::move(from)), weight(ranking.size()) {
+  explicit ChunkedRanking(Pattern from) : pattern(std::move(from)), weight(pattern.size()) {
     std::uint32_t start = 0;
-    for (const std::uint32_t end : ranking.ends) {
+    for (const std::uint32_t end : pattern.ends) {
       if (chunks.empty() || end - chunks.back().begin > kChunkSize) {
         chunks.push_back({start, end, 0, 1});
       }
@@ -45,7 +45,7 @@ struct ChunkedRanking {
     }
   }
 
-  Ranking ranking;
+  Pattern pattern;
   std::vector<Chunk> chunks;
   std::vector<std::uint8_t> weight;  // twice the midrank within the chunk, counted from 0
 };

@@ -5,6 +5,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "adjusted_scan.h"
 #include "chunk_scan.h"
 #include "instruction_sets.h"
 #include "kernel.h"
@@ -28,6 +29,12 @@ template <class Instructions>
 std::unique_ptr<Kernel> vector_kernel(const Workload& workload) {
   using InOrder = RunningCountMethod<Instructions>;
   using InFloats = ChunkMethod<Instructions, float>;
+  using AdjustedInFloats = AdjustedMethod<Instructions, float>;
+  if (workload.is_adjusted && workload.n_samples <= AdjustedInFloats::kContract.most_samples) {
+    return std::make_unique<KernelOf<AdjustedInFloats>>(workload);
+  }
+  if (workload.is_adjusted)
+    return std::make_unique<KernelOf<AdjustedMethod<Instructions, double>>>(workload);
   // The running counts cost about as much to fill as two markers cost to scan.
   if (workload.is_in_slot_order && workload.n_markers > 2 &&
       workload.n_samples <= InOrder::kContract.most_samples) {

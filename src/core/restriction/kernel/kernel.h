@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "../../resampling/relabelling.h"
-#include "../statistic/scan.h"
+#include "../statistic/adjustment.h"
 
 namespace rocrange {
 
@@ -49,6 +49,7 @@ struct Workload {
   std::size_t n_markers = 0;
   std::uint32_t n_samples = 0;  // the most that a marker has
   MinKept min_kept;
+  bool is_adjusted = false;  // whether the patterns are
   // Every marker has the slots 0, 1, 2, ... as its ranks, and most relabellings need a full search.
   bool is_in_slot_order = false;
 };
@@ -67,9 +68,9 @@ class Kernel {
 
   virtual KernelContract contract() const = 0;
 
-  // `ranking.order` holds slots of the relabeller. Threads may load different markers at once.
-  virtual void load(std::size_t marker, Ranking ranking) = 0;
-  virtual const Ranking& ranking(std::size_t marker) const = 0;
+  // `pattern.order` holds slots of the relabeller. Threads may load different markers at once.
+  virtual void load(std::size_t marker, Pattern pattern) = 0;
+  virtual const Pattern& pattern(std::size_t marker) const = 0;
 
   // `labels` must outlive the scanner.
   virtual std::unique_ptr<Scanner> scanner(const LabelBlock& labels) const = 0;
@@ -77,8 +78,8 @@ class Kernel {
 
 using ChooseKernel = std::function<std::unique_ptr<Kernel>(const Workload&)>;
 
-// A kernel made of a `Method`, which has a kContract, a `Marker` made from a ranking and holding it
-// as `ranking`, and a scan(marker, limits, scores) for the labels that it was made with.
+// A kernel made of a `Method`, which has a kContract, a `Marker` made from a pattern and holding it
+// as `pattern`, and a scan(marker, limits, scores) for the labels that it was made with.
 template <class Method>
 class KernelOf final : public Kernel {
  public:
@@ -90,11 +91,11 @@ class KernelOf final : public Kernel {
 
   KernelContract contract() const override { return Method::kContract; }
 
-  void load(std::size_t marker, Ranking ranking) override {
-    markers_[marker] = typename Method::Marker{std::move(ranking)};
+  void load(std::size_t marker, Pattern pattern) override {
+    markers_[marker] = typename Method::Marker{std::move(pattern)};
   }
 
-  const Ranking& ranking(std::size_t marker) const override { return markers_[marker].ranking; }
+  const Pattern& pattern(std::size_t marker) const override { return markers_[marker].pattern; }
 
   std::unique_ptr<Scanner> scanner(const LabelBlock& labels) const override {
     return std::make_unique<BlockScanner>(*this, labels);
@@ -119,9 +120,9 @@ class KernelOf final : public Kernel {
   std::vector<typename Method::Marker> markers_;
 };
 
-// The `Marker` of a method that needs nothing but the ranking.
-struct PlainRanking {
-  Ranking ranking;
+// The `Marker` of a method that needs nothing but the pattern.
+struct PlainPattern {
+  Pattern pattern;
 };
 
 }  // namespace rocrange

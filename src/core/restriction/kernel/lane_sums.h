@@ -92,7 +92,7 @@ struct LaneSums {
   // A chunk's positives and its own concordance, in every lane.
   ROCRANGE_INLINE static void sum_chunk(const ChunkedRanking& marker, const Chunk& chunk,
                                         const LabelSlot* labels, Block& sums) {
-    const std::uint32_t* order = marker.ranking.order.data();
+    const std::uint32_t* order = marker.pattern.order.data();
     if (chunk.n_ties == 1) {
 #pragma GCC unroll 4
       for (std::uint32_t word = 0; word < kWordsPerSlot; word += Width) {

@@ -13,18 +13,19 @@ class ReferenceMethod {
  public:
   static constexpr KernelContract kContract{std::numeric_limits<std::uint32_t>::max(),
                                             std::numeric_limits<float>::epsilon()};
-  using Marker = PlainRanking;
+  using Marker = PlainPattern;
 
   ReferenceMethod(const Workload& workload, const LabelBlock& labels)
       : min_kept_(workload.min_kept), labels_(labels) {}
 
   void scan(const Marker& marker, const SearchLimits& /*limits*/, LaneScores& scores) const {
     for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-      const Optimum optimum = find_optimum(marker.ranking, lane_labels(labels_, lane), min_kept_);
+      const Optimum optimum =
+          find_optimum(marker.pattern, marker.pattern, lane_labels(labels_, lane), min_kept_);
       scores.n_pos[lane] = static_cast<double>(optimum.whole.n_pos);
       scores.concordance[lane] = static_cast<double>(optimum.whole.concordance);
-      scores.whole[lane] = static_cast<float>(optimum.whole.strength());
-      scores.best[lane] = static_cast<float>(optimum.best.strength());
+      scores.whole[lane] = static_cast<float>(optimum.of_whole.strength(optimum.whole));
+      scores.best[lane] = static_cast<float>(optimum.of_best.strength(optimum.best));
     }
   }
 

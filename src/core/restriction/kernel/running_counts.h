@@ -112,7 +112,7 @@ template <class Instructions>
 class RunningCountMethod {
  public:
   static constexpr KernelContract kContract = kLaneContract<float>;
-  using Marker = PlainRanking;
+  using Marker = PlainPattern;
 
   RunningCountMethod(const Workload& workload, const LabelBlock& labels)
       : workload_(workload), labels_(labels) {}
@@ -134,7 +134,7 @@ class RunningCountMethod {
       if (!std::exchange(method.is_filled_, true)) {
         counts.fill(method.labels_, method.workload_.min_kept.of(n));
       }
-      counts.score(marker.ranking.ends, scores);
+      counts.score(marker.pattern.ends, scores);
     }
   };
 

@@ -43,7 +43,7 @@ inline Families divide_family(const std::vector<Observed>& observed) {
   Families families;
   std::map<std::uint64_t, std::vector<std::size_t>> by_samples;
   for (std::size_t marker = 0; marker < observed.size(); ++marker) {
-    if (!observed[marker].has_both_classes()) continue;
+    if (!observed[marker].is_testable) continue;
     ++families.n_markers;
     (has_heavy_tail(observed[marker]) ? families.separate
                                       : by_samples[observed[marker].samples_key])

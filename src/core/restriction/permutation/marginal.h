@@ -96,15 +96,14 @@ class MarginalTests {
     }
   }
 
-  static Workload workload_of(const Strata& strata, const ByPattern& by_pattern,
-                              const TestProblem& problem, const Round& round) {
-    Workload workload{by_pattern.size(), 0, problem.min_kept};
+  static Workload workload_of(const ByPattern& by_pattern, const TestProblem& problem,
+                              const Round& round) {
+    Workload workload{by_pattern.size(), 0, problem.min_kept, !problem.cohort.is_exchangeable()};
     for (const auto& entry : by_pattern) {
       workload.n_samples = std::max(workload.n_samples, entry.first.size());
     }
     // Later rounds are for statistics that few relabellings come near, so they search little.
-    workload.is_in_slot_order =
-        round.tests.size() == kTests.size() && strata.size() == 1 && !problem.cohort.has_subjects();
+    workload.is_in_slot_order = round.tests.size() == kTests.size() && !workload.is_adjusted;
     return workload;
   }
 
@@ -112,11 +111,11 @@ class MarginalTests {
                          const TestProblem& problem, const Round& round, Executor& executor,
                          TestedMarkers& tested) {
     const Relabeller relabeller(strata, round.n_perm, round.seed);
-    const auto kernel = problem.choose_kernel(workload_of(strata, by_pattern, problem, round));
+    const auto kernel = problem.choose_kernel(workload_of(by_pattern, problem, round));
     std::vector<SharedNull> nulls;
     std::size_t n_counts = 0;
     for (const auto& [pattern, markers] : by_pattern) {
-      kernel->load(nulls.size(), pattern);
+      kernel->load(nulls.size(), make_pattern(pattern, strata, problem.cohort));
       nulls.push_back(
           share_null(markers, round, tested.observed, kernel->contract().relative_error));
       nulls.back().first_count = n_counts;

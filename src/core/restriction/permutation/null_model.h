@@ -28,8 +28,9 @@ inline NullModel null_model(Ranking ranking, const Cohort& cohort) {
 // The optima under at most `most_blocks` evenly spaced blocks of the relabellings behind a p-value.
 inline std::vector<Optimum> sample_null(const TestProblem& problem, std::size_t marker,
                                         std::size_t most_blocks, Executor& executor) {
-  const NullModel model = null_model(problem.rank(marker), problem.cohort);
+  const NullModel model = null_model(problem.rank(marker, problem.cohort), problem.cohort);
   const Relabeller relabeller(model.strata, problem.n_perm, problem.seed);
+  const Pattern pattern = make_pattern(model.pattern, model.strata, problem.cohort);
   std::vector<std::vector<Optimum>> blocks(std::min(most_blocks, relabeller.n_blocks()));
   executor.start_stage("null distribution", 1);
   executor.for_each(blocks.size(), 1, [&](std::size_t i, std::size_t /*worker*/) {
@@ -37,7 +38,8 @@ inline std::vector<Optimum> sample_null(const TestProblem& problem, std::size_t 
     LabelBlock labels;
     relabeller.fill(block, labels);
     for (std::uint32_t lane = 0; lane < relabeller.lanes_in(block); ++lane) {
-      blocks[i].push_back(find_optimum(model.pattern, lane_labels(labels, lane), problem.min_kept));
+      blocks[i].push_back(
+          find_optimum(pattern, pattern, lane_labels(labels, lane), problem.min_kept));
     }
   });
   std::vector<Optimum> optima;

@@ -4,19 +4,26 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "../../cohort.h"
 #include "../../column.h"
 #include "../kernel/kernel.h"
+#include "../statistic/aligned_marker.h"
 #include "../statistic/tests.h"
 
 namespace rocrange {
 
 // Markers to test against one outcome, and how to relabel them.
 struct TestProblem {
+  TestProblem(std::vector<Column> columns, const Cohort& all)
+      : markers(std::move(columns)), cohort(relabelled_cohort(all)), designs(designs_of(all)) {}
+
   std::vector<Column> markers;
-  Cohort cohort;
+  Cohort cohort;  // the samples that are relabelled
+  std::shared_ptr<const Designs> designs;
   MinKept min_kept;
   std::uint32_t n_perm = 0;
   std::uint32_t max_perm = 0;  // with extra rounds
@@ -29,7 +36,13 @@ struct TestProblem {
     return std::max<std::size_t>(1, batch_values / std::max<std::size_t>(1, cohort.size()));
   }
 
-  Ranking rank(std::size_t marker) const { return rank_marker(markers[marker], cohort); }
+  SearchedMarker searched(std::size_t marker) const { return {markers[marker], designs.get()}; }
+
+  // On the searched scale, among `samples`.
+  Ranking rank(std::size_t marker, const Cohort& samples) const {
+    return rank_marker(samples.is_confounded() ? searched(marker).values() : markers[marker],
+                       samples);
+  }
 };
 
 // One test of one marker.
@@ -54,7 +67,7 @@ struct TestedMarkers {
 inline std::vector<std::size_t> testable_markers(const std::vector<Observed>& observed) {
   std::vector<std::size_t> markers;
   for (std::size_t marker = 0; marker < observed.size(); ++marker) {
-    if (observed[marker].has_both_classes()) markers.push_back(marker);
+    if (observed[marker].is_testable) markers.push_back(marker);
   }
   return markers;
 }

@@ -47,13 +47,14 @@ class RelabelledBlock {
   }
 
   Statistic exact_statistic(const Formula& formula, std::uint32_t lane) const {
-    const Ranking& ranking = kernel_.ranking(marker_);
+    const Pattern& pattern = kernel_.pattern(marker_);
     if (formula.searches()) {
-      return formula.of(find_optimum(ranking, lane_labels(labels_, lane), min_kept_));
+      return formula.of(find_optimum(pattern, pattern, lane_labels(labels_, lane), min_kept_));
     }
     const auto n_pos = static_cast<std::int64_t>(scores_.n_pos[lane]);
-    return formula.of_whole({Side::all, n_pos, ranking.size() - n_pos,
-                             static_cast<std::int64_t>(scores_.concordance[lane])});
+    const Part whole{Side::all, n_pos, pattern.size() - n_pos,
+                     static_cast<std::int64_t>(scores_.concordance[lane])};
+    return formula.of_whole({whole, whole, pattern.of_whole()});
   }
 
  private:

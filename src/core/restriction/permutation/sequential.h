@@ -87,7 +87,8 @@ class ExtraRounds {
       MarginalTests batch;
       const std::size_t end = std::min(undecided_.size(), first + problem_.batch_size());
       for (std::size_t i = first; i < end; ++i) {
-        batch.add(undecided_[i], null_model(problem_.rank(undecided_[i]), problem_.cohort));
+        batch.add(undecided_[i],
+                  null_model(problem_.rank(undecided_[i], problem_.cohort), problem_.cohort));
       }
       batch.run(problem_, round, executor_, tested_);
     }

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -21,17 +20,13 @@ namespace rocrange {
 struct JointRelabelling {
   JointRelabelling(const TestProblem& problem, std::size_t marker)
       : cohort(problem.cohort.complete_in(problem.markers[marker])),
-        slot_of_sample(in_order(cohort.size())),
-        relabeller(assign_slots(cohort, slot_of_sample), problem.n_perm, problem.seed) {}
-
-  static std::vector<std::uint32_t> in_order(std::uint32_t n) {
-    std::vector<std::uint32_t> samples(n);
-    std::iota(samples.begin(), samples.end(), 0);
-    return samples;
-  }
+        slot_of_sample(all_samples(cohort)),
+        strata(assign_slots(cohort, slot_of_sample)),
+        relabeller(strata, problem.n_perm, problem.seed) {}
 
   Cohort cohort;
   std::vector<std::uint32_t> slot_of_sample;
+  Strata strata;
   Relabeller relabeller;
 };
 
@@ -45,7 +40,8 @@ class StepDownScan {
       : problem_(problem),
         joint_(problem, member - offset),
         batch_size_(std::min({problem.batch_size(), kFitsCache, group.size()})),
-        kernel_(problem.choose_kernel({batch_size_, joint_.cohort.size(), problem.min_kept})),
+        kernel_(problem.choose_kernel({batch_size_, joint_.cohort.size(), problem.min_kept,
+                                       !problem.cohort.is_exchangeable()})),
         all_(all),
         offset_(offset),
         positions_(problem.markers.size()) {
@@ -70,9 +66,9 @@ class StepDownScan {
       executor.for_each(batch.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
         const std::size_t marker = order_[first + i];
         batch[i] = {positions_[marker], formulas_of(all_[offset_ + marker])};
-        Ranking ranking = rank_marker(problem_.markers[marker], joint_.cohort);
+        Ranking ranking = problem_.rank(marker, joint_.cohort);
         for (std::uint32_t& sample : ranking.order) sample = joint_.slot_of_sample[sample];
-        kernel_->load(i, std::move(ranking));
+        kernel_->load(i, make_pattern(std::move(ranking), joint_.strata, joint_.cohort));
       });
       executor.for_each(
           joint_.relabeller.n_blocks(), static_cast<double>(batch.size()),

@@ -1,31 +1,84 @@
 // Every restriction of one marker, for tables and plots.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <vector>
 
-#include "scan.h"
+#include "aligned_marker.h"
+#include "tests.h"
 
 namespace rocrange {
 
-// One part that the search weighs.
+// One part that the search weighs. Its AUC and z are for higher values.
 struct Candidate {
   Part part;
   double threshold = 0;
-  Part above;  // the samples at or above the threshold, which place it on the ROC curve
+  double auc = kNaN;
+  double z = kNaN;
+  double tpr = 1;  // of the samples at or above the threshold, which place it on the ROC curve
+  double fpr = 1;
 };
 
-// No restriction, then HIGH and LOW at each cut from the lowest up.
-inline std::vector<Candidate> list_candidates(const Column& marker, const Cohort& cohort) {
-  const Ranking ranking = rank_marker(marker, cohort);
-  const Part whole = whole_sample(ranking, observed_labels(cohort));
-  std::vector<Candidate> candidates;
-  candidates.reserve(2 * ranking.ends.size());
-  candidates.push_back({whole, threshold_of(whole, ranking, marker, cohort), whole});
-  for_each_cut(ranking, observed_labels(cohort), whole, [&](const Part& low, const Part& high) {
-    const double threshold = threshold_of(low, ranking, marker, cohort);
-    candidates.push_back({high, threshold, high});
-    candidates.push_back({low, threshold, high});
+namespace detail {
+
+// Gives `candidates` the design's AUCs and rates.
+inline void adjust_candidates(const Column& searched, const AdjustedMarker& adjusted,
+                              std::vector<Candidate>& candidates) {
+  const Cohort& cohort = adjusted.cohort();
+  const std::vector<std::uint32_t> order = rank_marker(searched, cohort).order;
+  const Curve curve = Scores({searched}, cohort).curve([&](std::uint32_t i) {
+    return adjusted.design().balanced()[i];
   });
+  candidates[0].auc = adjusted.auc(every_sample);
+  for (const Side side : {Side::low, Side::high}) {
+    GrowingPairs pairs(adjusted.pairs(), cohort.size());
+    std::size_t n_taken = 0;
+    for (std::size_t step = 1; step < candidates.size(); ++step) {
+      Candidate& candidate = candidates[side == Side::low ? step : candidates.size() - step];
+      if (candidate.part.side != side) continue;
+      for (; n_taken < order.size(); ++n_taken) {
+        const std::uint32_t i = order[side == Side::low ? n_taken : order.size() - 1 - n_taken];
+        if (!Rule{side, candidate.threshold}.keeps(searched[cohort[i].row])) break;
+        pairs.add(i, adjusted.pair_weight(i));
+      }
+      const Point& above = curve.points[curve.point_at(candidate.threshold)];
+      candidate.auc = pairs.auc();
+      candidate.tpr = above.tp / curve.n_pos();
+      candidate.fpr = above.fp / curve.n_neg();
+    }
+  }
+}
+
+}  // namespace detail
+
+// No restriction, then HIGH and LOW at each cut from the lowest up. `cohort` is the relabelled one.
+inline std::vector<Candidate> list_candidates(const SearchedMarker& marker, const Cohort& cohort) {
+  const Ranking ranking = rank_marker(marker.values(), cohort);
+  const Pattern pattern = pattern_of(ranking, cohort);
+  const Optimum observed = observe(ranking, cohort, {}).optimum;
+  const Part& whole = observed.whole;
+  // The observed statistics can be scaled down further than those of relabellings.
+  const double rescale =
+      observed.of_whole.scale > 0 ? observed.of_whole.scale / pattern.of_whole().scale : 1;
+  const auto z_of = [&](const Part& part, const std::vector<Adjustment>& by_tie, std::size_t tie) {
+    return pattern.is_adjusted()
+               ? Adjustment{by_tie[tie].centre, by_tie[tie].scale * rescale}.z(part)
+               : part.z();
+  };
+  std::vector<Candidate> candidates{{whole, -kInfinity, whole.auc(), observed.of_whole.z(whole)}};
+  candidates.reserve(2 * ranking.ends.size());
+  for_each_cut(ranking, observed_labels(cohort), whole, [&](const Part& low, const Part& high) {
+    const std::size_t tie = candidates.size() / 2;
+    const double threshold = threshold_of(low, ranking, marker.values(), cohort);
+    const double tpr = static_cast<double>(high.n_pos) / static_cast<double>(whole.n_pos);
+    const double fpr = static_cast<double>(high.n_neg) / static_cast<double>(whole.n_neg);
+    candidates.push_back(
+        {high, threshold, high.auc(), z_of(high, pattern.high, tie + 1), tpr, fpr});
+    candidates.push_back({low, threshold, low.auc(), z_of(low, pattern.low, tie), tpr, fpr});
+  });
+  if (cohort.has_design())
+    detail::adjust_candidates(marker.values(), marker.adjusted(), candidates);
   return candidates;
 }
 

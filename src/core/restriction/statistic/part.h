@@ -52,6 +52,23 @@ struct Part {
   Part reversed() const { return {side, n_pos, n_neg, -concordance}; }
 };
 
+// Moves a part's concordance and scales its strength, for a design; see adjustment.h.
+struct Adjustment {
+  double centre = 0;
+  double scale = 1;
+
+  double gap(const Part& part) const { return static_cast<double>(part.concordance) - centre; }
+  double signal(const Part& part) const {
+    return part.pairs() > 0 ? scale * gap(part) * gap(part) : 0;
+  }
+  double strength(const Part& part) const { return signal(part) / part.spread(); }
+
+  double z(const Part& part) const {
+    if (part.pairs() == 0) return std::numeric_limits<double>::quiet_NaN();
+    return gap(part) * std::sqrt(3 * scale / part.spread());
+  }
+};
+
 namespace detail {
 
 inline Factors cross_factors(const Part& top, const Part& bottom) {
@@ -83,11 +100,14 @@ inline int compare_strength(const Part& a, const Part& b) {
   return detail::compare_exactly(a, b);
 }
 
-// The stronger part, else the one that keeps more samples, else HIGH.
+// Of equally strong parts, the one that keeps more samples wins, and then HIGH.
+inline bool wins_tie(const Part& a, const Part& b) {
+  return a.size() != b.size() ? a.size() > b.size() : a.side < b.side;
+}
+
 inline bool is_better(const Part& a, const Part& b) {
   const int order = compare_strength(a, b);
-  if (order != 0) return order > 0;
-  return a.size() != b.size() ? a.size() > b.size() : a.side < b.side;
+  return order != 0 ? order > 0 : wins_tie(a, b);
 }
 
 }  // namespace rocrange

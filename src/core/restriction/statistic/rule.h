@@ -23,10 +23,12 @@ struct Rule {
     return side == Side::all || (side == Side::low ? value < threshold : value >= threshold);
   }
 
-  Call call(double value) const {
-    if (std::isnan(value)) return Call::missing;
-    if (!keeps(value) || std::isnan(cutoff)) return Call::unclassifiable;
-    return (lower ? value <= cutoff : value >= cutoff) ? Call::positive : Call::negative;
+  // Under strata or covariates the range and the cut-off have different scales, and so a sample has
+  // a value for each.
+  Call call(double for_range, double for_cutoff) const {
+    if (std::isnan(for_range) || std::isnan(for_cutoff)) return Call::missing;
+    if (!keeps(for_range) || std::isnan(cutoff)) return Call::unclassifiable;
+    return (lower ? for_cutoff <= cutoff : for_cutoff >= cutoff) ? Call::positive : Call::negative;
   }
 };
 
@@ -35,25 +37,30 @@ inline double best_youden_index(const Curve& curve) {
   return best.tp / curve.n_pos() - best.fp / curve.n_neg();
 }
 
-// The cut-off is Youden's among the kept samples; of several, the middle one. The direction is the
-// one that their AUC shows, or at exactly one half, the one with the better cut-off.
+// The cut-off is Youden's on curve_of(lower), the curve of the kept samples; of several, the middle
+// one. The direction is the sign of `lead`, their AUC's lead over one half. At exactly one half it
+// is the one with the better cut-off.
+template <class CurveOf>
+Rule with_cutoff(Rule rule, double lead, CurveOf curve_of) {
+  rule.lower = lead != 0
+                   ? lead < 0
+                   : best_youden_index(curve_of(true)) > best_youden_index(curve_of(false)) + 1e-12;
+  const Curve curve = curve_of(rule.lower);
+  if (curve.is_constant() || !curve.has_both_classes()) return rule;
+  const std::vector<std::size_t> best = choose_points(curve, {});
+  rule.cutoff = curve.threshold(best[(best.size() - 1) / 2]) * (rule.lower ? -1 : 1);
+  return rule;
+}
+
 inline Rule learn_rule(const Part& part, const Ranking& ranking, const Column& values,
                        const Cohort& cohort) {
   if (part.pairs() == 0) return {};
   const auto size = static_cast<std::size_t>(part.size());
   const std::uint32_t* kept = &ranking.order[part.side == Side::high ? ranking.size() - size : 0];
-  const auto curve_of = [&](bool lower) {
-    return weighted_curve(Scores({values, lower}, cohort, kept, size), cohort);
-  };
-  const bool lower = part.concordance != 0 ? part.concordance < 0
-                                           : best_youden_index(curve_of(true)) >
-                                                 best_youden_index(curve_of(false)) + 1e-12;
-  Rule rule{part.side, threshold_of(part, ranking, values, cohort), lower};
-  const Curve curve = curve_of(lower);
-  if (curve.is_constant()) return rule;
-  const std::vector<std::size_t> best = choose_points(curve, {});
-  rule.cutoff = Marker{values, lower}.to_score(curve.threshold(best[(best.size() - 1) / 2]));
-  return rule;
+  return with_cutoff({part.side, threshold_of(part, ranking, values, cohort)},
+                     static_cast<double>(part.concordance), [&](bool lower) {
+                       return weighted_curve(Scores({values, lower}, cohort, kept, size), cohort);
+                     });
 }
 
 }  // namespace rocrange

@@ -74,6 +74,8 @@ void for_each_cut(const Ranking& ranking, IsPositive is_positive, const Part& wh
 struct Optimum {
   Part whole;
   Part best;
+  Adjustment of_whole{};
+  Adjustment of_best{};
 };
 
 template <class IsPositive>

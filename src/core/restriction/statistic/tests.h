@@ -8,28 +8,31 @@
 #include <cstdint>
 #include <stdexcept>
 #include <string_view>
+#include <vector>
 
 #include "../../normal.h"
 #include "../../random.h"
-#include "scan.h"
+#include "adjustment.h"
 
 namespace rocrange {
 
-// A part's strength, times `factor`, less `price`.
+// A part's adjusted strength, less `price`.
 struct Statistic {
   Part part;
-  double factor = 1;
+  Adjustment adjustment{};
   double price = 0;
 
-  double value() const { return factor * part.strength() - price; }
+  double value() const { return adjustment.strength(part) - price; }
 };
 
 // The sign of a less b. It is exact for statistics of one form. Those of different forms count as
 // equal if only rounding could part them, since a test that loses its ties gives too small a p.
 inline int compare(const Statistic& a, const Statistic& b) {
-  if (a.factor == b.factor && a.price == b.price) return compare_strength(a.part, b.part);
+  const bool is_one_form = a.adjustment.centre == 0 && b.adjustment.centre == 0 &&
+                           a.adjustment.scale == b.adjustment.scale && a.price == b.price;
+  if (is_one_form && a.adjustment.scale > 0) return compare_strength(a.part, b.part);
   const double gap = a.value() - b.value();
-  const double rounding = 1e-13 * (std::abs(a.value()) + a.price + b.price);
+  const double rounding = 1e-12 * (std::abs(a.value()) + a.price + b.price);
   return static_cast<int>(gap > rounding) - static_cast<int>(gap < -rounding);
 }
 
@@ -46,11 +49,13 @@ struct Formula {
   double whole_z_at(double value) const { return std::sqrt(3 * value / whole_factor); }
   double best_z_at(double value) const { return std::sqrt(3 * (value + price)); }
 
-  Statistic of_whole(const Part& whole) const { return {whole, whole_factor, 0}; }
+  Statistic of_whole(const Optimum& optimum) const {
+    return {optimum.whole, {optimum.of_whole.centre, optimum.of_whole.scale * whole_factor}, 0};
+  }
 
   Statistic of(const Optimum& optimum) const {
-    const Statistic whole = of_whole(optimum.whole);
-    const Statistic best{optimum.best, 1, price};
+    const Statistic whole = of_whole(optimum);
+    const Statistic best{optimum.best, optimum.of_best, price};
     return searches() && compare(best, whole) > 0 ? best : whole;
   }
 };
@@ -62,21 +67,37 @@ struct Observed {
   std::uint32_t largest_tie = 1;
   std::uint64_t samples_key = 0;  // equal for markers that have values for the same samples
 
-  bool has_both_classes() const { return optimum.whole.pairs() > 0; }
+  // It needs both classes, and under a design, somewhere that they can be exchanged.
+  bool is_testable = false;
 };
 
+inline bool has_mixed_set(const Ranking& ranking, const Cohort& cohort) {
+  std::vector<std::uint32_t> samples = ranking.order;
+  const Strata sets = assign_slots(cohort, samples);
+  return std::any_of(sets.begin(), sets.end(),
+                     [](const Stratum& set) { return set.n_minority() > 0; });
+}
+
 inline Observed observe(const Ranking& ranking, const Cohort& cohort, MinKept min_kept) {
-  Observed observed{find_optimum(ranking, observed_labels(cohort), min_kept)};
+  Observed observed{observed_optimum(ranking, cohort, min_kept)};
+  observed.is_testable = observed.optimum.whole.pairs() > 0 &&
+                         (cohort.is_exchangeable() || has_mixed_set(ranking, cohort));
   double untied = 0;  // (n^3 - sum of ties^3) / 3, added up without cancellation
   std::uint32_t start = 0;
   for (const std::uint32_t end : ranking.ends) {
     untied += static_cast<double>(start) * end * (end - start);
-    observed.largest_tie = std::max(observed.largest_tie, end - start);
     start = end;
   }
+  observed.largest_tie = largest_tie(ranking);
   const double n = ranking.size();
   if (observed.largest_tie > 1 && untied > 0) {
     observed.tie_correction = (n - 1) * n * (n + 1) / (3 * untied);
+  }
+  if (cohort.has_subjects() && observed.optimum.of_whole.scale > 0) {
+    const double excess =
+        excess_from_subject_sizes(ranking, cohort, 1 / observed.optimum.of_whole.scale);
+    observed.optimum.of_whole.scale /= excess;
+    observed.optimum.of_best.scale /= excess;
   }
   if (ranking.size() < cohort.size()) {
     for (const std::uint32_t sample : ranking.order) observed.samples_key += scramble(sample + 1);

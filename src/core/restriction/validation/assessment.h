@@ -1,9 +1,14 @@
 // How a rule does on samples that had no part in making it.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
+#include <vector>
 
-#include "../../roc/delong.h"
+#include "../../roc/adjusted.h"
 #include "../statistic/rule.h"
 
 namespace rocrange {
@@ -15,29 +20,85 @@ struct Assessment {
   double neg_unclassified = 0;
   double auc = kNaN;  // of the classifiable samples, in the rule's direction
   double variance = kNaN;
-};
+  double df = kInfinity;
 
-inline Assessment assess(const Rule& rule, const Column& values, const Cohort& cohort) {
-  Assessment result;
-  for (const Sample& sample : cohort) {
-    const Call call = rule.call(values[sample.row]);
+  void add(bool is_positive, Call call, double weight = 1) {
     if (call == Call::unclassifiable) {
-      ++(sample.positive ? result.pos_unclassified : result.neg_unclassified);
+      (is_positive ? pos_unclassified : neg_unclassified) += weight;
     } else if (call != Call::missing) {
-      Confusion& c = result.counts;
-      ++(call == Call::positive ? (sample.positive ? c.tp : c.fp)
-                                : (sample.positive ? c.fn : c.tn));
+      (call == Call::positive ? (is_positive ? counts.tp : counts.fp)
+                              : (is_positive ? counts.fn : counts.tn)) += weight;
     }
   }
-  const Cohort kept = cohort.subset([&](std::uint32_t sample) {
-    const Call call = rule.call(values[cohort[sample].row]);
-    return call == Call::positive || call == Call::negative;
-  });
-  const Scores scores({values, rule.lower}, kept);
+};
+
+// The shares over all samples, in which an unclassifiable sample counts as missed.
+constexpr std::array<const char*, 4> kOverallNames = {"classifiable", "sensitivity_all",
+                                                      "specificity_all", "accuracy_all"};
+
+// Those, and then the shares among the classifiable samples.
+using RuleShares = std::array<Share, kOverallNames.size() + ConfusionShares().size()>;
+
+inline RuleShares shares_of(const Assessment& found) {
+  const Confusion& c = found.counts;
+  const double n_pos = c.tp + c.fn + found.pos_unclassified;
+  const double n_neg = c.tn + c.fp + found.neg_unclassified;
+  RuleShares shares{{{c.tp + c.fp + c.tn + c.fn, n_pos + n_neg},
+                     {c.tp, n_pos},
+                     {c.tn, n_neg},
+                     {c.tp + c.tn, n_pos + n_neg}}};
+  const ConfusionShares in_range = shares_of(c);
+  std::copy(in_range.begin(), in_range.end(), shares.begin() + kOverallNames.size());
+  return shares;
+}
+
+inline bool is_classified(Call call) { return call == Call::positive || call == Call::negative; }
+
+// `calls` has a rule's call for each row; here `missing` is a row that is not to be counted.
+inline Assessment assess(const std::vector<Call>& calls, const Marker& marker,
+                         const Cohort& cohort) {
+  Assessment result;
+  for (const Sample& sample : cohort) result.add(sample.positive, calls[sample.row]);
+  const Cohort kept =
+      cohort.subset([&](std::uint32_t i) { return is_classified(calls[cohort[i].row]); });
+  const Scores scores(marker, kept);
   const Curve curve = weighted_curve(scores, kept);
   result.auc = area_under(curve);
   result.variance = placement_spread(centred_placements(scores, curve, kept), kept).variance;
   return result;
+}
+
+// The same under a design, whose weights are those of the whole cohort even if few rows are
+// counted.
+inline Assessment assess(const std::vector<Call>& calls, const AdjustedMarker& adjusted,
+                         bool lower) {
+  const Cohort& cohort = adjusted.cohort();
+  Assessment result;
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    result.add(cohort[i].positive, calls[cohort[i].row], adjusted.design().balanced()[i]);
+  }
+  const auto keep = [&](std::uint32_t i) { return is_classified(calls[cohort[i].row]); };
+  const double auc = adjusted.auc(keep);
+  if (std::isnan(auc)) return result;
+  const Spread spread = adjusted.design().spread(adjusted.influence(keep));
+  result.auc = lower ? 1 - auc : auc;
+  result.variance = spread.variance;
+  result.df = spread.df;
+  return result;
+}
+
+inline RuleShares effective_shares(const std::vector<Call>& calls, const Design& design,
+                                   double confidence) {
+  RuleShares shares;
+  for (std::size_t m = 0; m < shares.size(); ++m) {
+    const auto of_sample = [&](std::uint32_t i) {
+      Assessment one;
+      one.add(design.cohort()[i].positive, calls[design.cohort()[i].row]);
+      return shares_of(one)[m];
+    };
+    shares[m] = design.effective_share(of_sample, confidence);
+  }
+  return shares;
 }
 
 }  // namespace rocrange

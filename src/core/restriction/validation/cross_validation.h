@@ -52,12 +52,15 @@ inline KeptTies ties_beside_cut(Side side, std::uint32_t tie_below, std::uint32_
                            : KeptTies{first_high, n_ties - 1, rising};
 }
 
-// The plain way, which defines the result: the reference scan on each fold's training samples.
-inline FoldRanges choose_ranges_one_by_one(const FoldedMarker& marker) {
+// search(marker, training) gives the optimum of a fold's training samples, which are ranks.
+template <class Search>
+FoldRanges choose_ranges_by(const FoldedMarker& marker, Search search) {
   FoldRanges ranges;
   for (std::uint32_t fold = 0; fold < marker.n_folds; ++fold) {
     Ranking training;
     std::vector<std::uint32_t> tie_of;
+    for (auto* list : {&training.order, &training.ends, &tie_of})
+      list->reserve(marker.folds.size());
     for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
       const std::uint32_t before = training.size();
       for (std::uint32_t rank = marker.start_of(tie); rank < marker.ends[tie]; ++rank) {
@@ -66,17 +69,26 @@ inline FoldRanges choose_ranges_one_by_one(const FoldedMarker& marker) {
       tie_of.resize(training.size(), tie);
       if (training.size() > before) training.ends.push_back(training.size());
     }
-    const auto is_positive = [&](std::uint32_t rank) { return marker.positive[rank]; };
-    const Part best = find_optimum(training, is_positive, marker.min_kept).best;
-    if (best.concordance == 0) continue;
+    const Optimum optimum = search(marker, training);
+    const Part& best = optimum.best;
+    if (optimum.of_best.signal(best) == 0) continue;
+    const bool rising = optimum.of_best.gap(best) > 0;
     const std::int64_t n_below =
         best.side == Side::low ? best.size() : training.size() - best.size();
     ranges[fold] = best.side == Side::all
-                       ? KeptTies{0, marker.n_ties() - 1, best.concordance > 0}
+                       ? KeptTies{0, marker.n_ties() - 1, rising}
                        : ties_beside_cut(best.side, tie_of[n_below - 1], tie_of[n_below],
-                                         marker.n_ties(), best.concordance > 0);
+                                         marker.n_ties(), rising);
   }
   return ranges;
+}
+
+// The plain way, which defines the result: the reference scan on each fold's training samples.
+inline FoldRanges choose_ranges_one_by_one(const FoldedMarker& marker) {
+  return choose_ranges_by(marker, [](const FoldedMarker& folded, const Ranking& training) {
+    return find_optimum(
+        training, [&](std::uint32_t rank) { return folded.positive[rank]; }, folded.min_kept);
+  });
 }
 
 // Each fold's held-out samples within its range, in its direction.
@@ -122,18 +134,20 @@ template <class Visit>
 void for_each_repeat(const Ranking& ranking, const Cohort& cohort, const Optimum& optimum,
                      MinKept min_kept, Visit visit) {
   const Part& whole = optimum.whole;
-  const auto n_smaller = static_cast<std::uint32_t>(std::min(whole.n_pos, whole.n_neg));
-  if (n_smaller < 2 || ranking.ends.size() < 2) return;
-  FoldedMarker marker{
-      ranking.ends, {}, {}, std::min(kFolds, n_smaller), min_kept.as_share(ranking.size())};
-  marker.positive.reserve(ranking.size());
-  for (const std::uint32_t sample : ranking.order)
-    marker.positive.push_back(cohort[sample].positive);
   // Chosen so that swapping the classes leaves the folds as they are.
   const bool positive_leads =
       whole.n_pos != whole.n_neg ? whole.n_pos < whole.n_neg : optimum.best.concordance > 0;
-  const std::uint64_t seed = seed_from_classes(marker, positive_leads);
   FoldDealer dealer(cohort, ranking.order, positive_leads);
+  if (dealer.most_folds() < 2 || ranking.ends.size() < 2) return;
+  FoldedMarker marker{ranking.ends,
+                      {},
+                      {},
+                      std::min(kFolds, dealer.most_folds()),
+                      min_kept.as_share(ranking.size())};
+  marker.positive.reserve(ranking.size());
+  for (const std::uint32_t sample : ranking.order)
+    marker.positive.push_back(cohort[sample].positive);
+  const std::uint64_t seed = seed_from_classes(marker, positive_leads);
   for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat) {
     RandomStream random(seed, repeat);
     dealer.deal(marker.n_folds, random, marker.folds);

@@ -12,36 +12,6 @@
 
 namespace rocrange {
 
-// A measure that is a share of some samples.
-struct Share {
-  double hits = 0;
-  double n = 0;
-};
-
-// The shares over all samples, in which an unclassifiable sample counts as missed.
-constexpr std::array<const char*, 4> kOverallNames = {"classifiable", "sensitivity_all",
-                                                      "specificity_all", "accuracy_all"};
-
-inline std::array<Share, kOverallNames.size()> overall_shares(const Assessment& found) {
-  const Confusion& c = found.counts;
-  const double n_pos = c.tp + c.fn + found.pos_unclassified;
-  const double n_neg = c.tn + c.fp + found.neg_unclassified;
-  return {{{c.tp + c.fp + c.tn + c.fn, n_pos + n_neg},
-           {c.tp, n_pos},
-           {c.tn, n_neg},
-           {c.tp + c.tn, n_pos + n_neg}}};
-}
-
-// The first five of kMeasureNames, among the classifiable samples.
-inline std::array<Share, 5> in_range_shares(const Assessment& found) {
-  const Confusion& c = found.counts;
-  return {{{c.tp, c.tp + c.fn},
-           {c.tn, c.tn + c.fp},
-           {c.tp + c.tn, c.tp + c.fp + c.tn + c.fn},
-           {c.tp, c.tp + c.fp},
-           {c.tn, c.tn + c.fn}}};
-}
-
 // A rule's counts, and each measure with its interval.
 struct Performance {
   Assessment mean;  // counts for one pass over the samples
@@ -50,14 +20,18 @@ struct Performance {
   Measures measures;
 };
 
-inline Performance performance(const Assessment& found, double prevalence, double confidence) {
+// `shares` are as counts of independent samples.
+inline Performance performance(const Assessment& found, const RuleShares& shares, double prevalence,
+                               double confidence) {
   const double z = critical_value(confidence);
+  ConfusionShares in_range;
+  std::copy_n(shares.begin() + kOverallNames.size(), in_range.size(), in_range.begin());
   Performance result{found,
                      {},
-                     auc_estimate(found.auc, found.variance, AucInterval::logit, z),
-                     measure(found.counts, prevalence, z)};
-  const auto shares = overall_shares(found);
-  for (std::size_t i = 0; i < shares.size(); ++i) {
+                     auc_estimate(found.auc, found.variance, AucInterval::logit,
+                                  critical_value(confidence, found.df)),
+                     measure_shares(in_range, prevalence, z)};
+  for (std::size_t i = 0; i < result.overall.size(); ++i) {
     result.overall[i] = share_estimate(shares[i].hits, shares[i].n, z);
   }
   return result;
@@ -69,88 +43,78 @@ inline Performance performance(const Assessment& found, double prevalence, doubl
 // is 1 / J + 1 / (K - 1) times that of one (Nadeau and Bengio 2003). The variance of one is taken
 // from the spread of the folds, with Student's t. Folds that share their samples can agree more
 // than chance allows, so it is never taken to be below the sampling variance within a fold.
+//
+// What the folds vary beyond that comes from their different rules. The rule of all samples is one
+// more such rule, so that part does not average out.
 class FoldPooler {
  public:
   FoldPooler(const std::vector<Assessment>& folds, double n_folds, double confidence)
-      : folds_(folds), n_folds_(n_folds), confidence_(confidence), z_(critical_value(confidence)) {}
+      : folds_(folds), n_folds_(n_folds), confidence_(confidence) {}
 
   Performance pool(double prevalence) const {
-    Performance pooled;
+    Assessment mean = pool_aucs();
     const double factor = n_folds_ / static_cast<double>(folds_.size());
     for (const Assessment& fold : folds_) {
-      pooled.mean.counts.tp += factor * fold.counts.tp;
-      pooled.mean.counts.fp += factor * fold.counts.fp;
-      pooled.mean.counts.tn += factor * fold.counts.tn;
-      pooled.mean.counts.fn += factor * fold.counts.fn;
-      pooled.mean.pos_unclassified += factor * fold.pos_unclassified;
-      pooled.mean.neg_unclassified += factor * fold.neg_unclassified;
+      mean.counts.tp += factor * fold.counts.tp;
+      mean.counts.fp += factor * fold.counts.fp;
+      mean.counts.tn += factor * fold.counts.tn;
+      mean.counts.fn += factor * fold.counts.fn;
+      mean.pos_unclassified += factor * fold.pos_unclassified;
+      mean.neg_unclassified += factor * fold.neg_unclassified;
     }
-    for (std::size_t i = 0; i < pooled.overall.size(); ++i) {
-      pooled.overall[i] = estimate(effective(overall_shares, i));
-    }
-    // The likelihood ratios, and the predictive values at a given prevalence, follow from these
-    // two.
-    const Share of_pos = effective(in_range_shares, 0);
-    const Share of_neg = effective(in_range_shares, 1);
-    pooled.measures = measure(
-        {of_pos.hits, of_neg.n - of_neg.hits, of_neg.hits, of_pos.n - of_pos.hits}, prevalence, z_);
-    for (std::size_t i = 2; i < (std::isnan(prevalence) ? 5 : 3); ++i) {
-      pooled.measures[i] = estimate(effective(in_range_shares, i));
-    }
-    pooled.auc = pool_aucs();
-    return pooled;
+    RuleShares shares;
+    for (std::size_t i = 0; i < shares.size(); ++i) shares[i] = effective_share(i);
+    return performance(mean, shares, prevalence, confidence_);
   }
 
  private:
-  double overlap(double n_used) const { return 1 / n_used + 1 / (n_folds_ - 1); }
-
-  // The factor by which t widens a variance that is estimated from `n_used` folds.
-  double widening(double n_used) const {
-    return std::pow(student_critical_value((1 - confidence_) / 2, n_used - 1) / z_, 2);
+  // The variance of the mean of `folds`, widened so that a normal interval will do.
+  double variance_of_mean(const Moments& folds, double within) const {
+    const double overlap = 1 / folds.count() + 1 / (n_folds_ - 1);
+    const double of_rules = std::fmax(0, folds.variance() - within);
+    return overlap *
+               std::fmax(t_widening(confidence_, folds.count() - 1) * folds.variance(), within) +
+           std::max(0.0, 1 - overlap) * of_rules;
   }
 
-  Estimate estimate(const Share& share) const { return share_estimate(share.hits, share.n, z_); }
-
   // The i-th share, as counts of independent samples that would tell as much as the folds do.
-  template <class Shares>
-  Share effective(Shares shares_of, std::size_t i) const {
-    const auto n_used = static_cast<double>(folds_.size());
+  Share effective_share(std::size_t i) const {
     Share sum;
     for (const Assessment& fold : folds_) {
       sum = {sum.hits + shares_of(fold)[i].hits, sum.n + shares_of(fold)[i].n};
     }
     if (sum.n == 0) return {};
     const double rate = sum.hits / sum.n;
+    const double n_in_fold = sum.n / static_cast<double>(folds_.size());
+    const double of_sample = rate * (1 - rate);
+    // In units of one sample's variance, which a rate of 0 or 1 does not show.
     Moments residuals;
     for (const Assessment& fold : folds_) {
-      residuals.add(shares_of(fold)[i].hits - rate * shares_of(fold)[i].n);
+      const Share own = shares_of(fold)[i];
+      residuals.add(of_sample > 0 ? (own.hits - rate * own.n) / n_in_fold / std::sqrt(of_sample)
+                                  : 0);
     }
-    const double binomial = rate * (1 - rate) * sum.n / n_used;
-    const double excess = binomial > 0 ? widening(n_used) * residuals.variance() / binomial : 1;
-    const double n = sum.n / (n_used * overlap(n_used) * std::max(1.0, excess));
+    const double n = 1 / variance_of_mean(residuals, 1 / n_in_fold);
     return {rate * n, n};
   }
 
   // As in cross_validated_rauc(), a fold counts as chance if its range has lost it a class.
-  Estimate pool_aucs() const {
+  Assessment pool_aucs() const {
     const auto has_auc = [](const Assessment& fold) { return !std::isnan(fold.auc); };
     if (std::none_of(folds_.begin(), folds_.end(), has_auc)) return {};
     Moments aucs;
     Moments within;
     for (const Assessment& fold : folds_) {
-      const auto shares = overall_shares(fold);
+      const RuleShares shares = shares_of(fold);
       if (shares[1].n > 0 && shares[2].n > 0) aucs.add(has_auc(fold) ? fold.auc : 0.5);
       if (!std::isnan(fold.variance)) within.add(fold.variance);
     }
-    if (aucs.count() < 2) return {aucs.mean()};
-    const double of_one = std::fmax(widening(aucs.count()) * aucs.variance(), within.mean());
-    return auc_estimate(aucs.mean(), of_one * overlap(aucs.count()), AucInterval::logit, z_);
+    return {{}, 0, 0, aucs.mean(), aucs.count() < 2 ? kNaN : variance_of_mean(aucs, within.mean())};
   }
 
   const std::vector<Assessment>& folds_;
   double n_folds_;
   double confidence_;
-  double z_;
 };
 
 }  // namespace rocrange

@@ -7,7 +7,7 @@
 
 #include "../../intervals.h"
 #include "../../resampling/bootstrap.h"
-#include "../statistic/scan.h"
+#include "../statistic/adjustment.h"
 
 namespace rocrange {
 
@@ -33,6 +33,7 @@ inline void repeat_samples(const Ranking& ranking, const std::vector<double>& ti
   }
 }
 
+// `marker` is on the searched scale, and `all` is the relabelled cohort.
 inline std::vector<Restriction> bootstrap_optimum(const Column& marker, const Cohort& all,
                                                   MinKept min_kept, const BootPlan& plan,
                                                   Executor& executor) {
@@ -42,7 +43,7 @@ inline std::vector<Restriction> bootstrap_optimum(const Column& marker, const Co
   executor.start_stage("stability", 1);
   const auto search = [&](const Replicate& replicate, Ranking& drawn) {
     repeat_samples(ranking, replicate.weights, drawn);
-    const Part best = find_optimum(drawn, observed_labels(cohort), min_kept).best;
+    const Part best = observed_optimum(drawn, cohort, min_kept).best;
     found[replicate.index] = {best.side, threshold_of(best, drawn, marker, cohort)};
   };
   for_each_replicate<Ranking>(cohort, plan, executor, search);

@@ -1,0 +1,99 @@
+#' Study designs: batches, covariates, repeated samples, censoring and subgroups
+#'
+#' Few cohorts are two independent groups. These arguments describe yours, and mean the same in
+#' [roc_fit()], [roc_area()], [roc_compare()], [rroc_fit()] and [rroc_screen()]. Cut-offs,
+#' bootstraps, predictions and validations follow the design of their fit.
+#' `vignette("designs")` shows each of them at work.
+#'
+#' @section Strata:
+#' With `strata`, a case is compared only with the controls of its own stratum, and the AUC is the
+#' share of all such pairs that are in order. A marker of the batch alone has an AUC of 0.5. Labels
+#' are shuffled only within strata, and folds and bootstrap samples are spread evenly over them.
+#'
+#' A value that is high in one batch can be low in another, so ranges and cut-offs are quantiles
+#' within the stratum. A range is a quantile among all its samples, since the search must not look at
+#' the classes. A cut-off is a quantile among its controls (Janes and Pepe 2009).
+#' `tidy(fit, "strata")` gives both in the marker's units for each stratum, and `predict()` applies
+#' them. It cannot classify samples of a stratum that the fit has not seen. The curve is drawn on the
+#' cut-offs' scale, and its area is close to the AUC.
+#'
+#' Eight or more strata that typically hold fewer than 10 samples are taken as matched sets. Then
+#' the sets are the independent units, and folds and bootstrap samples keep them whole. A set has too
+#' few controls to define a quantile, so the curve and its cut-offs are in the marker's own units and
+#' compare samples across sets; the curve's area can be well below the AUC within sets. Ranges are
+#' quantiles of the marker's distance from its set's mean, or for pairs in its own units.
+#'
+#' @section Covariates:
+#' With `covariates`, a case is compared with controls that have the same covariates. The marker's
+#' normal scores are regressed on the covariates, and ranges and cut-offs are quantiles of the
+#' residuals. A logistic regression gives each sample's chance of being a case. Estimates weight the
+#' samples so that both classes have the same covariates (overlap weights, Li et al. 2018), and
+#' labels are shuffled within sets of about 8 samples that have nearly the same chance (Rosenbaum
+#' 1984). Covariates that all but separate the classes are an error.
+#'
+#' @section Subjects:
+#' With `subject`, all samples count, but only subjects are taken as independent. Standard errors
+#' follow Obuchowski (1997), with Student's t, and folds and bootstrap samples take whole subjects.
+#' The restricted tests shuffle the classes of whole subjects.
+#'
+#' If every subject has both classes, as before and after a treatment, the restricted analysis takes
+#' the subjects as matched sets, and swaps the classes within each. For the same comparison in
+#' [roc_fit()], give the subjects as `strata`. If only some subjects have both classes, no shuffle is
+#' valid for all, and the restricted analysis stops.
+#'
+#' @section Censored outcomes:
+#' With `Surv(time, event)` as the outcome, a case has had the event by the `horizon`, and a control
+#' is known to be free of it then. Anyone censored earlier is neither. Estimates make up for them by
+#' weighting with the inverse Kaplan-Meier probability of remaining uncensored, within each stratum
+#' (Uno et al. 2007), and standard errors include the estimation of those weights (Blanche et al.
+#' 2013). This assumes that, within a stratum, censoring does not depend on the marker. The
+#' permutation tests need no weights.
+#'
+#' For competing events, make the status a factor whose first level means censored, and name the
+#' event of interest in `positive`. A competing event makes a control.
+#'
+#' @section Groups:
+#' `by`, or a data frame that dplyr has grouped, runs the analysis within each group. The result has
+#' a column for the group, as it has for `horizon`. A screen corrects for its markers within each
+#' group and horizon. `by` the outcome itself sets each of its classes against the rest.
+#'
+#' @section The restricted tests under a design:
+#' Shuffling within strata, or by subject, changes the mean and the variance of each part's
+#' statistic. So the rzAUC is centred on its exact mean under those shuffles, and divided by the
+#' square root of its design effect. Where the smaller class has the subjects with more samples, the
+#' observed statistic is scaled down further, by the variance that this adds.
+#'
+#' @section Combinations:
+#' The designs combine, with these exceptions, which are errors. Matched sets do not combine with
+#' covariates, with censoring, or with subjects that are in several sets. In the restricted analysis
+#' a subject must lie in one stratum. Groups can be compared only if they share no subject.
+#'
+#' @param strata A column of the data, or a vector, that gives each row's batch, site or matched set.
+#' @param covariates A formula such as `~ age + sex`, which can hold factors and splines, or a data
+#'   frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.
+#' @param subject A column of the data, or a vector, that says whom each sample came from.
+#' @param horizon For a `Surv()` outcome, the time by which the event counts; one number or several.
+#' @param by A column of the data, several as in `c(sex, site)`, or a vector: the groups to analyse
+#'   apart, up to 1,000. See [rocrange-design] for these five arguments.
+#' @references Blanche P, Dartigues JF, Jacqmin-Gadda H (2013). *Statistics in Medicine* 32,
+#'   5381-5397.
+#'
+#'   Janes H, Pepe MS (2009). *Biometrika* 96, 371-382.
+#'
+#'   Li F, Morgan KL, Zaslavsky AM (2018). *Journal of the American Statistical Association* 113,
+#'   390-400.
+#'
+#'   Obuchowski NA (1997). *Biometrics* 53, 567-578.
+#'
+#'   Rosenbaum PR (1984). *Journal of the American Statistical Association* 79, 565-574.
+#'
+#'   Uno H, Cai T, Tian L, Wei LJ (2007). *Journal of the American Statistical Association* 102,
+#'   527-537.
+#' @name rocrange-design
+#' @examplesIf requireNamespace("survival", quietly = TRUE)
+#' # Matched sets
+#' roc_fit(case ~ spontaneous, infert, strata = stratum)
+#'
+#' # Death within five years, adjusted for age and sex
+#' roc_fit(Surv(time, status == 2) ~ bili, survival::pbc, horizon = 1826, covariates = ~ age + sex)
+NULL

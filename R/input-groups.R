@@ -1,0 +1,149 @@
+# The groups of `by`, and the horizons. Each makes an outcome of its own, whose `group` has a value
+# for each column that tells its rows apart in a table.
+
+most_groups <- 1000
+
+# `extras` with one `by` for each column that it names, or else that the table is grouped by.
+with_groups <- function(extras, table) {
+  by <- extras$by
+  if (is.null(by)) {
+    return(extras)
+  }
+  term <- rlang::quo_get_expr(by)
+  columns <- if (is.null(term)) {
+    setdiff(names(attr(table, "groups")), ".rows")
+  } else if (
+    rlang::is_call(term, "c") &&
+      all(vapply(as.list(term)[-1], function(x) is.name(x) || is.character(x), NA))
+  ) {
+    intersect(vapply(as.list(term)[-1], as.character, ""), colnames(table))
+  }
+  if (length(columns) == 0 || (!is.null(term) && length(columns) < length(term) - 1)) {
+    return(extras)
+  }
+  each <- lapply(columns, function(name) rlang::new_quosure(as.name(name), emptyenv()))
+  c(extras[names(extras) != "by"], rlang::set_names(each, rep("by", length(each))))
+}
+
+# A list of the outcome within each group that has both classes.
+split_outcome <- function(outcome, by) {
+  if (length(by) == 0) {
+    return(list(outcome))
+  }
+  names(by) <- vapply(by, `[[`, "", "name")
+  keys <- lapply(by, function(each) {
+    group_levels(each$values, sprintf("groups of %s", quote_name(each$name)))
+    plain_groups(each$values)
+  })
+  groups <- vctrs::vec_group_loc(do.call(as_table, keys))
+  groups <- groups[!Reduce(`|`, lapply(groups$key, is_blank)), ]
+  groups <- groups[do.call(order, c(unname(groups$key), method = "radix")), ]
+  if (nrow(groups) > most_groups) {
+    fail_limit("`by`", most_groups, nrow(groups), "groups")
+  }
+  outcome$design$by <- lapply(by, `[[`, "recipe")
+  parts <- Map(outcome_in_group, vctrs::vec_chop(groups$key), groups$loc, list(outcome))
+  has_both <- vapply(parts, function(part) part$n_pos > 0 && part$n_neg > 0, NA)
+  if (!any(has_both)) {
+    fail("one_class", sprintf("No group of %s has both classes.", list_some(quote_name(names(by)))))
+  }
+  if (!all(has_both)) {
+    lacking <- vapply(parts[!has_both], function(part) describe_group(part$group), "")
+    tell("groups", sprintf("Left out for lack of a class: %s.", list_some(lacking)))
+  }
+  parts[has_both]
+}
+
+outcome_in_group <- function(key, rows, outcome) {
+  part <- without_rows(outcome, -rows)
+  part$n_other <- sum(outcome$other_rows %in% rows)
+  part$n_missing <- length(rows) - sum(in_use(part$samples)) - part$n_other
+  part$group <- c(as.list(key), outcome$group)
+  part$group_rows <- rows
+  part
+}
+
+# Grouping by the outcome itself sets each of its classes against the rest.
+each_against_rest <- function(values, name, positive, negative, recipes) {
+  if (!is.null(positive) || !is.null(negative)) {
+    fail(
+      "argument",
+      "`by` the outcome sets each class against the rest, so it takes no `positive` or `negative`."
+    )
+  }
+  classes <- group_levels(values, sprintf("classes of %s", quote_name(name)))
+  if (length(classes) > most_groups) {
+    fail_limit("`by`", most_groups, length(classes), "groups")
+  }
+  lapply(seq_along(classes), function(k) {
+    outcome <- read_outcome(values, name, classes[k], if (length(classes) > 1) classes[-k], recipes)
+    outcome$group <- rlang::set_names(list(classes[k]), name)
+    outcome
+  })
+}
+
+# As in "sex = f, horizon = 365".
+describe_group <- function(group) {
+  toString(paste(
+    as_shown(names(group)),
+    "=",
+    vapply(group, function(x) as_shown(class_text(x)), "")
+  ))
+}
+
+# The outcome's name, with its group if it has one.
+describe_outcome <- function(outcome) {
+  paste0(
+    as_shown(outcome$name),
+    if (length(outcome$group) > 0) sprintf(" (%s)", describe_group(outcome$group))
+  )
+}
+
+# Errors in `code` say which group they are about.
+in_group <- function(outcome, code) {
+  withCallingHandlers(code, rocrange_error = function(e) {
+    if (!is.null(outcome$design$by)) {
+      e$message[1] <- sprintf("In the group %s: %s", describe_group(outcome$group), e$message[1])
+      stop(e)
+    }
+  })
+}
+
+# `table` with the group's columns in front, or after its first `after` columns.
+with_group <- function(table, outcome, after = 0) {
+  if (length(outcome$group) == 0) {
+    return(table)
+  }
+  taken <- intersect(names(outcome$group), names(table))
+  if (length(taken) > 0) {
+    fail(
+      "column",
+      sprintf("`by` is %s, which is also a column of the result.", quote_name(taken[1])),
+      "Rename it."
+    )
+  }
+  columns <- append(as.list(plain_table(table)), lapply(outcome$group, rep, nrow(table)), after)
+  tibble::new_tibble(columns, nrow = nrow(table))
+}
+
+# Which rows of a result belong to the outcome. A column that is gone rules out none.
+is_of_outcome <- function(rows, outcome) {
+  wanted <- c(list(outcome = outcome$name), outcome$group)
+  is_same <- lapply(intersect(names(wanted), names(rows)), function(name) {
+    class_text(rows[[name]]) %in% class_text(wanted[[name]])
+  })
+  Reduce(`&`, is_same, rep(TRUE, nrow(rows)))
+}
+
+# For each row of a table, its `outcome` with the groups, whose columns stand before `marker`.
+outcome_labels <- function(rows) {
+  between <- seq_along(rows) > match("outcome", names(rows)) &
+    seq_along(rows) < match("marker", names(rows))
+  keys <- vctrs::vec_group_loc(plain_table(rows)[c("outcome", names(rows)[between])])
+  labels <- vapply(
+    vctrs::vec_chop(keys$key),
+    function(key) describe_outcome(list(name = key$outcome, group = as.list(key[-1]))),
+    ""
+  )
+  rep(labels, lengths(keys$loc))[order(unlist(keys$loc))]
+}

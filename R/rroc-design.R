@@ -1,0 +1,65 @@
+# What the restricted analysis makes of a study's design.
+
+# Whole subjects are relabelled if each has one class. If each has both, they are matched sets, in
+# which a subject's samples of one class keep one label.
+for_relabelling <- function(outcome, subject) {
+  samples <- outcome$samples
+  if (is.null(samples$subjects)) {
+    return(outcome)
+  }
+  used <- !is.na(samples$labels)
+  name <- quote_name(subject$name)
+  if (!is.null(samples$strata) && any(n_within(samples$subjects, samples$strata, used) > 1)) {
+    fail_design(
+      "In a restricted analysis, `strata` and subjects that are in several strata",
+      "no relabelling keeps both whole.",
+      "Give the strata as `covariates`, or use roc_fit()."
+    )
+  }
+  has_both <- n_within(samples$subjects, samples$labels, used) > 1
+  if (!any(has_both)) {
+    return(outcome)
+  }
+  if (!all(has_both)) {
+    fail_design(
+      "In a restricted analysis, subjects with one class and subjects with both",
+      sprintf(
+        "%s of the %s subjects of %s have both.",
+        format_count(sum(has_both)),
+        format_count(length(has_both)),
+        name
+      ),
+      "To compare within those alone, give the subjects as `strata`. roc_fit() takes the mixture."
+    )
+  }
+  outcome <- add_strata(outcome, subject, is_matched = TRUE)
+  check_matched_design(
+    outcome$samples,
+    sprintf("In a restricted analysis, subjects (%s) with both classes and", name)
+  )
+  sides <- 2L * samples$subjects + (samples$labels %in% TRUE)
+  outcome$samples <- with_fields(
+    outcome$samples,
+    subjects = if (anyDuplicated(sides[used]) > 0) sides
+  )
+  outcome
+}
+
+relabelled_outcomes <- function(input) {
+  lapply(input$outcomes, function(outcome) {
+    in_group(outcome, for_relabelling(outcome, input$extras$subject))
+  })
+}
+
+# The markers' scales for a "range" or a "cutoff". A quantile is a plain number.
+rule_scales <- function(scales, outcome, kind) {
+  if (rescaled(outcome)[[kind]]) vector("list", length(scales)) else scales
+}
+
+# Columns that say so wherever a threshold or a cut-off is not in the marker's units.
+scale_columns <- function(outcome, n) {
+  if (any(rescaled(outcome))) {
+    scales <- ifelse(rescaled(outcome), "quantile", "marker")
+    list(threshold_scale = rep(scales[["range"]], n), cutoff_scale = rep(scales[["cutoff"]], n))
+  }
+}

@@ -1,0 +1,63 @@
+# What the panels of a restricted fit share.
+
+part_colours <- c(high = "#E69F00", low = "#0072B2", all = "#999999")
+
+part_scale <- function(aesthetic) {
+  ggplot2::scale_discrete_manual(
+    aesthetic,
+    name = "Part",
+    values = part_colours,
+    limits = c("high", "low"),
+    labels = c("HIGH", "LOW")
+  )
+}
+
+# The marker's informative range, from and to.
+kept_range <- function(fit) {
+  if (fit$result$part == "low") c(-Inf, fit_cut(fit)) else c(fit_cut(fit), Inf)
+}
+
+shade <- function(fit, x, y) {
+  if (!fit$result$restrict) {
+    return(NULL)
+  }
+  ggplot2::annotate(
+    "rect",
+    xmin = x[1],
+    xmax = x[2],
+    ymin = y[1],
+    ymax = y[2],
+    fill = part_colours[[fit$result$part]],
+    alpha = 0.18
+  )
+}
+
+threshold_line <- function(fit, line, ...) {
+  if (fit$result$restrict) line(..., linetype = "dashed", colour = "grey25")
+}
+
+cutoff_line <- function(fit, line, intercept) {
+  cutoff <- chosen_rule(fit)$cutoff
+  if (is.finite(cutoff)) do.call(line, rlang::set_names(list(cutoff), intercept))
+}
+
+fit_limits <- function(fit) cpp_rroc_limits(fit$values, fit$samples, fit$settings$min_kept)
+
+thinned <- function(candidates) {
+  rows <- c(thin_curve(candidates$fpr + candidates$tpr), which(candidates$optimum))
+  candidates[sort(unique(rows)), ]
+}
+
+# `curves` are the candidates to draw, and `best` the optimum's row.
+rzauc_layers <- function(fit, curves, best) {
+  break_even <- fit_limits(fit)[[fit$settings$verdict]]$break_even
+  list(
+    ggplot2::geom_hline(yintercept = 0, colour = "grey70"),
+    ggplot2::geom_hline(yintercept = c(-1, 1) * break_even, linetype = "dotted"),
+    if (nrow(curves) > 2) ggplot2::geom_path(ggplot2::aes(colour = .data$part)),
+    ggplot2::geom_point(data = best, size = 2),
+    part_scale("colour"),
+    ggplot2::labs(y = "rzAUC"),
+    plot_theme()
+  )
+}

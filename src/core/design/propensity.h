@@ -1,0 +1,121 @@
+// Each sample's chance of being positive, given its covariates and stratum, and the sets of samples
+// with nearly equal chances within which labels may be exchanged (Rosenbaum 1984).
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "least_squares.h"
+
+namespace rocrange {
+
+// The weight of the negative and the positive class in each stratum.
+inline std::vector<std::array<double, 2>> class_weights(const Cohort& cohort,
+                                                        const std::vector<double>& weights) {
+  std::vector<std::array<double, 2>> totals(cohort.n_strata());
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    totals[cohort[i].stratum][cohort[i].positive ? 1 : 0] += weights[i];
+  }
+  return totals;
+}
+
+// Logistic regression by reweighted least squares. In a stratum with one class the chance is 0
+// or 1.
+class Propensity {
+ public:
+  Propensity() = default;
+
+  Propensity(const Cohort& cohort, const std::vector<double>& weights) : log_odds_(cohort.size()) {
+    // Where the covariates separate the classes, the log odds would grow for ever.
+    constexpr double kSure = 25;
+    const auto totals = class_weights(cohort, weights);
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+      const auto [negative, positive] = totals[cohort[i].stratum];
+      log_odds_[i] = negative * positive > 0 ? 0 : (positive > 0 ? kInfinity : -kInfinity);
+    }
+    std::vector<double> information(cohort.size());
+    std::vector<double> response(cohort.size());
+    double change = kInfinity;
+    for (int step = 0; step < 30 && change > 1e-9; ++step) {
+      for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+        const double variance = chance(i) * (1 - chance(i));
+        information[i] = weights[i] * variance;
+        response[i] =
+            log_odds_[i] + (static_cast<double>(cohort[i].positive) - chance(i)) / variance;
+      }
+      last_step_ = LeastSquares(cohort, information);
+      const LinearFit fit = last_step_.fit(cohort, response);
+      change = 0;
+      for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+        if (std::isinf(log_odds_[i])) continue;
+        const double before = chance(i);
+        log_odds_[i] = std::clamp(fit.at(cohort, i), -kSure, kSure);
+        change = std::max(change, std::abs(chance(i) - before));
+      }
+    }
+  }
+
+  double log_odds(std::uint32_t sample) const { return log_odds_[sample]; }
+  double chance(std::uint32_t sample) const { return 1 / (1 + std::exp(-log_odds_[sample])); }
+
+  // Least squares with the weights of the model's information.
+  const LeastSquares& information() const { return last_step_; }
+
+ private:
+  std::vector<double> log_odds_;
+  LeastSquares last_step_;
+};
+
+// The cohort with each stratum cut into sets of about 8 subjects, by their chance of being
+// positive. Equal chances are never parted, since the order of the rows may follow the classes.
+inline Cohort with_propensity_sets(const Cohort& cohort) {
+  constexpr std::size_t kSetSize = 8;
+  struct Subject {
+    std::uint32_t stratum = 0;
+    double log_odds = 0;
+    double n_samples = 0;
+    std::uint32_t set = 0;
+  };
+  std::vector<Subject> subjects(cohort.n_subjects());
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) ++subjects[cohort.subject(i)].n_samples;
+  std::vector<double> weights(cohort.size());
+  for (std::uint32_t i = 0; i < cohort.size(); ++i)
+    weights[i] = 1 / subjects[cohort.subject(i)].n_samples;
+  const Propensity propensity(cohort, weights);
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    subjects[cohort.subject(i)].stratum = cohort[i].stratum;
+    subjects[cohort.subject(i)].log_odds += weights[i] * propensity.log_odds(i);
+  }
+
+  std::vector<Subject*> order;
+  for (Subject& subject : subjects) {
+    subject.log_odds = std::round(subject.log_odds * 1e9);
+    if (subject.n_samples > 0) order.push_back(&subject);
+  }
+  const auto is_before = [](const Subject* a, const Subject* b) {
+    return std::tie(a->stratum, a->log_odds) < std::tie(b->stratum, b->log_odds);
+  };
+  std::sort(order.begin(), order.end(), is_before);
+  std::uint32_t set = 0;
+  std::size_t n_in_set = 0;
+  for (auto first = order.begin(); first != order.end();) {
+    const auto last = std::upper_bound(first, order.end(), *first, is_before);
+    const auto n_tied = static_cast<std::size_t>(last - first);
+    if (n_in_set > 0 &&
+        (n_in_set >= kSetSize || n_tied >= kSetSize || first[-1]->stratum != (*first)->stratum)) {
+      ++set;
+      n_in_set = 0;
+    }
+    n_in_set += n_tied;
+    for (; first != last; ++first) (*first)->set = set;
+  }
+  return cohort.with_sets([&](std::uint32_t i) { return subjects[cohort.subject(i)].set; });
+}
+
+}  // namespace rocrange

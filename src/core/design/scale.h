@@ -1,0 +1,250 @@
+// A marker on a scale that means the same in every stratum and at all covariates: the share of
+// comparable samples that have a lower value.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "../ranks.h"
+#include "design.h"
+
+namespace rocrange {
+
+// The samples that a value is compared with. A search and its permutation tests must not look at
+// the classes, so they use all. A cut-off uses the controls, since a stratum with more cases must
+// not get a higher one (Janes and Pepe 2009).
+enum class Reference : std::uint8_t { all, controls };
+
+// Gives a number the score of the nearest one that it was made from.
+class NearestScore {
+ public:
+  // Values must come in rising order.
+  void add(double value, double score) {
+    if (!scores_.empty()) {
+      edges_.push_back(threshold_between(last_, value));
+      edges_for_lower_.push_back(-threshold_between(-value, -last_));
+    }
+    scores_.push_back(score);
+    last_ = value;
+  }
+
+  // A value on an edge goes up; or down, for a rule that calls lower values positive.
+  double at(double value, bool lower) const {
+    if (scores_.empty() || std::isnan(value)) return kNaN;
+    return scores_[lower
+                       ? std::lower_bound(edges_for_lower_.begin(), edges_for_lower_.end(), value) -
+                             edges_for_lower_.begin()
+                       : std::upper_bound(edges_.begin(), edges_.end(), value) - edges_.begin()];
+  }
+
+  // The t for which `x >= t` holds just when `at(x) >= score`; or likewise with <=, if `lower`.
+  double value_at(double score, bool lower) const {
+    if (scores_.empty() || std::isnan(score)) return kNaN;
+    const auto above = lower ? std::upper_bound(scores_.begin(), scores_.end(), score)
+                             : std::lower_bound(scores_.begin(), scores_.end(), score);
+    if (above == scores_.begin()) return -kInfinity;
+    if (above == scores_.end()) return kInfinity;
+    return (lower ? edges_for_lower_ : edges_)[above - scores_.begin() - 1];
+  }
+
+ private:
+  std::vector<double> scores_;
+  std::vector<double> edges_;
+  std::vector<double> edges_for_lower_;
+  double last_ = 0;
+};
+
+// How any marker with values for all of a cohort's samples is put on the scale.
+//
+// In large strata a value is ranked among those of its stratum. With covariates, and in matched
+// sets, whose own ranks would throw away the size of a difference, it is the residual of its normal
+// score that is ranked. Matched sets have too few controls to refer to, and in pairs even a range
+// of residuals means nothing, so there the marker keeps its own scale.
+class Alignment {
+ public:
+  Alignment(const Design& design, Reference reference) : cohort(design.cohort()) {
+    const bool keeps_scale =
+        reference == Reference::controls ? cohort.is_matched() : cohort.is_paired();
+    is_needed = cohort.is_confounded() && !keeps_scale;
+    uses_residuals = is_needed && (cohort.n_covariates() > 0 || cohort.is_matched());
+    if (!is_needed) return;
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+      const double of_control = cohort[i].positive ? 0 : design.corrected()[i];
+      weights.push_back(reference == Reference::all ? static_cast<double>(!cohort[i].lost)
+                                                    : of_control);
+    }
+    if (!uses_residuals) return;
+    regression = LeastSquares(cohort, weights);
+    for (std::uint32_t rank = 0; !cohort.has_weights() && rank < cohort.size(); ++rank) {
+      normal_scores.push_back(normal_quantile((rank + 0.5) / cohort.size()));
+    }
+  }
+
+  const Cohort& cohort;  // the design's, which must outlive this
+  bool is_needed = false;
+  bool uses_residuals = false;
+  std::vector<double> weights;  // of each sample as a reference
+  LeastSquares regression;
+  std::vector<double> normal_scores;  // of each rank without ties or weights
+};
+
+// One marker on the scale. Where none is needed, its scores are its values.
+class Scale {
+ public:
+  // Only a scale that is made `for_new_samples` can give theirs.
+  Scale(const Alignment& alignment, const Column& marker, bool for_new_samples = false)
+      : alignment_(alignment), marker_(marker), remembers_(for_new_samples) {
+    if (!alignment.is_needed) return;
+    by_row_.assign(alignment.cohort.n_rows(), kNaN);
+    if (alignment.uses_residuals) take_residuals();
+    take_quantiles(alignment.uses_residuals ? Column(by_row_.data()) : marker);
+  }
+
+  // Valid while the scale lives.
+  Column scores() const { return alignment_.is_needed ? Column(by_row_.data()) : marker_; }
+
+  // The score of a value in a sample of another cohort; NaN in a stratum without a reference.
+  double score_of(double value, const Cohort& cohort, std::uint32_t sample, bool lower) const {
+    if (!alignment_.is_needed) return value;
+    if (alignment_.uses_residuals) {
+      return quantiles_[0].at(residual(normal_score_.at(value, lower), cohort, sample), lower);
+    }
+    return cohort[sample].stratum < quantiles_.size()
+               ? quantiles_[cohort[sample].stratum].at(value, lower)
+               : kNaN;
+  }
+
+  // A threshold on the scale, in the marker's units in one stratum. Covariates would change it.
+  double value_of(double score, std::uint32_t stratum, bool lower) const {
+    if (!alignment_.is_needed) return score;
+    if (stratum >= alignment_.cohort.n_strata() || alignment_.cohort.n_covariates() > 0)
+      return kNaN;
+    if (!alignment_.uses_residuals) return quantiles_[stratum].value_at(score, lower);
+    return normal_score_.value_at(quantiles_[0].value_at(score, lower) + fit_.intercepts[stratum],
+                                  lower);
+  }
+
+ private:
+  // Rounded, so that residuals that are equal stay tied in whatever order they were added up.
+  double residual(double normal_score, const Cohort& cohort, std::uint32_t sample) const {
+    return std::round((normal_score - fit_.at(cohort, sample)) * 0x1p30) * 0x1p-30;
+  }
+
+  void take_residuals() {
+    const Cohort& cohort = alignment_.cohort;
+    const Ranking ranking = rank_marker(marker_, cohort);
+    double total = 0;
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) total += cohort.weight(i);
+    std::vector<double> scores(cohort.size());
+    double below = 0;
+    std::uint32_t start = 0;
+    for (const std::uint32_t end : ranking.ends) {
+      double tied = 0;
+      for (std::uint32_t rank = start; rank < end; ++rank)
+        tied += cohort.weight(ranking.order[rank]);
+      const double score =
+          end - start == 1 && !cohort.has_weights()
+              ? alignment_.normal_scores[start]
+              : normal_quantile(std::clamp((below + tied / 2) / total, 1e-12, 1 - 1e-12));
+      for (std::uint32_t rank = start; rank < end; ++rank) scores[ranking.order[rank]] = score;
+      if (remembers_) normal_score_.add(marker_[cohort[ranking.order[start]].row], score);
+      below += tied;
+      start = end;
+    }
+    fit_ = alignment_.regression.fit(cohort, scores);
+    for (std::uint32_t i = 0; i < cohort.size(); ++i)
+      by_row_[cohort[i].row] = residual(scores[i], cohort, i);
+  }
+
+  // Without weights, a reference sample gets its midrank / (n + 1).
+  void take_quantiles(const Column& values) {
+    struct Group {
+      double total = 0;
+      double n = 0;
+      double below = 0;
+      double tied = 0;
+      double score = kNaN;
+    };
+    const Cohort& cohort = alignment_.cohort;
+    const auto group_of = [&](std::uint32_t i) {
+      return alignment_.uses_residuals ? 0 : cohort[i].stratum;
+    };
+    std::vector<Group> groups(alignment_.uses_residuals ? 1 : cohort.n_strata());
+    if (remembers_) quantiles_.resize(groups.size());
+    const Ranking ranking = rank_marker(values, cohort);
+    for (const std::uint32_t i : ranking.order) {
+      groups[group_of(i)].total += alignment_.weights[i];
+      groups[group_of(i)].n += alignment_.weights[i] > 0 ? cohort.copies(i) : 0;
+    }
+    const std::uint32_t* first = ranking.order.data();
+    for (const std::uint32_t end : ranking.ends) {
+      const std::uint32_t* last = ranking.order.data() + end;
+      const double value = values[cohort[*first].row];
+      for (const std::uint32_t* i = first; i < last; ++i) {
+        groups[group_of(*i)].tied += alignment_.weights[*i];
+        groups[group_of(*i)].score = kNaN;
+      }
+      for (; first < last; ++first) {
+        Group& group = groups[group_of(*first)];
+        if (std::isnan(group.score) && group.n > 0) {
+          const double mean = group.total / group.n;
+          group.score = (group.below + (group.tied + mean) / 2) / (group.total + mean);
+          group.below += std::exchange(group.tied, 0);
+          if (remembers_) quantiles_[group_of(*first)].add(value, group.score);
+        }
+        by_row_[cohort[*first].row] = group.score;
+      }
+    }
+  }
+
+  const Alignment& alignment_;
+  Column marker_;
+  bool remembers_;
+  std::vector<double> by_row_;
+  NearestScore normal_score_;
+  LinearFit fit_;
+  std::vector<NearestScore> quantiles_;  // of each stratum, or of all residuals
+};
+
+// A design with both of its alignments, for the markers that have values for all its samples.
+struct AlignedDesign {
+  explicit AlignedDesign(Design from)
+      : design(std::move(from)),
+        on_all(design, Reference::all),
+        on_controls(design, Reference::controls) {}
+  AlignedDesign(const AlignedDesign&) = delete;
+  AlignedDesign& operator=(const AlignedDesign&) = delete;
+
+  Design design;
+  Alignment on_all;
+  Alignment on_controls;
+};
+
+// The design of each marker's own complete samples. Markers without gaps share one.
+class Designs {
+ public:
+  explicit Designs(const Cohort& cohort)
+      : complete_(std::make_shared<AlignedDesign>(Design(cohort))) {}
+
+  std::shared_ptr<const AlignedDesign> of(const Column& marker) const {
+    const Cohort& cohort = complete_->design.cohort();
+    const auto is_missing = [&](const Sample& sample) { return std::isnan(marker[sample.row]); };
+    if (std::none_of(cohort.begin(), cohort.end(), is_missing)) return complete_;
+    return std::make_shared<AlignedDesign>(Design(cohort.complete_in(marker)));
+  }
+
+ private:
+  std::shared_ptr<const AlignedDesign> complete_;
+};
+
+// Null for a cohort without a design.
+inline std::shared_ptr<const Designs> designs_of(const Cohort& cohort) {
+  return cohort.has_design() ? std::make_shared<Designs>(cohort) : nullptr;
+}
+
+}  // namespace rocrange

@@ -1,0 +1,58 @@
+// A marker as the restricted analysis sees it under a study's design.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "../../roc/adjusted.h"
+#include "rule.h"
+
+namespace rocrange {
+
+// The samples that are relabelled: those whose class is known, in the sets that the design allows.
+// Under the null hypothesis censoring leaves the classes alike, so the tests need no weights.
+inline Cohort relabelled_cohort(const Cohort& all) {
+  const Cohort known = all.classified();
+  return all.n_covariates() > 0 ? with_propensity_sets(known) : known;
+}
+
+// A marker's values on the scale on which ranges are searched, which never looks at the classes.
+class SearchedMarker {
+ public:
+  // `designs` is null for a cohort without a design.
+  SearchedMarker(const Column& values, const Designs* designs) : raw_(values) {
+    if (designs == nullptr) return;
+    aligned_ = designs->of(values);
+    scale_.emplace(aligned_->on_all, values);
+  }
+
+  Column values() const { return scale_ ? scale_->scores() : raw_; }
+
+  // For the estimates; only under a design.
+  AdjustedMarker adjusted() const { return {*aligned_, raw_}; }
+
+ private:
+  Column raw_;
+  std::shared_ptr<const AlignedDesign> aligned_;
+  std::optional<Scale> scale_;
+};
+
+// Whether a sample of the adjusted marker's cohort is in a rule's range.
+inline auto in_range(const Rule& rule, const Column& searched, const AdjustedMarker& adjusted) {
+  return [rule, searched, &cohort = adjusted.cohort()](std::uint32_t sample) {
+    return rule.keeps(searched[cohort[sample].row]);
+  };
+}
+
+// `range` with the cut-off that is best within it, on the scale of the adjusted marker's scores.
+inline Rule learn_adjusted_rule(const Rule& range, const Column& searched,
+                                const AdjustedMarker& adjusted) {
+  const auto keep = in_range(range, searched, adjusted);
+  const double auc = adjusted.auc(keep);
+  return with_cutoff(range, std::isnan(auc) ? 0 : auc - 0.5,
+                     [&](bool lower) { return adjusted.curve(lower, keep); });
+}
+
+}  // namespace rocrange
