@@ -109,6 +109,10 @@ cpp_roc_compare <- function(data, other, first, second, paired, alternative, con
     .Call(`_rocrange_cpp_roc_compare`, data, other, first, second, paired, alternative, confidence, region, plan, runner)
 }
 
+cpp_n_relabelled <- function(samples) {
+    .Call(`_rocrange_cpp_n_relabelled`, samples)
+}
+
 cpp_fastest_path <- function() {
     .Call(`_rocrange_cpp_fastest_path`)
 }

@@ -138,7 +138,7 @@ describe_design <- function(outcome) {
     },
     if (!is.null(strata)) {
       sprintf(
-        "Samples are compared and relabelled within %s, in %s with both classes.",
+        "Samples are compared only within %s, in %s with both classes.",
         quote_name(shorten(strata$name, 40)),
         if (strata$kind == "batches") {
           count_of(strata$n_compared, "stratum", "strata")
@@ -159,6 +159,12 @@ describe_design <- function(outcome) {
         count_of(subject$n, "subject"),
         quote_name(shorten(subject$name, 40))
       )
+    },
+    if (isTRUE(subject$n_tested < outcome$n_pos + outcome$n_neg)) {
+      sprintf(
+        "The search and the tests use %s of the samples, so that both classes have as many from each subject.",
+        format_count(subject$n_tested)
+      )
     }
   )
 }
@@ -166,14 +172,17 @@ describe_design <- function(outcome) {
 # What a quantile means, for those of `kinds` ("range", "cutoff") that are quantiles.
 describe_quantiles <- function(outcome, kinds = c("range", "cutoff")) {
   alike <- list_some(c(
-    if (!is.null(outcome$design$strata)) "stratum",
-    if (!is.null(outcome$design$covariates)) "covariates"
+    if (!is.null(outcome$design$strata)) "in the same stratum",
+    if (!is.null(outcome$design$covariates)) "with the same covariates"
   ))
   texts <- c(
-    range = "A range is a quantile among all samples with the same %s.",
-    cutoff = "A cut-off is a quantile among the controls with the same %s."
+    range = paste("A range is a quantile among all samples", alike),
+    cutoff = paste("A cut-off is a quantile among the controls", alike)
   )
-  sprintf(texts[kinds][rescaled(outcome)[kinds]], alike)
+  if (identical(outcome$design$strata$kind, "matched sets")) {
+    texts[["range"]] <- "A range is a quantile of the samples' distances from their set's mean"
+  }
+  sprintf("%s.", texts[kinds][rescaled(outcome)[kinds]])
 }
 
 # In a few words, for a plot.

@@ -123,10 +123,13 @@ evaluate_outcome <- function(term, columns, env) {
   withCallingHandlers(
     evaluate_term(term, columns, env),
     warning = function(w) {
-      rlang::abort(paste(
-        "the status must be 0/1, FALSE/TRUE or 1/2. Name the event, as in Surv(time, status == 2),",
-        "or use factor(status) for competing events."
-      ))
+      if (grepl("Invalid status", conditionMessage(w), fixed = TRUE)) {
+        fail(
+          "outcome",
+          sprintf("The status in %s must be 0/1, FALSE/TRUE or 1/2.", quote_name(term_name(term))),
+          "Name the event, as in Surv(time, status == 2), or use factor(status) for competing events."
+        )
+      }
     }
   )
 }

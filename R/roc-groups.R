@@ -15,7 +15,8 @@
 #' roc_compare(c(training, validation))
 c.roc_fit <- function(...) {
   fits <- lapply(rlang::dots_list(...), check_roc_fit)
-  names <- fit_names(as.list(substitute(list(...)))[-1])
+  spelled <- as.list(sys.call())[-1]
+  names <- fit_names(if (length(spelled) == length(fits)) spelled else fits)
   if (anyDuplicated(names) > 0 || any(vapply(fits, is_grouped, NA))) {
     fail("argument", "Each fit needs a name of its own, and none may have groups already.")
   }

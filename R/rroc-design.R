@@ -47,7 +47,11 @@ for_relabelling <- function(outcome, subject) {
 
 relabelled_outcomes <- function(input) {
   lapply(input$outcomes, function(outcome) {
-    in_group(outcome, for_relabelling(outcome, input$extras$subject))
+    outcome <- in_group(outcome, for_relabelling(outcome, input$extras$subject))
+    if (!is.null(outcome$samples$subjects)) {
+      outcome$design$subject$n_tested <- cpp_n_relabelled(outcome$samples)
+    }
+    outcome
   })
 }
 

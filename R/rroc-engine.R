@@ -28,6 +28,7 @@ core_settings <- function(direction, n_perm, min_kept, max_perm = 0, in_full = F
     direction = direction,
     n_perm = n_perm,
     max_perm = max_perm,
+    stops_early = FALSE,
     min_kept = as.double(min_kept),
     seed = if (n_perm > 0) draw_seed() else c(0L, 0L),
     with_fwer = in_full,

@@ -53,7 +53,8 @@
 #' @inheritParams rocrange-input
 #' @inheritParams rocrange-design
 #' @param n_perm The number of random relabellings, a whole number up to 100 million. `0` skips the
-#'   tests.
+#'   tests. If you leave it at its default under `strata`, `covariates` or `subject`, a test stops
+#'   once 400 relabellings are as extreme, which gives its p-value a relative error of 5%.
 #' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
 #'   the marker's complete samples. It holds in every relabelling too.
 #' @return An object of class `rroc_fit`. `glance()` gives one row, with the columns of
@@ -103,6 +104,7 @@ rroc_fit <- function(
   check_one_outcome(input, "Use rroc_screen() for several.")
   check_one_marker(input$markers, "Use rroc_screen() for several.")
   settings <- rroc_settings(input, direction, n_perm, min_kept)
+  settings$stops_early <- missing(n_perm)
   runner <- new_runner(threads)
   values <- own_copy(marker_values(input$markers, 1))
   fit_each_group(input$outcomes, "rroc_fits", function(outcome) {

@@ -74,6 +74,9 @@ panel_by_stratum <- function(fit, candidates) {
     value = as.double(fit$values[rows]),
     class = class_legend(fit$outcome)[fit$samples$labels[rows] + 1]
   )
+  is_skewed <- is.null(fit_scale(fit)) &&
+    min(points$value) > 0 &&
+    max(points$value) > 10 * stats::median(points$value)
   levels <- fit$outcome$design$strata$levels
   has_units <- rescaled(fit$outcome)[["cutoff"]] && is.null(fit$outcome$design$covariates)
   if (has_units && length(levels) <= 20) {
@@ -107,7 +110,7 @@ panel_by_stratum <- function(fit, candidates) {
     points$x <- fit_scores(fit, "range")[rows]
     axis <- score_axis(fit, "range")
     layers <- list(
-      shade(fit, kept_range(fit), c(-Inf, Inf)),
+      shade(fit, kept_range(fit), if (is_skewed) range(points$value) else c(-Inf, Inf)),
       threshold_line(fit, ggplot2::geom_vline, xintercept = fit_cut(fit)),
       marker_axis(ggplot2::scale_x_continuous, axis$name, axis$scale)
     )
@@ -122,7 +125,11 @@ panel_by_stratum <- function(fit, candidates) {
     ) +
     layers +
     class_colours(fit$outcome) +
-    marker_axis(ggplot2::scale_y_continuous, fit$result$marker, fit_scale(fit)) +
+    marker_axis(
+      if (is_skewed) ggplot2::scale_y_log10 else ggplot2::scale_y_continuous,
+      fit$result$marker,
+      fit_scale(fit)
+    ) +
     plot_theme()
 }
 

@@ -67,7 +67,8 @@ describe_range <- function(fit, name = as_shown(fit$result$marker)) {
   if (fit$result$part == "all") {
     return("the whole range")
   }
-  paste(name, describe_ranges(rroc_model(fit), fit$rules$restricted))
+  range <- describe_ranges(rroc_model(fit), fit$rules$restricted)
+  if (rescaled(fit$outcome)[["range"]]) sub("quantile", "quantiles", range) else paste(name, range)
 }
 
 describe_verdict <- function(fit) {
@@ -114,7 +115,7 @@ describe_rule <- function(fit) {
         if (result$restrict) "In that range," else "Here",
         if (!result$restrict && result$auc == 0.5) " some" else "",
         if (rule$lower) "lower" else "higher",
-        sub("^(?=[<>])", "those ", describe_positives(rroc_model(fit), rule), perl = TRUE)
+        paste("those", sub("quantile", "at quantiles", describe_positives(rroc_model(fit), rule)))
       )
     }
   )

@@ -344,6 +344,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_n_relabelled
+int cpp_n_relabelled(const Rcpp::List& samples);
+RcppExport SEXP _rocrange_cpp_n_relabelled(SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_n_relabelled(samples));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fastest_path
 int cpp_fastest_path();
 RcppExport SEXP _rocrange_cpp_fastest_path() {
@@ -664,6 +674,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_roc_measures", (DL_FUNC) &_rocrange_cpp_roc_measures, 4},
     {"_rocrange_cpp_roc_boot", (DL_FUNC) &_rocrange_cpp_roc_boot, 7},
     {"_rocrange_cpp_roc_compare", (DL_FUNC) &_rocrange_cpp_roc_compare, 10},
+    {"_rocrange_cpp_n_relabelled", (DL_FUNC) &_rocrange_cpp_n_relabelled, 1},
     {"_rocrange_cpp_fastest_path", (DL_FUNC) &_rocrange_cpp_fastest_path, 0},
     {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 4},
     {"_rocrange_cpp_rroc_test_block", (DL_FUNC) &_rocrange_cpp_rroc_test_block, 4},

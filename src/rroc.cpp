@@ -29,6 +29,8 @@ rocrange::TestProblem as_problem(SEXP markers, const Rcpp::List& samples,
   problem.min_kept = {Rcpp::as<double>(settings["min_kept"])};
   problem.n_perm = Rcpp::as<std::uint32_t>(settings["n_perm"]);
   problem.max_perm = Rcpp::as<std::uint32_t>(settings["max_perm"]);
+  problem.stops_early =
+      Rcpp::as<bool>(settings["stops_early"]) && !problem.cohort.is_exchangeable();
   problem.seed = as_seed(settings["seed"]);
   problem.choose_kernel = rocrange::kernels_on(as_path(settings));
   return problem;
@@ -68,12 +70,12 @@ Rcpp::List pack_parts(std::size_t n, const Rcpp::List& settings, Figures figures
       Named("z") = pack(all, [](const PartFigures& f) { return f.z; }));
 }
 
-PartFigures whole_of(const rocrange::Optimum& optimum, double auc) {
-  return {optimum.whole, auc, optimum.of_whole.z(optimum.whole)};
+PartFigures whole_of(const rocrange::Optimum& optimum) {
+  return {optimum.whole, optimum.whole.auc(), optimum.of_whole.z(optimum.whole)};
 }
 
-PartFigures best_of(const rocrange::Optimum& optimum, double auc) {
-  return {optimum.best, auc, optimum.of_best.z(optimum.best)};
+PartFigures best_of(const rocrange::Optimum& optimum) {
+  return {optimum.best, optimum.best.auc(), optimum.of_best.z(optimum.best)};
 }
 
 Rcpp::List pack_rules(const std::vector<MarkerEstimates>& all,
@@ -110,10 +112,14 @@ Rcpp::List pack_screen(const rocrange::ScreenResult& found, const Rcpp::List& se
   return Rcpp::List::create(
       Named("whole") = pack_parts(
           all.size(), settings,
-          [&](std::size_t j) { return whole_of(found.observed[j].optimum, all[j].auc); }),
+          [&](std::size_t j) {
+            return PartFigures{all[j].whole, all[j].auc, whole_of(found.observed[j].optimum).z};
+          }),
       Named("best") = pack_parts(
           all.size(), settings,
-          [&](std::size_t j) { return best_of(found.observed[j].optimum, all[j].rauc); }),
+          [&](std::size_t j) {
+            return PartFigures{all[j].best, all[j].rauc, best_of(found.observed[j].optimum).z};
+          }),
       Named("rules") = Rcpp::List::create(
           Named("restricted") = pack_rules(all, &MarkerEstimates::restricted),
           Named("unrestricted") = pack_rules(all, &MarkerEstimates::unrestricted)),
@@ -124,6 +130,11 @@ Rcpp::List pack_screen(const rocrange::ScreenResult& found, const Rcpp::List& se
 }
 
 }  // namespace
+
+// [[Rcpp::export(rng = false)]]
+int cpp_n_relabelled(const Rcpp::List& samples) {
+  return static_cast<int>(rocrange::relabelled_cohort(as_cohort(samples)).size());
+}
 
 // Numbered as rocrange::Path.
 // [[Rcpp::export(rng = false)]]
@@ -240,9 +251,7 @@ Rcpp::List cpp_rroc_null(SEXP markers, const Rcpp::List& samples, int most_block
       rocrange::sample_null(as_problem(markers, samples, settings), 0, most_blocks, executor);
   return Rcpp::List::create(
       Named("whole") =
-          pack_parts(optima.size(), settings,
-                     [&](std::size_t i) { return whole_of(optima[i], optima[i].whole.auc()); }),
-      Named("best") = pack_parts(optima.size(), settings, [&](std::size_t i) {
-        return best_of(optima[i], optima[i].best.auc());
-      }));
+          pack_parts(optima.size(), settings, [&](std::size_t i) { return whole_of(optima[i]); }),
+      Named("best") =
+          pack_parts(optima.size(), settings, [&](std::size_t i) { return best_of(optima[i]); }));
 }

@@ -182,6 +182,7 @@ study_designs <- list(
   "spread by age" = with_covariates(200, spreads = TRUE),
   "60 subjects x 1-7" = in_subjects(rep(0:1, 30), rep_len(1:7, 60)),
   "more visits of cases" = in_subjects(rep(1:0, c(15, 60)), rep(c(6, 1), c(15, 60))),
+  "more visits of controls" = in_subjects(rep(1:0, c(15, 60)), rep(c(1, 6), c(15, 60))),
   censored = with_censoring(200)
 )
 

@@ -50,8 +50,11 @@ Optimum brute_optimum(const std::vector<double>& x, const std::vector<int>& y, i
 
 TestProblem problem_of(const std::vector<std::vector<double>>& markers,
                        const std::vector<int>& labels, std::uint32_t n_perm) {
-  TestProblem problem{{}, cohort_of(labels),         {}, n_perm, 8 * n_perm,
-                      42, kernels_on(fastest_path())};
+  TestProblem problem({}, cohort_of(labels));
+  problem.n_perm = n_perm;
+  problem.max_perm = 8 * n_perm;
+  problem.seed = 42;
+  problem.choose_kernel = kernels_on(fastest_path());
   for (const auto& marker : markers) problem.markers.emplace_back(marker.data());
   return problem;
 }
@@ -118,8 +121,8 @@ void check_stated_error(Path path) {
     const bool is_in_slot_order = trial % 4 > 1;
     Ranking ranking = rank_marker(Column(x.data()), cohort_of(y));
     if (is_in_slot_order) std::sort(ranking.order.begin(), ranking.order.end());
-    const auto kernel = kernels_on(path)({3, n, {}, is_in_slot_order});
-    kernel->load(0, ranking);
+    const auto kernel = kernels_on(path)({3, n, {}, false, is_in_slot_order});
+    kernel->load(0, {ranking});
     const float error = kernel->contract().relative_error;
     LabelBlock labels;
     Relabeller({{n, 2 + random.below(n - 3)}}, kLanes, trial).fill(0, labels);
@@ -312,7 +315,10 @@ TEST_CASE("the recorder keeps the union of short ranges that come in any order")
   RandomStream random(7, GENERATE(range(0, 5)));
   const auto part_at = [](std::uint32_t position) { return Part{Side::all, 50, 50, position + 1}; };
   std::vector<Observed> family(kMarkers);
-  for (std::uint32_t j = 0; j < kMarkers; ++j) family[j] = {{part_at(j), part_at(j)}};
+  for (std::uint32_t j = 0; j < kMarkers; ++j) {
+    family[j] = {{part_at(j), part_at(j)}};
+    family[j].is_testable = true;
+  }
   std::vector<std::size_t> order = testable_markers(family);
   const OrderedStatistics observed(test_named("global"), order, family);
   shuffle(order.data(), kMarkers, random);

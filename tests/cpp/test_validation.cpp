@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <catch2/catch.hpp>
 #include <cmath>
 #include <vector>
@@ -43,7 +44,11 @@ TEST_CASE("cross-validation is the reference scan in each fold, on a marker of r
       const Cohort held_out = cohort.subset([&](std::uint32_t i) { return fold_of[i] == fold; });
       const Ranking rest = rank_marker(marker, training);
       const Part best = find_optimum(rest, observed_labels(training), min_kept).best;
-      const double auc = assess(learn_rule(best, rest, marker, training), marker, held_out).auc;
+      const Rule rule = learn_rule(best, rest, marker, training);
+      std::vector<Call> calls(n);
+      std::transform(x.begin(), x.end(), calls.begin(),
+                     [&](double value) { return rule.call(value, value); });
+      const double auc = assess(calls, {marker, rule.lower}, held_out).auc;
       const bool counts = best.concordance != 0 && !std::isnan(auc);
       has_pairs |= counts;
       expected.add(counts ? auc : 0.5);

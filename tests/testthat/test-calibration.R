@@ -42,3 +42,49 @@ test_that("cross-validated intervals cover one half under noise, even from two f
     expect_gt(min(coverage[, "rauc"]), 0.9)
   }
 })
+
+test_that("under every design the tests keep their level, and a nuisance shows no skill", {
+  skip_if_not_installed("survival")
+  withr::local_seed(1)
+  for (design in grid$study_designs) {
+    found <- grid$design_null(
+      design,
+      grid$marker_shapes[["zero-inflated"]],
+      n_screens = 40,
+      n_markers = 25
+    )
+    expect_lt(max(found[c(rroc_tests$p, "roc_fit")]), 0.05 + 3.3 * sqrt(0.05 * 0.95 / 1000))
+    expect_lt(found[["fwer"]], 0.05 + 3.3 * sqrt(0.05 * 0.95 / 40))
+    expect_lt(max(abs(found[c("auc", "rauc_cv")] - 0.5)), 0.02)
+  }
+})
+
+test_that("under every design a true AUC of 0.76 is recovered, and its interval covers", {
+  skip_if_not_installed("survival")
+  withr::local_seed(1)
+  for (design in grid$study_designs[names(grid$study_designs) != "spread by age"]) {
+    found <- grid$design_estimates(
+      design,
+      grid$marker_shapes$skewed,
+      n_studies = 100,
+      n_markers = 20
+    )
+    expect_lt(abs(found[["auc"]] - 0.76), 0.02)
+    expect_lt(abs(found[["coverage"]] - 0.945), 0.025 + 0.005)
+  }
+})
+
+test_that("patient-level noise over the visits of pbcseq gives no hits", {
+  skip_if_not_installed("survival")
+  withr::local_seed(1)
+  visits <- survival::pbcseq
+  hits <- rroc_screen(
+    noise(312, 300)[visits$id, ],
+    visits$status == 2,
+    subject = visits$id,
+    n_perm = 500,
+    max_perm = 0
+  )
+  expect_lt(max(colMeans(hits[rroc_tests$p] <= 0.05)), 0.09)
+  expect_gt(min(hits$q.value), 0.05)
+})

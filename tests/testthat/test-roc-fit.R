@@ -164,6 +164,35 @@ test_that("counts stand for identical samples", {
   expect_error(roc_fit(y ~ x, d, weights = w * y, weight_type = "counts"), "No negative samples")
 })
 
+test_that("the type of whole weights is never guessed", {
+  x <- c(1, 2, 4, 3, 5, 6, 2.5, 7)
+  y <- c(0, 0, 0, 1, 1, 1, 1, 0)
+  w <- rep(c(10L, 20L), 4)
+  error_of <- function(...) glance(roc_fit(x, y, ...))$std.error
+  expect_error(error_of(weights = w), "weight_type", class = "rocrange_error_weights")
+  expect_equal(error_of(weights = w, weight_type = "sampling"), 0.292, tolerance = 0.003)
+  expect_equal(error_of(weights = w / 7), error_of(weights = w, weight_type = "sampling"))
+  expect_error(error_of(weights = w / 7, weight_type = "counts"), "whole numbers")
+  equal <- roc_cutoff(
+    roc_fit(x, y, weights = rep(50, 8), weight_type = "sampling"),
+    threshold = 2.7
+  )
+  expect_equal(
+    c(equal$sensitivity_low, equal$sensitivity_high),
+    suppressWarnings(as.vector(prop.test(2.25, 3, correct = FALSE)$conf.int))
+  )
+  skip_if_not_installed("hardhat")
+  expect_equal(error_of(weights = hardhat::importance_weights(w)), error_of(weights = w / 7))
+  expect_equal(
+    error_of(weights = hardhat::frequency_weights(w)),
+    glance(roc_fit(rep(x, w), rep(y, w)))$std.error
+  )
+  expect_error(
+    error_of(weights = hardhat::frequency_weights(w), weight_type = "sampling"),
+    "class of the weights"
+  )
+})
+
 test_that("sampling weights give the population's AUC with an honest standard error", {
   withr::local_seed(1)
   fits <- do.call(

@@ -99,3 +99,21 @@ test_that("a direction can be named by marker wherever there is one", {
     expect_error(analyse(y ~ a, cohort, direction = lower), "named by marker")
   }
 })
+
+test_that("rounded p-values, factors, empty rows and two rules of one marker are all taken", {
+  tested <- withr::with_seed(
+    1,
+    rroc_screen(y ~ a + b + I(ifelse(y == 1, NA, a)), cohort, n_perm = 200)
+  )
+  expect_identical(
+    rroc_transform(tested[tested$q.value < 0.05, ], cohort),
+    rroc_transform(tested, cohort)
+  )
+  tested$p.value <- round(tested$p.value, 1)
+  tested$marker <- factor(tested$marker)
+  expect_draws(autoplot(tested))
+  expect_match(printed(tested), "tibble")
+  twice <- rbind(hits[1, ], hits[1, ])
+  twice$cutoff[2] <- 1
+  expect_match(printed(rroc_validate(twice, cohort)), "tibble: 4")
+})

@@ -68,19 +68,40 @@ test_that("strata hold the level under a batch effect that is confounded with th
   expect_lt(abs(mean(within$p_restricted <= 0.05) - 0.05), 0.015)
   expect_lt(abs(mean(within$p_global <= 0.05) - 0.05), 0.015)
   expect_gt(min(within$fwer_restricted), 0.05)
-  expect_match(printed(within), "relabelled within `batch`")
+  expect_match(printed(within), "compared only within `batch`")
 })
 
 test_that("stratified p-values are those of enumeration", {
   d <- data.frame(
-    y = c(0, 0, 1, 1, 0, 1, 1, 1, 0, 0),
+    y = c(0, 0, 1, 1, 0, 1, 1, 1, 1, 0),
     x = c(1, 4, 3, 7, 5, 5, 9, 8, 2, 6),
     site = rep(1:2, c(4, 6))
   )
   alike <- Filter(function(y) sum(y[1:4]) == 2, all_labellings(d$y))
-  z <- function(y) abs(brute_optimum(d$x, y)$rzauc)
-  fit <- rroc_fit(y ~ ., d, strata = site)
-  expect_equal(glance(fit)$p_restricted, mean(vapply(alike, z, 0) >= z(d$y) - 1e-10))
+  aligned <- ave(d$x, d$site, FUN = function(x) rank(x) / (length(x) + 1))
+  cuts <- sort(unique(aligned))
+  parts <- c(lapply(cuts, `<=`, aligned), lapply(cuts[-1], `>`, aligned))
+  # Each part's z^2 under each relabelling, centred and scaled by its moments over them all.
+  z2 <- vapply(
+    parts,
+    function(kept) {
+      x <- aligned[kept]
+      k <- length(x)
+      s <- vapply(alike, function(y) sum(sign(outer(x[y[kept]], x[!y[kept]], "-"))), 0)
+      pairs <- vapply(alike, function(y) sum(y[kept]) * sum(!y[kept]), 0)
+      if_free <- mean(pairs) * (k + 1) / 3 * (1 - sum(table(x)^3 - table(x)) / (k^3 - k))
+      z2 <- (s - round(16 * mean(s)) / 16)^2 /
+        (pairs * (k + 1) / 3) *
+        if_free /
+        mean((s - mean(s))^2)
+      replace(z2, !is.finite(z2), 0)
+    },
+    double(length(alike))
+  )
+  observed <- vapply(alike, function(y) all(y == d$y), NA)
+  p_of <- function(values) mean(values >= values[observed] - 1e-10)
+  fit <- glance(rroc_fit(y ~ ., d, strata = site))
+  expect_equal(c(fit$p_restricted, fit$p_global), c(p_of(apply(z2, 1, max)), p_of(z2[, 1])))
   expect_identical(glance(rroc_fit(y ~ x, d, strata = replace(site, 1, NA)))$n_dropped, 1L)
   expect_error(rroc_fit(y ~ x, d, strata = y), "No stratum")
   expect_error(rroc_fit(y ~ x, d, strata = rep(c("A", "a "), 5)), "case or spaces")

@@ -57,7 +57,9 @@ test_that("a screen of format 1 can be filtered, grouped and bound before it is 
   hits <- saved$objects$hits
   again <- dplyr::ungroup(dplyr::group_by(dplyr::bind_rows(hits[2, ], hits[3, ]), part))
   expect_identical(rroc_transform(again), saved$expected[["rroc_transform(hits[2:3, ])"]])
-  expect_match(printed(again), "screen of 2 markers")
+  expect_match(printed(again), "screen of 2 markers.*only the p-values allowed for `site`")
+  whole <- dplyr::mutate(hits[hits$marker == "spread", ], restrict = FALSE)
+  expect_identical(rroc_transform(whole, saved$later)$spread, saved$later$spread)
 })
 
 test_that("every method refuses a result of a later format", {

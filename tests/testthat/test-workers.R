@@ -40,6 +40,7 @@ test_that("two workers give the sequential results", {
           strata = rep(1:2, each = 25)
         ),
         rroc_screen(Matrix::Matrix(pmax(x, 0), sparse = TRUE), y, n_perm = 300),
+        rroc_screen(x, y, covariates = data.frame(age = sin(1:50)), subject = y + 2 * (1:50 %/% 4)),
         rroc_screen(x[, 1], y, n_perm = 300),
         rroc_power(generator, c(8, 16), n_sim = 250),
         tds_plan(tds_model(), tds_design(n = 120), 600, auc = FALSE),

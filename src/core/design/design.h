@@ -42,6 +42,13 @@ class Design {
   const std::vector<double>& corrected() const { return corrected_; }
   const std::vector<double>& balanced() const { return balanced_; }
 
+  // A sample's weight in the pairs of its stratum. A matched set that a bootstrap draws twice is
+  // two sets, whose samples do not pair with each other, so only its cases count twice.
+  double weight_in_pairs(std::uint32_t i) const {
+    return cohort_.is_matched() && !cohort_[i].positive && given_[i] > 0 ? cohort_.weight(i)
+                                                                         : corrected_[i];
+  }
+
   // How much the covariates leave of the information that the strata alone would: from 1 down to 0
   // where they separate the classes.
   double overlap() const {
@@ -186,7 +193,8 @@ class Design {
     if (!cohort_.is_confounded()) return;
     const bool has_covariates = cohort_.n_covariates() > 0;
     if (has_covariates) propensity_ = Propensity(cohort_, corrected_);
-    const auto totals = class_weights(cohort_, corrected_);
+    const auto totals =
+        class_weights(cohort_, cohort_.is_matched() ? cohort_.weights() : corrected_);
     std::array<double, 2> before{};
     std::array<double, 2> after{};
     for (std::uint32_t i = 0; i < size(); ++i) {

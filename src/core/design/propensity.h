@@ -72,8 +72,10 @@ class Propensity {
   LeastSquares last_step_;
 };
 
-// The cohort with each stratum cut into sets of about 8 subjects, by their chance of being
-// positive. Equal chances are never parted, since the order of the rows may follow the classes.
+// The cohort with each stratum cut into sets of subjects, by their chance of being positive. A set
+// of n loses 1 / n of its information, so it has at least 8 subjects, and takes in more while their
+// log odds stay within a caliper. That narrows as the cohort grows, faster than its standard
+// errors. Equal chances are never parted, since the order of the rows may follow the classes.
 inline Cohort with_propensity_sets(const Cohort& cohort) {
   constexpr std::size_t kSetSize = 8;
   struct Subject {
@@ -95,7 +97,7 @@ inline Cohort with_propensity_sets(const Cohort& cohort) {
 
   std::vector<Subject*> order;
   for (Subject& subject : subjects) {
-    subject.log_odds = std::round(subject.log_odds * 1e9);
+    subject.log_odds = std::round(subject.log_odds * 0x1p30) * 0x1p-30;
     if (subject.n_samples > 0) order.push_back(&subject);
   }
   const auto is_before = [](const Subject* a, const Subject* b) {
@@ -104,11 +106,13 @@ inline Cohort with_propensity_sets(const Cohort& cohort) {
   std::sort(order.begin(), order.end(), is_before);
   std::uint32_t set = 0;
   std::size_t n_in_set = 0;
+  const double caliper = 10 / std::sqrt(static_cast<double>(order.size()));
   for (auto first = order.begin(); first != order.end();) {
     const auto last = std::upper_bound(first, order.end(), *first, is_before);
     const auto n_tied = static_cast<std::size_t>(last - first);
-    if (n_in_set > 0 &&
-        (n_in_set >= kSetSize || n_tied >= kSetSize || first[-1]->stratum != (*first)->stratum)) {
+    const Subject& lowest = *first[-static_cast<std::ptrdiff_t>(n_in_set)];
+    const bool is_far = (*first)->log_odds > lowest.log_odds + caliper;
+    if (lowest.stratum != (*first)->stratum || (is_far && std::max(n_in_set, n_tied) >= kSetSize)) {
       ++set;
       n_in_set = 0;
     }

@@ -31,11 +31,13 @@ struct ScreenOptions {
 
 // What a screen says of a marker, apart from its tests. AUCs are for higher values.
 struct MarkerEstimates {
+  Part whole;  // for their class sizes
+  Part best;
   double auc = kNaN;
   double rauc = kNaN;
   double rauc_cv = kNaN;
-  Rule restricted;
-  Rule unrestricted;
+  Rule restricted{};
+  Rule unrestricted{};
   bool constant = false;
 };
 
@@ -49,7 +51,7 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
                                        const Optimum& optimum) {
   const Cohort& cohort = problem.cohort;
   const Column values = marker.values();
-  MarkerEstimates found;
+  MarkerEstimates found{optimum.whole, optimum.best};
   found.constant = ranking.ends.size() == 1;
   found.auc = optimum.whole.auc();
   found.rauc = optimum.best.auc();
@@ -65,6 +67,8 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   }
   const AdjustedMarker adjusted = marker.adjusted();
   const Rule range{optimum.best.side, threshold_of(optimum.best, ranking, values, cohort)};
+  found.whole = recounted(optimum.whole, adjusted.cohort(), every_sample);
+  found.best = recounted(optimum.best, adjusted.cohort(), in_range(range, values, adjusted));
   found.auc = adjusted.auc(every_sample);
   found.rauc = adjusted.auc(in_range(range, values, adjusted));
   found.restricted = learn_adjusted_rule(range, values, adjusted);
@@ -95,6 +99,7 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
       Ranking ranking = rank_marker(searched.values(), problem.cohort);
       Observed& observed = found.observed[marker] =
           observe(ranking, problem.cohort, problem.min_kept);
+      found.estimates[marker].whole = observed.optimum.whole;
       if (!observed.is_testable) return;
       found.estimates[marker] =
           estimate_marker(problem, options, searched, ranking, observed.optimum);

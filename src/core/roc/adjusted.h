@@ -39,7 +39,7 @@ class AdjustedMarker {
 
   // A sample's weight in the AUC.
   double pair_weight(std::uint32_t i) const {
-    return (is_within_strata_ ? design_.corrected() : design_.balanced())[i];
+    return is_within_strata_ ? design_.weight_in_pairs(i) : design_.balanced()[i];
   }
 
   template <class Keep>

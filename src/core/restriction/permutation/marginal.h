@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <utility>
@@ -21,10 +22,14 @@ struct Round {
   std::uint32_t n_perm = 0;
   std::uint64_t seed = 0;
   std::vector<Test> tests;
+  bool stops_early = false;
 };
 
+// A count of this many gives a p-value a relative error of 5% (Besag and Clifford 1991).
+constexpr std::uint32_t kPreciseCount = 400;
+
 inline Round first_round(const TestProblem& problem) {
-  Round round{problem.n_perm, problem.seed, {}};
+  Round round{problem.n_perm, problem.seed, {}, problem.stops_early};
   for (Test test = 0; test < kTests.size(); ++test) round.tests.push_back(test);
   return round;
 }
@@ -54,6 +59,7 @@ class MarginalTests {
     float floor = kOutOfReach;  // of the search
     float ceiling = 0;
     std::size_t first_count = 0;  // where its part of a histogram starts
+    std::size_t in_kernel = 0;
   };
 
   // For each null distribution, the relabellings that reach 0, 1, ... or all of its statistics.
@@ -113,45 +119,89 @@ class MarginalTests {
     const Relabeller relabeller(strata, round.n_perm, round.seed);
     const auto kernel = problem.choose_kernel(workload_of(by_pattern, problem, round));
     std::vector<SharedNull> nulls;
-    std::size_t n_counts = 0;
     for (const auto& [pattern, markers] : by_pattern) {
       kernel->load(nulls.size(), make_pattern(pattern, strata, problem.cohort));
       nulls.push_back(
           share_null(markers, round, tested.observed, kernel->contract().relative_error));
-      nulls.back().first_count = n_counts;
-      n_counts += markers.size() + 1;
+      nulls.back().in_kernel = nulls.size() - 1;
     }
+    const bool stops_early = round.stops_early && !relabeller.is_exact();
+    for (std::size_t first = 0; first < relabeller.n_blocks() && !nulls.empty();) {
+      constexpr std::size_t kFirstLook = 12;
+      const std::size_t end =
+          stops_early ? std::min(relabeller.n_blocks(), std::max(kFirstLook, first * 3 / 2))
+                      : relabeller.n_blocks();
+      const auto histograms =
+          count_blocks(*kernel, relabeller, first, end, problem.min_kept, round, nulls, executor);
+      const auto is_finished = [&](const SharedNull& null) {
+        return add_counts(null, histograms, relabeller, first, end, round, tested);
+      };
+      nulls.erase(std::remove_if(nulls.begin(), nulls.end(), is_finished), nulls.end());
+      first = end;
+    }
+  }
 
-    PerTest<Histogram> zeros;
-    for (const Test test : round.tests) zeros[test].resize(n_counts);
-    std::vector<PerTest<Histogram>> by_worker(executor.workers(), zeros);
-    const auto count_block = [&](std::size_t index, std::size_t worker) {
-      RelabelledBlock block(*kernel, problem.min_kept, relabeller, index);
+  // A histogram for each test, of the blocks from `first` up to `end`.
+  static PerTest<Histogram> count_blocks(const Kernel& kernel, const Relabeller& relabeller,
+                                         std::size_t first, std::size_t end, MinKept min_kept,
+                                         const Round& round, std::vector<SharedNull>& nulls,
+                                         Executor& executor) {
+    std::size_t n_counts = 0;
+    for (SharedNull& null : nulls) {
+      null.first_count = n_counts;
+      n_counts += null.observed[round.tests.front()].size() + 1;
+    }
+    PerTest<Histogram> sums;
+    for (const Test test : round.tests) sums[test].resize(n_counts);
+    std::vector<PerTest<Histogram>> by_worker(executor.workers(), sums);
+    const auto count_block = [&](std::size_t i, std::size_t worker) {
+      RelabelledBlock block(kernel, min_kept, relabeller, first + i);
       SearchLimits limits;
-      for (std::size_t i = 0; i < nulls.size(); ++i) {
-        const SharedNull& null = nulls[i];
+      for (const SharedNull& null : nulls) {
         limits.floor = null.floor;
         limits.ceiling = null.ceiling;
-        block.scan(i, limits);
+        block.scan(null.in_kernel, limits);
         for (const Test test : round.tests) {
-          tally(block, relabeller.lanes_in(index), null.formulas[test], null.observed[test],
+          tally(block, relabeller.lanes_in(first + i), null.formulas[test], null.observed[test],
                 &by_worker[worker][test][null.first_count]);
         }
       }
     };
-    executor.for_each(relabeller.n_blocks(), static_cast<double>(n_counts - nulls.size()),
+    const double share =
+        static_cast<double>(end - first) / static_cast<double>(relabeller.n_blocks());
+    executor.for_each(end - first, share * static_cast<double>(n_counts - nulls.size()),
                       count_block);
-
-    for (const SharedNull& null : nulls) {
+    for (const auto& of_worker : by_worker) {
       for (const Test test : round.tests) {
-        std::uint32_t n_as_extreme = 0;
-        for (std::uint32_t reached = null.observed[test].size(); reached > 0; --reached) {
-          for (const auto& of : by_worker) n_as_extreme += of[test][null.first_count + reached];
-          tested.results[null.observed[test].marker(reached - 1)][test].count.add(
-              relabeller.count_of(n_as_extreme));
-        }
+        std::transform(sums[test].begin(), sums[test].end(), of_worker[test].begin(),
+                       sums[test].begin(), std::plus<>());
       }
     }
+    return sums;
+  }
+
+  // Returns whether every test of these markers has stopped. Each stops by its own count, so that
+  // its p-value does not depend on the markers that share its null distribution.
+  static bool add_counts(const SharedNull& null, const PerTest<Histogram>& histograms,
+                         const Relabeller& relabeller, std::size_t first, std::size_t end,
+                         const Round& round, TestedMarkers& tested) {
+    const auto n_perm =
+        static_cast<std::uint32_t>((end - 1 - first) * kLanes + relabeller.lanes_in(end - 1));
+    const auto has_stopped = [&](const PermutationCount& count) {
+      return round.stops_early && count.n_as_extreme >= kPreciseCount;
+    };
+    bool is_finished = true;
+    for (const Test test : round.tests) {
+      std::uint32_t n_as_extreme = 0;
+      for (std::uint32_t reached = null.observed[test].size(); reached > 0; --reached) {
+        n_as_extreme += histograms[test][null.first_count + reached];
+        PermutationCount& count =
+            tested.results[null.observed[test].marker(reached - 1)][test].count;
+        if (!has_stopped(count)) count.add({n_as_extreme, n_perm, relabeller.is_exact()});
+        is_finished &= has_stopped(count);
+      }
+    }
+    return is_finished;
   }
 
   std::map<Strata, ByPattern> markers_;

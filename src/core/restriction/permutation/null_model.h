@@ -22,6 +22,12 @@ struct NullModel {
 
 inline NullModel null_model(Ranking ranking, const Cohort& cohort) {
   Strata strata = assign_slots(cohort, ranking.order);
+  // The order within a tie means nothing, and must not keep markers from sharing.
+  auto first = ranking.order.begin();
+  for (std::size_t tie = 0; strata.size() > 1 && tie < ranking.ends.size(); ++tie) {
+    const auto last = ranking.order.begin() + ranking.ends[tie];
+    std::sort(std::exchange(first, last), last);
+  }
   return {std::move(strata), std::move(ranking)};
 }
 

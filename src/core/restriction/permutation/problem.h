@@ -27,6 +27,7 @@ struct TestProblem {
   MinKept min_kept;
   std::uint32_t n_perm = 0;
   std::uint32_t max_perm = 0;  // with extra rounds
+  bool stops_early = false;    // whether a test may stop short of n_perm once it is precise enough
   std::uint64_t seed = 0;
   ChooseKernel choose_kernel;
   // Rankings are held for one batch of markers at a time, about this many values in all.

@@ -8,7 +8,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -164,29 +163,6 @@ inline Pattern pattern_of(Ranking ranking, const Cohort& cohort) {
 inline Optimum observed_optimum(const Ranking& ranking, const Cohort& cohort, MinKept min_kept) {
   if (cohort.is_exchangeable()) return find_optimum(ranking, observed_labels(cohort), min_kept);
   return find_optimum(ranking, pattern_of(ranking, cohort), observed_labels(cohort), min_kept);
-}
-
-// Where the smaller class has the larger subjects, the true labels give the concordance more
-// variance than relabellings do, which spread those subjects over both classes. This is the ratio
-// of the two, or 1 if it is near or below that. `design_effect` is that of the relabellings.
-inline double excess_from_subject_sizes(const Ranking& ranking, const Cohort& cohort,
-                                        double design_effect) {
-  std::vector<double> sizes(cohort.n_subjects());
-  for (const std::uint32_t sample : ranking.order) ++sizes[cohort.subject(sample)];
-  std::array<double, 2> n{};
-  std::array<double, 2> companions{};  // other samples of the same subject, added over the samples
-  for (const std::uint32_t sample : ranking.order) {
-    const std::size_t side = cohort[sample].positive ? 1 : 0;
-    ++n[side];
-    companions[side] += sizes[cohort.subject(sample)] - 1;
-  }
-  const double pooled = (companions[0] + companions[1]) / (n[0] + n[1]);
-  if (pooled == 0 || n[0] * n[1] == 0) return 1;
-  const double as_labelled =
-      (companions[0] * n[1] / n[0] + companions[1] * n[0] / n[1]) / (n[0] + n[1]);
-  const double correlation = std::clamp((design_effect - 1) / pooled, 0.0, 1.0);
-  const double excess = (1 + correlation * as_labelled) / (1 + correlation * pooled);
-  return excess > 1.05 ? excess : 1;
 }
 
 }  // namespace rocrange

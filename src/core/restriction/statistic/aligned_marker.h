@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "../../design/subject_sizes.h"
 #include "../../roc/adjusted.h"
 #include "rule.h"
 
@@ -14,7 +15,8 @@ namespace rocrange {
 // The samples that are relabelled: those whose class is known, in the sets that the design allows.
 // Under the null hypothesis censoring leaves the classes alike, so the tests need no weights.
 inline Cohort relabelled_cohort(const Cohort& all) {
-  const Cohort known = all.classified();
+  const Cohort known =
+      all.has_subjects() ? with_like_subject_sizes(all.classified()) : all.classified();
   return all.n_covariates() > 0 ? with_propensity_sets(known) : known;
 }
 
@@ -44,6 +46,16 @@ inline auto in_range(const Rule& rule, const Column& searched, const AdjustedMar
   return [rule, searched, &cohort = adjusted.cohort()](std::uint32_t sample) {
     return rule.keeps(searched[cohort[sample].row]);
   };
+}
+
+// `part` with the class sizes of all the samples for which `keep` is true, relabelled or not.
+template <class Keep>
+Part recounted(Part part, const Cohort& cohort, Keep keep) {
+  part.n_pos = part.n_neg = 0;
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    if (keep(i) && !cohort[i].lost) ++(cohort[i].positive ? part.n_pos : part.n_neg);
+  }
+  return part;
 }
 
 // `range` with the cut-off that is best within it, on the scale of the adjusted marker's scores.

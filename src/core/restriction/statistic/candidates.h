@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "adjustment.h"
 #include "aligned_marker.h"
-#include "tests.h"
 
 namespace rocrange {
 
@@ -22,7 +22,7 @@ struct Candidate {
 
 namespace detail {
 
-// Gives `candidates` the design's AUCs and rates.
+// Gives `candidates` the design's AUCs, rates and class sizes.
 inline void adjust_candidates(const Column& searched, const AdjustedMarker& adjusted,
                               std::vector<Candidate>& candidates) {
   const Cohort& cohort = adjusted.cohort();
@@ -30,10 +30,12 @@ inline void adjust_candidates(const Column& searched, const AdjustedMarker& adju
   const Curve curve = Scores({searched}, cohort).curve([&](std::uint32_t i) {
     return adjusted.design().balanced()[i];
   });
+  candidates[0].part = recounted({}, cohort, every_sample);
   candidates[0].auc = adjusted.auc(every_sample);
   for (const Side side : {Side::low, Side::high}) {
     GrowingPairs pairs(adjusted.pairs(), cohort.size());
     std::size_t n_taken = 0;
+    Part taken{side};
     for (std::size_t step = 1; step < candidates.size(); ++step) {
       Candidate& candidate = candidates[side == Side::low ? step : candidates.size() - step];
       if (candidate.part.side != side) continue;
@@ -41,8 +43,10 @@ inline void adjust_candidates(const Column& searched, const AdjustedMarker& adju
         const std::uint32_t i = order[side == Side::low ? n_taken : order.size() - 1 - n_taken];
         if (!Rule{side, candidate.threshold}.keeps(searched[cohort[i].row])) break;
         pairs.add(i, adjusted.pair_weight(i));
+        if (!cohort[i].lost) ++(cohort[i].positive ? taken.n_pos : taken.n_neg);
       }
       const Point& above = curve.points[curve.point_at(candidate.threshold)];
+      candidate.part = taken;
       candidate.auc = pairs.auc();
       candidate.tpr = above.tp / curve.n_pos();
       candidate.fpr = above.fp / curve.n_neg();
@@ -56,17 +60,11 @@ inline void adjust_candidates(const Column& searched, const AdjustedMarker& adju
 inline std::vector<Candidate> list_candidates(const SearchedMarker& marker, const Cohort& cohort) {
   const Ranking ranking = rank_marker(marker.values(), cohort);
   const Pattern pattern = pattern_of(ranking, cohort);
-  const Optimum observed = observe(ranking, cohort, {}).optimum;
-  const Part& whole = observed.whole;
-  // The observed statistics can be scaled down further than those of relabellings.
-  const double rescale =
-      observed.of_whole.scale > 0 ? observed.of_whole.scale / pattern.of_whole().scale : 1;
+  const Part whole = whole_sample(ranking, observed_labels(cohort));
   const auto z_of = [&](const Part& part, const std::vector<Adjustment>& by_tie, std::size_t tie) {
-    return pattern.is_adjusted()
-               ? Adjustment{by_tie[tie].centre, by_tie[tie].scale * rescale}.z(part)
-               : part.z();
+    return pattern.is_adjusted() ? by_tie[tie].z(part) : part.z();
   };
-  std::vector<Candidate> candidates{{whole, -kInfinity, whole.auc(), observed.of_whole.z(whole)}};
+  std::vector<Candidate> candidates{{whole, -kInfinity, whole.auc(), pattern.of_whole().z(whole)}};
   candidates.reserve(2 * ranking.ends.size());
   for_each_cut(ranking, observed_labels(cohort), whole, [&](const Part& low, const Part& high) {
     const std::size_t tie = candidates.size() / 2;

@@ -93,12 +93,6 @@ inline Observed observe(const Ranking& ranking, const Cohort& cohort, MinKept mi
   if (observed.largest_tie > 1 && untied > 0) {
     observed.tie_correction = (n - 1) * n * (n + 1) / (3 * untied);
   }
-  if (cohort.has_subjects() && observed.optimum.of_whole.scale > 0) {
-    const double excess =
-        excess_from_subject_sizes(ranking, cohort, 1 / observed.optimum.of_whole.scale);
-    observed.optimum.of_whole.scale /= excess;
-    observed.optimum.of_best.scale /= excess;
-  }
   if (ranking.size() < cohort.size()) {
     for (const std::uint32_t sample : ranking.order) observed.samples_key += scramble(sample + 1);
   }

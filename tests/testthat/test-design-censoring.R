@@ -1,0 +1,104 @@
+skip_if_not_installed("survival")
+pbc <- transform(survival::pbc, died = as.numeric(status == 2))
+
+test_that("time-dependent AUCs, their errors and their differences are riskRegression's", {
+  skip_if_not_installed("riskRegression")
+  horizons <- c(365, 1826, 3000)
+  formula <- Surv(time, died) ~ 1
+  environment(formula) <- asNamespace("riskRegression")
+  peer <- riskRegression::Score(
+    as.list(pbc[c("bili", "age")]),
+    formula,
+    pbc,
+    times = horizons,
+    metrics = "auc",
+    null.model = FALSE
+  )$AUC
+  fit <- roc_fit(Surv(time, died) ~ bili + age, pbc, horizon = horizons)
+  ours <- glance(fit)[c(1, 3, 5, 2, 4, 6), ]
+  expect_equal(ours$auc, peer$score$AUC)
+  expect_equal(ours$std.error, peer$score$se, tolerance = 1e-4)
+  expect_equal(roc_compare(fit)$std.error, peer$contrasts$se, tolerance = 1e-4)
+})
+
+test_that("with competing events and strata, the weights and the error are those of the definition", {
+  trial <- pbc[1:150, ]
+  auc_of <- function(rows) {
+    d <- trial[rows, ]
+    # Censoring is moved a little later, since events come first.
+    weight <- unsplit(
+      lapply(split(d, d$sex), function(d) {
+        km <- survival::survfit(survival::Surv(d$time + (d$status == 0) / 2, d$status == 0) ~ 1)
+        (d$status > 0 | d$time > 3000) /
+          stats::stepfun(km$time, c(1, km$surv))(pmin(d$time, 3000.7))
+      }),
+      d$sex
+    )
+    is_case <- d$status == 2 & d$time <= 3000
+    pairs <- outer(weight[is_case], weight[!is_case]) * outer(d$sex[is_case], d$sex[!is_case], "==")
+    stats::weighted.mean(sign(outer(d$bili[is_case], d$bili[!is_case], "-")) / 2 + 0.5, pairs)
+  }
+  fit <- roc_fit(
+    Surv(time, factor(status)) ~ bili,
+    trial,
+    positive = 2,
+    horizon = 3000,
+    strata = sex
+  )
+  expect_equal(glance(fit)$auc, auc_of(TRUE))
+  expect_equal(glance(fit)$std.error, jackknife(auc_of, 1:150), tolerance = 0.03)
+})
+
+test_that("the date of enrolment is no marker once censoring is allowed for", {
+  expect_lt(roc_area(died ~ id, pbc[1:312, ]), 0.3)
+  hits <- withr::with_seed(
+    1,
+    rroc_screen(Surv(time, died) ~ id + bili, pbc[1:312, ], horizon = 1000)
+  )
+  expect_identical(hits$p.value < 0.05, c(TRUE, FALSE))
+  expect_equal(
+    hits$auc,
+    unname(roc_area(Surv(time, died) ~ bili + id, pbc[1:312, ], horizon = 1000))
+  )
+})
+
+test_that("a cut-off's prevalence is the Kaplan-Meier risk, and a new cohort is weighted too", {
+  fit <- roc_fit(survival::Surv(pbc$time, pbc$died) ~ bili, pbc, horizon = 2500)
+  km <- summary(survival::survfit(survival::Surv(time, died) ~ 1, pbc), times = 2500)
+  expect_equal(roc_cutoff(fit)$prevalence, 1 - km$surv)
+  expect_match(
+    printed(fit),
+    sprintf("make up for %s samples", sum(pbc$died == 0 & pbc$time <= 2500))
+  )
+
+  locked <- rroc_fit(Surv(time, died) ~ bili, pbc[1:312, ], horizon = 1500, n_perm = 0)
+  expect_equal(
+    rroc_validate(locked, pbc[313:418, ])$rauc[2],
+    roc_area(Surv(time, died) ~ bili, pbc[313:418, ], horizon = 1500)
+  )
+  resampled <- withr::with_seed(1, rroc_validate(locked, n_repeats = 2, n_boot = 20))
+  expect_equal(resampled$rauc[2], glance(locked)$auc, tolerance = 0.03)
+})
+
+test_that("several horizons give one table and a plot over time", {
+  fit <- roc_fit(Surv(time, died) ~ bili + protime, pbc, horizon = c(2000, 1000))
+  expect_identical(glance(fit)$horizon, c(1000, 1000, 2000, 2000))
+  plot <- autoplot(fit, "time")
+  expect_equal(layers_of(plot, "GeomPoint")[[1]]$y, glance(fit)$auc)
+  expect_draws(plot)
+  expect_error(predict(fit, pbc, marker = "bili"), "one horizon")
+  expect_error(roc_compare(fit, between = "groups"), "horizons share")
+})
+
+test_that("a censored outcome that cannot be read says what it needs", {
+  expect_error(roc_fit(Surv(time, died) ~ bili, pbc), "horizon = 1100")
+  expect_error(roc_fit(died ~ bili, pbc, horizon = 100), "censored outcome")
+  expect_error(roc_fit(Surv(time, died) ~ bili, pbc, horizon = 5), "from 41 to below 4795")
+  expect_error(roc_fit(Surv(time, died) ~ bili, pbc, horizon = 5000), "Nobody is followed")
+  expect_error(
+    roc_fit(Surv(time, status) ~ bili, pbc, horizon = 1000),
+    class = "rocrange_error_outcome"
+  )
+  expect_error(roc_fit(Surv(time, factor(status)) ~ bili, pbc, horizon = 1000), "positive = \"2\"")
+  expect_error(roc_fit(Surv(time, time + 1, died) ~ bili, pbc, horizon = 1000), "right-censored")
+})

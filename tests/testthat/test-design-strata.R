@@ -1,0 +1,205 @@
+patients <- sited()
+
+test_that("an effect against the batch effect is found, with its exact p-value", {
+  d <- data.frame(
+    batch = rep(1:2, each = 8),
+    y = rep(c(1, 0, 1, 0), c(2, 6, 6, 2)),
+    x = c(1:8, 101:108)
+  )
+  found <- glance(rroc_fit(y ~ x, d, strata = batch))
+  expect_equal(c(found$auc, found$p_global, found$n_perm), c(0, 2 / 784, 784))
+})
+
+test_that("every AUC counts the pairs within strata, with ties and gaps", {
+  gappy <- transform(patients, shifted = replace(shifted, 1:20, NA))
+  expected <- with(gappy, brute_within(shifted, y, site))
+  fit <- roc_fit(y ~ shifted, gappy, strata = site)
+  expect_equal(glance(fit)$auc, expected)
+  expect_equal(
+    roc_area(y ~ shifted, gappy, strata = site, direction = "lower") |> suppressMessages(),
+    1 - expected
+  )
+  expect_equal(rroc_screen(y ~ shifted, gappy, strata = site, n_perm = 0)$auc, expected)
+  curve <- tidy(fit)
+  expect_lt(abs(sum(diff(curve$fpr) * (curve$tpr[-1] + head(curve$tpr, -1)) / 2) - expected), 0.01)
+
+  restricted <- rroc_fit(y ~ spread, patients, strata = site, n_perm = 0)
+  kept <- patients[predict(restricted) != "unclassifiable", ]
+  expect_equal(glance(restricted)$rauc, with(kept, brute_within(spread, y, site)))
+  expect_equal(glance(restricted)$n_kept, nrow(kept))
+  best <- subset(tidy(restricted), optimum)
+  expect_equal(
+    unlist(best[c("rauc", "rzauc", "n_kept")]),
+    unlist(glance(restricted)[c("rauc", "rzauc", "n_kept")])
+  )
+})
+
+test_that("the standard error is DeLong's within each stratum", {
+  own <- do.call(
+    rbind,
+    lapply(split(patients, patients$site), function(d) glance(roc_fit(y ~ shifted, d)))
+  )
+  share <- prop.table(own$n_pos * own$n_neg)
+  fit <- roc_fit(y ~ shifted, patients, strata = site)
+  expect_equal(glance(fit)$std.error, sqrt(sum(share^2 * own$std.error^2)))
+  expect_equal(tidy(fit, "strata")$auc, own$auc)
+  expect_equal(
+    withr::with_seed(1, roc_boot(fit, 1000))$std.error[1],
+    glance(fit)$std.error,
+    tolerance = 0.08
+  )
+})
+
+test_that("one stratum changes no test", {
+  plain <- withr::with_seed(1, glance(rroc_fit(y ~ shifted, patients[1:40, ], n_perm = 500)))
+  within <- withr::with_seed(
+    1,
+    glance(rroc_fit(y ~ shifted, patients[1:40, ], n_perm = 500, strata = rep(1, 40)))
+  )
+  same <- c("auc", "n_kept", "rauc", "rzauc", "rauc_cv", rroc_tests$p)
+  expect_equal(within[same], plain[same])
+})
+
+test_that("a rule in the marker's units is the one that predict() applies", {
+  later <- transform(sited(seed = 2), shifted = shifted + 0.05)
+  for (marker in c("spread", "shifted")) {
+    for (sign in c(1, -1)) {
+      fit <- rroc_fit(
+        y ~ x,
+        transform(patients, x = sign * patients[[marker]]),
+        strata = site,
+        n_perm = 0
+      )
+      row <- glance(fit)
+      cuts <- tidy(fit, "strata")[match(later$site, c("A", "B", "C")), ]
+      x <- sign * later[[marker]]
+      is_kept <- !row$restrict | if (row$part == "low") x < cuts$threshold else x >= cuts$threshold
+      is_positive <- if (row$direction == "lower") x <= cuts$cutoff else x >= cuts$cutoff
+      called <- predict(fit, data.frame(x, site = later$site))
+      expect_identical(
+        as.character(called),
+        ifelse(is_kept, is_positive + 0, "unclassifiable") |> as.character()
+      )
+    }
+  }
+  classical <- roc_fit(y ~ shifted, patients, strata = site)
+  cuts <- tidy(classical, "strata")$threshold[match(later$site, c("A", "B", "C"))]
+  expect_identical(predict(classical, later) == "1", later$shifted >= cuts)
+  expect_error(predict(classical, transform(later, site = "D")), "has not seen \"D\"")
+  expect_error(predict(classical, transform(later, site = "a")), "case or spaces")
+  expect_error(roc_cutoff(classical, threshold = 2), "from 0 to 1")
+})
+
+test_that("a cut-off does not rise with a stratum's share of cases", {
+  withr::local_seed(1)
+  site <- rep(1:2, each = 2000)
+  y <- rep(c(1, 0, 1, 0), c(200, 1800, 1800, 200))
+  fit <- roc_fit(rnorm(4000, y + 5 * site), y, strata = site)
+  expect_equal(
+    tidy(fit, "strata", threshold = pnorm(0.5))$threshold,
+    c(5.5, 10.5),
+    tolerance = 0.02
+  )
+  expect_equal(roc_cutoff(fit, threshold = pnorm(0.5))$sensitivity, pnorm(0.5), tolerance = 0.08)
+})
+
+test_that("a marker of the batch shows no skill and drowns no other, even if zero-inflated", {
+  withr::local_seed(1)
+  site <- rep(1:2, each = 200)
+  y <- rep(c(1, 0, 1, 0), c(40, 160, 160, 40))
+  of_batch <- cbind(noise(400, 100) + 2 * site, pmax(noise(400, 100) + 0.7 * site - 1.7, 0))
+  hits <- rroc_screen(cbind(of_batch, true = rnorm(400, 0.8 * y)), y, strata = site, n_perm = 2000)
+  expect_identical(hits$marker[hits$fwer < 0.01], "true")
+  expect_lt(max(abs(colMeans(hits[-1, c("auc", "rauc_cv")]) - 0.5)), 0.02)
+  validated <- rroc_validate(
+    rroc_fit(of_batch[, 1], y, strata = site, n_perm = 0),
+    n_repeats = 2,
+    n_boot = 20
+  )
+  expect_true(all(validated$rauc_low < 0.5 & validated$rauc_high > 0.5))
+})
+
+test_that("a new site is validated on its own quantiles, and a table of quantiles is not misapplied", {
+  hits <- rroc_screen(y ~ spread + shifted, patients, strata = site, n_perm = 0)
+  moved <- transform(
+    patients,
+    site = paste("new", site),
+    spread = 100 * spread,
+    shifted = shifted + 50
+  )
+  validated <- rroc_validate(hits, moved)
+  expect_equal(validated$rauc, rroc_validate(hits, patients)$rauc)
+  expect_equal(validated$sensitivity_all, rroc_validate(hits, patients)$sensitivity_all)
+  expect_match(printed(validated), "In new strata")
+  expect_error(rroc_transform(tidy(hits), patients), "quantiles")
+  expect_identical(rroc_transform(hits, patients)$spread, rroc_transform(hits)$spread)
+})
+
+test_that("matched sets are the units of the standard error, the bootstrap and the folds", {
+  fit <- roc_fit(case ~ spontaneous, infert, strata = stratum)
+  auc_of <- function(rows) with(infert[rows, ], brute_within(spontaneous, case, stratum))
+  expect_equal(glance(fit)$auc, auc_of(TRUE))
+  expect_equal(glance(fit)$std.error, jackknife(auc_of, infert$stratum), tolerance = 0.01)
+  expect_equal(
+    withr::with_seed(1, roc_boot(fit))$std.error[1],
+    glance(fit)$std.error,
+    tolerance = 0.06
+  )
+  folds <- cpp_deal_folds(fit$data$samples, 5, 1:2)
+  expect_true(all(tapply(folds, infert$stratum, stats::sd) == 0))
+  expect_identical(as.character(predict(fit, 0:1)), c("0", "1"))
+})
+
+test_that("stratified tests agree with coin's on matched sets and on batches of microarrays", {
+  skip_if_not_installed("coin")
+  withr::local_seed(1)
+  peer <- function(x, y, block) {
+    d <- data.frame(
+      x = ave(x, block, FUN = function(v) rank(v) / (length(v) + 1)),
+      y = factor(y),
+      block = factor(block)
+    )
+    as.vector(coin::pvalue(coin::independence_test(x ~ y | block, d)))
+  }
+  hits <- rroc_screen(case ~ spontaneous + induced, infert, strata = stratum)
+  expect_lt(hits$p_global[1], 2e-4)
+  expect_gt(hits$p_global[2], 0.5)
+  triples <- subset(infert, stratum != 74)
+  expect_equal(
+    glance(roc_fit(case ~ spontaneous + induced, triples, strata = stratum))$p.value,
+    c(
+      peer(triples$spontaneous, triples$case, triples$stratum),
+      peer(triples$induced, triples$case, triples$stratum)
+    )
+  )
+
+  skip_if_not_installed("bladderbatch")
+  bladder <- new.env()
+  utils::data("bladderdata", package = "bladderbatch", envir = bladder)
+  arrays <- bladder$bladderEset
+  x <- t(arrays@assayData$exprs[1:100, ])
+  y <- arrays@phenoData@data$cancer == "Cancer"
+  batch <- arrays@phenoData@data$batch
+  hits <- rroc_screen(x, y, strata = batch, n_perm = 10000)
+  expected <- apply(x[, hits$marker], 2, peer, y, batch)
+  expect_gt(cor(hits$p_global, expected), 0.99)
+  expect_lt(abs(mean(hits$p_global < 0.05) - mean(expected < 0.05)), 0.03)
+})
+
+test_that("fits under a design print and draw", {
+  withr::local_seed(1)
+  fits <- list(
+    rroc_fit(y ~ spread, patients, strata = site, n_perm = 200),
+    rroc_fit(y ~ spread, patients, covariates = ~age, n_perm = 200),
+    rroc_fit(case ~ spontaneous, infert, strata = stratum, n_perm = 200),
+    rroc_fit(group ~ extra, sleep, positive = 2, subject = ID)
+  )
+  for (fit in fits) {
+    expect_match(printed(fit), "compared only within|adjusted for `age`")
+    expect_draws(autoplot(fit))
+    expect_draws(autoplot(fit, "null"))
+  }
+  classical <- roc_fit(y ~ spread, patients, strata = site)
+  expect_draws(autoplot(classical, "density", threshold = TRUE))
+  expect_draws(autoplot(roc_boot(classical, 50), threshold = TRUE))
+})
