@@ -3,7 +3,7 @@ template:
 
 reference:
   - title: Overview
-    contents: [rocrange-package, rocrange-input]
+    contents: [rocrange-package, rocrange-input, rocrange-design]
   - title: Restricted ROC analysis
     contents:
       - matches("rroc_")
@@ -22,4 +22,4 @@ reference:
 articles:
   - title: Manual
     navbar: ~
-    contents: [rocrange, restriction, classical, large, tds, cytometry, performance]
+    contents: [rocrange, designs, restriction, classical, large, tds, cytometry, performance]

@@ -1,5 +1,6 @@
 #' @section Find your function:
 #' Start with `vignette("rocrange")`. All analyses take their data by the rules of [rocrange-input].
+#' For batches, covariates, repeated samples, follow-up and subgroups, see [rocrange-design].
 #'
 #' | Question | Functions |
 #' |---|---|

@@ -70,9 +70,9 @@
 #' @family restricted ROC functions
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
-#' # Platelets and death in primary biliary cholangitis
+#' # Cholesterol and death within five years, in primary biliary cholangitis
 #' set.seed(1)
-#' fit <- rroc_fit(status ~ platelet, survival::pbc, positive = 2, negative = 0, threads = 2)
+#' fit <- rroc_fit(Surv(time, status == 2) ~ chol, survival::pbc, horizon = 1826, threads = 2)
 #' fit
 #' glance(fit)
 #' tidy(fit)

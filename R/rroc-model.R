@@ -20,7 +20,7 @@ rroc_models <- function(x, n_best = Inf) {
   if (any(rowSums(belongs) != 1)) {
     fail("data", "Not every row says which of the screen's outcomes or groups it is for.")
   }
-  used <- unique(max.col(belongs, "first"))
+  used <- sort(unique(max.col(belongs, "first")))
   lapply(used, function(k) screen_model(utils::head(rows[belongs[, k], ], n_best), analysis, k))
 }
 

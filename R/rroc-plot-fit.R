@@ -22,7 +22,7 @@
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' set.seed(1)
-#' fit <- rroc_fit(status ~ platelet, survival::pbc, positive = 2, negative = 0, threads = 2)
+#' fit <- rroc_fit(Surv(time, status == 2) ~ chol, survival::pbc, horizon = 1826, threads = 2)
 #' autoplot(fit)
 #' autoplot(fit, "null")
 autoplot.rroc_fit <- function(object, type = "all", ...) {

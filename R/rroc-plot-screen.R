@@ -18,8 +18,8 @@
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' set.seed(1)
 #' hits <- rroc_screen(
-#'   status ~ age + bili + chol + albumin + copper + platelet, survival::pbc,
-#'   positive = 2, negative = 0, threads = 2
+#'   Surv(time, status == 2) ~ age + bili + chol + albumin + copper + platelet, survival::pbc,
+#'   horizon = 1826, threads = 2
 #' )
 #' autoplot(hits)
 #' autoplot(hits, "heatmap")

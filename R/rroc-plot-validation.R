@@ -7,9 +7,9 @@
 #' @return A ggplot.
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
-#' trial <- survival::pbc[1:312, ]
-#' fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, n_perm = 0)
-#' validation <- rroc_validate(fit, survival::pbc[313:418, ])
+#' early <- survival::pbc[1:200, ]
+#' fit <- rroc_fit(Surv(time, status == 2) ~ chol, early, horizon = 1826, n_perm = 0)
+#' validation <- rroc_validate(fit, survival::pbc[201:312, ])
 #' autoplot(validation)
 #' autoplot(validation, "table")
 autoplot.rroc_validation <- function(object, type = "performance", ...) {

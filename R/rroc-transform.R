@@ -24,9 +24,9 @@
 #' @family restricted ROC functions
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
-#' trial <- survival::pbc[1:312, ]
-#' later <- survival::pbc[313:418, c("id", "albumin", "platelet")]
-#' hits <- rroc_screen(status ~ albumin + platelet, trial, positive = 2, negative = 0, n_perm = 0)
+#' early <- survival::pbc[1:200, ]
+#' later <- survival::pbc[201:312, c("id", "albumin", "chol")]
+#' hits <- rroc_screen(Surv(time, status == 2) ~ albumin + chol, early, horizon = 1826, n_perm = 0)
 #' rroc_transform(hits, later, indicator = TRUE)
 rroc_transform <- function(
   x,

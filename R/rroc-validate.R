@@ -20,7 +20,8 @@
 #'
 #' Intervals are widened for the overlap of the training sets (Nadeau and Bengio 2003). They use
 #' Student's t on the spread of the folds, and are never narrower than the sampling error within the
-#' folds implies. A bootstrap shows how stable the part and the threshold are.
+#' folds implies. They also allow for the rule that was fitted differing from those of the folds.
+#' A bootstrap shows how stable the part and the threshold are.
 #'
 #' @section Study designs:
 #' A validation follows the design of its fit (see [rocrange-design]), so `newdata` needs the same
@@ -61,10 +62,10 @@
 #' @family restricted ROC functions
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
-#' trial <- survival::pbc[1:312, ]
-#' later <- survival::pbc[313:418, ]
+#' early <- survival::pbc[1:200, ]
+#' later <- survival::pbc[201:312, ]
 #' set.seed(1)
-#' fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, threads = 2)
+#' fit <- rroc_fit(Surv(time, status == 2) ~ chol, early, horizon = 1826, threads = 2)
 #' rroc_validate(fit, later)
 #' resampled <- rroc_validate(fit, threads = 2)
 #' resampled

@@ -44,7 +44,7 @@ scale. A fit with groups overlays their ROC curves by default, and draws any oth
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
-fit <- rroc_fit(status ~ platelet, survival::pbc, positive = 2, negative = 0, threads = 2)
+fit <- rroc_fit(Surv(time, status == 2) ~ chol, survival::pbc, horizon = 1826, threads = 2)
 autoplot(fit)
 autoplot(fit, "null")
 \dontshow{\}) # examplesIf}

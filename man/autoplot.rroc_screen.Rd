@@ -51,8 +51,8 @@ Plot a screen, or get the table behind the plot
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 hits <- rroc_screen(
-  status ~ age + bili + chol + albumin + copper + platelet, survival::pbc,
-  positive = 2, negative = 0, threads = 2
+  Surv(time, status == 2) ~ age + bili + chol + albumin + copper + platelet, survival::pbc,
+  horizon = 1826, threads = 2
 )
 autoplot(hits)
 autoplot(hits, "heatmap")

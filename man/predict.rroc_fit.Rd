@@ -34,11 +34,11 @@ direction that those samples show. \code{glance()} of the fit states the whole r
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-trial <- survival::pbc[1:312, ]
-later <- survival::pbc[313:418, ]
-fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, n_perm = 0)
-table(predicted = predict(fit, later), status = later$status)
-augment(fit, later[c("id", "platelet")])
+early <- survival::pbc[1:200, ]
+later <- survival::pbc[201:312, ]
+fit <- rroc_fit(Surv(time, status == 2) ~ chol, early, horizon = 1826, n_perm = 0)
+table(predict(fit, later))
+augment(fit, later[c("id", "chol")])
 \dontshow{\}) # examplesIf}
 }
 \seealso{

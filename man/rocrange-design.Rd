@@ -48,7 +48,7 @@ With \code{covariates}, a case is compared with controls that have the same cova
 normal scores are regressed on the covariates, and ranges and cut-offs are quantiles of the
 residuals. A logistic regression gives each sample's chance of being a case. Estimates weight the
 samples so that both classes have the same covariates (overlap weights, Li et al. 2018), and
-labels are shuffled within sets of about 8 samples that have nearly the same chance (Rosenbaum
+labels are shuffled within sets of 8 or more samples that have nearly the same chance (Rosenbaum
 1984). Covariates that all but separate the classes are an error.
 }
 
@@ -88,8 +88,9 @@ group and horizon. \code{by} the outcome itself sets each of its classes against
 
 Shuffling within strata, or by subject, changes the mean and the variance of each part's
 statistic. So the rzAUC is centred on its exact mean under those shuffles, and divided by the
-square root of its design effect. Where the smaller class has the subjects with more samples, the
-observed statistic is scaled down further, by the variance that this adds.
+square root of its design effect. Subjects can exchange their classes only if both classes have
+subjects with as many samples. If not, the search and the tests leave out some samples of the
+larger subjects, and the printout says how many are left. The AUCs and cut-offs use them all.
 }
 
 \section{Combinations}{

@@ -10,7 +10,8 @@ Finds and evaluates biomarkers. Restricted receiver operating characteristic (RO
 }
 \section{Find your function}{
 
-Start with \code{vignette("rocrange")}. All analyses take their data by the rules of \link{rocrange-input}.\tabular{ll}{
+Start with \code{vignette("rocrange")}. All analyses take their data by the rules of \link{rocrange-input}.
+For batches, covariates, repeated samples, follow-up and subgroups, see \link{rocrange-design}.\tabular{ll}{
    Question \tab Functions \cr
    Which markers separate my classes, and over what range? \tab \code{\link[=rroc_screen]{rroc_screen()}}, \code{\link[=rroc_fit]{rroc_fit()}} \cr
    Will that hold in the next cohort? \tab \code{\link[=rroc_validate]{rroc_validate()}}, \code{\link[=predict.rroc_fit]{predict.rroc_fit()}} \cr

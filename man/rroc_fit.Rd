@@ -54,7 +54,8 @@ guessed from the data, which would bias the AUC upwards.}
 makes them an error.}
 
 \item{n_perm}{The number of random relabellings, a whole number up to 100 million. \code{0} skips the
-tests.}
+tests. If you leave it at its default under \code{strata}, \code{covariates} or \code{subject}, a test stops
+once 400 relabellings are as extreme, which gives its p-value a relative error of 5\%.}
 
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every relabelling too.}
@@ -146,9 +147,9 @@ many markers adds a bias that only \code{\link[=rroc_validate]{rroc_validate()}}
 
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-# Platelets and death in primary biliary cholangitis
+# Cholesterol and death within five years, in primary biliary cholangitis
 set.seed(1)
-fit <- rroc_fit(status ~ platelet, survival::pbc, positive = 2, negative = 0, threads = 2)
+fit <- rroc_fit(Surv(time, status == 2) ~ chol, survival::pbc, horizon = 1826, threads = 2)
 fit
 glance(fit)
 tidy(fit)

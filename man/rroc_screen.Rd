@@ -55,7 +55,7 @@ guessed from the data, which would bias the AUC upwards.}
 makes them an error.}
 
 \item{n_perm}{The number of random relabellings that every marker gets, a whole number. \code{0} skips
-the tests.}
+the tests. Under a design, the default can stop earlier; see \code{\link[=rroc_fit]{rroc_fit()}}.}
 
 \item{max_perm}{The most that a marker gets with extra rounds, a whole number up to a billion.}
 
@@ -150,8 +150,8 @@ screens can still be plotted, and \code{\link[=rroc_transform]{rroc_transform()}
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
 hits <- rroc_screen(
-  status ~ age + bili + chol + albumin + copper + platelet, survival::pbc,
-  positive = 2, negative = 0, threads = 2
+  Surv(time, status == 2) ~ age + bili + chol + albumin + copper + platelet, survival::pbc,
+  horizon = 1826, threads = 2
 )
 hits
 \dontshow{\}) # examplesIf}

@@ -49,9 +49,9 @@ to that in resampling.
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-trial <- survival::pbc[1:312, ]
-later <- survival::pbc[313:418, c("id", "albumin", "platelet")]
-hits <- rroc_screen(status ~ albumin + platelet, trial, positive = 2, negative = 0, n_perm = 0)
+early <- survival::pbc[1:200, ]
+later <- survival::pbc[201:312, c("id", "albumin", "chol")]
+hits <- rroc_screen(Surv(time, status == 2) ~ albumin + chol, early, horizon = 1826, n_perm = 0)
 rroc_transform(hits, later, indicator = TRUE)
 \dontshow{\}) # examplesIf}
 }

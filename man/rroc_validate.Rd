@@ -94,7 +94,8 @@ the folds, in which a fold without both classes in range counts as 0.5.
 
 Intervals are widened for the overlap of the training sets (Nadeau and Bengio 2003). They use
 Student's t on the spread of the folds, and are never narrower than the sampling error within the
-folds implies. A bootstrap shows how stable the part and the threshold are.
+folds implies. They also allow for the rule that was fitted differing from those of the folds.
+A bootstrap shows how stable the part and the threshold are.
 }
 
 \section{Study designs}{
@@ -106,10 +107,10 @@ are taken among that stratum's own samples.
 
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-trial <- survival::pbc[1:312, ]
-later <- survival::pbc[313:418, ]
+early <- survival::pbc[1:200, ]
+later <- survival::pbc[201:312, ]
 set.seed(1)
-fit <- rroc_fit(status ~ platelet, trial, positive = 2, negative = 0, threads = 2)
+fit <- rroc_fit(Surv(time, status == 2) ~ chol, early, horizon = 1826, threads = 2)
 rroc_validate(fit, later)
 resampled <- rroc_validate(fit, threads = 2)
 resampled

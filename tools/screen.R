@@ -39,12 +39,11 @@ read_table <- function(path) {
 
 set.seed(1)
 if (length(arguments) == 0) {
-  message("Death (status 2) against survival (0) in the Mayo Clinic's PBC trial, survival::pbc.")
+  message("Death within five years in the Mayo Clinic's PBC trial, survival::pbc.")
   hits <- rroc_screen(
-    status ~ age + bili + chol + albumin + copper + alk.phos + ast + trig + platelet + protime,
+    Surv(time, status == 2) ~ age + bili + chol + albumin + copper + alk.phos + ast + platelet,
     survival::pbc,
-    positive = 2,
-    negative = 0
+    horizon = 1826
   )
 } else {
   hits <- withCallingHandlers(

@@ -13,7 +13,9 @@ cat(sprintf("The screen of both outcomes, %d thread(s): %.2f s\n", 1:2, seconds)
 cohort$hepatitis <- factor(cohort$hepatitis)
 parts <- split(cohort[!names(cohort) %in% c("cohort", "colitis")], cohort$cohort)
 plain <- recipes::recipe(hepatitis ~ ., parts$training)
-restricted <- function(...) step_restrict(plain, recipes::all_predictors(), ...)
+restricted <- function(...) {
+  step_restrict(plain, recipes::all_predictors(), rule = "restricted", ...)
+}
 recipes <- list(plain = plain, clamped = restricted(), "-1 outside" = restricted(outside = -1))
 for (name in names(recipes)) {
   baked <- lapply(parts, recipes::bake, object = recipes::prep(recipes[[name]]))

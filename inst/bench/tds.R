@@ -23,7 +23,9 @@ sample <- large()
 seconds <- system.time(tds_fit(d ~ y, sample, ~x))[["elapsed"]]
 cat(sprintf("A fit with its pooled AUC, n = 100,000: %.1f s, peak %.0f MB\n", seconds, sum(memory)))
 
-cohort <- transform(survival::flchain, flc = log(kappa + lambda))
+# Death within five years, among the 97% whose fate is known by then.
+cohort <- subset(survival::flchain, death == 1 | futime > 1826)
+cohort <- transform(cohort, flc = log(kappa + lambda), death = futime <= 1826)
 truth <- roc_area(death ~ flc, cohort)
 aucs <- replicate(1000, {
   sample <- tds_sample(cohort, flc, tds_design(n = 600))

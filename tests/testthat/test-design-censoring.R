@@ -53,12 +53,12 @@ test_that("the date of enrolment is no marker once censoring is allowed for", {
   expect_lt(roc_area(died ~ id, pbc[1:312, ]), 0.3)
   hits <- withr::with_seed(
     1,
-    rroc_screen(Surv(time, died) ~ id + bili, pbc[1:312, ], horizon = 1000)
+    rroc_screen(Surv(time, died) ~ id + bili, pbc[1:312, ], horizon = 1826)
   )
   expect_identical(hits$p.value < 0.05, c(TRUE, FALSE))
   expect_equal(
     hits$auc,
-    unname(roc_area(Surv(time, died) ~ bili + id, pbc[1:312, ], horizon = 1000))
+    unname(roc_area(Surv(time, died) ~ bili + id, pbc[1:312, ], horizon = 1826))
   )
 })
 

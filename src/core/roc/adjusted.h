@@ -147,6 +147,15 @@ class AdjustedMarker {
   PairOrder pairs_;
 };
 
+// In matched pairs the AUC is the share of them that is in order, so Wilson's interval serves. Ties
+// and weights change the number of pairs that its variance is worth.
+inline Estimate share_of_pairs(double auc, const Spread& spread, double confidence) {
+  const double n = spread.df + 1;
+  const double worth = spread.variance > 0 ? auc * (1 - auc) / spread.variance * n / (n - 1) : n;
+  const Estimate share = share_estimate(auc * worth, worth, critical_value(confidence));
+  return {auc, share.low, share.high, std::sqrt(spread.variance)};
+}
+
 inline AucSummary summarise_adjusted(const AlignedDesign& aligned, const Marker& marker,
                                      AucInterval interval, double confidence) {
   const AdjustedMarker adjusted(aligned, marker.values);
@@ -159,7 +168,10 @@ inline AucSummary summarise_adjusted(const AlignedDesign& aligned, const Marker&
   const double p_value =
       is_exchangeable ? 2 * normal_cdf(-std::abs(auc - 0.5) / std::sqrt(adjusted.null_variance()))
                       : logit_p_value(auc, spread);
-  return {auc_estimate(auc, spread.variance, interval, critical_value(confidence, spread.df)),
+  const bool is_share = cohort.is_paired() && interval == AucInterval::logit;
+  return {is_share
+              ? share_of_pairs(auc, spread, confidence)
+              : auc_estimate(auc, spread.variance, interval, critical_value(confidence, spread.df)),
           adjusted.is_constant() ? 1 : p_value, spread, adjusted.is_constant()};
 }
 

@@ -48,7 +48,7 @@ class RelabelledBlock {
 
   Statistic exact_statistic(const Formula& formula, std::uint32_t lane) const {
     const Pattern& pattern = kernel_.pattern(marker_);
-    if (formula.searches()) {
+    if (best_may_count(formula, lane)) {
       return formula.of(find_optimum(pattern, pattern, lane_labels(labels_, lane), min_kept_));
     }
     const auto n_pos = static_cast<std::int64_t>(scores_.n_pos[lane]);
@@ -58,6 +58,13 @@ class RelabelledBlock {
   }
 
  private:
+  // Most close calls are ties of the whole sample's statistic, which need no second search.
+  bool best_may_count(const Formula& formula, std::uint32_t lane) const {
+    const double margin = 1 + 4 * kernel_.contract().relative_error + 1e-6;
+    return margin * scores_.best[lane] >=
+           formula.whole_factor * scores_.whole[lane] + formula.price;
+  }
+
   const Kernel& kernel_;
   MinKept min_kept_;
   LabelBlock labels_;
