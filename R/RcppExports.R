@@ -109,6 +109,34 @@ cpp_roc_compare <- function(data, other, first, second, paired, alternative, con
     .Call(`_rocrange_cpp_roc_compare`, data, other, first, second, paired, alternative, confidence, region, plan, runner)
 }
 
+cpp_roc_classify <- function(marker, rule_out, rule_in, lower) {
+    .Call(`_rocrange_cpp_roc_classify`, marker, rule_out, rule_in, lower)
+}
+
+cpp_assess <- function(tests, samples, n_folds, prevalence, confidence) {
+    .Call(`_rocrange_cpp_assess`, tests, samples, n_folds, prevalence, confidence)
+}
+
+cpp_roc_models <- function(models, samples, folds, n_folds, wald, alternative, confidence) {
+    .Call(`_rocrange_cpp_roc_models`, models, samples, folds, n_folds, wald, alternative, confidence)
+}
+
+cpp_roc_mean <- function(curves, aucs, errors, fpr, n_folds, n_pos, confidence) {
+    .Call(`_rocrange_cpp_roc_mean`, curves, aucs, errors, fpr, n_folds, n_pos, confidence)
+}
+
+cpp_roc_precision <- function(data, confidence) {
+    .Call(`_rocrange_cpp_roc_precision`, data, confidence)
+}
+
+cpp_roc_size <- function(assumed, plan) {
+    .Call(`_rocrange_cpp_roc_size`, assumed, plan)
+}
+
+cpp_auc_interval <- function(auc, error, wald, confidence) {
+    .Call(`_rocrange_cpp_auc_interval`, auc, error, wald, confidence)
+}
+
 cpp_n_relabelled <- function(samples) {
     .Call(`_rocrange_cpp_n_relabelled`, samples)
 }
@@ -157,16 +185,16 @@ cpp_share_kept <- function(min_kept, n_samples) {
     .Call(`_rocrange_cpp_share_kept`, min_kept, n_samples)
 }
 
-cpp_rroc_assess <- function(tests, samples, n_folds, prevalence, confidence) {
-    .Call(`_rocrange_cpp_rroc_assess`, tests, samples, n_folds, prevalence, confidence)
-}
-
 cpp_rroc_stability <- function(marker, samples, min_kept, side, confidence, plan, runner) {
     .Call(`_rocrange_cpp_rroc_stability`, marker, samples, min_kept, side, confidence, plan, runner)
 }
 
 cpp_share_estimates <- function(hits, n, confidence) {
     .Call(`_rocrange_cpp_share_estimates`, hits, n, confidence)
+}
+
+cpp_rroc_weighted <- function(markers, samples, min_kept) {
+    .Call(`_rocrange_cpp_rroc_weighted`, markers, samples, min_kept)
 }
 
 cpp_tds_weights <- function(data, method) {

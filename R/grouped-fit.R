@@ -61,7 +61,8 @@ predict.grouped_fit <- function(object, newdata = NULL, ..., threshold = NULL) {
 }
 
 #' @export
-augment.grouped_fit <- function(x, newdata = NULL, ...) {
+augment.grouped_fit <- function(x, newdata = NULL, ..., data = NULL) {
+  newdata <- newdata %||% data
   calls <- list(.pred_class = stats::predict(x, newdata, ...))
   if (!is.null(newdata)) {
     return(add_columns(newdata, x$fits[[1]]$markers, calls))

@@ -18,6 +18,22 @@ check_no_dots <- function(...) {
   )
 }
 
+# broom's callers ask for intervals, which these tables have already, at their own `level`.
+check_tidy_dots <- function(..., level = NULL, conf.int = TRUE, conf.level = level) {
+  # nolint: object_name_linter.
+  check_flag(conf.int)
+  if (...length() > 0) {
+    fail("argument", sprintf("Unknown argument: %s.", list_some(quote_name(...names() %||% "..."))))
+  }
+  if (!is.null(level) && !isTRUE(all.equal(conf.level, level))) {
+    fail(
+      "argument",
+      sprintf("These intervals are at the level %g.", level),
+      "Set `conf_level` when you make the result."
+    )
+  }
+}
+
 fail_argument <- function(name, wanted, value) {
   fail("argument", sprintf("`%s` must be %s, not %s.", name, wanted, describe_object(value)))
 }

@@ -34,7 +34,7 @@ read_extras <- function(extras, data) {
     }
     spelled <- spelled_recipe(term)[[1]]
     list(
-      values = if (inherits(values, "Rle")) as.vector(values) else values,
+      values = without_runs(values),
       name = spelled$columns %||% term_name(term),
       uses = all.vars(term),
       recipe = if (is.call(term) && is.null(spelled) && argument != "weights") {

@@ -32,7 +32,8 @@
 #'
 #' @section Large tables:
 #' Integer matrices and sparse ones (`dgCMatrix`) are read where they are, never copied or made
-#' dense. So is a `SummarizedExperiment`, whose markers are in rows: in `f(outcome ~ ., experiment)`
+#' dense; Matrix's other sparse classes are converted to that one. A `SummarizedExperiment`, an
+#' `ExpressionSet` and limma's `EList` are read in place too, with their markers in rows: in `f(outcome ~ ., experiment)`
 #' the outcome is a column of its `colData`, `.` is every row of the assay, and a name can be
 #' either. If markers and outcome both have sample names, they must agree.
 #'

@@ -61,6 +61,12 @@ read_new_samples <- function(outcome, newdata) {
   samples
 }
 
+check_has_classes <- function(samples, outcome) {
+  if (all(is.na(samples$labels))) {
+    fail("data", sprintf("No row of `newdata` is in a class of %s.", quote_name(outcome$name)))
+  }
+}
+
 # The samples to give scores to, if their classes are not known: those of `newdata`, or the fit's.
 samples_to_score <- function(outcome, samples, newdata) {
   if (is.null(newdata)) {

@@ -12,7 +12,7 @@ marker_specs <- function(markers, j = seq_along(markers$name)) {
 
 # A bare vector can stand for the one marker that `specs` has.
 new_columns <- function(newdata, specs = NULL) {
-  if (isS4(newdata) && length(dim(newdata)) == 2) {
+  if (is_s4_table(newdata)) {
     wanted <- c(specs$name, unlist(lapply(specs$recipes, `[[`, "columns")))
     newdata <- as_container(newdata, specs$assay %||% if (is.null(specs)) 1)
     if (is_container(newdata)) {

@@ -142,10 +142,17 @@ format_threshold <- function(threshold, values, scale, lower = FALSE) {
   n_wanted <- n_called(threshold)
   splits_alike <- function(digits) {
     rounded <- as.double(sprintf("%.*g", digits, threshold))
-    if (is.null(values)) rounded == threshold else n_called(rounded) == n_wanted
+    if (is.null(values)) digits == 15 || rounded == threshold else n_called(rounded) == n_wanted
   }
   whole_digits <- if (abs(threshold) < 1e15) nchar(sprintf("%.0f", abs(threshold))) else 0
   digits <- Find(splits_alike, max(4, whole_digits):17, nomatch = 17)
+  # A threshold that lies a rounding error beside a value cuts as well halfway to the next one.
+  if (digits > 15 && is.finite(threshold)) {
+    is_above <- if (lower) values > threshold else values >= threshold
+    halfway <- max(-Inf, values[which(!is_above)]) / 2 + min(Inf, values[which(is_above)]) / 2
+    threshold <- if (is.finite(halfway) && n_called(halfway) == n_wanted) halfway else threshold
+    digits <- Find(splits_alike, max(4, whole_digits):17, nomatch = 17)
+  }
   format_marker(if (lower && is_stepped(scale)) floor(threshold) else threshold, scale, digits)
 }
 

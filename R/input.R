@@ -19,7 +19,7 @@ read_input <- function(
     fail_spelling("The markers and the outcome are missing.")
   }
   x <- as_container(x, assay)
-  y <- as_container(y, assay)
+  y <- without_runs(as_container(y, assay))
   data <- as_container(data, assay)
   assays <- unlist(lapply(Filter(is_container, list(x, y, data)), `[[`, "assay"))
   if (!is.null(assay) && is.null(assays)) {
@@ -36,6 +36,7 @@ read_input <- function(
   )
   columns <- read_spelling(x, y, data, spelled, reserved)
   n_rows <- common_rows(columns)
+  check_not_swapped(columns)
   check_extra_rows(extras, n_rows)
   for (extra in extras) {
     for (named in c(list(columns$markers), columns$outcomes, if (is.atomic(x)) list(x))) {
@@ -209,6 +210,26 @@ common_rows <- function(columns) {
     )
   }
   n_rows
+}
+
+# pROC takes the outcome first.
+check_not_swapped <- function(columns) {
+  marker <- if (!is_grid(columns$markers) && length(columns$markers) == 1) columns$markers[[1]]
+  outcome <- columns$outcomes[[1]]
+  has_classes <- (is.character(marker) || is.factor(marker)) &&
+    !has_order(marker) &&
+    length(unique(filled_text(marker))) == 2
+  if (has_classes && is_plain_number(outcome) && length(unique(stats::na.omit(outcome))) > 2) {
+    fail(
+      "classes",
+      sprintf(
+        "The marker %s has two classes and the outcome %s has many numbers: are they swapped?",
+        quote_name(names(columns$markers)),
+        quote_name(names(columns$outcomes)[1])
+      ),
+      "Write outcome ~ marker, or f(marker, outcome)."
+    )
+  }
 }
 
 check_complete <- function(input) {

@@ -7,6 +7,12 @@ knit_result <- function(x, ..., options = NULL, inline = FALSE) {
   if (!is_markdown || inline || (is.data.frame(x) && !is_whole_result(x))) {
     return(print(x, ...))
   }
+  # Inside a loop, knitr would never see a returned value.
+  if (in_asis_chunk()) {
+    writeLines("")
+    print(x, ...)
+    return(invisible(knitr::asis_output("")))
+  }
   rlang::local_bindings(markdown = TRUE, .env = printing)
   knitr::asis_output(paste(c("", utils::capture.output(print(x, ...)), ""), collapse = "\n"))
 }
@@ -15,6 +21,10 @@ knit_result <- function(x, ..., options = NULL, inline = FALSE) {
 #' @rawNamespace S3method(knitr::knit_print, grouped_fit, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, roc_compare, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, roc_boot, knit_result)
+#' @rawNamespace S3method(knitr::knit_print, roc_cutoff, knit_result)
+#' @rawNamespace S3method(knitr::knit_print, roc_validation, knit_result)
+#' @rawNamespace S3method(knitr::knit_print, roc_size, knit_result)
+#' @rawNamespace S3method(knitr::knit_print, summary.roc_fit, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, rroc_fit, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, rroc_screen, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, rroc_validation, knit_result)

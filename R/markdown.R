@@ -2,7 +2,14 @@
 
 printing <- new.env(parent = emptyenv())
 
-in_markdown <- function() isTRUE(printing$markdown)
+in_markdown <- function() isTRUE(printing$markdown) || in_asis_chunk()
+
+# There, whatever is printed is read as Markdown.
+in_asis_chunk <- function() {
+  isTRUE(getOption("knitr.in.progress")) &&
+    identical(knitr::opts_current$get("results"), "asis") &&
+    identical(knitr::opts_knit$get("out.format"), "markdown")
+}
 
 # As entities, since a backslash before a bracket would start mathematics.
 escape_markdown <- function(text) {

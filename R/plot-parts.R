@@ -11,20 +11,6 @@ colours <- c(
   grey = "#999999"
 )
 
-plot_theme <- function() {
-  ggplot2::theme_bw() +
-    ggplot2::theme(
-      panel.grid.minor = ggplot2::element_blank(),
-      legend.position = "bottom",
-      legend.justification = "left",
-      plot.title.position = "plot",
-      strip.background = ggplot2::element_rect(fill = "grey95")
-    )
-}
-
-wrap_text <- function(text, width = 70) {
-  if (length(text) > 0) paste(strwrap(paste(text, collapse = " "), width), collapse = "\n")
-}
 
 # One legend for up to 8 series, told apart by colour and by line.
 series_scales <- function(title, keys, labels = keys) {
@@ -70,7 +56,8 @@ roc_canvas <- function() {
       linetype = "dotted"
     ) +
     ggplot2::labs(x = "False positive rate", y = "True positive rate") +
-    plot_theme()
+    plot_theme() +
+    ggplot2::theme(aspect.ratio = 1)
 }
 
 band_layer <- function(bands) {
@@ -120,8 +107,7 @@ stack_plots <- function(plots, ncol = 1) {
   if (length(plots) == 1) {
     return(plots[[1]])
   }
-  patchwork::wrap_plots(plots, ncol = ncol, guides = "collect") +
-    patchwork::plot_annotation(theme = plot_theme())
+  join_panels(plots, ncol)
 }
 
 # Each class's distribution: a density, or bars for a marker with fixed levels.

@@ -59,7 +59,13 @@ roc_area <- function(
       fail("argument", "A fit takes no `y`.", "Name a range, as in `fpr = c(0, 0.2)`.")
     }
     fits <- fits_of(read_saved(x))
-    return(present_areas(lapply(fits, function(fit) areas_of(fit$data)$area), fits, region))
+    of_fit <- function(fit) {
+      if (is_model_fit(fit)) marker_area(fit, 1, region) else areas_of(fit$data)$area
+    }
+    return(present_areas(lapply(fits, of_fit), fits, region))
+  }
+  if (!missing(x) && is_model(x)) {
+    fail("model", "A model's area needs cross-validation.", "Use roc_area(roc_fit(model)).")
   }
   spelled <- list(x = substitute(x), y = substitute(y))
   extras <- rlang::enquos(weights = weights, strata = strata, subject = subject, by = by)

@@ -1,9 +1,14 @@
 #' Bootstrap intervals for areas, cut-offs and the curve
 #'
-#' Resamples each class with replacement and reports percentile intervals. The cut-off is chosen
-#' anew in every replicate, at random among equally good ones, so its intervals include the
-#' uncertainty of that choice. The direction stays as in the fit. The band is pointwise: at each
-#' false positive rate it is an interval for the true positive rate.
+#' Resamples each class with replacement. Areas, thresholds and the band have percentile intervals.
+#' The direction stays as in the fit. The band is pointwise: at each false positive rate it is an
+#' interval for the true positive rate.
+#'
+#' A cut-off does best on the samples that chose it. So it is chosen anew in every replicate, at
+#' random among equally good ones, and then tried on the original samples. The mean loss is its
+#' optimism (Harrell et al. 1996). Each measure is `corrected` for that, and its interval spans those
+#' that [roc_cutoff()] would give around the corrected and the uncorrected value. It describes
+#' how the reported cut-off will do in new samples.
 #'
 #' Under a design, whole subjects or matched sets are resampled, within large strata, and the weights
 #' and the adjustment are estimated again in every replicate.
@@ -16,8 +21,10 @@
 #' @return A tibble of class `roc_boot`, with a row for each `marker` and `term`: `"auc"` or
 #'   `"partial_auc"`, then the `"threshold"` and the measures of [roc_cutoff()] for each
 #'   `criterion`. Its figures are `estimate` (among equally good cut-offs, of the middle one),
-#'   `std.error`, `conf.low` and `conf.high`. `tidy(x, "band")` gives the band, and
+#'   `std.error` (the spread of the replicates), `conf.low`, `conf.high` and `corrected`. `tidy(x, "band")` gives the band, and
 #'   `tidy(x, "replicates")` each replicate's area. At most 50 million samples are resampled.
+#' @references Harrell FE, Lee KL, Mark DB (1996). Multivariable prognostic models. *Statistics in
+#'   Medicine* 15, 361-387.
 #' @family classical ROC functions
 #' @export
 #' @examplesIf requireNamespace("MASS", quietly = TRUE)
@@ -48,7 +55,7 @@ roc_boot <- function(
   settings <- list(
     n_boot = check_count(n_boot, 20, 1e6),
     stratified = stratified,
-    conf_level = check_share(conf_level %||% fits_of(fit)[[1]]$settings$conf_level, "conf_level"),
+    conf_level = fit_level(fit, conf_level),
     prevalence = prevalence,
     region = roc_region(fpr, tpr, scale)
   )
@@ -74,6 +81,14 @@ roc_boot <- function(
 boot_fit <- function(fit, marker, criteria, settings, threads) {
   chosen <- fit_markers(fit, marker)
   result <- fit$result[chosen, ]
+  check_one_marker_each(result$marker[duplicated(result$marker)], fit$result$marker)
+  if (is_model_fit(fit)) {
+    fail(
+      "model",
+      "A bootstrap of a model's predictions would not allow for fitting the model.",
+      "Its fit has a cross-validated interval and band already; roc_validate() judges a cut-off."
+    )
+  }
   too_few <- is.na(result$std.error)
   note_markers(
     fail,
@@ -146,7 +161,7 @@ boot_marker <- function(fit, j, region, criteria, conf_level, plan, threads) {
     if (is_whole_square(region)) "auc" else "partial_auc",
     rep(cutoff_terms, length(criteria$values))
   )
-  figures <- lapply(found$estimates, `[`, seq_along(term))
+  figures <- lapply(c(found$estimates, found["corrected"]), `[`, seq_along(term))
   for (column in c("estimate", "conf.low", "conf.high")) {
     cuts <- figures[[column]][term == "threshold"]
     figures[[column]][term == "threshold"] <- report_cutoffs(cuts, fit, j)
@@ -171,7 +186,7 @@ boot_marker <- function(fit, j, region, criteria, conf_level, plan, threads) {
 #' @param type `"intervals"`, `"band"` or `"replicates"`.
 #' @export
 tidy.roc_boot <- function(x, type = "intervals", ...) {
-  check_no_dots(...)
+  check_tidy_dots(..., level = level_of(x))
   x <- read_saved(x)
   if (check_choice(type, c("intervals", "band", "replicates")) == "intervals") {
     return(plain_table(x))

@@ -9,10 +9,19 @@
 #' statistic is referred to a t distribution with Welch's degrees of freedom; all others to the
 #' normal, unless the samples come in subjects or matched sets. A difference with no variance has no test.
 #'
+#' @section Models:
+#' Two logistic regressions from [glm()] are cross-validated in the same folds, on the rows that both
+#' have; see [roc_fit()]. If one holds all the other's predictors, the question is what the rest add.
+#' The larger model is then `a`, the `estimate` is its cross-validated gain in AUC, and the p-value is
+#' the likelihood-ratio test's, whose `statistic` has `df` degrees of freedom. DeLong's test is not
+#' valid there, and has far less power. The test can find a gain that is too small for the interval
+#' to exclude zero. With `subject` or sampling weights the likelihood does not hold, and the test is
+#' the one-sided one of the gain.
+#'
 #' @inheritParams roc_area
 #' @inheritParams roc_fit
-#' @param x A fit from [roc_fit()], or data in any of the spellings of [rocrange-input].
-#' @param y A second fit, whose markers are each compared with each of the first's; or as in
+#' @param x A fit from [roc_fit()], a model, or data in any of the spellings of [rocrange-input].
+#' @param y A second fit, whose markers are each compared with each of the first's; a second model; or as in
 #'   [rocrange-input].
 #' @param between For a fit with groups: `"markers"` compares the markers within each group, and
 #'   `"groups"` compares each marker between the groups. The default is `"groups"` for one marker,
@@ -39,6 +48,11 @@
 #' training <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
 #' test <- roc_fit(type ~ glu, MASS::Pima.te, positive = "Yes")
 #' roc_compare(training, test)
+#'
+#' # Does glucose add to age and BMI?
+#' clinical <- glm(type ~ age + bmi, binomial, MASS::Pima.tr)
+#' set.seed(1)
+#' roc_compare(clinical, update(clinical, ~ . + glu))
 roc_compare <- function(
   x,
   y = NULL,
@@ -67,6 +81,8 @@ roc_compare <- function(
   scale = "raw",
   method = NULL,
   n_boot = 2000,
+  n_folds = 5,
+  n_repeats = 10,
   threads = NULL
 ) {
   check_no_dots(...)
@@ -78,6 +94,19 @@ roc_compare <- function(
     method = comparison_method(method, region),
     area = describe_region(region)
   )
+  if (!missing(x) && (is_model(x) || is_model(y))) {
+    if (!is_model(x) || !is_model(y)) {
+      fail_model_comparison()
+    }
+    check_only_model(match.call(), c("y", "alternative"))
+    settings[c("n_folds", "n_repeats")] <- list(n_folds, n_repeats)
+    return(model_comparison(compare_models(
+      list(x, y),
+      rlang::enquo(subject),
+      weight_type,
+      settings
+    )))
+  }
   if (!missing(x) && inherits(x, "roc_fit")) {
     check_only_fit(match.call())
     fit <- read_saved(x)
@@ -97,6 +126,10 @@ roc_compare <- function(
   tables <- lapply(jobs, run_comparison, region, settings, n_boot, threads)
   table <- vctrs::vec_rbind(!!!tables)
   table$p.adjusted <- stats::p.adjust(table$p.value, settings$adjust)
+  reversed <- describe_reversed(table, settings)
+  if (length(reversed) > 0) {
+    tell("direction", reversed[1], reversed[-1])
+  }
   first <- fits_of(fit)[[1]]
   n_dropped <- if (is.null(first$data$samples$weights)) {
     count_dropped(first$outcome, tables[[1]]$n_pos, tables[[1]]$n_neg)
@@ -113,8 +146,56 @@ roc_compare <- function(
   )
 }
 
+fail_model_comparison <- function() {
+  fail(
+    "model",
+    "A model can be compared only with another model, since both need the same folds.",
+    "Give two results of glm(). For a marker alone, fit glm(outcome ~ marker, binomial, data)."
+  )
+}
+
+model_comparison <- function(compared) {
+  table <- comparison_table(compared$found, compared$names[1], compared$names[2], compared$settings)
+  table$method <- compared$settings$method
+  table$df <- compared$df
+  new_result_table(
+    table,
+    "roc_compare",
+    outcome = compared$outcome,
+    settings = compared$settings,
+    n_dropped = compared$outcome$n_missing
+  )
+}
+
+# A marker that runs the other way looks poor, and so flatters the other.
+describe_reversed <- function(rows, settings) {
+  is_reversed <- which(pmin(rows$auc_a, rows$auc_b) < 0.5)
+  if (settings$area != "AUC" || !is.null(settings$n_folds) || length(is_reversed) == 0) {
+    return(character())
+  }
+  names <- unique(c(rows$marker_a[which(rows$auc_a < 0.5)], rows$marker_b[which(rows$auc_b < 0.5)]))
+  row <- rows[is_reversed[1], ]
+  c(
+    sprintf("%s: the AUC is below 0.5, so it runs the other way.", list_some(quote_name(names))),
+    sprintf(
+      "Turned round, the difference of %s and %s would be %s, not %s.",
+      quote_name(row$marker_a),
+      quote_name(row$marker_b),
+      format_fixed(abs(row$auc_a - 0.5) - abs(row$auc_b - 0.5), 2),
+      format_fixed(row$estimate, 2)
+    ),
+    sprintf(
+      "If that is its expected direction, set `direction`, as in c(%s = \"lower\").",
+      quote_text(names[1])
+    )
+  )
+}
+
 run_comparison <- function(job, region, settings, n_boot, threads) {
   fits <- job$fits
+  if (any(vapply(fits, is_model_fit, NA))) {
+    fail_model_comparison()
+  }
   plan <- list(n_boot = 0, seed = c(0L, 0L), stratified = TRUE)
   if (settings$method == "bootstrap") {
     plan <- lapply(fits, function(fit) boot_plan(n_boot, fit$data))[[1]]
@@ -139,9 +220,6 @@ run_comparison <- function(job, region, settings, n_boot, threads) {
   )
   with_group(with_group(table, list(group = job$sides), after = 2), job)
 }
-
-# In the order of the core's Alternative.
-alternatives <- c("two.sided", "greater", "less")
 
 comparison_method <- function(method, region) {
   method <- method %||% if (is_whole_square(region)) "delong" else "bootstrap"
@@ -170,7 +248,7 @@ comparison_table <- function(found, marker_a, marker_b, settings) {
   )
   method <- paste(
     if (settings$paired) "paired" else "unpaired",
-    c(delong = "DeLong", bootstrap = "bootstrap")[[settings$method]]
+    sub("delong", "DeLong", settings$method)
   )
   as_table(
     marker_a = marker_a,
@@ -193,8 +271,4 @@ comparison_table <- function(found, marker_a, marker_b, settings) {
 
 #' @rdname roc_compare
 #' @export
-tidy.roc_compare <- function(x, ...) {
-  check_no_dots(...)
-  x <- read_saved(x)
-  plain_table(x)
-}
+tidy.roc_compare <- function(x, ...) tidy_table(x, ...)

@@ -2,6 +2,9 @@
 
 roc_most_resampled <- 5e7
 
+# In the order of the core's Alternative.
+alternatives <- c("two.sided", "greater", "less")
+
 # What every classical binding takes.
 roc_data <- function(markers, outcome, direction) {
   list(
@@ -113,16 +116,51 @@ fit_markers <- function(fit, marker = NULL) {
   if (is.null(marker)) {
     return(analysed)
   }
-  chosen <- analysed[match(marker, fit$result$marker[analysed])]
-  if (!is.character(marker) || length(chosen) == 0 || anyNA(chosen)) {
-    wanted <- sprintf(
-      "among the analysed markers (%s)",
-      list_some(quote_name(fit$result$marker[analysed]))
-    )
+  names <- fit$result$marker
+  chosen <- analysed[match(marker, if (is.numeric(marker)) analysed else names[analysed])]
+  if (length(chosen) == 0 || anyNA(chosen)) {
+    wanted <- sprintf("among the analysed markers (%s)", list_some(quote_name(names[analysed])))
     fail_argument("marker", wanted, marker)
+  }
+  if (!is.numeric(marker)) {
+    check_one_marker_each(marker, names)
   }
   chosen
 }
+
+check_one_marker_each <- function(wanted, names) {
+  shared <- intersect(wanted, names[duplicated(names)])
+  if (length(shared) > 0) {
+    fail(
+      "marker",
+      sprintf(
+        "Markers %s are all named %s.",
+        list_some(which(names == shared[1])),
+        quote_name(shared[1])
+      ),
+      "Give each its own name, or choose one by its number in `marker`."
+    )
+  }
+}
+
+fit_level <- function(fit, conf_level = NULL) {
+  check_share(conf_level %||% fits_of(fit)[[1]]$settings$conf_level, "conf_level")
+}
+
+# Cut-offs and comparisons take a marker in its stated direction, which may be the wrong one.
+note_reversed <- function(names, aucs) {
+  note_markers(
+    tell,
+    "direction",
+    names,
+    aucs < 0.5,
+    "the AUC is below 0.5, so it runs the other way and its cut-offs are poor.",
+    "If the other direction is the expected one, set `direction` in roc_fit()."
+  )
+}
+
+# The markers that separate the classes best, in either direction, come first.
+strongest_first <- function(aucs) order(-abs(aucs - 0.5))
 
 one_fit_marker <- function(fit, marker) {
   chosen <- fit_markers(fit, marker)
@@ -141,16 +179,49 @@ cutoff_scale <- function(fit, j) if (!rescaled(fit$outcome)[["cutoff"]]) fit$mar
 
 cutoff_values <- function(fit, j, newdata = NULL) {
   values <- list(marker_values(fit$data, j))
-  new_values <- if (is.null(newdata)) {
-    values
-  } else {
-    read_new_markers(marker_specs(fit$markers, j), newdata)
-  }
+  given <- if (is.null(newdata)) values else list(new_values(fit, j, newdata))
   if (!rescaled(fit$outcome)[["cutoff"]]) {
-    return(new_values[[1]])
+    return(given[[1]])
   }
   scored <- samples_to_score(fit$outcome, fit$data$samples, newdata)
-  design_scores(values, fit$data$samples, "cutoff", fit$data$lower[j], new_values, scored)[[1]]
+  design_scores(values, fit$data$samples, "cutoff", fit$data$lower[j], given, scored)[[1]]
+}
+
+new_values <- function(fit, j, newdata) {
+  if (is_model_fit(fit)) {
+    return(model_probabilities(fit$model, newdata))
+  }
+  read_new_markers(marker_specs(fit$markers, j), newdata)[[1]]
+}
+
+is_model_fit <- function(fit) !is.null(fit[["model"]])
+
+model_probabilities <- function(model, newdata) {
+  if (!is.data.frame(newdata)) {
+    fail_argument("newdata", "a data frame with the model's predictors", newdata)
+  }
+  tryCatch(
+    unname(stats::predict(model, newdata, type = "response")),
+    error = function(e) {
+      fail("newdata", paste("The model cannot predict for `newdata`:", conditionMessage(e)))
+    }
+  )
+}
+
+# The curves whose mean is the fit's: its own, or for a model those of its folds.
+curve_parts <- function(fit, j) {
+  if (!is_model_fit(fit)) {
+    return(list(roc_subset(fit$data, j)))
+  }
+  lapply(fit$held_out, function(rows) {
+    samples <- with_fields(take_samples(fit$data$samples, rows), subjects = NULL)
+    list(values = list(fit$data$values[[1]][rows]), lower = FALSE, samples = samples)
+  })
+}
+
+marker_area <- function(fit, j, region) {
+  area_of <- function(data) cpp_roc_areas(data, region, quiet_runner(1))$area
+  mean(vapply(curve_parts(fit, j), area_of, 0), na.rm = TRUE)
 }
 
 encode_cutoffs <- function(cutoffs, fit, j) {

@@ -22,7 +22,27 @@
 #' subgroups. With strata alone, the p-value is the stratified Mann-Whitney test's. Under the other
 #' designs, and with sampling weights, it is a Wald test of the AUC's logit.
 #'
+#' @section Models:
+#' Give a logistic regression from [glm()] as `x`, for its cross-validated curve and AUC. The model is
+#' refitted in each stratified fold, and predictions are compared only within a fold. The `auc` is the
+#' mean of the folds', and `auc_apparent` is the flattering one of the fitted values. The interval
+#' allows for the samples serving both to fit and to test. Give `subject` if patients repeat, so that
+#' each stays in one fold. Cut-offs are on the predicted probability, and are chosen on the held-out
+#' predictions. The folds cannot repeat a choice of predictors that you made on the same data.
+#'
+#' For any other kind of model, give its held-out predictions as the marker, with `by = fold`.
+#' `glance(fit, "mean")` and `tidy(fit, "mean")` then give the mean AUC and the mean curve, which the
+#' printout and the plot show by themselves if the groups are called folds. Since each fold
+#' helped to fit the others, their variance is taken as at least twice that of independent samples.
+#'
+#' @section Precision and recall:
+#' Precision is the PPV, and recall the sensitivity. `tidy(fit, "precision")` gives their curve, and
+#' `glance(fit, "precision")` the average precision: the mean, over the cases, of the PPV at each
+#' one's own value. Both depend on the sample's share of cases, which is what a useless marker gets.
+#'
 #' @inheritParams rocrange-input
+#' @param n_folds,n_repeats For a model, the folds of its cross-validation and the repeats; whole
+#'   numbers.
 #' @inheritParams rocrange-design
 #' @param weights A column of the data or a numeric vector, with a weight for each row.
 #' @param weight_type `"counts"` or `"sampling"`; see the section on weights.
@@ -45,6 +65,9 @@
 #' fit
 #' glance(fit)
 #' tidy(fit)
+#'
+#' set.seed(1)
+#' roc_fit(glm(type ~ glu + bmi + age, binomial, MASS::Pima.tr))
 roc_fit <- function(
   x,
   y = NULL,
@@ -64,9 +87,21 @@ roc_fit <- function(
   by = NULL,
   conf_level = 0.95,
   interval = "logit",
+  n_folds = 5,
+  n_repeats = 10,
   threads = NULL
 ) {
   check_no_dots(...)
+  if (!missing(x) && is_model(x)) {
+    check_only_model(match.call(), "interval")
+    settings <- list(
+      conf_level = check_share(conf_level),
+      interval = check_choice(interval, c("logit", "wald")),
+      n_folds = n_folds,
+      n_repeats = n_repeats
+    )
+    return(fit_roc_model(x, rlang::enquo(subject), weight_type, settings))
+  }
   spelled <- list(x = substitute(x), y = substitute(y))
   extras <- rlang::enquos(weights = weights, strata = strata, subject = subject, by = by)
   design <- list(covariates = covariates, horizon = horizon, weight_type = weight_type)
@@ -142,72 +177,4 @@ report_notes <- function(result) {
     signal <- if (kind == "no_variance") caution else tell
     note_markers(signal, kind, result$marker, result$note == roc_notes[[kind]], roc_notes[[kind]])
   }
-}
-
-#' @rdname roc_fit
-#' @export
-glance.roc_fit <- function(x, ...) {
-  check_no_dots(...)
-  x <- read_saved(x)
-  x$result
-}
-
-#' @rdname roc_fit
-#' @param type `"curve"` or `"strata"`.
-#' @param threshold For `"strata"`, one threshold or a row of [roc_cutoff()]. The default is the best
-#'   by Youden's index.
-#' @export
-tidy.roc_fit <- function(x, type = "curve", ..., threshold = NULL) {
-  check_no_dots(...)
-  x <- read_saved(x)
-  is_curve <- check_choice(type, c("curve", "strata")) == "curve"
-  tables <- lapply(fit_markers(x), function(j) {
-    table <- if (is_curve) curve_table(x, j) else cutoff_by_stratum(x, j, threshold)
-    do.call(as_table, c(list(marker = rep(x$markers$name[j], nrow(table))), table))
-  })
-  with_group(vctrs::vec_rbind(!!!tables), x$outcome)
-}
-
-curve_table <- function(fit, j) {
-  curve <- cpp_roc_curve(roc_subset(fit$data, j))
-  n_pos <- curve$tp[length(curve$tp)]
-  n_neg <- curve$fp[length(curve$fp)]
-  as_table(
-    threshold = report_cutoffs(curve$threshold, fit, j),
-    tp = curve$tp,
-    fp = curve$fp,
-    tn = n_neg - curve$fp,
-    fn = n_pos - curve$tp,
-    tpr = curve$tp / n_pos,
-    fpr = curve$fp / n_neg
-  )
-}
-
-cutoff_by_stratum <- function(fit, j, threshold) {
-  values <- marker_values(fit$data, j)
-  lower <- fit$data$lower[j]
-  table <- strata_table(fit$outcome, values, fit$data$samples, lower)
-  cut <- one_threshold(fit, j, threshold)
-  cuts <- in_each_stratum(cut, "cutoff", fit$outcome, values, fit$data$samples, lower)
-  table$threshold <- report_thresholds(cuts, fit$markers$scale[[j]], lower)
-  table
-}
-
-#' @rdname roc_fit
-#' @param object A fit.
-#' @param parm Names of markers; all by default.
-#' @param level The confidence level; the fit's by default.
-#' @export
-confint.roc_fit <- function(object, parm = NULL, level = object$settings$conf_level, ...) {
-  check_no_dots(...)
-  object <- read_saved(object)
-  chosen <- fit_markers(object, parm)
-  is_wald <- object$settings$interval == "wald"
-  auc <- cpp_roc_summary(
-    roc_subset(object$data, chosen),
-    is_wald,
-    check_share(level),
-    quiet_runner(1)
-  )$auc
-  limits_matrix(auc, object$markers$name[chosen], level)
 }

@@ -82,20 +82,41 @@ print.roc_fits <- function(x, ..., n = 20) {
   )
   say()
   names <- if (is_single) labels else paste0(labels, ": ", shorten(all$marker, 40))
-  say_table(c(
-    list(group = utils::head(names, n), AUC = format_fixed(rows$auc)),
-    interval_column(rows, first$settings$conf_level),
-    list(p = format_p(rows$p.value)),
-    lapply(rows[c("n_pos", "n_neg")], format_count)
-  ))
+  say_table(
+    if (in_markdown()) {
+      lapply(utils::head(format(x), n), as_shown)
+    } else {
+      c(
+        list(group = utils::head(names, n), AUC = format_fixed(rows$auc)),
+        interval_column(rows, first$settings$conf_level),
+        list(p = format_p(rows$p.value)),
+        lapply(rows[c("n_pos", "n_neg")], format_count)
+      )
+    }
+  )
   say_more(nrow(all) - n, "more curve")
   say_notes(as_table(marker = names, note = all$note), n)
   say()
   say(
     describe_directions(first),
-    if (!is.null(x$rows)) "roc_compare() tests the difference between groups."
+    if (are_folds(x)) {
+      describe_means(x)
+    } else if (!is.null(x$rows)) {
+      "roc_compare() tests the difference between groups."
+    }
   )
   invisible(x)
+}
+
+describe_means <- function(x) {
+  means <- utils::head(mean_tables(x, "auc"), 5)
+  sprintf(
+    "The mean AUC of %s is %s (%g%% CI %s).",
+    as_shown(means$marker),
+    format_fixed(means$auc),
+    100 * fit_level(x),
+    format_interval(means$conf.low, means$conf.high)
+  )
 }
 
 # The classes, and what all the groups' designs have in common.

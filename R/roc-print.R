@@ -4,6 +4,9 @@
 print.roc_fit <- function(x, ..., n = 10) {
   x <- read_saved(x)
   result <- x$result
+  if (is_model_fit(x)) {
+    return(print_model_fit(x))
+  }
   single <- nrow(result) == 1
   say(
     if (single) "ROC curve of" else "ROC curves of",
@@ -13,20 +16,26 @@ print.roc_fit <- function(x, ..., n = 10) {
   )
   say(describe_samples(x))
   say()
-  shown <- utils::head(if (nrow(result) > n) order(-result$auc) else seq_len(nrow(result)), n)
+  shown <- utils::head(
+    if (nrow(result) > n) strongest_first(result$auc) else seq_len(nrow(result)),
+    n
+  )
   rows <- result[shown, ]
-  say_table(c(
-    list(marker = shorten(rows$marker, 80)),
-    if (length(unique(x$data$lower)) > 1) {
-      list(direction = ifelse(x$data$lower[shown], "lower", "higher"))
-    },
-    list(AUC = format_fixed(rows$auc)),
-    interval_column(rows, x$settings$conf_level),
-    list(SE = format_fixed(rows$std.error), p = format_p(rows$p.value)),
-    if (!single && length(unique(result$n_dropped)) > 1) {
-      lapply(rows[c("n_pos", "n_neg")], format_count)
-    }
-  ))
+  say_result(
+    `[[<-`(x, "result", rows),
+    c(
+      list(marker = shorten(rows$marker, 80)),
+      if (length(unique(x$data$lower)) > 1) {
+        list(direction = ifelse(x$data$lower[shown], "lower", "higher"))
+      },
+      list(AUC = format_fixed(rows$auc)),
+      interval_column(rows, x$settings$conf_level),
+      list(SE = format_fixed(rows$std.error), p = format_p(rows$p.value)),
+      if (!single && length(unique(result$n_dropped)) > 1) {
+        lapply(rows[c("n_pos", "n_neg")], format_count)
+      }
+    )
+  )
   say_more(nrow(result) - n, "more marker")
   say_notes(result, n)
   say()
@@ -37,6 +46,30 @@ print.roc_fit <- function(x, ..., n = 10) {
       if (length(describe_design(x$outcome)) > 0) "allows for the design" else "is DeLong's",
       c(logit = "logit", wald = "plain")[[x$settings$interval]]
     )
+  )
+  invisible(x)
+}
+
+print_model_fit <- function(x) {
+  say("Cross-validated ROC curve of a model for", describe_outcome(x$outcome))
+  say(describe_classes(x$outcome), describe_dropped(x$outcome), describe_design(x$outcome))
+  say()
+  say_result(
+    x,
+    c(
+      list(model = shorten(x$result$marker, 80), AUC = format_fixed(x$result$auc)),
+      interval_column(x$result, x$settings$conf_level),
+      list(apparent = format_fixed(x$result$auc_apparent))
+    )
+  )
+  say_notes(x$result, 1)
+  say()
+  say(
+    sprintf(
+      "The AUC is that of held-out samples, %s.",
+      describe_validation(c(x$settings, resampled = TRUE))
+    ),
+    "The apparent one is that of the fitted values, which flatters the model."
   )
   invisible(x)
 }
@@ -78,30 +111,51 @@ print.roc_compare <- function(x, ..., n = 20) {
   )
   say()
   rows <- utils::head(plain_table(x), n)
-  say_table(c(
-    list(
-      "a - b" = pair_names(rows),
-      a = format_fixed(rows$auc_a),
-      b = format_fixed(rows$auc_b),
-      difference = format_fixed(rows$estimate)
-    ),
-    interval_column(rows, settings$conf_level),
-    list(p = format_p(rows$p.value)),
-    if (!identical(x$p.value, x$p.adjusted)) {
-      rlang::set_names(list(format_p(rows$p.adjusted)), settings$adjust)
-    }
-  ))
+  say_result(
+    utils::head(x, n),
+    c(
+      list(
+        "a - b" = pair_names(rows),
+        a = format_fixed(rows$auc_a),
+        b = format_fixed(rows$auc_b),
+        difference = format_fixed(rows$estimate)
+      ),
+      interval_column(rows, settings$conf_level),
+      list(p = format_p(rows$p.value)),
+      if (!identical(x$p.value, x$p.adjusted)) {
+        rlang::set_names(list(format_p(rows$p.adjusted)), settings$adjust)
+      }
+    )
+  )
   say_more(nrow(x) - n, "more pair")
-  if (settings$alternative != "two.sided") {
+  notes <- c(
+    if (settings$alternative != "two.sided") {
+      sprintf(
+        "One-sided: a small p says that the first is %s than the second.",
+        settings$alternative
+      )
+    },
+    if (!is.null(settings$n_folds)) {
+      sprintf(
+        "The AUCs are those of held-out samples, %s.",
+        describe_validation(c(settings, resampled = TRUE))
+      )
+    },
+    if (isTRUE(settings$is_nested)) {
+      "The difference is the larger model's gain. A small p says that its extra predictors add information."
+    },
+    describe_reversed(rows, settings)
+  )
+  if (length(notes) > 0) {
     say()
-    say(sprintf("One-sided: a small p says that a is %s than b.", settings$alternative))
+    say(notes)
   }
   invisible(x)
 }
 
 pair_names <- function(rows) {
   side <- function(letter) shorten(rows[[paste0("marker_", letter)]], 36)
-  pair <- paste(side("a"), "-", side("b"))
+  pair <- paste(side("a"), if (is.null(rows[["df"]])) "-" else "against", side("b"))
   if (!is.null(rows[["group_a"]])) {
     between <- paste(shorten(rows$group_a, 30), "-", shorten(rows$group_b, 30))
     pair <- ifelse(
@@ -139,17 +193,15 @@ print.roc_boot <- function(x, ...) {
     if (is_grouped(analysis$fit)) describe_groups(fits) else describe_samples(fits[[1]]),
     if (max(settings$n_lost) > 0) describe_lost(settings$n_lost, settings$n_boot)
   )
-  labels <- if (is_grouped(analysis$fit)) paste(",", group_labels(fits)) else ""
-  n_curves <- 0
-  for (k in seq_along(fits)) {
-    rows <- plain_table(x)[is_of_outcome(x, fits[[k]]$outcome), ]
-    for (marker in utils::head(unique(rows$marker), max(0, 5 - n_curves))) {
-      title <- paste0(shorten(marker, 60), labels[k])
-      print_boot_marker(rows[rows$marker == marker, ], fits[[k]], title, settings$conf_level)
-    }
-    n_curves <- n_curves + length(unique(rows$marker))
+  curves <- vctrs::vec_group_loc(plain_table(x)[seq_len(match("marker", names(x)))])$loc
+  if (in_markdown()) {
+    say_result(x[unlist(utils::head(curves, 5)), ])
+  } else {
+    lapply(utils::head(curves, 5), function(rows) {
+      print_boot_marker(plain_table(x)[rows, ], analysis$fit, settings$conf_level)
+    })
   }
-  say_more(n_curves - 5, "more curve")
+  say_more(length(curves) - 5, "more curve")
   say()
   say(
     if (!is_whole_square(settings$region)) {
@@ -158,32 +210,32 @@ print.roc_boot <- function(x, ...) {
     if (!is.null(settings$prevalence)) {
       sprintf("Predictive values are at a prevalence of %g.", settings$prevalence)
     },
+    if (!is.null(x[["corrected"]])) {
+      "The corrected figures and their intervals say how the cut-off will do in new samples."
+    },
     describe_quantiles(fits[[1]]$outcome, "cutoff"),
     describe_directions(fits[[1]])
   )
   invisible(x)
 }
 
-print_boot_marker <- function(rows, fit, title, conf_level) {
+print_boot_marker <- function(rows, fits, conf_level) {
+  k <- Position(function(each) is_of_outcome(rows[1, ], each$outcome), fits_of(fits))
+  fit <- fits_of(fits)[[k]]
+  title <- toString(c(
+    shorten(rows$marker[1], 60),
+    if (is_grouped(fits)) group_labels(fits$fits)[k]
+  ))
   term <- ifelse(rows$term == "threshold", sprintf("threshold (%s)", rows$criterion), rows$term)
-  j <- match(rows$marker[1], fit$markers$name)
-  scale <- if (!identical(cutoff_scale(fit, j)$kind, "ranked")) cutoff_scale(fit, j)
   digits <- function(values) {
-    is_cut <- rows$term == "threshold" & !is.na(values)
-    cuts <- vapply(
-      values[is_cut],
-      format_threshold,
-      "",
-      cutoff_values(fit, j),
-      scale,
-      fit$data$lower[j]
-    )
-    replace(format_fixed(values), is_cut, cuts)
+    is_cut <- rows$term == "threshold"
+    replace(format_fixed(values), is_cut, format_boot_cutoffs(values[is_cut], fit, rows$marker[1]))
   }
   say()
   say_table(c(
     rlang::set_names(list(term), title),
     list(estimate = digits(rows$estimate)),
+    if (!is.null(rows[["corrected"]])) list(corrected = format_figure(rows$corrected, 3)),
     interval_column(rows, conf_level, digits)
   ))
 }

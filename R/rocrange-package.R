@@ -7,9 +7,11 @@
 #' | Which markers separate my classes, and over what range? | [rroc_screen()], [rroc_fit()] |
 #' | Will that hold in the next cohort? | [rroc_validate()], [predict.rroc_fit()] |
 #' | How do I use the ranges in a model? | [rroc_transform()], [step_restrict()] |
-#' | How many samples do I need? | [rroc_power()], [rroc_generators] |
+#' | How many samples do I need? | [roc_size()], [rroc_power()], [rroc_generators] |
 #' | What are the ROC curve and its area? | [roc_fit()], [roc_area()], [roc_boot()] |
-#' | Where to cut, and which marker is better? | [roc_cutoff()], [roc_compare()] |
+#' | Where to cut, and which marker is better? | [roc_cutoff()], [roc_validate()], [roc_compare()] |
+#' | How good is my model, and does a marker add to it? | [roc_fit()], [roc_compare()] |
+#' | How do I put a result in my paper? | [rocrange-format] |
 #' | Whom should I verify, if that is costly? | [tds_design()], [tds_plan()], [tds_sample()] |
 #' | How do I analyse such a study? | [tds_fit()], [tds_roc()], [tds_auc()], [tds_check()] |
 #' | How do I count cells in FCS files? | [read_fcs()], [cyto_transform()], [cyto_frequencies()] |

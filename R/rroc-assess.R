@@ -15,9 +15,13 @@ assess_rule <- function(rule, model, tests, samples, n_rows, settings) {
   n <- length(model$j)
   tests <- lapply(tests, function(test) {
     rules <- pick_rule(test$rules, rule)
-    list(markers = test$markers, rules = rules, scores = test$scores_of(rules))
+    list(
+      values = test$markers,
+      lower = rules$lower,
+      calls = cpp_rroc_classify(test$scores_of(rules), rules)
+    )
   })
-  found <- cpp_rroc_assess(
+  found <- cpp_assess(
     tests,
     samples,
     settings$n_folds,
@@ -42,6 +46,6 @@ assess_rule <- function(rule, model, tests, samples, n_rows, settings) {
     n_neg = n_neg,
     n_dropped = round(n_rows - n_pos - n_neg, 6)
   )
-  measures <- c(found$overall[1], found$in_range, found$overall[-1])
+  measures <- c(found$overall[1], list(rauc = found$auc), found$measures, found$overall[-1])
   do.call(as_table, c(about, counts, estimate_columns(measures), limit_columns(measures)))
 }

@@ -170,7 +170,7 @@ glance.rroc_fit <- function(x, ...) {
 #' @param type `"candidates"` or `"strata"`.
 #' @export
 tidy.rroc_fit <- function(x, type = "candidates", ...) {
-  check_no_dots(...)
+  check_tidy_dots(...)
   x <- read_saved(x)
   if (check_choice(type, c("candidates", "strata")) == "strata") {
     table <- strata_table(x$outcome, x$values, x$samples, x$settings$direction == "lower")

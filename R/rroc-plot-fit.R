@@ -50,13 +50,8 @@ autoplot.rroc_fit <- function(object, type = "all", ...) {
     return(panels[[type]](object, candidates) + do.call(ggplot2::labs, titles))
   }
   plots <- lapply(unname(panels), function(panel) panel(object, candidates))
-  patchwork::wrap_plots(plots, ncol = 2, guides = "collect") +
-    patchwork::plot_annotation(
-      titles$title,
-      titles$subtitle,
-      caption = lines_note,
-      theme = plot_theme()
-    )
+  square <- lapply(plots, `+`, ggplot2::theme(aspect.ratio = 1))
+  join_panels(square, 2, titles$title, titles$subtitle, caption = lines_note)
 }
 
 #' @rdname autoplot.rroc_fit

@@ -54,7 +54,7 @@ tidy.rroc_screen <- function(
   newdata = NULL,
   rule = "chosen"
 ) {
-  check_no_dots(...)
+  check_tidy_dots(...)
   x <- read_saved(x)
   if (is_heatmap(type, newdata)) {
     return(vctrs::vec_rbind(!!!heatmap_tables(x, newdata, n_best %||% 20, rule)))

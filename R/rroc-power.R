@@ -136,11 +136,7 @@ draw_study <- function(generator, n_pos, n_neg) {
 #' @rdname rroc_power
 #' @param x,object A result of `rroc_power()`.
 #' @export
-tidy.rroc_power <- function(x, ...) {
-  check_no_dots(...)
-  x <- read_saved(x)
-  plain_table(x)
-}
+tidy.rroc_power <- function(x, ...) tidy_table(x, ...)
 
 #' @export
 print.rroc_power <- function(x, ...) {

@@ -40,8 +40,9 @@ predict.rroc_fit <- function(object, newdata = NULL, ..., rule = "chosen") {
 
 #' @rdname predict.rroc_fit
 #' @export
-augment.rroc_fit <- function(x, newdata = NULL, ..., rule = "chosen") {
+augment.rroc_fit <- function(x, newdata = NULL, ..., data = NULL, rule = "chosen") {
   check_no_dots(...)
+  newdata <- newdata %||% data
   x <- read_saved(x)
   add_columns(
     newdata %||% fitted_data(x$markers, x$values, x$outcome, x$samples$labels),

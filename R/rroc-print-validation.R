@@ -1,14 +1,3 @@
-shown_measures <- c(
-  classifiable = "Classifiable",
-  sensitivity_all = "Sensitivity of all",
-  specificity_all = "Specificity of all",
-  rauc = "AUC in range",
-  sensitivity = "Sensitivity in range",
-  specificity = "Specificity in range",
-  ppv = "PPV in range",
-  npv = "NPV in range"
-)
-
 # A validation of format 1 has some measures without an interval.
 limits_of <- function(rows, measure) {
   lapply(paste0(measure, c("_low", "_high")), function(name) {
@@ -65,16 +54,6 @@ is_by_rank <- function(settings) settings$resampled && settings$is_screen
 
 by_rank_note <- "Markers were picked again in each fold: figures are for whichever had that rank."
 
-describe_validation <- function(settings) {
-  if (!settings$resampled) {
-    return("on new data")
-  }
-  sprintf(
-    "by %s-fold cross-validation (%s)",
-    settings$n_folds,
-    count_of(settings$n_repeats, "repeat")
-  )
-}
 
 with_interval <- function(rows, measure) {
   digits <- function(x) format_fixed(x, 2)
@@ -187,15 +166,18 @@ print_many_validations <- function(rows, settings) {
     if (all(rows$chosen)) "chosen" else list_some(unique(rows$rule), last = "or")
   ))
   say()
-  say_table(c(
-    if (by_rank) list(rank = paste0(rows$rank, ": ", markers)) else list(marker = markers),
-    list(
-      range = rows$range,
-      classifiable = format_fixed(rows$classifiable, 2),
-      "AUC in range" = with_interval(rows, "rauc"),
-      sens. = format_fixed(rows$sensitivity_all, 2),
-      spec. = format_fixed(rows$specificity_all, 2)
-    ),
-    if (by_rank) list(picked = sprintf("%.0f%%", 100 * rows$picked))
-  ))
+  say_result(
+    rows,
+    c(
+      if (by_rank) list(rank = paste0(rows$rank, ": ", markers)) else list(marker = markers),
+      list(
+        range = rows$range,
+        classifiable = format_fixed(rows$classifiable, 2),
+        "AUC in range" = with_interval(rows, "rauc"),
+        sens. = format_fixed(rows$sensitivity_all, 2),
+        spec. = format_fixed(rows$specificity_all, 2)
+      ),
+      if (by_rank) list(picked = sprintf("%.0f%%", 100 * rows$picked))
+    )
+  )
 }

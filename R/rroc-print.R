@@ -45,23 +45,35 @@ print.rroc_fits <- function(x, ...) {
   say("Restricted ROC of", as_shown(result$marker[1]), "for", as_shown(first$outcome$name))
   say(describe_groups(x$fits))
   say()
-  rules <- vctrs::vec_rbind(
-    !!!lapply(rroc_models(x), function(model) list2DF(describe_chosen_rules(model)))
+  rules <- fit_rules(x)
+  say_result(
+    x,
+    c(
+      list(group = group_labels(x$fits)),
+      if (first$settings$n_perm > 0) list(p.value = format_p(result$p.value, result$p_is_bound)),
+      rule_summary(result, rules)
+    )
   )
-  say_table(c(
-    list(group = group_labels(x$fits)),
-    if (first$settings$n_perm > 0) list(p.value = format_p(result$p.value, result$p_is_bound)),
-    rule_summary(result, rules)
-  ))
   say()
-  say(describe_direction(first$settings$direction), columns_note, describe_quantiles(first$outcome))
+  say(
+    describe_direction(first$settings$direction),
+    describe_columns(),
+    describe_quantiles(first$outcome)
+  )
   invisible(x)
 }
 
-columns_note <- c(
-  "A rule classifies the samples in `range`, and calls those in `positive` positive.",
-  "rauc_cv is a restricted range's cross-validated AUC, and above 0.5 means skill."
-)
+describe_columns <- function() {
+  if (in_markdown()) {
+    return(
+      "A rule classifies only the samples in its range. A cross-validated AUC above 0.5 means skill."
+    )
+  }
+  c(
+    "A rule classifies the samples in `range`, and calls those in `positive` positive.",
+    "rauc_cv is a restricted range's cross-validated AUC, and above 0.5 means skill."
+  )
+}
 
 describe_range <- function(fit, name = as_shown(fit$result$marker)) {
   if (fit$result$part == "all") {
@@ -159,12 +171,12 @@ print.rroc_screen <- function(x, ..., n = 10) {
     return(print_plain(x, ..., n = if (!missing(n)) n))
   }
   for (k in seq_along(analysis$outcomes)) {
-    rows <- plain_table(x)[is_of_outcome(x, analysis$outcomes[[k]]), ]
+    rows <- x[is_of_outcome(x, analysis$outcomes[[k]]), ]
     if (nrow(rows) > 0) print_screen_outcome(rows, k, analysis, n)
   }
   say(
     describe_direction(analysis$settings$direction, analysis$markers$name),
-    columns_note,
+    describe_columns(),
     "rroc_validate() also allows for picking the best marker.",
     describe_quantiles(analysis$outcomes[[1]]),
     analysis$settings$caveat,
@@ -195,7 +207,8 @@ print_screen_outcome <- function(rows, k, analysis, n) {
   )
   say(if (settings$n_perm > 0) describe_hits(rows) else untested_note)
   say()
-  say_table(screen_columns(utils::head(rows, n), k, analysis))
+  shown <- utils::head(rows, n)
+  say_result(shown, screen_columns(plain_table(shown), k, analysis))
   say_more(nrow(rows) - n, "more marker")
   say_notes(rows, n)
   say()
@@ -214,12 +227,7 @@ describe_hits <- function(rows) {
 
 screen_columns <- function(rows, k, analysis) {
   verdict <- tests_of(rows)[1, ]
-  rules <- list(range = rep("NA", nrow(rows)), positive = rep("NA", nrow(rows)))
-  analysed <- which(!is.na(rows$part))
-  if (length(analysed) > 0) {
-    described <- describe_chosen_rules(screen_model(rule_rows(rows), analysis, k))
-    rules <- Map(replace, rules, list(analysed), described)
-  }
+  rules <- screen_rules(rows, k, analysis, "NA")
   c(
     list(marker = shorten(rows$marker, 80)),
     if (analysis$settings$n_perm > 0) {
@@ -235,9 +243,4 @@ rule_summary <- function(rows, rules) {
     lapply(rules, sub, pattern = "quantile ", replacement = ""),
     list(rauc_cv = ifelse(rows$restrict %in% TRUE, format_fixed(rows$rauc_cv, 2), ""))
   )
-}
-
-describe_chosen_rules <- function(model) {
-  rule <- pick_rule(model$rules, "chosen")
-  list(range = describe_ranges(model, rule), positive = describe_positives(model, rule))
 }

@@ -4,36 +4,13 @@ validate_by_resampling <- function(model, settings, threads) {
   data <- training_data(model)
   check_as_found(model)
   model$rules <- model$found
-  n_units <- vapply(model_values(model, NULL), cpp_most_folds, 0L, data$samples)
-  n_smaller <- min(n_units)
-  if (n_smaller < settings$n_folds) {
-    fail(
-      "too_few",
-      sprintf(
-        "The smaller class has %s with a value of %s, too few for %s folds.",
-        count_of(
-          n_smaller,
-          if (is_matched(data$samples)) {
-            "matched set"
-          } else if (is.null(data$samples$subjects)) {
-            "sample"
-          } else {
-            "subject"
-          }
-        ),
-        quote_name(model$markers$name[which.min(n_units)]),
-        settings$n_folds
-      ),
-      if (n_smaller > 1) sprintf("Use `n_folds = %s`.", n_smaller)
-    )
-  }
-  held_out <- unlist(
-    lapply(seq_len(settings$n_repeats), function(i) {
-      folds <- cpp_deal_folds(data$samples, settings$n_folds, draw_seed())
-      unname(split(seq_along(folds), folds))
-    }),
-    recursive = FALSE
+  check_enough_for_folds(
+    model_values(model, NULL),
+    model$markers$name,
+    data$samples,
+    settings$n_folds
   )
+  held_out <- held_out_rows(deal_folds(data$samples, settings$n_folds, settings$n_repeats))
   core <- core_settings(
     "higher",
     n_perm = if (settings$is_screen) min(settings$n_perm, model$settings$n_perm) else 0L,

@@ -3,12 +3,17 @@
 #' A step for the recipes package that does what [rroc_transform()] does. It learns the ranges in
 #' `prep()` alone, so resampled performance stays honest, and `bake()` needs no outcome.
 #'
+#' `min_kept` and `n_best` can be tuned. Frequency weights count as repeated rows. Under importance
+#' weights each range's AUC is the weighted one, standardised at the classes' effective sizes.
+#'
 #' @inheritParams rroc_transform
 #' @inheritParams rroc_fit
 #' @param recipe A recipe.
 #' @param ... Selectors of the markers, such as `all_numeric_predictors()`.
 #' @param outcome The name of the outcome, if the recipe has several; a string.
 #' @param positive,negative The classes, needed only if the outcome has more than two values.
+#' @param n_best How many of the markers to keep, from the best down; a whole number. The others
+#'   are removed. The default keeps all.
 #' @param role The role of the indicator columns; a string.
 #' @param trained,skip,id As in every step.
 #' @return The recipe with the step added. The step's `tidy()` has `terms`, the `part` and
@@ -30,6 +35,7 @@ step_restrict <- function(
   outside = "clamp",
   indicator = FALSE,
   min_kept = 0,
+  n_best = NULL,
   rule = "chosen",
   role = "predictor",
   trained = FALSE,
@@ -47,8 +53,10 @@ step_restrict <- function(
     outside = outside,
     indicator = check_flag(indicator),
     min_kept = min_kept,
+    n_best = n_best,
     rule = check_choice(rule, rule_names),
     screen = NULL,
+    removed = character(),
     role = role,
     trained = trained,
     skip = skip,
@@ -59,6 +67,40 @@ step_restrict <- function(
 
 # A step of format 1 has no `rule`.
 step_rule <- function(step) step[["rule"]] %||% "restricted"
+
+screen_for_step <- function(step, markers, outcome, weights) {
+  samples <- add_weights(new_samples(!is_blank(outcome[[1]]) | NA), weights, NULL, FALSE)
+  rows <- if (samples$are_counts && !is.null(weights)) {
+    counted_rows(samples$weights)
+  } else {
+    which((samples$weights %||% 1) > 0 & in_use(samples))
+  }
+  classes <- outcome[[1]][rows]
+  # Swapping the classes never changes a restriction, so either may be the positive one.
+  screen <- rroc_screen(
+    markers[rows, ],
+    outcome[rows, ],
+    positive = step$positive %||% if (is.null(step$negative)) classes[1],
+    negative = step$negative,
+    n_perm = 0,
+    min_kept = step$min_kept,
+    keep_data = !samples$are_counts
+  )
+  if (samples$are_counts) screen else with_weighted_ranges(screen, samples$weights[rows])
+}
+
+# The rows then state only what the step applies.
+with_weighted_ranges <- function(screen, weights) {
+  analysis <- attr(screen, "analysis")
+  samples <- with_fields(analysis$data$samples[[1]], weights = weights, are_counts = FALSE)
+  found <- cpp_rroc_weighted(analysis$data$values, samples, analysis$settings$min_kept)
+  j <- match(screen$marker, analysis$markers$name)
+  screen$part <- replace(part_name(found$side)[j], is.na(screen$part), NA)
+  screen$threshold <- as_reported(found$threshold, analysis$markers$scale)[j]
+  screen$restrict <- found$restrict[j]
+  attr(screen, "analysis")["data"] <- list(NULL)
+  screen[order(-found$statistic[j]), c("outcome", "marker", "restrict", "part", "threshold")]
+}
 
 # lintr does not know the generics of a suggested package.
 # nolint start: object_name_linter.
@@ -72,18 +114,25 @@ prep.step_restrict <- function(x, training, info = NULL, ...) {
     if (is.null(x$outcome) && length(outcomes) > 0) outcomes else names(training),
     "outcome"
   )
-  if (length(markers) > 0) {
-    # Swapping the classes never changes a restriction, so either may be the positive one.
-    classes <- training[[outcome]]
-    x$screen <- rroc_screen(
-      training[markers],
-      training[outcome],
-      positive = x$positive %||% if (is.null(x$negative)) classes[!is_blank(classes)][1],
-      negative = x$negative,
-      n_perm = 0,
-      min_kept = x$min_kept,
-      keep_data = FALSE
+  unusable <- markers[!vapply(training[markers], has_order, NA)]
+  if (length(unusable) > 0) {
+    fail(
+      "marker",
+      sprintf(
+        "step_restrict() cannot use %s, whose values have no order.",
+        list_some(quote_name(unusable), 20)
+      ),
+      "Select only markers, as with all_numeric_predictors()."
     )
+  }
+  if (length(markers) > 0) {
+    weights <- recipes::get_case_weights(info, training)
+    screen <- screen_for_step(x, training[markers], training[outcome], weights)
+    x$screen <- utils::head(
+      screen,
+      check_count(x[["n_best"]] %||% length(markers), 1, 1e7, "n_best")
+    )
+    x$removed <- setdiff(markers, x$screen$marker)
   }
   x$trained <- TRUE
   x
@@ -96,7 +145,7 @@ bake.step_restrict <- function(object, new_data, ...) {
   }
   rroc_transform(
     object$screen,
-    new_data,
+    new_data[!names(new_data) %in% object[["removed"]]],
     outside = object$outside,
     indicator = object$indicator,
     rule = step_rule(object)
@@ -105,6 +154,20 @@ bake.step_restrict <- function(object, new_data, ...) {
 
 #' @exportS3Method generics::required_pkgs
 required_pkgs.step_restrict <- function(x, ...) "rocrange"
+
+#' @exportS3Method generics::tunable
+tunable.step_restrict <- function(x, ...) {
+  tibble::tibble(
+    name = c("min_kept", "n_best"),
+    call_info = list(
+      list(pkg = "dials", fun = "threshold", range = c(0, 0.9)),
+      list(pkg = "dials", fun = "num_terms", range = c(1L, 10L))
+    ),
+    source = "recipe",
+    component = "step_restrict",
+    component_id = x$id
+  )
+}
 
 # nolint end
 

@@ -125,12 +125,7 @@ rroc_validate <- function(
 
 validate_on <- function(newdata, model, settings) {
   samples <- model_samples(model, newdata)
-  if (all(is.na(samples$labels))) {
-    fail(
-      "data",
-      sprintf("No row of `newdata` is in a class of %s.", quote_name(model$outcome$name))
-    )
-  }
+  check_has_classes(samples, model$outcome)
   values <- model_values(model, newdata)
   test <- list(markers = values, rules = model$rules, scores_of = function(rule) {
     rule_scores(model, rule, values, samples)
@@ -146,7 +141,7 @@ validate_on <- function(newdata, model, settings) {
 #' @param type `"performance"`, `"table"` or `"stability"`.
 #' @export
 tidy.rroc_validation <- function(x, type = "performance", ...) {
-  check_no_dots(...)
+  check_tidy_dots(..., level = level_of(x))
   x <- read_saved(x)
   switch(
     check_choice(type, c("performance", "table", "stability")),

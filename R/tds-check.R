@@ -142,8 +142,11 @@ autoplot.tds_check <- function(object, ...) {
     ggplot2::facet_wrap("class", ncol = 1) +
     ggplot2::labs(x = "Normal quantile, by design weight", y = "Standardised residual") +
     plot_theme()
-  patchwork::wrap_plots(autoplot(object$curves), quantiles) +
-    patchwork::plot_annotation(marker_title(object$marker, object$outcome$name))
+  join_panels(
+    list(autoplot(object$curves), quantiles),
+    2,
+    marker_title(object$marker, object$outcome$name)
+  )
 }
 
 #' @rdname tds_check

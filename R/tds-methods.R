@@ -8,6 +8,7 @@
 #' @param x,object A fit from [tds_fit()].
 #' @param conf_level,level The confidence level; a number between 0 and 1.
 #' @param parm Names or numbers of coefficients; all by default.
+#' @param data Another name for `newdata`, as in broom.
 #' @param newdata A data frame with the marker, the outcome and the covariates. The default is the
 #'   rows that were fitted.
 #' @param ... Must be empty.
@@ -23,8 +24,8 @@
 #' tidy(fit)
 #' glance(fit)
 #' confint(fit)
-tidy.tds_fit <- function(x, ..., conf_level = 0.95) {
-  check_no_dots(...)
+tidy.tds_fit <- function(x, ..., conf_level = list(...)[["conf.level"]] %||% 0.95) {
+  check_tidy_dots(..., level = conf_level)
   x <- read_saved(x)
   parameters <- parameters_of(x)
   tests <- cpp_tds_test_parameters(
@@ -66,7 +67,8 @@ glance.tds_fit <- function(x, ...) {
 
 #' @rdname tidy.tds_fit
 #' @export
-augment.tds_fit <- function(x, newdata = NULL, ...) {
+augment.tds_fit <- function(x, newdata = NULL, ..., data = NULL) {
+  newdata <- newdata %||% data
   check_no_dots(...)
   x <- read_saved(x)
   if (!is.null(newdata)) {

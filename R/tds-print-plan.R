@@ -1,17 +1,6 @@
 #' @export
-tidy.tds_plan <- function(x, ...) {
-  check_no_dots(...)
-  x <- read_saved(x)
-  plain_table(x)
-}
+tidy.tds_plan <- function(x, ...) tidy_table(x, ...)
 
-target_names <- function(rows) {
-  names <- paste0(
-    ifelse(is.na(rows$fpr), "AUC", sprintf("ROC(%g)", rows$fpr)),
-    ifelse(is.na(rows$x), "", sprintf(", x = %g", rows$x))
-  )
-  factor(names, unique(names))
-}
 
 #' @export
 print.tds_plan <- function(x, ...) {

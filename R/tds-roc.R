@@ -198,7 +198,6 @@ autoplot.tds_roc <- function(object, ...) {
       linewidth = 0.7
     ) +
     series_scales(NULL, unique(rows$key)) +
-    ggplot2::coord_equal() +
     ggplot2::labs(
       caption = if (!all(is.na(rows$conf.low))) "Bands are pointwise confidence intervals."
     )

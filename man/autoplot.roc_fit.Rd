@@ -9,7 +9,7 @@
 \usage{
 \method{autoplot}{roc_fit}(
   object,
-  type = "curve",
+  type = NULL,
   ...,
   fpr = c(0, 1),
   tpr = c(0, 1),
@@ -28,7 +28,9 @@
 \item{object, x}{A fit from \code{\link[=roc_fit]{roc_fit()}}; or a result of \code{\link[=roc_boot]{roc_boot()}}, which adds its band.}
 
 \item{type}{\code{"curve"}, which overlays markers and groups; \code{"density"} for one marker's
-distribution in each class; or \code{"time"} for the AUC at each \code{horizon} of a censored outcome.}
+distribution in each class; \code{"precision"} for precision against recall; \code{"mean"} for the mean
+curve of folds, which is the default if the groups are called folds; or \code{"time"} for the AUC at
+each \code{horizon} of a censored outcome.}
 
 \item{...}{For \code{plot()}, passed to \code{autoplot()}; otherwise empty.}
 
@@ -37,9 +39,10 @@ distribution in each class; or \code{"time"} for the AUC at each \code{horizon} 
 \item{scale}{The scale of that area in the legend, as in \code{\link[=roc_area]{roc_area()}}.}
 
 \item{threshold}{Cut-offs to mark: thresholds, rows of \code{\link[=roc_cutoff]{roc_cutoff()}}, or \code{TRUE} for the best by
-Youden's index.}
+Youden's index. The two rows of a grey zone draw it in grey.}
 
-\item{marker}{Names of the markers to draw. Of more than 8 curves, the 8 best are drawn.}
+\item{marker}{Names of the markers to draw. Of more than 8 curves, those of the 8 AUCs furthest
+from 0.5 are drawn.}
 }
 \value{
 A ggplot.
@@ -63,6 +66,8 @@ Other classical ROC functions:
 \code{\link{roc_boot}()},
 \code{\link{roc_compare}()},
 \code{\link{roc_cutoff}()},
-\code{\link{roc_fit}()}
+\code{\link{roc_fit}()},
+\code{\link{roc_size}()},
+\code{\link{roc_validate}()}
 }
 \concept{classical ROC functions}

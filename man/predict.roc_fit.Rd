@@ -7,7 +7,7 @@
 \usage{
 \method{predict}{roc_fit}(object, newdata = NULL, ..., threshold = NULL, marker = NULL)
 
-\method{augment}{roc_fit}(x, newdata = NULL, ..., threshold = NULL, marker = NULL)
+\method{augment}{roc_fit}(x, newdata = NULL, ..., data = NULL, threshold = NULL, marker = NULL)
 }
 \arguments{
 \item{object, x}{A fit from \code{\link[=roc_fit]{roc_fit()}}.}
@@ -18,14 +18,16 @@ The default is the data of the fit. It also needs the columns of the fit's \code
 
 \item{...}{Must be empty.}
 
-\item{threshold}{One threshold, or a row of \code{\link[=roc_cutoff]{roc_cutoff()}}. The default is the best by Youden's
-index; among several, the middle one.}
+\item{threshold}{One threshold, a row of \code{\link[=roc_cutoff]{roc_cutoff()}}, or its two rows of a grey zone. The
+default is the best by Youden's index; among several, the middle one.}
 
 \item{marker}{The name of the marker to use, if the fit has several; a string.}
+
+\item{data}{Another name for \code{newdata}, as in broom.}
 }
 \value{
 \code{predict()} gives a factor of the negative and the positive class, \code{NA} where the marker
-is missing. \code{augment()} gives the data as a tibble, with that factor as \code{.pred_class}.
+is missing. A grey zone is a third level, \code{"unclassifiable"}. \code{augment()} gives the data as a tibble, with that factor as \code{.pred_class}.
 }
 \description{
 Classify samples by a cut-off
@@ -45,6 +47,8 @@ Other classical ROC functions:
 \code{\link{roc_boot}()},
 \code{\link{roc_compare}()},
 \code{\link{roc_cutoff}()},
-\code{\link{roc_fit}()}
+\code{\link{roc_fit}()},
+\code{\link{roc_size}()},
+\code{\link{roc_validate}()}
 }
 \concept{classical ROC functions}

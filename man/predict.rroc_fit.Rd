@@ -7,7 +7,7 @@
 \usage{
 \method{predict}{rroc_fit}(object, newdata = NULL, ..., rule = "chosen")
 
-\method{augment}{rroc_fit}(x, newdata = NULL, ..., rule = "chosen")
+\method{augment}{rroc_fit}(x, newdata = NULL, ..., data = NULL, rule = "chosen")
 }
 \arguments{
 \item{object, x}{A fit from \code{\link[=rroc_fit]{rroc_fit()}}.}
@@ -20,6 +20,8 @@ The default is the data of the fit. It also needs the columns of the fit's \code
 
 \item{rule}{\code{"chosen"}; or \code{"restricted"} or \code{"unrestricted"}, to keep only the best range or all
 samples whatever the verdict.}
+
+\item{data}{Another name for \code{newdata}, as in broom.}
 }
 \value{
 \code{predict()} gives a factor of the negative class, the positive class and

@@ -109,6 +109,8 @@ Other classical ROC functions:
 \code{\link{roc_boot}()},
 \code{\link{roc_compare}()},
 \code{\link{roc_cutoff}()},
-\code{\link{roc_fit}()}
+\code{\link{roc_fit}()},
+\code{\link{roc_size}()},
+\code{\link{roc_validate}()}
 }
 \concept{classical ROC functions}

@@ -42,7 +42,7 @@ Specificity is \code{1 - fpr}, so specificities of 0.9 to 1 are \code{fpr = c(0,
 so that chance is 0.5 and a perfect marker 1 (McClish 1989).}
 
 \item{sensitivity, specificity}{Required rates; numbers from 0 to 1. Each gives the cut-off that
-reaches it and does best on the other rate.}
+reaches it and does best on the other rate. One of each gives a grey zone.}
 
 \item{costs}{The costs of a false negative and a false positive, as in \code{c(fn = 5, fp = 1)}. Gives
 the cut-offs with the lowest expected cost at \code{prevalence}.}
@@ -57,7 +57,7 @@ the cut-offs with the lowest expected cost at \code{prevalence}.}
 \item{stratified}{\code{TRUE} keeps the class sizes. With \code{FALSE}, replicates that lack a class are
 left out and counted.}
 
-\item{marker}{Names of the fit's markers; all by default.}
+\item{marker}{Names of the fit's markers, or their numbers; all by default.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
@@ -71,16 +71,21 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 A tibble of class \code{roc_boot}, with a row for each \code{marker} and \code{term}: \code{"auc"} or
 \code{"partial_auc"}, then the \code{"threshold"} and the measures of \code{\link[=roc_cutoff]{roc_cutoff()}} for each
 \code{criterion}. Its figures are \code{estimate} (among equally good cut-offs, of the middle one),
-\code{std.error}, \code{conf.low} and \code{conf.high}. \code{tidy(x, "band")} gives the band, and
+\code{std.error} (the spread of the replicates), \code{conf.low}, \code{conf.high} and \code{corrected}. \code{tidy(x, "band")} gives the band, and
 \code{tidy(x, "replicates")} each replicate's area. At most 50 million samples are resampled.
 }
 \description{
-Resamples each class with replacement and reports percentile intervals. The cut-off is chosen
-anew in every replicate, at random among equally good ones, so its intervals include the
-uncertainty of that choice. The direction stays as in the fit. The band is pointwise: at each
-false positive rate it is an interval for the true positive rate.
+Resamples each class with replacement. Areas, thresholds and the band have percentile intervals.
+The direction stays as in the fit. The band is pointwise: at each false positive rate it is an
+interval for the true positive rate.
 }
 \details{
+A cut-off does best on the samples that chose it. So it is chosen anew in every replicate, at
+random among equally good ones, and then tried on the original samples. The mean loss is its
+optimism (Harrell et al. 1996). Each measure is \code{corrected} for that, and its interval is that of
+\code{\link[=roc_cutoff]{roc_cutoff()}} around the corrected value, stretched if need be to hold the estimate. It describes
+how the reported cut-off will do in new samples.
+
 Under a design, whole subjects or matched sets are resampled, within large strata, and the weights
 and the adjustment are estimated again in every replicate.
 }
@@ -93,6 +98,10 @@ boot
 autoplot(boot)
 \dontshow{\}) # examplesIf}
 }
+\references{
+Harrell FE, Lee KL, Mark DB (1996). Multivariable prognostic models. \emph{Statistics in
+Medicine} 15, 361-387.
+}
 \seealso{
 Other classical ROC functions: 
 \code{\link{autoplot.roc_fit}()},
@@ -101,6 +110,8 @@ Other classical ROC functions:
 \code{\link{roc_area}()},
 \code{\link{roc_compare}()},
 \code{\link{roc_cutoff}()},
-\code{\link{roc_fit}()}
+\code{\link{roc_fit}()},
+\code{\link{roc_size}()},
+\code{\link{roc_validate}()}
 }
 \concept{classical ROC functions}

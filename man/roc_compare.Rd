@@ -34,6 +34,8 @@ roc_compare(
   scale = "raw",
   method = NULL,
   n_boot = 2000,
+  n_folds = 5,
+  n_repeats = 10,
   threads = NULL
 )
 
@@ -42,9 +44,9 @@ roc_compare(
 \method{print}{roc_compare}(x, ..., n = 20)
 }
 \arguments{
-\item{x}{A fit from \code{\link[=roc_fit]{roc_fit()}}, or data in any of the spellings of \link{rocrange-input}.}
+\item{x}{A fit from \code{\link[=roc_fit]{roc_fit()}}, a model, or data in any of the spellings of \link{rocrange-input}.}
 
-\item{y}{A second fit, whose markers are each compared with each of the first's; or as in
+\item{y}{A second fit, whose markers are each compared with each of the first's; a second model; or as in
 \link{rocrange-input}.}
 
 \item{...}{Must be empty: the arguments that follow are given by name.}
@@ -105,6 +107,9 @@ so that chance is 0.5 and a perfect marker 1 (McClish 1989).}
 
 \item{n_boot}{The number of bootstrap replicates, a whole number from 20 to a million.}
 
+\item{n_folds, n_repeats}{For a model, the folds of its cross-validation and the repeats; whole
+numbers.}
+
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
 else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Results do not depend on it.}
@@ -130,6 +135,17 @@ statistic is referred to a t distribution with Welch's degrees of freedom; all o
 normal, unless the samples come in subjects or matched sets. A difference with no variance has no test.
 }
 
+\section{Models}{
+
+Two logistic regressions from \code{\link[=glm]{glm()}} are cross-validated in the same folds, on the rows that both
+have; see \code{\link[=roc_fit]{roc_fit()}}. If one holds all the other's predictors, the question is what the rest add.
+The larger model is then \code{a}, the \code{estimate} is its cross-validated gain in AUC, and the p-value is
+the likelihood-ratio test's, whose \code{statistic} has \code{df} degrees of freedom. DeLong's test is not
+valid there, and has far less power. The test can find a gain that is too small for the interval
+to exclude zero. With \code{subject} or sampling weights the likelihood does not hold, and the test is
+the one-sided one of the gain.
+}
+
 \examples{
 \dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 roc_compare(type ~ glu + bmi + age, MASS::Pima.tr, positive = "Yes")
@@ -138,6 +154,11 @@ roc_compare(type ~ glu + bmi + age, MASS::Pima.tr, positive = "Yes")
 training <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
 test <- roc_fit(type ~ glu, MASS::Pima.te, positive = "Yes")
 roc_compare(training, test)
+
+# Does glucose add to age and BMI?
+clinical <- glm(type ~ age + bmi, binomial, MASS::Pima.tr)
+set.seed(1)
+roc_compare(clinical, update(clinical, ~ . + glu))
 \dontshow{\}) # examplesIf}
 }
 \seealso{
@@ -148,6 +169,8 @@ Other classical ROC functions:
 \code{\link{roc_area}()},
 \code{\link{roc_boot}()},
 \code{\link{roc_cutoff}()},
-\code{\link{roc_fit}()}
+\code{\link{roc_fit}()},
+\code{\link{roc_size}()},
+\code{\link{roc_validate}()}
 }
 \concept{classical ROC functions}

@@ -16,9 +16,11 @@ For batches, covariates, repeated samples, follow-up and subgroups, see \link{ro
    Which markers separate my classes, and over what range? \tab \code{\link[=rroc_screen]{rroc_screen()}}, \code{\link[=rroc_fit]{rroc_fit()}} \cr
    Will that hold in the next cohort? \tab \code{\link[=rroc_validate]{rroc_validate()}}, \code{\link[=predict.rroc_fit]{predict.rroc_fit()}} \cr
    How do I use the ranges in a model? \tab \code{\link[=rroc_transform]{rroc_transform()}}, \code{\link[=step_restrict]{step_restrict()}} \cr
-   How many samples do I need? \tab \code{\link[=rroc_power]{rroc_power()}}, \link{rroc_generators} \cr
+   How many samples do I need? \tab \code{\link[=roc_size]{roc_size()}}, \code{\link[=rroc_power]{rroc_power()}}, \link{rroc_generators} \cr
    What are the ROC curve and its area? \tab \code{\link[=roc_fit]{roc_fit()}}, \code{\link[=roc_area]{roc_area()}}, \code{\link[=roc_boot]{roc_boot()}} \cr
-   Where to cut, and which marker is better? \tab \code{\link[=roc_cutoff]{roc_cutoff()}}, \code{\link[=roc_compare]{roc_compare()}} \cr
+   Where to cut, and which marker is better? \tab \code{\link[=roc_cutoff]{roc_cutoff()}}, \code{\link[=roc_validate]{roc_validate()}}, \code{\link[=roc_compare]{roc_compare()}} \cr
+   How good is my model, and does a marker add to it? \tab \code{\link[=roc_fit]{roc_fit()}}, \code{\link[=roc_compare]{roc_compare()}} \cr
+   How do I put a result in my paper? \tab \link{rocrange-format} \cr
    Whom should I verify, if that is costly? \tab \code{\link[=tds_design]{tds_design()}}, \code{\link[=tds_plan]{tds_plan()}}, \code{\link[=tds_sample]{tds_sample()}} \cr
    How do I analyse such a study? \tab \code{\link[=tds_fit]{tds_fit()}}, \code{\link[=tds_roc]{tds_roc()}}, \code{\link[=tds_auc]{tds_auc()}}, \code{\link[=tds_check]{tds_check()}} \cr
    How do I count cells in FCS files? \tab \code{\link[=read_fcs]{read_fcs()}}, \code{\link[=cyto_transform]{cyto_transform()}}, \code{\link[=cyto_frequencies]{cyto_frequencies()}} \cr

@@ -13,6 +13,7 @@ step_restrict(
   outside = "clamp",
   indicator = FALSE,
   min_kept = 0,
+  n_best = NULL,
   rule = "chosen",
   role = "predictor",
   trained = FALSE,
@@ -38,6 +39,9 @@ which is refused where it could be mistaken for a value in the range.}
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every relabelling too.}
 
+\item{n_best}{How many of the markers to keep, from the best down; a whole number. The others
+are removed. The default keeps all.}
+
 \item{rule}{\code{"chosen"}; or \code{"restricted"} or \code{"unrestricted"}, to keep only the best range or all
 samples whatever the verdict.}
 
@@ -52,6 +56,10 @@ The recipe with the step added. The step's \code{tidy()} has \code{terms}, the \
 \description{
 A step for the recipes package that does what \code{\link[=rroc_transform]{rroc_transform()}} does. It learns the ranges in
 \code{prep()} alone, so resampled performance stays honest, and \code{bake()} needs no outcome.
+}
+\details{
+\code{min_kept} and \code{n_best} can be tuned. Frequency weights count as repeated rows. Under importance
+weights each range's AUC is the weighted one, standardised at the classes' effective sizes.
 }
 \examples{
 \dontshow{if (rlang::is_installed(c("MASS", "recipes"))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -14,11 +14,11 @@
 \alias{summary.tds_fit}
 \title{The parameters of a test-result-dependent fit}
 \usage{
-\method{tidy}{tds_fit}(x, ..., conf_level = 0.95)
+\method{tidy}{tds_fit}(x, ..., conf_level = list(...)[["conf.level"]] \%||\% 0.95)
 
 \method{glance}{tds_fit}(x, ...)
 
-\method{augment}{tds_fit}(x, newdata = NULL, ...)
+\method{augment}{tds_fit}(x, newdata = NULL, ..., data = NULL)
 
 \method{coef}{tds_fit}(object, ...)
 
@@ -45,6 +45,8 @@
 
 \item{newdata}{A data frame with the marker, the outcome and the covariates. The default is the
 rows that were fitted.}
+
+\item{data}{Another name for \code{newdata}, as in broom.}
 
 \item{parm}{Names or numbers of coefficients; all by default.}
 }

@@ -344,6 +344,100 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_roc_classify
+SEXP cpp_roc_classify(SEXP marker, double rule_out, double rule_in, bool lower);
+RcppExport SEXP _rocrange_cpp_roc_classify(SEXP markerSEXP, SEXP rule_outSEXP, SEXP rule_inSEXP, SEXP lowerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
+    Rcpp::traits::input_parameter< double >::type rule_out(rule_outSEXP);
+    Rcpp::traits::input_parameter< double >::type rule_in(rule_inSEXP);
+    Rcpp::traits::input_parameter< bool >::type lower(lowerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_classify(marker, rule_out, rule_in, lower));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_assess
+Rcpp::List cpp_assess(const Rcpp::List& tests, const Rcpp::List& samples, int n_folds, double prevalence, double confidence);
+RcppExport SEXP _rocrange_cpp_assess(SEXP testsSEXP, SEXP samplesSEXP, SEXP n_foldsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
+    Rcpp::traits::input_parameter< double >::type prevalence(prevalenceSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_assess(tests, samples, n_folds, prevalence, confidence));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_models
+Rcpp::List cpp_roc_models(const Rcpp::List& models, const Rcpp::List& samples, const Rcpp::List& folds, int n_folds, bool wald, int alternative, double confidence);
+RcppExport SEXP _rocrange_cpp_roc_models(SEXP modelsSEXP, SEXP samplesSEXP, SEXP foldsSEXP, SEXP n_foldsSEXP, SEXP waldSEXP, SEXP alternativeSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type models(modelsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type folds(foldsSEXP);
+    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
+    Rcpp::traits::input_parameter< bool >::type wald(waldSEXP);
+    Rcpp::traits::input_parameter< int >::type alternative(alternativeSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_models(models, samples, folds, n_folds, wald, alternative, confidence));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_mean
+Rcpp::List cpp_roc_mean(const Rcpp::List& curves, const std::vector<double>& aucs, const std::vector<double>& errors, const std::vector<double>& fpr, int n_folds, double n_pos, double confidence);
+RcppExport SEXP _rocrange_cpp_roc_mean(SEXP curvesSEXP, SEXP aucsSEXP, SEXP errorsSEXP, SEXP fprSEXP, SEXP n_foldsSEXP, SEXP n_posSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type curves(curvesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type aucs(aucsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type errors(errorsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type fpr(fprSEXP);
+    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
+    Rcpp::traits::input_parameter< double >::type n_pos(n_posSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_mean(curves, aucs, errors, fpr, n_folds, n_pos, confidence));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_precision
+Rcpp::List cpp_roc_precision(const Rcpp::List& data, double confidence);
+RcppExport SEXP _rocrange_cpp_roc_precision(SEXP dataSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_precision(data, confidence));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_size
+Rcpp::List cpp_roc_size(const Rcpp::List& assumed, const Rcpp::List& plan);
+RcppExport SEXP _rocrange_cpp_roc_size(SEXP assumedSEXP, SEXP planSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type assumed(assumedSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_size(assumed, plan));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_auc_interval
+Rcpp::List cpp_auc_interval(double auc, double error, bool wald, double confidence);
+RcppExport SEXP _rocrange_cpp_auc_interval(SEXP aucSEXP, SEXP errorSEXP, SEXP waldSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< double >::type auc(aucSEXP);
+    Rcpp::traits::input_parameter< double >::type error(errorSEXP);
+    Rcpp::traits::input_parameter< bool >::type wald(waldSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_auc_interval(auc, error, wald, confidence));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_n_relabelled
 int cpp_n_relabelled(const Rcpp::List& samples);
 RcppExport SEXP _rocrange_cpp_n_relabelled(SEXP samplesSEXP) {
@@ -489,20 +583,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_rroc_assess
-Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, const Rcpp::List& samples, int n_folds, double prevalence, double confidence);
-RcppExport SEXP _rocrange_cpp_rroc_assess(SEXP testsSEXP, SEXP samplesSEXP, SEXP n_foldsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tests(testsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
-    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
-    Rcpp::traits::input_parameter< double >::type prevalence(prevalenceSEXP);
-    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_assess(tests, samples, n_folds, prevalence, confidence));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_rroc_stability
 Rcpp::List cpp_rroc_stability(SEXP marker, const Rcpp::List& samples, double min_kept, int side, double confidence, const Rcpp::List& plan, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_rroc_stability(SEXP markerSEXP, SEXP samplesSEXP, SEXP min_keptSEXP, SEXP sideSEXP, SEXP confidenceSEXP, SEXP planSEXP, SEXP runnerSEXP) {
@@ -528,6 +608,18 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type n(nSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_share_estimates(hits, n, confidence));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rroc_weighted
+Rcpp::List cpp_rroc_weighted(SEXP markers, const Rcpp::List& samples, double min_kept);
+RcppExport SEXP _rocrange_cpp_rroc_weighted(SEXP markersSEXP, SEXP samplesSEXP, SEXP min_keptSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< double >::type min_kept(min_keptSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_weighted(markers, samples, min_kept));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -674,6 +766,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_roc_measures", (DL_FUNC) &_rocrange_cpp_roc_measures, 4},
     {"_rocrange_cpp_roc_boot", (DL_FUNC) &_rocrange_cpp_roc_boot, 7},
     {"_rocrange_cpp_roc_compare", (DL_FUNC) &_rocrange_cpp_roc_compare, 10},
+    {"_rocrange_cpp_roc_classify", (DL_FUNC) &_rocrange_cpp_roc_classify, 4},
+    {"_rocrange_cpp_assess", (DL_FUNC) &_rocrange_cpp_assess, 5},
+    {"_rocrange_cpp_roc_models", (DL_FUNC) &_rocrange_cpp_roc_models, 7},
+    {"_rocrange_cpp_roc_mean", (DL_FUNC) &_rocrange_cpp_roc_mean, 7},
+    {"_rocrange_cpp_roc_precision", (DL_FUNC) &_rocrange_cpp_roc_precision, 2},
+    {"_rocrange_cpp_roc_size", (DL_FUNC) &_rocrange_cpp_roc_size, 2},
+    {"_rocrange_cpp_auc_interval", (DL_FUNC) &_rocrange_cpp_auc_interval, 4},
     {"_rocrange_cpp_n_relabelled", (DL_FUNC) &_rocrange_cpp_n_relabelled, 1},
     {"_rocrange_cpp_fastest_path", (DL_FUNC) &_rocrange_cpp_fastest_path, 0},
     {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 4},
@@ -686,9 +785,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_rroc_classify", (DL_FUNC) &_rocrange_cpp_rroc_classify, 2},
     {"_rocrange_cpp_rroc_in_range", (DL_FUNC) &_rocrange_cpp_rroc_in_range, 2},
     {"_rocrange_cpp_share_kept", (DL_FUNC) &_rocrange_cpp_share_kept, 2},
-    {"_rocrange_cpp_rroc_assess", (DL_FUNC) &_rocrange_cpp_rroc_assess, 5},
     {"_rocrange_cpp_rroc_stability", (DL_FUNC) &_rocrange_cpp_rroc_stability, 7},
     {"_rocrange_cpp_share_estimates", (DL_FUNC) &_rocrange_cpp_share_estimates, 3},
+    {"_rocrange_cpp_rroc_weighted", (DL_FUNC) &_rocrange_cpp_rroc_weighted, 3},
     {"_rocrange_cpp_tds_weights", (DL_FUNC) &_rocrange_cpp_tds_weights, 2},
     {"_rocrange_cpp_tds_fit", (DL_FUNC) &_rocrange_cpp_tds_fit, 3},
     {"_rocrange_cpp_tds_test_parameters", (DL_FUNC) &_rocrange_cpp_tds_test_parameters, 4},

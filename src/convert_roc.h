@@ -4,10 +4,43 @@
 #include <Rcpp.h>
 
 #include <cstddef>
+#include <string>
+#include <vector>
 
 #include "convert.h"
 #include "core/resampling/bootstrap.h"
+#include "core/roc/area.h"
 #include "core/roc/cutoff.h"
+
+// `data` comes from roc_data().
+inline std::vector<rocrange::Marker> as_markers(const Rcpp::List& data) {
+  const Rcpp::LogicalVector lower = data["lower"];
+  std::vector<rocrange::Marker> markers;
+  for (const rocrange::Column& column : as_columns(data["values"])) {
+    markers.push_back({column, lower[static_cast<R_xlen_t>(markers.size())] != 0});
+  }
+  return markers;
+}
+
+inline rocrange::Cohort as_samples(const Rcpp::List& data) { return as_cohort(data["samples"]); }
+
+// `region` comes from roc_region().
+inline rocrange::Region as_region(const Rcpp::List& region) {
+  const Rcpp::NumericVector fpr = region["fpr"];
+  const Rcpp::NumericVector tpr = region["tpr"];
+  const auto scale = Rcpp::as<std::string>(region["scale"]);
+  using rocrange::AreaScale;
+  return {{fpr[0], fpr[1], tpr[0], tpr[1]},
+          scale == "raw" ? AreaScale::raw
+                         : (scale == "mcclish" ? AreaScale::mcclish : AreaScale::rectangle)};
+}
+
+// 1 is negative, 2 positive and 3 unclassifiable.
+inline Rcpp::RObject pack_calls(const std::vector<rocrange::Call>& calls) {
+  return pack(calls, [](rocrange::Call call) {
+    return call == rocrange::Call::missing ? NA_INTEGER : static_cast<int>(call) + 1;
+  });
+}
 
 // `plan` comes from boot_plan().
 inline rocrange::BootPlan as_plan(const Rcpp::List& plan) {

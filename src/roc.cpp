@@ -2,7 +2,6 @@
 #include <Rcpp.h>
 
 #include <cstddef>
-#include <string>
 #include <vector>
 
 #include "convert.h"
@@ -17,17 +16,6 @@ namespace {
 using Rcpp::Named;
 using rocrange::Criterion;
 using rocrange::Marker;
-
-std::vector<Marker> as_markers(const Rcpp::List& data) {
-  const Rcpp::LogicalVector lower = data["lower"];
-  std::vector<Marker> markers;
-  for (const rocrange::Column& column : as_columns(data["values"])) {
-    markers.push_back({column, lower[static_cast<R_xlen_t>(markers.size())] != 0});
-  }
-  return markers;
-}
-
-rocrange::Cohort as_samples(const Rcpp::List& data) { return as_cohort(data["samples"]); }
 
 rocrange::Design design_of(const Marker& marker, const rocrange::Cohort& samples) {
   return rocrange::Design(samples.complete_in(marker.values));
@@ -55,24 +43,19 @@ rocrange::MarkerArea adjusted_area(const rocrange::AlignedDesign& aligned, const
   return found;
 }
 
-// `region` comes from roc_region().
-rocrange::Region as_region(const Rcpp::List& region) {
-  const Rcpp::NumericVector fpr = region["fpr"];
-  const Rcpp::NumericVector tpr = region["tpr"];
-  const auto scale = Rcpp::as<std::string>(region["scale"]);
-  using rocrange::AreaScale;
-  return {{fpr[0], fpr[1], tpr[0], tpr[1]},
-          scale == "raw" ? AreaScale::raw
-                         : (scale == "mcclish" ? AreaScale::mcclish : AreaScale::rectangle)};
-}
-
 // `criteria` comes from roc_criteria(), whose kinds are numbered as Criterion's.
 std::vector<Criterion> as_criteria(const Rcpp::List& criteria, const Marker& marker) {
-  const auto kind = static_cast<Criterion::Kind>(Rcpp::as<int>(criteria["kind"]));
+  const Rcpp::IntegerVector kinds = criteria["kind"];
+  const Rcpp::NumericVector values = criteria["values"];
   std::vector<Criterion> all;
-  for (const double value : Rcpp::as<std::vector<double>>(criteria["values"])) {
-    all.push_back({kind, kind == Criterion::Kind::threshold ? marker.to_score(value) : value,
-                   Rcpp::as<double>(criteria["prevalence"])});
+  for (R_xlen_t i = 0; i < values.size(); ++i) {
+    const auto kind = static_cast<Criterion::Kind>(kinds[i]);
+    Criterion& criterion =
+        all.emplace_back(Criterion{kind, values[i], Rcpp::as<double>(criteria["prevalence"])});
+    if (kind == Criterion::Kind::threshold) criterion.value = marker.to_score(values[i]);
+    if (kind < Criterion::Kind::rule_out) continue;
+    criterion.value = values[0];
+    criterion.specificity = values[1];
   }
   return all;
 }
@@ -175,20 +158,13 @@ Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs, d
   const Rcpp::NumericVector thresholds = cutoffs["threshold"];
   const Marker marker = as_markers(data).front();
   const rocrange::Cohort samples = as_samples(data);
+  const rocrange::CutoffShares shares(marker, samples, confidence);
   std::vector<rocrange::Measures> rows(tp.size());
-  if (samples.has_design() || !samples.weights_are_counts()) {
-    const rocrange::AlignedDesign aligned(design_of(marker, samples));
-    const rocrange::AdjustedMarker adjusted(aligned, marker.values);
-    for (R_xlen_t i = 0; i < tp.size(); ++i) {
-      rows[i] = adjusted_measures(adjusted, marker.lower, marker.to_score(thresholds[i]),
-                                  prevalence, confidence);
-      Rcpp::checkUserInterrupt();
-    }
-  } else {
-    for (R_xlen_t i = 0; i < tp.size(); ++i) {
-      rows[i] = rocrange::measure({tp[i], fp[i], tn[i], fn[i]}, prevalence,
-                                  rocrange::critical_value(confidence));
-    }
+  for (R_xlen_t i = 0; i < tp.size(); ++i) {
+    rows[i] =
+        measure_shares(shares.at({marker.to_score(thresholds[i]), {tp[i], fp[i], tn[i], fn[i]}}),
+                       prevalence, rocrange::critical_value(confidence));
+    Rcpp::checkUserInterrupt();
   }
   return pack_measures(rows, [](const rocrange::Measures& row) { return row; });
 }
@@ -203,8 +179,10 @@ Rcpp::List cpp_roc_boot(const Rcpp::List& data, const Rcpp::List& region,
       rocrange::bootstrap(marker, as_samples(data),
                           {as_region(region), as_criteria(criteria, marker), band_fpr, confidence},
                           as_plan(plan), executor);
-  return Rcpp::List::create(Named("estimates") = pack_estimates(answers.estimates),
-                            Named("areas") = pack(answers.areas, [](double a) { return a; }));
+  return Rcpp::List::create(
+      Named("estimates") = pack_estimates(answers.estimates),
+      Named("corrected") = pack(answers.corrected, [](double c) { return c; }),
+      Named("areas") = pack(answers.areas, [](double a) { return a; }));
 }
 
 // Compares marker `first[i]` of `data` with marker `second[i]` of `other`, counted from 1.

@@ -8,15 +8,13 @@
 #include "convert.h"
 #include "convert_roc.h"
 #include "core/restriction/statistic/aligned_marker.h"
-#include "core/restriction/validation/pooling.h"
+#include "core/restriction/statistic/weighted.h"
 #include "core/restriction/validation/stability.h"
 #include "parallel.h"
 
 namespace {
 
 using Rcpp::Named;
-using rocrange::Assessment;
-using rocrange::Performance;
 
 // `rules` is as cpp_rroc_screen() packs them.
 std::vector<rocrange::Rule> as_rules(const Rcpp::List& rules) {
@@ -52,9 +50,7 @@ Rcpp::List cpp_rroc_classify(const Rcpp::List& scores, const Rcpp::List& rules) 
   const std::vector<rocrange::Rule> all = as_rules(rules);
   Rcpp::List by_marker(all.size());
   for (R_xlen_t j = 0; j < by_marker.size(); ++j) {
-    by_marker[j] = pack(calls_of(scores, j, all[j]), [](rocrange::Call call) {
-      return call == rocrange::Call::missing ? NA_INTEGER : static_cast<int>(call) + 1;
-    });
+    by_marker[j] = pack_calls(calls_of(scores, j, all[j]));
   }
   return by_marker;
 }
@@ -79,52 +75,6 @@ Rcpp::List cpp_rroc_in_range(const Rcpp::List& markers, const Rcpp::List& rules)
 // [[Rcpp::export(rng = false)]]
 double cpp_share_kept(double min_kept, int n_samples) {
   return rocrange::MinKept{min_kept}.as_share(n_samples).limit;
-}
-
-// Each test has `markers`, their `rules`, and their `scores`, which are NA for the rows that it
-// does not count. Tests are pooled, marker by marker, if `n_folds` is above 1.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_assess(const Rcpp::List& tests, const Rcpp::List& samples, int n_folds,
-                           double prevalence, double confidence) {
-  const rocrange::Cohort cohort = as_cohort(samples);
-  const auto designs = designs_of(cohort);
-  std::vector<std::vector<Assessment>> by_marker;
-  std::vector<Performance> all;
-  for (SEXP each : tests) {
-    const Rcpp::List test(each);
-    const std::vector<rocrange::Column> markers = as_columns(test["markers"]);
-    const std::vector<rocrange::Rule> rules = as_rules(test["rules"]);
-    by_marker.resize(markers.size());
-    for (std::size_t j = 0; j < markers.size(); ++j) {
-      const auto calls = calls_of(test["scores"], static_cast<R_xlen_t>(j), rules.at(j));
-      const auto aligned = designs ? designs->of(markers[j]) : nullptr;
-      const Assessment& found = by_marker[j].emplace_back(
-          aligned ? assess(calls, rocrange::AdjustedMarker(*aligned, markers[j]), rules[j].lower)
-                  : assess(calls, {markers[j], rules[j].lower}, cohort));
-      if (n_folds > 1) continue;
-      const auto shares =
-          aligned ? effective_shares(calls, aligned->design, confidence) : shares_of(found);
-      all.push_back(performance(found, shares, prevalence, confidence));
-    }
-    Rcpp::checkUserInterrupt();
-  }
-  for (std::size_t j = 0; n_folds > 1 && j < by_marker.size(); ++j) {
-    all.push_back(rocrange::FoldPooler(by_marker[j], n_folds, confidence).pool(prevalence));
-  }
-  Rcpp::List counts = pack_confusion(all, [](const Performance& p) { return p.mean.counts; });
-  counts["pos_unclassified"] =
-      pack(all, [](const Performance& p) { return p.mean.pos_unclassified; });
-  counts["neg_unclassified"] =
-      pack(all, [](const Performance& p) { return p.mean.neg_unclassified; });
-  Rcpp::List measures = pack_measures(all, [](const Performance& p) { return p.measures; });
-  measures.push_front(pack_estimates(all, [](const Performance& p) { return p.auc; }), "rauc");
-  Rcpp::List overall;
-  for (std::size_t i = 0; i < rocrange::kOverallNames.size(); ++i) {
-    overall[rocrange::kOverallNames[i]] =
-        pack_estimates(all, [&](const Performance& p) { return p.overall[i]; });
-  }
-  return Rcpp::List::create(Named("counts") = counts, Named("in_range") = measures,
-                            Named("overall") = overall);
 }
 
 // `side` is the one that the marker itself chose.
@@ -152,4 +102,21 @@ Rcpp::List cpp_share_estimates(const std::vector<double>& hits, double n, double
   return pack_estimates(hits, [&](double count) {
     return rocrange::share_estimate(count, n, rocrange::critical_value(confidence));
   });
+}
+
+// The best range of each marker, under sampling weights.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_weighted(SEXP markers, const Rcpp::List& samples, double min_kept) {
+  using rocrange::WeightedOptimum;
+  const rocrange::Cohort cohort = as_cohort(samples);
+  std::vector<WeightedOptimum> all;
+  for (const rocrange::Column& values : as_columns(markers)) {
+    all.push_back(weighted_optimum(values, cohort, {min_kept}));
+    Rcpp::checkUserInterrupt();
+  }
+  return Rcpp::List::create(
+      Named("side") = pack(all, [](const WeightedOptimum& o) { return o.side; }),
+      Named("threshold") = pack(all, [](const WeightedOptimum& o) { return o.threshold; }),
+      Named("restrict") = pack(all, [](const WeightedOptimum& o) { return o.restricts; }),
+      Named("statistic") = pack(all, [](const WeightedOptimum& o) { return o.statistic; }));
 }

@@ -86,3 +86,4 @@ for (effect in c("noise", "a shift of 1.2", "twice the SD")) {
 }
 
 source(system.file("bench", "calibration-designs.R", package = "rocrange"))
+source(system.file("bench", "calibration-paper.R", package = "rocrange"))

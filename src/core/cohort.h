@@ -107,6 +107,7 @@ class Cohort {
 
   bool has_weights() const { return columns_.weights != nullptr; }
   bool weights_are_counts() const { return columns_.weights_are_counts; }
+  bool counts_independent_samples() const { return weights_are_counts() && !has_design(); }
   double weight(std::uint32_t sample) const {
     return has_weights() ? columns_.weights[samples_[sample].row] : 1;
   }

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/restriction/validation/five_fold_scan.h"
-#include "core/restriction/validation/pooling.h"
 #include "core/restriction/validation/stability.h"
+#include "core/roc/pooling.h"
 #include "helpers.h"
 
 using namespace rocrange;

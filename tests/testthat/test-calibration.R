@@ -88,3 +88,28 @@ test_that("patient-level noise over the visits of pbcseq gives no hits", {
   expect_lt(max(colMeans(hits[rroc_tests$p] <= 0.05)), 0.09)
   expect_gt(min(hits$q.value), 0.05)
 })
+
+paper <- new.env()
+sys.source(system.file("bench", "calibration-paper-grid.R", package = "rocrange"), paper)
+
+test_that("intervals at a chosen cut-off cover its true performance", {
+  withr::local_seed(1)
+  youden <- paper$cutoff_coverage(c(40, 70), 1, 120)
+  expect_gt(
+    min(youden[, 1:7], paper$cutoff_coverage(c(40, 70), 1, 120, sensitivity = 0.9)[, 1:7]),
+    0.88
+  )
+  expect_gt(min(youden[, "apparent"] - youden[, "true"]), 0.06)
+  expect_lt(max(abs(youden[, "corrected"] - youden[, "true"])), 0.045)
+})
+
+test_that("a model of noise shows no skill, and a planned study has its power", {
+  withr::local_seed(1)
+  found <- paper$model_coverage(c(40, 70), double(10), 40)
+  expect_lt(abs(found[["auc"]] - 0.5), 0.04)
+  expect_gt(found[["auc_apparent"]], 0.65)
+  expect_gt(found[["covers"]], 0.85)
+  for (null in list(NULL, 0.7)) {
+    expect_lt(abs(diff(paper$achieved_power(0.8, 4000, null = null)[3:4])), 0.03)
+  }
+})

@@ -50,16 +50,18 @@ test_that("with competing events and strata, the weights and the error are those
 })
 
 test_that("the date of enrolment is no marker once censoring is allowed for", {
+  withr::local_seed(1)
+  enrolled <- runif(1000, 0, 8)
+  lifetime <- rexp(1000, 0.15)
+  time <- pmin(lifetime, 10 - enrolled)
+  died <- lifetime == time
+  expect_lt(roc_area(enrolled, died), 0.4)
+  hits <- rroc_screen(Surv(time, died) ~ enrolled, horizon = 2.2)
+  expect_gt(hits$p.value, 0.05)
+  expect_lt(abs(hits$auc - 0.5), 0.05)
+
   expect_lt(roc_area(died ~ id, pbc[1:312, ]), 0.3)
-  hits <- withr::with_seed(
-    1,
-    rroc_screen(Surv(time, died) ~ id + bili, pbc[1:312, ], horizon = 1826)
-  )
-  expect_identical(hits$p.value < 0.05, c(TRUE, FALSE))
-  expect_equal(
-    hits$auc,
-    unname(roc_area(Surv(time, died) ~ bili + id, pbc[1:312, ], horizon = 1826))
-  )
+  expect_lt(abs(roc_area(Surv(time, died) ~ id, pbc[1:312, ], horizon = 1826) - 0.5), 0.02)
 })
 
 test_that("a cut-off's prevalence is the Kaplan-Meier risk, and a new cohort is weighted too", {

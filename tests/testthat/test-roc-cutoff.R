@@ -28,7 +28,7 @@ test_that("equality is decided on counts, and a threshold gives back its row", {
   fit <- roc_fit(1:20, rep(0:1, 10))
   rows <- roc_cutoff(fit)
   expect_identical(nrow(rows), 10L)
-  expect_equal(roc_cutoff(fit, threshold = rows$threshold)[-2], rows[-2])
+  expect_equal(tidy(roc_cutoff(fit, threshold = rows$threshold))[-2], tidy(rows)[-2])
   expect_identical(roc_cutoff(roc_fit(1:200, rep(0:1, 100)), sensitivity = 0.07)$tp, 7)
 })
 
@@ -73,7 +73,7 @@ test_that("rules speak in the marker's own terms", {
 
 test_that("conflicting or impossible criteria are errors", {
   fit <- roc_fit(c(1, 3, 2, 4), c(0, 0, 1, 1))
-  expect_error(roc_cutoff(fit, sensitivity = 0.9, specificity = 0.9), "only one")
+  expect_error(roc_cutoff(fit, sensitivity = 0.9, threshold = 2), "only one")
   expect_error(roc_cutoff(fit, sensitivity = 90), "from 0 to 1")
   expect_error(roc_cutoff(fit, costs = c(5, 1)), "named")
   expect_error(roc_cutoff(fit, prevalence = 0), "between 0 and 1")

@@ -151,7 +151,7 @@ test_that("counts stand for identical samples", {
   expect_equal(glance(weighted)$auc, 0.3666666667)
   expect_equal(glance(weighted), glance(repeated))
   expect_equal(tidy(weighted), tidy(repeated))
-  expect_equal(roc_cutoff(weighted, threshold = 2), roc_cutoff(repeated, threshold = 2))
+  expect_equal(tidy(roc_cutoff(weighted, threshold = 2)), tidy(roc_cutoff(repeated, threshold = 2)))
   expect_equal(roc_area(y ~ x, d, weights = "w"), 11 / 30)
   expect_equal(roc_area(d$x[-7], d$y[-7], weights = rep(c(2, 0.3), each = 3)), 2 / 3)
   expect_identical(

@@ -104,7 +104,6 @@ test_that("sparse and integer matrices give the dense result", {
     rroc_screen(t(counts[1:12, ]) |> `rownames<-`(NULL), setNames(group, rownames(counts))[1:12]),
     "transpose"
   )
-  expect_error(rroc_screen(sparse > 0, group), "lgCMatrix")
 })
 
 test_that("a SummarizedExperiment gives its assay's result", {

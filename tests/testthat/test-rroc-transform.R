@@ -81,3 +81,55 @@ test_that("by default only the markers that earn their restriction are recoded",
   expect_identical(recipes::bake(trained, NULL)[1:2], recoded[3:4])
   expect_identical(with(tidy(trained, 1), part[terms == "shifted"]), "all")
 })
+
+test_that("the step keeps its best markers, can be tuned, and names what it cannot use", {
+  for (package in c("recipes", "MASS")) {
+    skip_if_not_installed(package)
+  }
+  pima <- transform(MASS::Pima.tr, site = "a", lab = factor(1:2))
+  start <- recipes::recipe(type ~ ., pima)
+  best <- step_restrict(start, recipes::all_numeric_predictors(), n_best = 2)
+  expect_named(
+    recipes::bake(recipes::prep(best), pima),
+    c("glu", "age", "site", "lab", "type"),
+    ignore.order = TRUE
+  )
+  expect_identical(generics::tunable(best$steps[[1]])$name, c("min_kept", "n_best"))
+  expect_error(
+    recipes::prep(step_restrict(start, recipes::all_predictors())),
+    "cannot use `site` and `lab`"
+  )
+})
+
+test_that("the step honours case weights", {
+  for (package in c("recipes", "hardhat")) {
+    skip_if_not_installed(package)
+  }
+  withr::local_seed(1)
+  study <- data.frame(y = factor(0:1), x = round(rnorm(80, sd = 1:2), 1))
+  learn <- function(data) {
+    step <- step_restrict(recipes::recipe(y ~ ., data), x, rule = "restricted")
+    tidy(recipes::prep(step), 1)[c("part", "threshold")]
+  }
+  w <- rpois(80, 1)
+  expect_identical(
+    learn(cbind(study, w = hardhat::frequency_weights(w))),
+    learn(study[rep(1:80, w), ])
+  )
+  weighted <- function(w) learn(cbind(study, w = hardhat::importance_weights(w)))
+  expect_identical(weighted(0.3 * (w > 0)), learn(study[w > 0, ]))
+
+  w <- runif(80, 0.1, 3)
+  strength <- function(kept) {
+    if (length(unique(study$y[kept])) < 2) {
+      return(0)
+    }
+    n <- tapply(w[kept], study$y[kept], function(w) sum(w)^2 / sum(w^2))
+    (roc_area(study$x[kept], study$y[kept], weights = w[kept]) - 0.5)^2 * prod(n) / (sum(n) + 1)
+  }
+  found <- weighted(w)
+  expect_equal(
+    strength((study$x >= found$threshold) == (found$part != "low")),
+    max(vapply(study$x, function(cut) max(strength(study$x >= cut), strength(study$x < cut)), 0))
+  )
+})

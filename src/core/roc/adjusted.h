@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -175,9 +176,9 @@ inline AucSummary summarise_adjusted(const AlignedDesign& aligned, const Marker&
           adjusted.is_constant() ? 1 : p_value, spread, adjusted.is_constant()};
 }
 
-// The measures at a threshold of the scores, with intervals that allow for the design.
-inline Measures adjusted_measures(const AdjustedMarker& adjusted, bool lower, double threshold,
-                                  double prevalence, double confidence) {
+// The shares at a threshold of the scores, as counts of independent samples.
+inline ConfusionShares adjusted_shares(const AdjustedMarker& adjusted, bool lower, double threshold,
+                                       double confidence) {
   const Cohort& cohort = adjusted.cohort();
   const Marker marker{adjusted.scores(), lower};
   ConfusionShares shares;
@@ -187,7 +188,29 @@ inline Measures adjusted_measures(const AdjustedMarker& adjusted, bool lower, do
     };
     shares[m] = adjusted.design().effective_share(of_sample, confidence);
   }
-  return measure_shares(shares, prevalence, critical_value(confidence));
+  return shares;
 }
+
+// Gives the shares at a marker's cut-offs as counts of independent samples, under any design.
+class CutoffShares {
+ public:
+  CutoffShares(const Marker& marker, const Cohort& cohort, double confidence)
+      : lower_(marker.lower), confidence_(confidence) {
+    if (cohort.counts_independent_samples()) return;
+    aligned_.emplace(Design(cohort.complete_in(marker.values)));
+    adjusted_.emplace(*aligned_, marker.values);
+  }
+
+  ConfusionShares at(const Cutoff& cutoff) const {
+    return adjusted_ ? adjusted_shares(*adjusted_, lower_, cutoff.threshold, confidence_)
+                     : shares_of(cutoff.counts);
+  }
+
+ private:
+  bool lower_;
+  double confidence_;
+  std::optional<AlignedDesign> aligned_;
+  std::optional<AdjustedMarker> adjusted_;
+};
 
 }  // namespace rocrange

@@ -1,6 +1,8 @@
 // Bootstrap intervals for a marker's area, its cut-offs and its curve.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -22,32 +24,16 @@ struct BootQuestions {
   double confidence = 0.95;
 };
 
-// Calls visit(tpr) at each rate: the curve's highest point there, interpolated inside ties.
-template <class Visit>
-void read_curve(const Curve& curve, const std::vector<double>& rising_fpr, Visit visit) {
-  std::size_t i = 0;
-  for (const double fpr : rising_fpr) {
-    const double fp = fpr * curve.n_neg();
-    while (i + 1 < curve.points.size() && curve.points[i + 1].fp <= fp * (1 + 1e-14)) ++i;
-    const Point& from = curve.points[i];
-    double tp = from.tp;
-    if (i + 1 < curve.points.size() && fp > from.fp) {
-      const Point& to = curve.points[i + 1];
-      tp += (to.tp - from.tp) * (fp - from.fp) / (to.fp - from.fp);
-    }
-    visit(tp / curve.n_pos());
-  }
-}
-
 // Calls visit(value) for the area; each criterion's threshold and measures; and the band's rates.
-// pick(n) chooses among n equally good cut-offs.
-template <class Pick, class Visit>
+// pick(n) chooses among n equally good cut-offs, and chosen(cutoff) is told which.
+template <class Pick, class Visit, class Chosen>
 void answer(const BootQuestions& questions, const Marker& marker, const Curve& curve, double area,
-            Pick pick, Visit visit) {
+            Pick pick, Visit visit, Chosen chosen) {
   visit(area);
   for (const Criterion& criterion : questions.criteria) {
     const std::vector<std::size_t> best = choose_points(curve, criterion);
     const Cutoff cutoff = cutoff_at(curve, best[pick(best.size())], criterion);
+    chosen(cutoff);
     visit(marker.to_score(cutoff.threshold));
     for (const Estimate& rate : measure(cutoff.counts, criterion.prevalence, kNaN))
       visit(rate.value);
@@ -55,10 +41,60 @@ void answer(const BootQuestions& questions, const Marker& marker, const Curve& c
   read_curve(curve, questions.band_fpr, visit);
 }
 
-// Each figure on the data, with its percentile interval.
+// How much better a cut-off does on the samples that chose it than on those of another curve.
+struct Optimism {
+  double sensitivity = kNaN;
+  double specificity = kNaN;
+
+  static Optimism of(const Cutoff& chosen, const Curve& other) {
+    const Confusion& c = chosen.counts;
+    const Point& at = other.points[other.point_at(chosen.threshold)];
+    return {c.tp / (c.tp + c.fn) - at.tp / other.n_pos(),
+            at.fp / other.n_neg() - c.fp / (c.fp + c.tn)};
+  }
+};
+
+// A cut-off's measures without the mean optimism of the replicates (Harrell et al. 1996). What
+// error remains is that of a cut-off fixed in advance, and so are the intervals.
+inline Measures without_optimism(const Confusion& c, ConfusionShares shares,
+                                 const std::vector<Optimism>& replicates,
+                                 const Criterion& criterion, double confidence) {
+  Moments in_sensitivity;
+  Moments in_specificity;
+  for (const Optimism& optimism : replicates) {
+    if (std::isnan(optimism.sensitivity) || criterion.kind == Criterion::Kind::threshold) continue;
+    in_sensitivity.add(optimism.sensitivity);
+    in_specificity.add(optimism.specificity);
+  }
+  const auto lost = [](const Moments& optimism, double hits, double misses) {
+    return optimism.count() > 0 ? std::clamp(optimism.mean() * (hits + misses), -misses, hits) : 0;
+  };
+  const double of_pos = lost(in_sensitivity, c.tp, c.fn);
+  const double of_neg = lost(in_specificity, c.tn, c.fp);
+  const ConfusionShares corrected =
+      shares_of({c.tp - of_pos, c.fp + of_neg, c.tn - of_neg, c.fn + of_pos});
+  for (std::size_t m = 0; m < shares.size(); ++m) {
+    if (shares[m].n > 0) shares[m].hits = shares[m].n * (corrected[m].hits / corrected[m].n);
+  }
+  return measure_shares(shares, criterion.prevalence, critical_value(confidence));
+}
+
+// Each figure on the data, with its interval: by percentiles, except for a cut-off's measures.
 struct BootAnswers {
   std::vector<Estimate> estimates;  // in the order of answer()
+  std::vector<double> corrected;    // for optimism; NaN except for a cut-off's measures
   std::vector<double> areas;        // of each replicate; NaN if it lacks a class
+
+  // The interval spans those around the corrected and the apparent value, since the correction is
+  // itself an estimate.
+  void correct(std::size_t criterion, const Measures& measures, const Measures& apparent) {
+    for (std::size_t m = 0; m < measures.size(); ++m) {
+      const std::size_t place = 2 + criterion * (measures.size() + 1) + m;
+      estimates[place].low = std::fmin(measures[m].low, apparent[m].low);
+      estimates[place].high = std::fmax(measures[m].high, apparent[m].high);
+      corrected[place] = measures[m].value;
+    }
+  }
 };
 
 inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
@@ -68,7 +104,7 @@ inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
   const Scores scores(marker, samples);
   // Under a design, everything that it estimates is estimated again in each replicate.
   const auto answer_under = [&](const std::vector<double>& weights, Curve& curve, auto pick,
-                                auto visit) {
+                                auto visit, auto chosen) {
     double area = kNaN;
     if (samples.has_design()) {
       const AlignedDesign aligned(Design(samples, weights));
@@ -78,23 +114,28 @@ inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
     } else {
       area = area_under(replicate_curve(scores, weights, curve), questions.region);
     }
-    if (curve.has_both_classes()) answer(questions, marker, curve, area, pick, visit);
+    if (curve.has_both_classes()) answer(questions, marker, curve, area, pick, visit, chosen);
   };
   BootAnswers answers;
   Curve own;
+  std::vector<Cutoff> cutoffs;
   answer_under(
       samples.weights(), own, [](std::size_t n) { return (n - 1) / 2; },
-      [&](double value) { answers.estimates.push_back({value}); });
+      [&](double value) { answers.estimates.push_back({value}); },
+      [&](const Cutoff& cutoff) { cutoffs.push_back(cutoff); });
 
   std::vector<std::vector<double>> replicates(answers.estimates.size(),
                                               std::vector<double>(plan.n_boot, kNaN));
+  std::vector<std::vector<Optimism>> optimisms(cutoffs.size(), std::vector<Optimism>(plan.n_boot));
   executor.start_stage("bootstrap", 1);
   for_each_replicate<Curve>(samples, plan, executor, [&](const Replicate& replicate, Curve& curve) {
     auto statistic = replicates.begin();
+    auto optimism = optimisms.begin();
     answer_under(
         replicate.weights, curve,
         [&](std::size_t n) { return replicate.random.below(static_cast<std::uint32_t>(n)); },
-        [&](double value) { (*statistic++)[replicate.index] = value; });
+        [&](double value) { (*statistic++)[replicate.index] = value; },
+        [&](const Cutoff& cutoff) { (*optimism++)[replicate.index] = Optimism::of(cutoff, own); });
   });
 
   answers.areas = replicates.at(0);
@@ -102,6 +143,14 @@ inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
     Estimate& estimate = answers.estimates[i];
     estimate = percentile_estimate(estimate.value, std::move(replicates[i]), questions.confidence);
   });
+  answers.corrected.assign(answers.estimates.size(), kNaN);
+  const CutoffShares shares(marker, samples, questions.confidence);
+  for (std::size_t k = 0; k < cutoffs.size(); ++k) {
+    const ConfusionShares found = shares.at(cutoffs[k]);
+    const Criterion& criterion = questions.criteria[k];
+    answers.correct(k, without_optimism(cutoffs[k].counts, found, optimisms[k], criterion, questions.confidence),
+                    measure_shares(found, criterion.prevalence, critical_value(questions.confidence)));
+  }
   return answers;
 }
 

@@ -49,6 +49,23 @@ struct Curve {
   }
 };
 
+// Calls visit(tpr) at each rate: the curve's highest point there, interpolated inside ties.
+template <class Visit>
+void read_curve(const Curve& curve, const std::vector<double>& rising_fpr, Visit visit) {
+  std::size_t i = 0;
+  for (const double fpr : rising_fpr) {
+    const double fp = fpr * curve.n_neg();
+    while (i + 1 < curve.points.size() && curve.points[i + 1].fp <= fp * (1 + 1e-14)) ++i;
+    const Point& from = curve.points[i];
+    double tp = from.tp;
+    if (i + 1 < curve.points.size() && fp > from.fp) {
+      const Point& to = curve.points[i + 1];
+      tp += (to.tp - from.tp) * (fp - from.fp) / (to.fp - from.fp);
+    }
+    visit(tp / curve.n_pos());
+  }
+}
+
 // A marker's samples from the highest score down.
 class Scores {
  public:

@@ -15,12 +15,31 @@ namespace rocrange {
 
 // What makes one cut-off better than another.
 struct Criterion {
-  enum class Kind : std::uint8_t { youden, cost, sensitivity, specificity, threshold };
+  enum class Kind : std::uint8_t {
+    youden,
+    cost,
+    sensitivity,
+    specificity,
+    threshold,
+    rule_out,
+    rule_in
+  };
 
   Kind kind = Kind::youden;
-  double value = 0;          // a missed case's cost in false alarms, a required rate, or a score
-  double prevalence = kNaN;  // NaN for the sample's
+  double value = 0;           // a missed case's cost in false alarms, a required rate, or a score
+  double prevalence = kNaN;   // NaN for the sample's
+  double specificity = kNaN;  // required to rule in, where `value` is the sensitivity to rule out
 };
+
+enum class Call : std::uint8_t { negative, positive, unclassifiable, missing };
+
+// A value that reaches `rule_out` but not `rule_in` is in the grey zone between them.
+inline Call call_at(double value, double rule_out, double rule_in, bool lower) {
+  if (std::isnan(value)) return Call::missing;
+  const auto reaches = [&](double cutoff) { return lower ? value <= cutoff : value >= cutoff; };
+  if (reaches(rule_in)) return Call::positive;
+  return reaches(rule_out) ? Call::unclassifiable : Call::negative;
+}
 
 namespace detail {
 
@@ -40,11 +59,9 @@ inline std::vector<std::size_t> most_gainful(const Curve& curve, double gain, do
   return chosen;
 }
 
-}  // namespace detail
-
-// Every point that is best by the criterion. A required rate has one: a point that does as well on
-// the other rate and better on the required one beats the rest.
-inline std::vector<std::size_t> choose_points(const Curve& curve, const Criterion& criterion) {
+// A required rate has one best point: one that does as well on the other rate and better on the
+// required one beats the rest.
+inline std::vector<std::size_t> points_by(const Curve& curve, const Criterion& criterion) {
   // A rate such as 0.07 of 100 is a hair above 7 in binary.
   const double rate = criterion.value * (1 - 1e-14);
   const auto n_with = [&](auto holds) -> std::size_t {
@@ -53,11 +70,11 @@ inline std::vector<std::size_t> choose_points(const Curve& curve, const Criterio
   };
   switch (criterion.kind) {
     case Criterion::Kind::youden:
-      return detail::most_gainful(curve, curve.n_neg(), curve.n_pos());
+      return most_gainful(curve, curve.n_neg(), curve.n_pos());
     case Criterion::Kind::cost:
-      if (std::isnan(criterion.prevalence)) return detail::most_gainful(curve, criterion.value, 1);
-      return detail::most_gainful(curve, criterion.value * criterion.prevalence * curve.n_neg(),
-                                  (1 - criterion.prevalence) * curve.n_pos());
+      if (std::isnan(criterion.prevalence)) return most_gainful(curve, criterion.value, 1);
+      return most_gainful(curve, criterion.value * criterion.prevalence * curve.n_neg(),
+                          (1 - criterion.prevalence) * curve.n_pos());
     case Criterion::Kind::sensitivity: {
       const std::size_t first = n_with([&](const Point& p) { return p.tp < rate * curve.n_pos(); });
       return {n_with([&](const Point& p) { return p.fp <= curve.points[first].fp; }) - 1};
@@ -70,6 +87,26 @@ inline std::vector<std::size_t> choose_points(const Curve& curve, const Criterio
     default:
       return {curve.point_at(criterion.value)};
   }
+}
+
+// Where one cut-off can reach both rates there is no grey zone, and the best of those serves twice.
+inline std::size_t edge_of_grey_zone(const Curve& curve, const Criterion& criterion) {
+  const std::size_t out = points_by(curve, {Criterion::Kind::sensitivity, criterion.value})[0];
+  const std::size_t in = points_by(curve, {Criterion::Kind::specificity, criterion.specificity})[0];
+  if (out > in) return criterion.kind == Criterion::Kind::rule_out ? out : in;
+  const auto net = [&](const Point& p) { return p.tp * curve.n_neg() - p.fp * curve.n_pos(); };
+  const Point* first = curve.points.data();
+  return std::max_element(first + out, first + in + 1,
+                          [&](const Point& a, const Point& b) { return net(a) < net(b); }) -
+         first;
+}
+
+}  // namespace detail
+
+// Every point that is best by the criterion.
+inline std::vector<std::size_t> choose_points(const Curve& curve, const Criterion& criterion) {
+  if (criterion.kind < Criterion::Kind::rule_out) return detail::points_by(curve, criterion);
+  return {detail::edge_of_grey_zone(curve, criterion)};
 }
 
 // The samples, or their weights, by true class and call.

@@ -10,8 +10,6 @@
 
 namespace rocrange {
 
-enum class Call : std::uint8_t { negative, positive, unclassifiable, missing };
-
 // A range of the marker, and a cut-off that classifies the samples within it.
 struct Rule {
   Side side = Side::all;
@@ -28,7 +26,7 @@ struct Rule {
   Call call(double for_range, double for_cutoff) const {
     if (std::isnan(for_range) || std::isnan(for_cutoff)) return Call::missing;
     if (!keeps(for_range) || std::isnan(cutoff)) return Call::unclassifiable;
-    return (lower ? for_cutoff <= cutoff : for_cutoff >= cutoff) ? Call::positive : Call::negative;
+    return call_at(for_cutoff, cutoff, cutoff, lower);
   }
 };
 

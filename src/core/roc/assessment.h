@@ -8,8 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "../../roc/adjusted.h"
-#include "../statistic/rule.h"
+#include "adjusted.h"
 
 namespace rocrange {
 
@@ -36,8 +35,8 @@ struct Assessment {
 constexpr std::array<const char*, 4> kOverallNames = {"classifiable", "sensitivity_all",
                                                       "specificity_all", "accuracy_all"};
 
-// Those, and then the shares among the classifiable samples.
-using RuleShares = std::array<Share, kOverallNames.size() + ConfusionShares().size()>;
+// Those; the shares among the classifiable samples; and the unclassifiable of each class.
+using RuleShares = std::array<Share, kOverallNames.size() + ConfusionShares().size() + 2>;
 
 inline RuleShares shares_of(const Assessment& found) {
   const Confusion& c = found.counts;
@@ -49,6 +48,8 @@ inline RuleShares shares_of(const Assessment& found) {
                      {c.tp + c.tn, n_pos + n_neg}}};
   const ConfusionShares in_range = shares_of(c);
   std::copy(in_range.begin(), in_range.end(), shares.begin() + kOverallNames.size());
+  shares[shares.size() - 2] = {found.pos_unclassified, n_pos};
+  shares.back() = {found.neg_unclassified, n_neg};
   return shares;
 }
 
@@ -58,7 +59,9 @@ inline bool is_classified(Call call) { return call == Call::positive || call == 
 inline Assessment assess(const std::vector<Call>& calls, const Marker& marker,
                          const Cohort& cohort) {
   Assessment result;
-  for (const Sample& sample : cohort) result.add(sample.positive, calls[sample.row]);
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    result.add(cohort[i].positive, calls[cohort[i].row], cohort.weight(i));
+  }
   const Cohort kept =
       cohort.subset([&](std::uint32_t i) { return is_classified(calls[cohort[i].row]); });
   const Scores scores(marker, kept);
@@ -68,8 +71,8 @@ inline Assessment assess(const std::vector<Call>& calls, const Marker& marker,
   return result;
 }
 
-// The same under a design, whose weights are those of the whole cohort even if few rows are
-// counted.
+// The same under a design or sampling weights, whose weights are those of the whole cohort even if
+// few rows are counted.
 inline Assessment assess(const std::vector<Call>& calls, const AdjustedMarker& adjusted,
                          bool lower) {
   const Cohort& cohort = adjusted.cohort();

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "../../student.h"
+#include "../student.h"
 #include "assessment.h"
 
 namespace rocrange {
@@ -18,7 +18,19 @@ struct Performance {
   std::array<Estimate, kOverallNames.size()> overall;
   Estimate auc;  // this and the measures are of the classifiable samples
   Measures measures;
+  Estimate youden{};
+  Estimate lr_unclassified{};  // the likelihood ratio of being unclassifiable
 };
+
+// The interval joins those of the two rates (Newcombe 1998).
+inline Estimate youden_index(const Estimate& sensitivity, const Estimate& specificity) {
+  const double value = sensitivity.value + specificity.value - 1;
+  return {
+      value,
+      value - std::hypot(sensitivity.value - sensitivity.low, specificity.value - specificity.low),
+      value +
+          std::hypot(sensitivity.high - sensitivity.value, specificity.high - specificity.value)};
+}
 
 // `shares` are as counts of independent samples.
 inline Performance performance(const Assessment& found, const RuleShares& shares, double prevalence,
@@ -34,6 +46,10 @@ inline Performance performance(const Assessment& found, const RuleShares& shares
   for (std::size_t i = 0; i < result.overall.size(); ++i) {
     result.overall[i] = share_estimate(shares[i].hits, shares[i].n, z);
   }
+  result.youden = youden_index(result.measures[0], result.measures[1]);
+  const Share& of_pos = shares[shares.size() - 2];
+  result.lr_unclassified =
+      ratio_estimate(of_pos.hits, of_pos.n, shares.back().hits, shares.back().n, z);
   return result;
 }
 
@@ -98,7 +114,7 @@ class FoldPooler {
     return {rate * n, n};
   }
 
-  // As in cross_validated_rauc(), a fold counts as chance if its range has lost it a class.
+  // A fold counts as chance if its range has lost it a class.
   Assessment pool_aucs() const {
     const auto has_auc = [](const Assessment& fold) { return !std::isnan(fold.auc); };
     if (std::none_of(folds_.begin(), folds_.end(), has_auc)) return {};

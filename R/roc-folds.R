@@ -1,0 +1,44 @@
+# The folds of every cross-validation that R runs.
+
+# The number of folds must leave each of them both classes.
+check_enough_for_folds <- function(values, names, samples, n_folds) {
+  n_units <- vapply(values, cpp_most_folds, 0L, samples)
+  if (min(n_units) >= n_folds) {
+    return(invisible())
+  }
+  unit <- if (is_matched(samples)) {
+    "matched set"
+  } else if (is.null(samples$subjects)) {
+    "sample"
+  } else {
+    "subject"
+  }
+  fail(
+    "too_few",
+    sprintf(
+      "The smaller class has %s with a value of %s, too few for %s folds.",
+      count_of(min(n_units), unit),
+      quote_name(names[which.min(n_units)]),
+      n_folds
+    ),
+    if (min(n_units) > 1) sprintf("Use `n_folds = %s`.", min(n_units))
+  )
+}
+
+# For each repeat, each row's fold.
+deal_folds <- function(samples, n_folds, n_repeats) {
+  lapply(seq_len(n_repeats), function(i) cpp_deal_folds(samples, n_folds, draw_seed()))
+}
+
+# For each fold of each repeat, its rows.
+held_out_rows <- function(folds) {
+  unlist(lapply(folds, function(fold) unname(split(seq_along(fold), fold))), recursive = FALSE)
+}
+
+# A row for each sample that the weights count, since copies need not share a fold.
+counted_rows <- function(counts) {
+  if (sum(counts) > 1e6) {
+    fail_limit("A cross-validation of counts", 1e6, sum(counts), "samples")
+  }
+  rep(seq_along(counts), counts)
+}

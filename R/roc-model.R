@@ -1,0 +1,243 @@
+# A logistic regression as a marker: its cross-validated curve, and what it adds to another.
+
+is_model <- function(x) inherits(x, c("glm", "lm"))
+
+model_name <- function(model) deparse1(stats::formula(model)[[3]])
+
+check_only_model <- function(call, allowed) {
+  given <- setdiff(
+    names(call)[-1],
+    c("x", "subject", "weight_type", "conf_level", "n_folds", "n_repeats", "threads", allowed)
+  )
+  if (length(given) > 0) {
+    fail(
+      "argument",
+      sprintf(
+        "A model has settled its data and is judged by its full AUC, so it takes no %s.",
+        list_some(quote_name(given), last = "or")
+      )
+    )
+  }
+}
+
+# The samples that all `models` have, as an `outcome` and each model's `parts`.
+read_models <- function(models, subject, weight_type) {
+  names <- vapply(models, model_name, "")
+  Map(check_model, models, names)
+  shared <- Reduce(intersect, lapply(models, function(model) rownames(model$model)))
+  rows <- lapply(models, function(model) match(shared, rownames(model$model)))
+  responses <- Map(function(model, rows) lapply(model_response(model), `[`, rows), models, rows)
+  if (length(shared) == 0 || !isTRUE(all.equal(responses[[1]], responses[[length(models)]]))) {
+    fail(
+      "model",
+      "The models differ in their outcome, their weights or their data.",
+      "Fit both to one data frame."
+    )
+  }
+  model <- models[[1]]
+  counted <- model_samples_of(responses[[1]], is.matrix(model$model[[1]]), weight_type)
+  outcome <- model_outcome(model, counted$samples)
+  outcome$n_missing <- nrow(model$model) + length(model$na.action) - length(shared)
+  subject <- model_subjects(model, subject, shared[counted$rows])
+  if (!is.null(subject)) {
+    outcome <- add_subjects(outcome, subject)
+  }
+  parts <- Map(
+    function(model, rows, name) model_parts(model, rows[counted$rows], name),
+    models,
+    rows,
+    names
+  )
+  list(outcome = outcome, parts = parts)
+}
+
+# The share of cases in each row, and its weight.
+model_response <- function(model) {
+  list(
+    y = round(
+      unname(
+        model$y %||%
+          (model$fitted.values + model$residuals * model$family$mu.eta(model$linear.predictors))
+      ),
+      12
+    ),
+    weights = unname(model$prior.weights)
+  )
+}
+
+# A row that counts several samples becomes as many rows.
+model_samples_of <- function(response, is_table, weight_type) {
+  y <- response$y
+  weights <- response$weights
+  if (is_table || !all(y %in% 0:1)) {
+    counts <- c(y * weights, (1 - y) * weights)
+    if (any(abs(counts - round(counts)) > 1e-4)) {
+      fail("model", "The model's outcome is neither two classes nor whole counts of them.")
+    }
+    rows <- counted_rows(round(counts))
+    return(list(rows = (rows - 1) %% length(y) + 1, samples = new_samples(rows <= length(y))))
+  }
+  is_counted <- add_weights(new_samples(y == 1), weights, weight_type, TRUE)$are_counts
+  rows <- if (is_counted) counted_rows(weights) else which(weights > 0)
+  weights <- if (!is_counted) weights[rows] / mean(weights[rows])
+  list(rows = rows, samples = new_samples(y[rows] == 1, weights = weights, are_counts = is_counted))
+}
+
+# As in glm(), the first level of a factor is the negative class.
+model_outcome <- function(model, samples) {
+  term <- rlang::set_names(list(stats::formula(model)[[2]]), names(model$model)[1])
+  response <- model$model[[1]]
+  classes <- if (is.factor(response)) {
+    levels(response)
+  } else if (is.logical(response)) {
+    c("FALSE", "TRUE")
+  } else {
+    c("0", "1")
+  }
+  env <- environment(stats::formula(model))
+  recipes <- if (is.call(term[[1]]) && !is.matrix(response)) {
+    term_recipes(term, lapply(term, eval, model$data, env), model$data, env)
+  }
+  outcome <- read_outcome(samples$labels, names(term), NULL, NULL, recipes)
+  utils::modifyList(outcome, list(samples = NULL, positive = classes[-1], negative = classes[1])) |>
+    c(list(samples = samples))
+}
+
+model_subjects <- function(model, subject, rows) {
+  data <- if (is.data.frame(model$data)) model$data
+  extras <- read_extras(list(subject = subject), data)
+  if (length(extras) == 0) {
+    return(NULL)
+  }
+  check_extra_rows(extras, nrow(data) %||% (nrow(model$model) + length(model$na.action)))
+  subject <- extras$subject
+  subject$values <- subject$values[match(rows, rownames(data) %||% seq_along(subject$values))]
+  if (any(is_blank(subject$values))) {
+    fail("missing", sprintf("Some of the model's rows lack %s.", quote_name(subject$name)))
+  }
+  subject
+}
+
+# All models get the same folds.
+cross_validate_models <- function(read, settings) {
+  samples <- read$outcome$samples
+  n_folds <- check_count(settings$n_folds, 2, 100, "n_folds")
+  n_repeats <- check_count(settings$n_repeats, 1, 1000, "n_repeats")
+  n_scores <- as.double(length(samples$labels)) * n_folds * n_repeats
+  if (n_scores > 1e8) {
+    fail_limit("A cross-validation", 1e8, n_scores, "rows times folds", "Lower `n_repeats`.")
+  }
+  check_enough_for_folds(
+    list(double(length(samples$labels))),
+    read$parts[[1]]$name,
+    samples,
+    n_folds
+  )
+  folds <- deal_folds(samples, n_folds, n_repeats)
+  held_out <- held_out_rows(folds)
+  list(
+    folds = folds,
+    held_out = held_out,
+    fits = lapply(read$parts, refit_in_folds, samples, held_out)
+  )
+}
+
+judge_models <- function(validation, samples, settings) {
+  cpp_roc_models(
+    validation$fits,
+    samples,
+    validation$folds,
+    settings$n_folds,
+    identical(settings$interval, "wald"),
+    match(settings$alternative %||% "two.sided", alternatives) - 1L,
+    settings$conf_level
+  )
+}
+
+# Its marker is the held-out probability. Every repeat gives one for each sample, so the samples
+# stand as subjects, with weights that add up to one pass.
+fit_roc_model <- function(model, subject, weight_type, settings) {
+  read <- read_models(list(model), subject, weight_type)
+  outcome <- read$outcome
+  samples <- outcome$samples
+  validation <- cross_validate_models(read, settings)
+  found <- judge_models(validation, samples, settings)
+  fit <- validation$fits[[1]]
+  rows <- unlist(validation$held_out)
+  held_out <- with_fields(
+    take_samples(samples, rows),
+    subjects = (samples$subjects %||% (seq_along(samples$labels) - 1L))[rows],
+    weights = (samples$weights %||% rep(1, length(samples$labels)))[rows] / settings$n_repeats,
+    are_counts = FALSE
+  )
+  apparent <- list(values = list(fit$full), lower = FALSE, samples = samples)
+  name <- read$parts[[1]]$name
+  result <- as_table(
+    marker = name,
+    auc = found$first,
+    auc_apparent = cpp_roc_areas(apparent, roc_region(), quiet_runner(1))$area,
+    std.error = found$auc$std.error,
+    conf.low = found$auc$conf.low,
+    conf.high = found$auc$conf.high,
+    p.value = found$p_against_chance,
+    n_pos = outcome$n_pos,
+    n_neg = outcome$n_neg,
+    n_dropped = outcome$n_missing,
+    note = if (found$auc$std.error %in% 0) roc_notes[["no_variance"]] else NA_character_
+  )
+  probabilities <- model$family$linkinv(unlist(Map(`[`, fit$of_fold, validation$held_out)))
+  new_saved(
+    list(
+      result = result,
+      outcome = outcome_summary(outcome),
+      markers = list(name = name, scale = list(NULL)),
+      data = list(values = list(probabilities), lower = FALSE, samples = held_out),
+      settings = settings,
+      model = model,
+      held_out = unname(split(
+        seq_along(rows),
+        rep(seq_along(validation$held_out), lengths(validation$held_out))
+      ))
+    ),
+    "roc_fit"
+  )
+}
+
+# Of nested models the larger comes first, so that the difference is its gain.
+compare_models <- function(models, subject, weight_type, settings) {
+  read <- read_models(models, subject, weight_type)
+  within <- c(
+    is_nested(read$parts[[1]], read$parts[[2]]),
+    is_nested(read$parts[[2]], read$parts[[1]])
+  )
+  if (all(within)) {
+    fail("model", "The two models are the same: each has all the predictors of the other.")
+  }
+  if (any(within) && settings$alternative != "two.sided") {
+    fail(
+      "argument",
+      "The test of nested models has no `alternative`: it asks whether the larger is better."
+    )
+  }
+  read$parts <- read$parts[order(within)]
+  samples <- read$outcome$samples
+  validation <- cross_validate_models(read, settings)
+  found <- judge_models(validation, samples, settings)
+  # The likelihood is that of independent, unweighted samples.
+  by_likelihood <- any(within) && is.null(samples$subjects) && is.null(samples$weights)
+  gap <- function(field) validation$fits[[1]][[field]] - validation$fits[[2]][[field]]
+  if (by_likelihood) {
+    found$test$statistic <- -gap("deviance")
+    found$test$p.value <- stats::pchisq(-gap("deviance"), gap("rank"), lower.tail = FALSE)
+  } else if (any(within)) {
+    found$test$p.value <- stats::pnorm(-found$test$statistic)
+  }
+  settings$method <- if (by_likelihood) "likelihood ratio" else "cross-validation"
+  list(
+    found = found,
+    names = vapply(read$parts, `[[`, "", "name"),
+    df = if (by_likelihood) gap("rank") else NA_integer_,
+    outcome = outcome_summary(read$outcome),
+    settings = c(settings, list(paired = TRUE, is_nested = any(within)))
+  )
+}

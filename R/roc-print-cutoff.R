@@ -1,0 +1,109 @@
+#' @rdname roc_cutoff
+#' @param x A result of `roc_cutoff()`.
+#' @param n The most cut-offs to print; a number.
+#' @export
+print.roc_cutoff <- function(x, ..., n = 20) {
+  x <- read_saved(x)
+  if (!is_whole_result(x) || ...length() > 0) {
+    return(print_plain(x, ..., n = if (!missing(n)) n))
+  }
+  analysis <- attr(x, "analysis")
+  settings <- analysis$settings
+  outcome <- analysis$outcomes[[1]]
+  is_validation <- inherits(x, "roc_validation")
+  say(
+    if (is_validation) "Validation of",
+    count_of(nrow(x), "cut-off"),
+    "for",
+    as_shown(outcome$name),
+    if (is_validation) describe_validation(settings)
+  )
+  say(
+    if (length(analysis$outcomes) == 1) {
+      describe_classes(outcome, max(x$tp + x$fn), max(x$tn + x$fp))
+    } else {
+      paste0("Classes: ", describe_contrast(outcome), ".")
+    },
+    if (max(x[["n_dropped"]], 0) > 0) {
+      sprintf(
+        "Left out up to %s for lack of the marker or a class.",
+        count_of(max(x$n_dropped), "row")
+      )
+    }
+  )
+  say()
+  say_cutoffs(format(utils::head(x, n)), settings$conf_level)
+  say_more(nrow(x) - n, "more cut-off")
+  say()
+  say(
+    sprintf("In brackets: %g%% intervals.", 100 * settings$conf_level),
+    if (nrow(x) > 2 + in_markdown()) {
+      NULL
+    } else if (is.na(settings$prevalence)) {
+      "The predictive values hold at this sample's share of cases."
+    } else {
+      sprintf("The predictive values are at a prevalence of %g.", settings$prevalence)
+    },
+    if (all(x[["grey"]] %||% 1 == 0)) "One cut-off reaches both rates, so there is no grey zone.",
+    describe_quantiles(outcome, "cutoff"),
+    if (isTRUE(settings$is_chosen)) {
+      "A cut-off flatters the samples that chose it; roc_validate() corrects for that."
+    },
+    if (is_validation) "The apparent figures are of the samples that chose the cut-off.",
+    if (!in_markdown()) "tidy() shows every column."
+  )
+  invisible(x)
+}
+
+#' @export
+print.roc_validation <- print.roc_cutoff
+
+# A few cut-offs get a column each. Many get a row each, with fewer measures.
+say_cutoffs <- function(table, conf_level) {
+  table <- lapply(table, as_shown)
+  names(table) <- sub(sprintf(" (%g%% CI)", 100 * conf_level), "", names(table), fixed = TRUE)
+  n <- length(table[[1]])
+  if (n > 2 + in_markdown()) {
+    shown <- table[seq_len(match("Specificity", names(table)))]
+    return(say_table(
+      if (length(unique(shown$Criterion)) == 1 && !in_markdown()) {
+        shown[names(shown) != "Criterion"]
+      } else {
+        shown
+      }
+    ))
+  }
+  cells <- lapply(seq_len(n), function(i) vapply(table, `[`, "", i))
+  columns <- c(list(names(table)), cells)
+  say_table(rlang::set_names(lapply(columns, `[`, -1), vapply(columns, `[`, "", 1)))
+}
+
+describe_validation <- function(settings) {
+  if (!settings$resampled) {
+    return("on new data")
+  }
+  sprintf(
+    "by %s-fold cross-validation (%s)",
+    settings$n_folds,
+    count_of(settings$n_repeats, "repeat")
+  )
+}
+
+#' @rdname roc_fit
+#' @export
+summary.roc_fit <- function(object, ...) {
+  check_no_dots(...)
+  object <- read_saved(object)
+  first <- fits_of(object)[[1]]
+  best <- utils::head(intersect(strongest_first(first$result$auc), fit_markers(first)), 10)
+  cutoffs <- suppressMessages(roc_cutoff(object, marker = if (nrow(first$result) > 10) best))
+  structure(list(fit = object, cutoffs = cutoffs), class = "summary.roc_fit")
+}
+
+#' @export
+print.summary.roc_fit <- function(x, ...) {
+  print(x$fit)
+  say()
+  print(x$cutoffs)
+  invisible(x)
+}

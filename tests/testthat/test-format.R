@@ -1,0 +1,69 @@
+skip_if_not_installed("MASS")
+pima <- MASS::Pima.tr
+fit <- roc_fit(type ~ glu + bmi, pima, positive = "Yes")
+
+test_that("every result formats as a plain table of text, and takes broom's arguments", {
+  withr::local_seed(1)
+  hits <- rroc_screen(type ~ glu + npreg, pima, positive = "Yes", n_perm = 200)
+  tds <- tds_fit(d ~ y, tds_simulate(tds_model(), tds_design(n = 300)))
+  results <- list(
+    fit,
+    roc_compare(fit),
+    roc_cutoff(fit),
+    roc_boot(fit, 50),
+    roc_validate(fit),
+    roc_size(0.7),
+    hits,
+    hits[2, ],
+    roc_fit(type ~ glu, pima, positive = "Yes", by = age > 30),
+    rroc_validate(hits, MASS::Pima.te),
+    rroc_fit(type ~ glu, pima, positive = "Yes", n_perm = 0),
+    rroc_power(rroc_gen_spread(2), 20, n_sim = 20),
+    tds,
+    tds_plan(tds_model(), list(a = tds_design(n = 300)), n_sim = 10)
+  )
+  for (result in results) {
+    table <- format(result)
+    expect_identical(class(table), "data.frame")
+    expect_true(nrow(table) > 0 && all(vapply(table, is.character, NA)) && !anyNA(table))
+    expect_false(any(grepl("_", names(table))))
+    expect_s3_class(tidy(result, conf.int = TRUE), "tbl_df")
+  }
+  expect_identical(
+    unlist(format(fit)[1, 4:5]),
+    c("AUC (95% CI)" = "0.79 (0.71 to 0.85)", "P value" = "< 0.001")
+  )
+  expect_error(tidy(roc_compare(fit), conf.level = 0.9), "at the level 0.95")
+  expect_identical(
+    augment(fit, data = pima[1:3, ], marker = "glu"),
+    augment(fit, pima[1:3, ], marker = "glu")
+  )
+  expect_match(printed(summary(fit)), "ROC curves of 2 markers.*123.5")
+})
+
+test_that("a loop in an asis chunk prints tables", {
+  skip_if_not_installed("knitr")
+  chunk <- c(
+    "```{r, results = 'asis', echo = FALSE}",
+    "for (i in 1:2) print(fit)",
+    "for (i in 1:2) knitr::knit_print(fit)",
+    "fit",
+    "```"
+  )
+  lines <- strsplit(knitr::knit(text = chunk, quiet = TRUE, envir = environment()), "\n")[[1]]
+  expect_identical(sum(grepl("^\\| glu \\| 68 \\| 132 \\| 0.79", lines)), 5L)
+})
+
+test_that("no threshold prints its rounding error", {
+  expect_identical(format_threshold(0.05 / 2 + 0.07 / 2, c(0.05, 0.06, 0.07), NULL), "0.065")
+  expect_identical(format_threshold(0.05 / 2 + 0.07 / 2, NULL, NULL), "0.06")
+})
+
+test_that("a narrow figure has smaller text, and its titles fit", {
+  plot <- autoplot(fit) + ggplot2::labs(title = strrep("word ", 16))
+  narrow <- fit_to_width(plot, 85, 125)
+  expect_lt(narrow$theme$text$size, 8)
+  expect_match(narrow$labels$title, "\n")
+  expect_identical(fit_to_width(plot, 220, 125)$labels$title, plot$labels$title)
+  expect_identical(fit_to_width(plot + ggplot2::theme_bw(14), 85, 125)$theme$text$size, 14)
+})
