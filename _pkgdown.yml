@@ -22,4 +22,4 @@ reference:
 articles:
   - title: Manual
     navbar: ~
-    contents: [rocrange, designs, restriction, classical, large, tds, cytometry, performance]
+    contents: [rocrange, designs, restriction, classical, large, tds, cytometry, performance, papers]

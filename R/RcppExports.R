@@ -213,12 +213,24 @@ cpp_tds_answer <- function(data, method, most_steps, questions, confidence, runn
     .Call(`_rocrange_cpp_tds_answer`, data, method, most_steps, questions, confidence, runner)
 }
 
-cpp_tds_empirical <- function(data, method, questions, confidence, n_boot, seed, runner) {
-    .Call(`_rocrange_cpp_tds_empirical`, data, method, questions, confidence, n_boot, seed, runner)
+cpp_tds_robust <- function(data, method, questions, confidence, runner) {
+    .Call(`_rocrange_cpp_tds_robust`, data, method, questions, confidence, runner)
+}
+
+cpp_tds_bootstrap <- function(data, questions, confidence, n_boot, seed, runner) {
+    .Call(`_rocrange_cpp_tds_bootstrap`, data, questions, confidence, n_boot, seed, runner)
 }
 
 cpp_tds_population <- function(model, cutpoints) {
     .Call(`_rocrange_cpp_tds_population`, model, cutpoints)
+}
+
+cpp_tds_quantiles <- function(model, shares) {
+    .Call(`_rocrange_cpp_tds_quantiles`, model, shares)
+}
+
+cpp_tds_read <- function(curve, questions) {
+    .Call(`_rocrange_cpp_tds_read`, curve, questions)
 }
 
 cpp_tds_truth <- function(model, questions) {

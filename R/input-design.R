@@ -153,6 +153,16 @@ describe_design <- function(outcome) {
         list_some(quote_name(outcome$design$covariates$columns))
       )
     },
+    if (!is.null(outcome$design$sampling)) {
+      sprintf(
+        if (is.null(strata)) {
+          "The sample was drawn by its values of %s, and weights make it stand for the population."
+        } else {
+          "So this asks what the marker tells beyond the regions of %s, by which the sample was drawn."
+        },
+        quote_name(shorten(outcome$design$sampling$name, 40))
+      )
+    },
     if (!is.null(subject)) {
       sprintf(
         "The samples come from %s (%s).",

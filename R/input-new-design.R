@@ -41,9 +41,12 @@ with_new_design <- function(samples, outcome, newdata) {
 }
 
 # The samples of `newdata`, by the classes, the group and the design of the fit's `outcome`.
-read_new_samples <- function(outcome, newdata) {
+read_new_samples <- function(outcome, newdata, is_weighted = FALSE) {
   if (length(dim(newdata)) != 2) {
     fail_argument("newdata", "a data frame with the markers and the outcome", newdata)
+  }
+  if (!is_weighted) {
+    check_not_sampled(newdata)
   }
   samples <- if (is.null(outcome$horizon)) {
     new_samples(read_new_labels(outcome, newdata))

@@ -1,12 +1,13 @@
 # The one description of the samples, from which the core draws all relabellings, folds and
 # bootstrap samples.
 
-# Each field has a value for each row, or is NULL; but for two that hold for all rows.
+# Each field has a value for each row, or is NULL; but for three that hold for all rows.
 # * `labels`: TRUE, FALSE, or NA for a row that is in neither class.
 # * `weights`: doubles, which are counts of identical samples if `are_counts`.
 # * `strata`, `subjects`: integer codes from 0. `strata_kind` numbers one of `strata_kinds` from 0.
 # * `covariates`: a matrix of doubles.
 # * `times`, `lost`: the follow-up, and whether it was censored before the horizon.
+# * `regions`: of a test-result-dependent sample, from 0. `region_counts` give their true shares.
 new_samples <- function(labels, ...) {
   none <- list(
     labels = labels,
@@ -17,7 +18,9 @@ new_samples <- function(labels, ...) {
     subjects = NULL,
     covariates = NULL,
     times = NULL,
-    lost = NULL
+    lost = NULL,
+    regions = NULL,
+    region_counts = NULL
   )
   with_fields(none, ...)
 }
@@ -43,7 +46,10 @@ leave_out <- function(samples, rows) {
 }
 
 take_samples <- function(samples, rows) {
-  by_row <- setdiff(names(Filter(Negate(is.null), samples)), c("are_counts", "strata_kind"))
+  by_row <- setdiff(
+    names(Filter(Negate(is.null), samples)),
+    c("are_counts", "strata_kind", "region_counts")
+  )
   replace(samples, by_row, lapply(samples[by_row], take_rows, rows))
 }
 
@@ -61,6 +67,24 @@ without_rows <- function(outcome, rows) {
 drop_rows_without <- function(outcome, lacking) {
   outcome$n_missing <- outcome$n_missing + sum(in_use(outcome$samples) & lacking)
   without_rows(outcome, lacking)
+}
+
+# A table from tds_sample() or tds_simulate() knows that it is no random sample.
+check_not_sampled <- function(table) {
+  sampling <- if (is.data.frame(table)) attr(table, "sampling")
+  if (!is.null(sampling) && any(table[["component"]] %||% 1 != 0)) {
+    fail(
+      "sampling",
+      sprintf(
+        "This sample was drawn by its values of %s, so analysing it as a random one would be biased.",
+        quote_name(sampling$marker)
+      ),
+      c(
+        "Allow for the design with tds_fit(outcome ~ marker, sample). roc_cutoff(), roc_compare() and rroc_fit() take that fit.",
+        "Or keep only its random part, the rows with `component == 0`."
+      )
+    )
+  }
 }
 
 # For a result to keep. data.table sorts and changes the columns of a table in place.

@@ -26,6 +26,9 @@ read_input <- function(
     fail("argument", "`assay` is for a SummarizedExperiment.")
   }
   table <- data_of_call(x, y, data)
+  if (!isTRUE(design$is_sampled) && rlang::quo_is_null(extras$weights %||% rlang::quo(NULL))) {
+    check_not_sampled(table %||% x)
+  }
   if (inherits(table, "grouped_df") && is.null(extras$by)) {
     tell("groups", "The groups of the data are ignored: all rows are analysed together.")
   }

@@ -53,12 +53,12 @@ roc_area <- function(
   areas_of <- function(data) {
     cpp_roc_areas(data, region, new_runner(threads, n_values = n_values(data)))
   }
-  if (!missing(x) && inherits(x, "roc_fit")) {
+  if (!missing(x) && inherits(x, c("roc_fit", "tds_fit"))) {
     check_only_fit(match.call())
     if (!is.null(y)) {
       fail("argument", "A fit takes no `y`.", "Name a range, as in `fpr = c(0, 0.2)`.")
     }
-    fits <- fits_of(read_saved(x))
+    fits <- fits_of(check_roc_fit(x))
     of_fit <- function(fit) {
       if (is_model_fit(fit)) marker_area(fit, 1, region) else areas_of(fit$data)$area
     }

@@ -82,6 +82,13 @@ boot_fit <- function(fit, marker, criteria, settings, threads) {
   chosen <- fit_markers(fit, marker)
   result <- fit$result[chosen, ]
   check_one_marker_each(result$marker[duplicated(result$marker)], fit$result$marker)
+  if (!is.null(fit$data$samples$regions)) {
+    fail(
+      "sampling",
+      "This bootstrap does not follow a test-result-dependent design.",
+      "tds_roc(), tds_auc() and roc_cutoff() give intervals that do."
+    )
+  }
   if (is_model_fit(fit)) {
     fail(
       "model",

@@ -20,7 +20,7 @@
 #'
 #' @inheritParams roc_area
 #' @inheritParams roc_fit
-#' @param x A fit from [roc_fit()], a model, or data in any of the spellings of [rocrange-input].
+#' @param x A fit from [roc_fit()] or [tds_fit()], a model, or data in any of the spellings of [rocrange-input].
 #' @param y A second fit, whose markers are each compared with each of the first's; a second model; or as in
 #'   [rocrange-input].
 #' @param between For a fit with groups: `"markers"` compares the markers within each group, and
@@ -107,10 +107,11 @@ roc_compare <- function(
       settings
     )))
   }
-  if (!missing(x) && inherits(x, "roc_fit")) {
+  if (!missing(x) && inherits(x, c("roc_fit", "tds_fit"))) {
     check_only_fit(match.call())
-    fit <- read_saved(x)
-    other <- read_saved(y)
+    fit <- as_roc_fit(read_saved(x), if (!isFALSE(paired)) y)
+    is_joined <- inherits(x, "tds_fit") && nrow(fit$result) == 2
+    other <- if (inherits(y, "tds_fit")) (if (!is_joined) check_roc_fit(y)) else read_saved(y)
   } else {
     spelled <- list(x = substitute(x), y = substitute(y))
     extras <- rlang::enquos(weights = weights, strata = strata, subject = subject, by = by)
@@ -198,6 +199,12 @@ run_comparison <- function(job, region, settings, n_boot, threads) {
   }
   plan <- list(n_boot = 0, seed = c(0L, 0L), stratified = TRUE)
   if (settings$method == "bootstrap") {
+    if (!is.null(c(fits[[1]]$data$samples$regions, fits[[2]]$data$samples$regions))) {
+      fail_design(
+        "A bootstrap comparison and a test-result-dependent sample",
+        "only the full AUCs have a valid test."
+      )
+    }
     plan <- lapply(fits, function(fit) boot_plan(n_boot, fit$data))[[1]]
   }
   found <- cpp_roc_compare(

@@ -20,7 +20,7 @@
 #' or `covariates` a threshold is a quantile; see [rocrange-design].
 #'
 #' @inheritParams roc_fit
-#' @param fit A fit from [roc_fit()].
+#' @param fit A fit from [roc_fit()] or [tds_fit()].
 #' @param sensitivity,specificity Required rates; numbers from 0 to 1. Each gives the cut-off that
 #'   reaches it and does best on the other rate. One of each gives a grey zone.
 #' @param costs The costs of a false negative and a false positive, as in `c(fn = 5, fp = 1)`. Gives
@@ -69,7 +69,8 @@ roc_cutoff <- function(
     settings = list(
       conf_level = level,
       prevalence = criteria$prevalence,
-      is_chosen = is_chosen(criteria)
+      is_chosen = is_chosen(criteria),
+      is_weighted = !are_counted(fits_of(fit)[[1]])
     )
   )
 }

@@ -81,11 +81,18 @@ boot_plan <- function(n_boot, data, stratified = TRUE) {
 }
 
 check_roc_fit <- function(fit) {
-  if (!inherits(fit, "roc_fit")) {
-    fail_argument("fit", "a fit from roc_fit()", fit)
+  if (!inherits(fit, c("roc_fit", "tds_fit"))) {
+    fail_argument("fit", "a fit from roc_fit() or tds_fit()", fit)
   }
-  read_saved(fit)
+  as_roc_fit(read_saved(fit))
 }
+
+# Other families' fits can stand in for a classical one. Given a `partner` of the same samples, the
+# result has both their markers.
+as_roc_fit <- function(x, partner = NULL) UseMethod("as_roc_fit")
+
+#' @export
+as_roc_fit.roc_fit <- function(x, partner = NULL) x
 
 # A fit has settled its data, so arguments about data would be ignored.
 check_only_fit <- function(call) {
@@ -192,6 +199,12 @@ new_values <- function(fit, j, newdata) {
     return(model_probabilities(fit$model, newdata))
   }
   read_new_markers(marker_specs(fit$markers, j), newdata)[[1]]
+}
+
+# Whether the counts at a cut-off are numbers of samples.
+are_counted <- function(fit) {
+  samples <- fit$data$samples
+  (samples$are_counts || is_model_fit(fit)) && is.null(samples$regions) && is.null(samples$times)
 }
 
 is_model_fit <- function(fit) !is.null(fit[["model"]])

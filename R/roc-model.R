@@ -35,6 +35,9 @@ read_models <- function(models, subject, weight_type) {
     )
   }
   model <- models[[1]]
+  if (all(responses[[1]]$weights == 1)) {
+    check_not_sampled(model$data)
+  }
   counted <- model_samples_of(responses[[1]], is.matrix(model$model[[1]]), weight_type)
   outcome <- model_outcome(model, counted$samples)
   outcome$n_missing <- nrow(model$model) + length(model$na.action) - length(shared)

@@ -19,11 +19,12 @@ print.roc_cutoff <- function(x, ..., n = 20) {
     if (is_validation) describe_validation(settings)
   )
   say(
-    if (length(analysis$outcomes) == 1) {
+    if (length(analysis$outcomes) == 1 && !settings$is_weighted) {
       describe_classes(outcome, max(x$tp + x$fn), max(x$tn + x$fp))
     } else {
       paste0("Classes: ", describe_contrast(outcome), ".")
     },
+    if (length(analysis$outcomes) == 1 && !isFALSE(settings$resampled)) describe_design(outcome),
     if (max(x[["n_dropped"]], 0) > 0) {
       sprintf(
         "Left out up to %s for lack of the marker or a class.",
@@ -40,7 +41,7 @@ print.roc_cutoff <- function(x, ..., n = 20) {
     if (nrow(x) > 2 + in_markdown()) {
       NULL
     } else if (is.na(settings$prevalence)) {
-      "The predictive values hold at this sample's share of cases."
+      "The predictive values hold at this study's share of cases."
     } else {
       sprintf("The predictive values are at a prevalence of %g.", settings$prevalence)
     },

@@ -61,6 +61,11 @@ roc_validate <- function(
   weights <- read_extras(rlang::enquos(weights = weights), newdata)
   settings <- list(
     resampled = is.null(newdata),
+    is_weighted = if (is.null(newdata)) {
+      !are_counted(first)
+    } else {
+      length(weights) > 0 || !is.null(first$outcome$horizon)
+    },
     prevalence = criteria$prevalence,
     conf_level = fit_level(fit, conf_level),
     n_folds = if (is.null(newdata)) check_count(n_folds, 2, 100) else 1L,
@@ -90,7 +95,7 @@ roc_validate <- function(
 is_weighted <- function(fit) !is.null(fit$data$samples$weights) && !is_model_fit(fit)
 
 new_cohort <- function(fit, newdata, weights, weight_type) {
-  samples <- read_new_samples(fit$outcome, newdata)
+  samples <- read_new_samples(fit$outcome, newdata, length(weights) > 0)
   check_has_classes(samples, fit$outcome)
   check_extra_rows(weights, length(samples$labels))
   samples <- leave_out(samples, is_blank(weights$weights$values))

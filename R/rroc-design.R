@@ -67,3 +67,23 @@ scale_columns <- function(outcome, n) {
     list(threshold_scale = rep(scales[["range"]], n), cutoff_scale = rep(scales[["cutoff"]], n))
   }
 }
+
+# From the classical form of a tds_fit(). Within a region the sample is random, so a marker other
+# than the one that it was drawn on takes the regions as strata.
+sampled_input <- function(fit) {
+  outcome <- c(fit$outcome, fit$data["samples"])
+  sampling <- outcome$design$sampling
+  if (isTRUE(sampling$is_second)) {
+    regions <- list(
+      values = outcome$samples$regions + 1L,
+      name = "region",
+      recipe = sampling$recipe
+    )
+    outcome$samples <- with_fields(outcome$samples, regions = NULL, region_counts = NULL)
+    outcome <- add_strata(outcome, regions, is_matched = FALSE)
+  }
+  list(
+    markers = c(fit$markers, list(values = fit$data$values, problem = NA_character_)),
+    outcomes = list(outcome)
+  )
+}

@@ -50,6 +50,15 @@
 #' from the marker's own ranks and classes, so they are the same in every run. Picking the best of
 #' many markers adds a bias that only [rroc_validate()] removes.
 #'
+#' @section A test-result-dependent sample:
+#' Give its [tds_fit()] as `x`. For the marker on which the sample was drawn, the tests need no
+#' weights: if it is unrelated to the class in the population, it is so in the sample. So the p-values,
+#' `rzauc` and `restrict` are those of the sample as it is. The range, the AUCs and the cut-off are
+#' weighted to the population, and `share_kept` is the population's share in the range.
+#'
+#' Drawing on one marker can link a second one to the class. A second marker is therefore analysed
+#' within the regions, as strata, which asks what it tells beyond the first marker's region.
+#'
 #' @inheritParams rocrange-input
 #' @inheritParams rocrange-design
 #' @param n_perm The number of random relabellings, a whole number up to 100 million. `0` skips the
@@ -96,10 +105,17 @@ rroc_fit <- function(
   threads = NULL
 ) {
   check_no_dots(...)
-  spelled <- list(x = substitute(x), y = substitute(y))
-  extras <- rlang::enquos(strata = strata, subject = subject, by = by)
-  design <- list(covariates = covariates, horizon = horizon)
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
+  if (!missing(x) && inherits(x, "tds_fit")) {
+    check_only_fit(match.call())
+    fit <- check_roc_fit(x)
+    input <- sampled_input(fit)
+    direction <- if (fit$data$lower) "lower" else "higher"
+  } else {
+    spelled <- list(x = substitute(x), y = substitute(y))
+    extras <- rlang::enquos(strata = strata, subject = subject, by = by)
+    design <- list(covariates = covariates, horizon = horizon)
+    input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
+  }
   input$outcomes <- relabelled_outcomes(input)
   check_one_outcome(input, "Use rroc_screen() for several.")
   check_one_marker(input$markers, "Use rroc_screen() for several.")
@@ -115,6 +131,10 @@ rroc_fit <- function(
 new_rroc_fit <- function(markers, values, outcome, settings, runner) {
   found <- cpp_rroc_screen(markers$values, outcome$samples, settings, runner)
   row <- rroc_table(found, markers, outcome)
+  if (!is.null(outcome$samples$regions)) {
+    kept <- cpp_rroc_in_range(list(values), found$rules$restricted)[[1]]
+    row$share_kept <- stats::weighted.mean(kept, cpp_balanced_weights(values, outcome$samples))
+  }
   if (is.na(row$auc)) {
     fail("one_class", paste0(quote_name(row$marker), ": ", row$note))
   }

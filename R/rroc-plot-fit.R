@@ -60,13 +60,13 @@ autoplot.rroc_fits <- function(object, type = "roc", ...) {
   fits <- read_saved(object)$fits
   if (identical(type, "roc")) {
     check_no_dots(...)
-    return(autoplot(new_grouped_fit(lapply(fits, as_roc_fit), "roc_fits")))
+    return(autoplot(new_grouped_fit(lapply(fits, unrestricted_fit), "roc_fits")))
   }
   plots <- lapply(fits, autoplot, type, ...)
   stack_plots(if (type == "all") lapply(plots, patchwork::wrap_elements) else plots, ncol = 2)
 }
 
-as_roc_fit <- function(fit) {
+unrestricted_fit <- function(fit) {
   markers <- c(fit$markers, list(values = list(fit$values), problem = NA_character_))
   new_roc_fit(markers, c(fit$outcome, fit["samples"]), fit$settings$direction, 0.95, "logit", 1)
 }

@@ -121,6 +121,9 @@ describe_rule <- function(fit) {
         n_samples
       )
     },
+    if (result$restrict && !is.null(result[["share_kept"]])) {
+      sprintf("That range holds %.0f%% of the population.", 100 * result$share_kept)
+    },
     if (!is.na(rule$cutoff)) {
       sprintf(
         "%s%s positive samples have %s values, and it calls %s positive.",

@@ -25,7 +25,9 @@ samples_of_format_2 <- function(labels, ...) {
       subjects = NULL,
       covariates = NULL,
       times = NULL,
-      lost = NULL
+      lost = NULL,
+      regions = NULL,
+      region_counts = NULL
     ),
     list(...),
     keep.null = TRUE

@@ -2,19 +2,23 @@
 #'
 #' Sets the fitted ROC curve beside the nonparametric one, and each class's standardised residuals
 #' beside the normal's quantiles. Both use the design's weights, since the sample's own residuals
-#' are not normal even when the model is right. If the residuals bend, transform the marker, which
-#' changes no true ROC curve, or use `method = "np"`.
+#' are not normal even when the model is right. The verdict is that the data contradict the model if
+#' a smooth test of the residuals' shape (Neyman 1937) gives p < 0.01. Then use the default method of
+#' [tds_fit()], which does not need the model, or transform the marker.
 #'
 #' @param fit A fit from [tds_fit()], by any method but `"np"`.
-#' @return An object of class `tds_check`. `glance()` has both AUCs, the largest gap between the
+#' @return An object of class `tds_check`. `glance()` has the verdict `binormal` and its `p.value`,
+#'   both AUCs, the largest gap between the
 #'   curves, and the skewness and excess kurtosis of each class's residuals. `tidy()` has each
 #'   subject's `class`, `residual`, `weight` and `normal` quantile.
 #' @family test-result-dependent sampling
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' set.seed(1)
-#' sample <- tds_sample(survival::flchain, kappa, tds_design(c(0.7, 2.5), c(300, 100, 100, 100)))
-#' check <- tds_check(tds_fit(death ~ log(kappa), sample, covariates = ~age))
+#' # Death within five years, among the people whose fate is known by then
+#' cohort <- subset(survival::flchain, death == 1 | futime > 1826)
+#' sample <- tds_sample(cohort, kappa, tds_design(c(0.7, 2.5), c(300, 100, 100, 100)))
+#' check <- tds_check(tds_fit(futime <= 1826 ~ log(kappa), sample, covariates = ~age))
 #' check
 #' autoplot(check)
 tds_check <- function(fit) {
@@ -23,19 +27,34 @@ tds_check <- function(fit) {
   }
   fit <- read_saved(fit)
   parameters_of(fit)
+  method <- method_code(fit$settings$method)
+  p <- estimate_parameters(fit)$p_binormal
   empirical <- function(...) {
-    found <- cpp_tds_empirical(
-      fit$data,
-      method_code(fit$settings$method),
-      tds_questions(...),
-      0.95,
-      0,
-      c(0L, 0L),
-      quiet_runner(1)
+    found <- check_fitted(
+      cpp_tds_robust(fit$data, method, tds_questions(...), 0.95, quiet_runner(1)),
+      fit
     )
-    check_fitted(found, fit)
+    replace(found, -1, list(NA_real_))
   }
-  fitted <- tds_roc(list(binormal = fit))
+  binormal <- function(...) {
+    check_fitted(
+      cpp_tds_answer(
+        fit$data,
+        method,
+        fit$settings$max_iterations,
+        tds_questions(...),
+        0.95,
+        quiet_runner(1)
+      ),
+      fit
+    )
+  }
+  fpr <- seq(0, 1, by = 0.01)
+  fitted <- do.call(
+    as_table,
+    c(list(method = rep("binormal", length(fpr)), fpr = fpr), binormal(fpr))
+  )
+  class(fitted) <- c("tds_roc", class(fitted))
   observed <- replace(
     fitted,
     c("method", estimate_names),
@@ -55,7 +74,9 @@ tds_check <- function(fit) {
   })
   shape <- vapply(residuals, residual_shape, c(0, 0))
   result <- as_table(
-    auc_binormal = fit$auc$estimate,
+    binormal = !contradicts_model(p),
+    p.value = p,
+    auc_binormal = binormal(0, 1)$estimate,
     auc_nonparametric = empirical(0, 1)$estimate,
     largest_gap = max(abs(fitted$estimate - observed$estimate)),
     skewness_neg = shape[[1, 1]],
@@ -96,7 +117,17 @@ print.tds_check <- function(x, ...) {
   ))
   say()
   say(
-    "Both are 0 for normal residuals.",
+    if (!is.null(result[["binormal"]])) {
+      sprintf(
+        if (result$binormal) {
+          "The data do not contradict the binormal model (%s)."
+        } else {
+          "The data contradict the binormal model (%s), so use the default method, which does not need it."
+        },
+        state_p(result$p.value)
+      )
+    },
+    "Skewness and excess kurtosis are 0 for normal residuals.",
     sprintf(
       "The AUC is %.3f by the model and %.3f without; the curves differ by at most %.3f.",
       result$auc_binormal,

@@ -3,19 +3,20 @@
 #' Cutpoints divide the marker into regions, each closed above. The study verifies a simple random
 #' sample (component 0), and a fixed number of further people from each region (components 1 to K).
 #'
-#' Given only `n`, this is the advice of Wang, Ma and George (2013): half the sample random, and the
-#' rest in equal parts from three regions cut 1.5 standard deviations either side of the mean.
+#' Given only `n`, half the sample is random, and the rest comes in equal parts from the lowest 7% of
+#' the marker, the highest 7%, and all between. For a normal marker that is the advice of Wang, Ma and
+#' George (2013), who cut 1.5 standard deviations either side of the mean.
 #'
 #' @param cutpoints Rising numbers; at most 50.
 #' @param sizes The sizes of the components, `c(n0, n1, ..., nK)`: two more than the cutpoints.
 #' @param ... Must be empty.
 #' @param n The total size, instead of `sizes`; a whole number. Half of it is random, and the rest
 #'   is spread evenly over the regions.
-#' @param unit `"value"` if the cutpoints are values of the marker, or `"sd"` if they are standard
-#'   deviations from its mean.
-#' @param population What gives that mean and standard deviation: a [tds_model()], or the marker's
-#'   values in a random pilot sample. Without it they are those of the model or cohort that the
-#'   design is used on.
+#' @param unit `"value"` if the cutpoints are values of the marker, `"quantile"` if they are the
+#'   shares of people below them, or `"sd"` if they are standard deviations from the mean.
+#' @param population What gives those quantiles, or that mean and standard deviation: a
+#'   [tds_model()], or the marker's values in a random pilot sample. Without it they are those of the
+#'   model or cohort that the design is used on.
 #' @return An object of class `tds_design`, with `cutpoints`, `sizes` and `unit`.
 #' @references Wang X, Ma J, George SL (2013). ROC curve estimation under test-result-dependent
 #'   sampling. *Biostatistics* 14, 160-172.
@@ -24,21 +25,25 @@
 #' @examples
 #' tds_design(c(-1.1, 1.7), c(150, 50, 50, 50))
 #' tds_design(c(-1, 1), c(150, 75, 0, 75), unit = "sd")
+#' tds_design(c(0.15, 0.85), n = 600, unit = "quantile")
 #' tds_design(n = 300, population = tds_model())
 tds_design <- function(
   cutpoints = NULL,
   sizes = NULL,
   ...,
   n = NULL,
-  unit = if (is.null(cutpoints)) "sd" else "value",
+  unit = if (is.null(cutpoints)) "quantile" else "value",
   population = NULL
 ) {
   check_no_dots(...)
-  check_choice(unit, c("value", "sd"))
-  if (is.null(sizes) == is.null(n) || (is.null(cutpoints) && (is.null(n) || unit != "sd"))) {
+  check_choice(unit, c("value", "quantile", "sd"))
+  if (is.null(sizes) == is.null(n) || (is.null(cutpoints) && (is.null(n) || unit == "value"))) {
     fail("argument", "Give `cutpoints` and `sizes`, or a total size `n`.")
   }
-  cutpoints <- check_cutpoints(cutpoints %||% c(-1.5, 1.5))
+  cutpoints <- check_cutpoints(cutpoints %||% if (unit == "sd") c(-1.5, 1.5) else c(0.07, 0.93))
+  if (unit == "quantile" && any(cutpoints <= 0 | cutpoints >= 1)) {
+    fail_argument("cutpoints", "between 0 and 1 if they are quantiles", cutpoints)
+  }
   n_regions <- length(cutpoints) + 1
   if (!is.null(n)) {
     each <- check_count(n, 2 * n_regions, tds_most_subjects) %/% (2 * n_regions)
@@ -63,11 +68,11 @@ tds_design <- function(
   if (is.null(population)) {
     return(design)
   }
-  if (unit != "sd") {
+  if (unit == "value") {
     fail(
       "argument",
-      "`population` is for cutpoints in standard deviations.",
-      "Add `unit = \"sd\"`."
+      "`population` is for cutpoints that are quantiles or standard deviations.",
+      "Add `unit = \"quantile\"` or `unit = \"sd\"`."
     )
   }
   place_design(design, population)
@@ -100,21 +105,63 @@ place_design <- function(design, population) {
   if (design$unit == "value") {
     return(design)
   }
-  marker <- if (inherits(population, "tds_model")) {
-    cpp_tds_population(read_saved(population), double())
-  } else if (is.numeric(population) && is.null(dim(population))) {
-    list(mean = mean(population, na.rm = TRUE), sd = stats::sd(population, na.rm = TRUE))
+  if (is.numeric(population) && is.null(dim(population))) {
+    y <- population[!is.na(population)]
+    population <- structure(list(y = y, weight = rep(1, length(y))), class = "tds_pilot")
   }
-  if (!isTRUE(marker$sd > 0)) {
+  cutpoints <- if (inherits(population, c("tds_model", "tds_pilot"))) {
+    place_cutpoints(design, population)
+  }
+  if (
+    is.null(cutpoints) ||
+      !all(is.finite(cutpoints)) ||
+      (design$unit == "sd" && anyDuplicated(cutpoints) > 0)
+  ) {
     fail_argument(
       "population",
       "a tds_model(), or finite values of the marker that vary",
       population
     )
   }
-  utils::modifyList(
-    design,
-    list(cutpoints = marker$mean + marker$sd * design$cutpoints, unit = "value")
+  if (anyDuplicated(cutpoints) > 0) {
+    fail(
+      "cutpoints",
+      sprintf(
+        "The marker is %g at two of the quantiles, so no region lies between them.",
+        cutpoints[anyDuplicated(cutpoints)]
+      ),
+      "Choose quantiles that are further apart, or fewer."
+    )
+  }
+  utils::modifyList(design, list(cutpoints = cutpoints, unit = "value"))
+}
+
+place_cutpoints <- function(design, population) {
+  if (inherits(population, "tds_model")) {
+    population <- read_saved(population)
+    marker <- cpp_tds_population(population, double())
+    return(
+      if (design$unit == "sd") {
+        marker$mean + marker$sd * design$cutpoints
+      } else {
+        cpp_tds_quantiles(population, design$cutpoints)
+      }
+    )
+  }
+  y <- population$y
+  share <- population$weight / sum(population$weight)
+  if (design$unit == "sd") {
+    return(
+      sum(share * y) +
+        sqrt(sum(share * (y - sum(share * y))^2) / (1 - sum(share^2))) * design$cutpoints
+    )
+  }
+  at <- sort(y)[findInterval(design$cutpoints - 1e-9, cumsum(share[order(y)])) + 1]
+  # Halfway to the next value, so that rounding in a file moves nobody to another region.
+  vapply(
+    at,
+    function(value) if (isTRUE(value < max(y))) value / 2 + min(y[y > value]) / 2 else value,
+    0
   )
 }
 
@@ -134,7 +181,7 @@ design_name <- function(design) {
     design$sizes[1],
     paste(design$sizes[-1], collapse = "/"),
     toString(signif(design$cutpoints, 3)),
-    if (design$unit == "sd") " SD" else ""
+    c(value = "", quantile = " (quantiles)", sd = " SD")[[design$unit]]
   )
 }
 
@@ -148,7 +195,11 @@ print.tds_design <- function(x, ...) {
     component = as.character(seq_along(x$sizes) - 1),
     size = format_count(x$sizes)
   )
-  names(columns)[1] <- if (x$unit == "sd") "marker, in SDs from its mean" else "marker"
+  names(columns)[1] <- c(
+    value = "marker",
+    quantile = "quantile of the marker",
+    sd = "marker, in SDs from its mean"
+  )[[x$unit]]
   say_table(columns)
   invisible(x)
 }

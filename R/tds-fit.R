@@ -1,14 +1,23 @@
 #' ROC estimation under test-result-dependent sampling
 #'
 #' When a study verifies a random sample plus extra subjects from chosen ranges of the marker,
-#' ordinary ROC analysis is biased. This fits the estimators of Wang, Ma and George (2013), which
-#' allow for the design. Use [tds_roc()] and [tds_auc()] on the result.
+#' ordinary ROC analysis is biased. This fit allows for the design. [tds_roc()] and [tds_auc()] give
+#' its curve and area, and [roc_cutoff()], [roc_validate()], [roc_compare()], [rroc_fit()] and
+#' `predict()` take it too. Those use the weighted samples, whatever the method and the covariates.
 #'
 #' @section Methods:
-#' All but `"np"` fit a binormal model: in each class the marker is normal, with its own intercept,
-#' slopes and standard deviation. [tds_check()] shows whether that holds.
+#' The default, `"robust"`, assumes no distribution. Each subject is weighted so that every region
+#' has its true share: that in the parent `cohort` if the sample knows it or you give it, and otherwise
+#' that in the random sample. The curve is the empirical one of those weighted subjects. At given
+#' covariates, each marker value is first moved along its class's weighted regression to those
+#' covariates (Pepe 1998). That assumes that the covariates shift the marker linearly, and do not
+#' change the shape of its distribution.
+#'
+#' The other methods are those of Wang, Ma and George (2013). All but `"np"` fit a binormal model: in
+#' each class the marker is normal, with its own intercept, slopes and standard deviation. They warn
+#' if the data contradict that; see [tds_check()].
 #' * `"sl"`, semiparametric empirical likelihood, leaves the distribution of class and covariates
-#'   free. It is the most precise.
+#'   free. It is the most precise if the model holds, and biased if not.
 #' * `"wl"`, weighted likelihood, weights each region up to its share of the random sample.
 #' * `"np"` is the empirical curve under those weights. It needs no model, and ignores covariates.
 #' * `"ipw"` weights each region up to its share of the parent `cohort`.
@@ -16,23 +25,33 @@
 #'
 #' Standard errors are sandwich estimates that include the uncertainty of the regions' shares and of
 #' the covariates' distribution. The formulas were derived from the paper's supplement, without its
-#' main text; `vignette("tds")` says which of its figures they reproduce.
+#' main text; `vignette("papers")` says which of its figures they reproduce.
+#'
+#' @section A second marker:
+#' Another marker that was measured in the same sample is fitted in the same way, by any method but
+#' `"sl"`. `roc_compare()` of the two fits then pairs them by row.
 #'
 #' @inheritParams rocrange-input
+#' @param sampled_on The marker on which the sample was drawn, if it is not this one: a column of the
+#'   data, or a vector. A sample from [tds_sample()] knows it.
 #' @param covariates A formula such as `~ age + sex`, for up to 100 columns; or `NULL`.
 #' @param cutpoints The rising numbers that divided the marker into regions, each closed above. A
 #'   sample from [tds_sample()] or [tds_simulate()] knows its own.
 #' @param component A column of the data or a vector: 0 for the random sample, else the number of
 #'   the region that the subject was drawn for, from 1 at the lowest. `"ipw"` and `"srs"` do
 #'   without.
-#' @param method `"sl"`, `"wl"`, `"np"`, `"ipw"` or `"srs"`.
+#' @param method `"robust"`, `"sl"`, `"wl"`, `"np"`, `"ipw"` or `"srs"`.
 #' @param cutpoint_scale For a marker such as `log(y)`, you must say whether the cutpoints are
 #'   `"original"` values of `y` or `"transformed"` ones.
-#' @param cohort For `"ipw"`, everyone who could have been sampled, the sample included: a data
+#' @param cohort For `"robust"` and `"ipw"`, everyone who could have been sampled, the sample included: a data
 #'   frame, the marker's values on the cutpoints' scale, or the count in each region.
 #' @param max_iterations The most Newton steps of `"sl"`; a whole number.
 #' @return An object of class `tds_fit`; see [tidy.tds_fit()] for its methods.
-#' @inherit tds_design references
+#' @references Pepe MS (1998). Three approaches to regression analysis of receiver operating
+#'   characteristic curves for continuous test results. *Biometrics* 54, 124-135.
+#'
+#'   Wang X, Ma J, George SL (2013). ROC curve estimation under test-result-dependent sampling.
+#'   *Biostatistics* 14, 160-172.
 #' @family test-result-dependent sampling
 #' @export
 #' @examples
@@ -47,7 +66,7 @@ tds_fit <- function(
   covariates = NULL,
   cutpoints = NULL,
   component = "component",
-  method = "sl",
+  method = "robust",
   ...,
   data = NULL,
   positive = NULL,
@@ -56,6 +75,7 @@ tds_fit <- function(
   na_rm = TRUE,
   cutpoint_scale = NULL,
   cohort = NULL,
+  sampled_on = NULL,
   max_iterations = 100
 ) {
   check_no_dots(...)
@@ -63,16 +83,29 @@ tds_fit <- function(
     method = check_choice(method, names(tds_methods)),
     max_iterations = check_count(max_iterations, 1, 1e4)
   )
-  if (!is.null(cohort) && method != "ipw") {
-    fail("argument", "`cohort` is for `method = \"ipw\"`.")
+  if (!is.null(cohort) && !method %in% c("robust", "ipw")) {
+    fail("argument", "`cohort` is for the methods \"robust\" and \"ipw\".")
   }
   table <- if (!missing(x)) data_of_call(x, y, data)
-  needs_component <- !method %in% c("ipw", "srs") ||
+  needs_component <- (!method %in% c("ipw", "srs") && is.null(cohort)) ||
     !missing(component) ||
     "component" %in% colnames(table)
-  extras <- if (needs_component) list(component = rlang::enquo(component))
+  extras <- c(
+    if (needs_component) list(component = rlang::enquo(component)),
+    rlang::enquos(sampled_on = sampled_on)
+  )
   spelled <- list(x = substitute(x), y = substitute(y))
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras)
+  input <- read_input(
+    x,
+    y,
+    data,
+    spelled,
+    positive,
+    negative,
+    na_rm,
+    extras,
+    design = list(is_sampled = TRUE)
+  )
   check_one_marker(input$markers)
   settings$direction <- marker_directions(direction, input$markers$name)
   check_numeric_scale(input$markers$scale[[1]], input$markers$name)
@@ -85,8 +118,18 @@ tds_fit <- function(
     )
   } else {
     c(
-      read_regions(input$markers, table, cutpoints, cutpoint_scale),
+      read_regions(input$markers, table, cutpoints, cutpoint_scale, input$extras$sampled_on),
       list(recipes = input$markers$recipes)
+    )
+  }
+  if (isTRUE(regions$is_second) && method == "sl") {
+    fail(
+      "method",
+      sprintf(
+        "`method = \"sl\"` models the marker on which the sample was drawn, which is %s.",
+        quote_name(regions$name)
+      ),
+      "Use the default method for another marker."
     )
   }
   if (method == "np") {
@@ -119,7 +162,7 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
   y <- as.double(marker_values(input$markers, 1))
   check_one_outcome(input)
   covariates <- add_covariates(
-    drop_rows_without(input$outcomes[[1]], is.na(y)),
+    drop_rows_without(input$outcomes[[1]], is.na(y) | is.na(regions$values)),
     covariates,
     table,
     na_rm
@@ -144,21 +187,21 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
   } else {
     read_components(input$extras$component, regions, used)
   }
-  if (!any(component == 0) && !settings$method %in% c("ipw", "srs")) {
-    fail(
-      "design",
-      "The sample has no random component: no subject has component 0.",
-      c(random_component_cure, "If the whole cohort's markers are known, use `method = \"ipw\"`.")
-    )
-  }
   samples <- take_samples(outcome$samples, used)
   samples$strata <- as.integer(component)
   region <- region_of(regions$values[used], regions$cutpoints)
   sampled <- tabulate(region, length(regions$cutpoints) + 1)
-  counts <- if (settings$method == "ipw") {
-    read_cohort_counts(cohort, regions, sampled, table)
+  counts <- if (settings$method %in% c("ipw", "robust")) {
+    read_cohort_counts(cohort, regions, sampled, table, settings$method == "ipw")
   } else {
     double()
+  }
+  if (!any(component == 0) && length(counts) == 0) {
+    fail(
+      "design",
+      "The sample has no random component: no subject has component 0.",
+      c(random_component_cure, "If the whole cohort's markers are known, give them as `cohort`.")
+    )
   }
   sign <- if (settings$direction == "lower") -1 else 1
   list(
@@ -166,7 +209,7 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
     markers = marker_specs(input$markers),
     covariates = covariates$spec,
     regions = c(
-      regions[c("cutpoints", "name")],
+      regions[intersect(c("cutpoints", "name", "is_second", "recipe"), names(regions))],
       list(sampled = sampled, random = tabulate(region[component == 0], length(sampled)))
     ),
     rows = which(used),
@@ -203,11 +246,31 @@ estimate_parameters <- function(fit) {
       dimnames = list(terms, terms)
     ),
     kind = rep(c("mean", "sd", "share"), c(length(means), 2, length(regions) + 1)),
-    log_likelihood = if (fit$settings$method %in% c("sl", "srs")) found$log_likelihood else NA_real_
+    log_likelihood = if (fit$settings$method %in% c("sl", "srs")) {
+      found$log_likelihood
+    } else {
+      NA_real_
+    },
+    p_binormal = found$p_binormal
   )
 }
 
+contradicts_model <- function(p_binormal) isTRUE(p_binormal < 0.01)
+
+is_misfit <- function(fit) {
+  fit$settings$method != "robust" && contradicts_model(fit$parameters$p_binormal)
+}
+
+misfit_note <- "The data contradict the binormal model, so this method's curve is likely to be biased."
+
 report_design <- function(fit, ignored_components) {
+  if (is_misfit(fit) && !any(as.character(ignored_components[fit$rows]) != "0")) {
+    caution(
+      "binormal",
+      misfit_note,
+      "Use the default method, which assumes no distribution, or see tds_check()."
+    )
+  }
   lost <- which(fit$weights == 0 & fit$regions$sampled > 0)
   if (length(lost) > 0 && fit$settings$method != "sl") {
     caution(
@@ -217,7 +280,7 @@ report_design <- function(fit, ignored_components) {
         list_some(lost),
         count_of(sum(fit$regions$sampled[lost]), "subject")
       ),
-      "`method = \"sl\"` uses them."
+      "Give the parent `cohort` to the default method, which then uses them."
     )
   }
   if (any(as.character(ignored_components[fit$rows]) != "0")) {

@@ -36,7 +36,8 @@ format.tds_plan <- function(x, ..., digits = 2) {
     rlang::set_names(
       Map(format_figure, plain_table(x)[names(figures)], digits + c(0, 1, 1, 0, 0)),
       figures
-    )
+    ),
+    if (!is.null(x[["n_needed"]])) list("Number needed" = format_count(x$n_needed))
   )
 }
 

@@ -1,11 +1,13 @@
 # From checked input to the sample that the core takes.
 
+# In the order of the core's Method.
 tds_methods <- c(
   sl = "semiparametric empirical likelihood",
   wl = "weighted likelihood",
   np = "nonparametric",
   ipw = "inverse-probability weighting",
-  srs = "as a simple random sample"
+  srs = "as a simple random sample",
+  robust = "assuming no distribution"
 )
 
 method_code <- function(method) match(method, names(tds_methods)) - 1L
@@ -34,23 +36,20 @@ check_numeric_scale <- function(scale, name) {
 
 # `regions` has the `cutpoints` as given, and the `values` and `name` of what they cut. `model` has
 # the same cutpoints on the marker's scale.
-read_regions <- function(markers, table, cutpoints, cutpoint_scale) {
+read_regions <- function(markers, table, cutpoints, cutpoint_scale, sampled_on) {
   name <- markers$name
   values <- as.double(marker_values(markers, 1))
   recipe <- markers$recipes[[name]]
   remembered <- attr(table, "sampling")
+  first <- first_marker(markers, table, cutpoints, sampled_on)
+  if (!is.null(first)) {
+    return(regions_of_first(first, cutpoints %||% remembered$cutpoints))
+  }
   if (is.null(cutpoints) && isTRUE(remembered$marker %in% c(name, recipe$columns))) {
     cutpoints <- remembered$cutpoints
     cutpoint_scale <- if (remembered$marker == name) "transformed" else "original"
   }
-  if (is.null(cutpoints)) {
-    fail(
-      "cutpoints",
-      "`cutpoints` is missing.",
-      "Give the values that divided the marker into regions when the sample was drawn."
-    )
-  }
-  cutpoints <- check_cutpoints(cutpoints)
+  cutpoints <- check_has_cutpoints(cutpoints)
   if (!is.null(cutpoint_scale)) {
     check_choice(cutpoint_scale, c("original", "transformed"))
   }
@@ -75,6 +74,60 @@ read_regions <- function(markers, table, cutpoints, cutpoint_scale) {
     )
   }
   transform_regions(cutpoints, recipe, name, values, table)
+}
+
+check_has_cutpoints <- function(cutpoints) {
+  check_cutpoints(
+    cutpoints %||%
+      fail(
+        "cutpoints",
+        "`cutpoints` is missing.",
+        "Give the values that divided the marker into regions when the sample was drawn."
+      )
+  )
+}
+
+# The marker on which the sample was drawn, as read_extras() gives it; NULL if it is the fit's own.
+first_marker <- function(markers, table, cutpoints, sampled_on) {
+  remembered <- attr(table, "sampling")
+  own <- c(
+    markers$name,
+    if (length(markers$recipes[[markers$name]]$columns) == 1) {
+      markers$recipes[[markers$name]]$columns
+    }
+  )
+  if (!is.null(sampled_on)) {
+    return(if (sampled_on$name != markers$name) sampled_on)
+  }
+  is_remembered <- !is.null(remembered) &&
+    (is.null(cutpoints) || identical(as.double(cutpoints), remembered$cutpoints))
+  is_at_hand <- all((remembered$recipe$columns %||% remembered$marker) %in% colnames(table))
+  if (!is_remembered || remembered$marker %in% own || (!is_at_hand && !is.null(cutpoints))) {
+    return(NULL)
+  }
+  list(
+    name = remembered$marker,
+    recipe = remembered$recipe,
+    values = new_design_column(remembered$marker, remembered$recipe, table)
+  )
+}
+
+# Its `recipe` finds the region of a new sample.
+regions_of_first <- function(first, cutpoints) {
+  cutpoints <- check_has_cutpoints(cutpoints)
+  recipe <- first$recipe %||%
+    list(call = as.name(first$name), columns = first$name, env = baseenv(), by_row = TRUE)
+  recipe$call <- bquote(findInterval(.(recipe$call), .(cutpoints), left.open = TRUE) + 1L)
+  list(
+    cutpoints = cutpoints,
+    values = tds_numbers(first$values, first$name),
+    name = first$name,
+    model = cutpoints,
+    rises = TRUE,
+    is_second = TRUE,
+    recipe = recipe,
+    recipes = if (!is.null(first$recipe)) rlang::set_names(list(first$recipe), first$name)
+  )
 }
 
 transform_regions <- function(cutpoints, recipe, name, values, table) {
@@ -144,13 +197,16 @@ read_components <- function(component, regions, used) {
         region_names(regions$cutpoints)[codes[row]],
         count_of(length(astray), "such row")
       ),
-      "Check the cutpoints and their scale. A value on a cutpoint belongs to the region below."
+      c(
+        "Check the cutpoints and their scale. A value on a cutpoint belongs to the region below.",
+        "If the sample was drawn on another marker, name that in `sampled_on`."
+      )
     )
   }
   codes[used]
 }
 
-read_cohort_counts <- function(cohort, regions, sampled, table) {
+read_cohort_counts <- function(cohort, regions, sampled, table, is_needed) {
   n_regions <- length(regions$cutpoints) + 1
   remembered <- attr(table, "sampling")
   if (
@@ -159,6 +215,9 @@ read_cohort_counts <- function(cohort, regions, sampled, table) {
       NROW(table) == remembered$n
   ) {
     return(as.double(remembered$cohort_counts))
+  }
+  if (is.null(cohort) && !is_needed) {
+    return(double())
   }
   if (is.null(cohort)) {
     fail(

@@ -3,7 +3,8 @@
 #' The marker's mean has an intercept, an effect of the class, and a slope for each covariate with
 #' its interaction with the class. `sigma_0` and `sigma_1` are its standard deviations in the
 #' negative and the positive class. Their intervals are on the log scale, and those of shares on the
-#' probit scale. A nonparametric fit has no parameters, and only `"sl"` and `"srs"` a likelihood.
+#' probit scale. A fit by `"np"` has no parameters. Weighted fits have no likelihood, so `logLik()` of a
+#' default fit is that of the same model by `"sl"`.
 #'
 #' @param x,object A fit from [tds_fit()].
 #' @param conf_level,level The confidence level; a number between 0 and 1.
@@ -15,7 +16,7 @@
 #' @return `tidy()` has a row for each coefficient, the `prevalence` and each region's share
 #'   (`theta_1`, ...). `glance()` has one row, with the covariate-independent AUC. `augment()` adds
 #'   `.fitted`, `.resid` and `.std.resid`; for the fitted rows also their `.row` in the data,
-#'   `.region` and design `.weight`.
+#'   `.region` and design `.weight`. `predict()` classifies by a cut-off, as [predict.roc_fit()] does.
 #' @family test-result-dependent sampling
 #' @export
 #' @examples
@@ -83,7 +84,7 @@ augment.tds_fit <- function(x, newdata = NULL, ..., data = NULL) {
   }
   data <- x$data
   y <- data$sign * data$y
-  region <- reorder_regions(seq_along(x$weights), data)[data$region]
+  region <- subject_regions(x)
   columns <- c(
     as_column_list(data$samples$covariates),
     list(.row = x$rows, .region = region, .weight = x$weights[region]),
@@ -134,6 +135,14 @@ confint.tds_fit <- function(object, parm = NULL, level = 0.95, ...) {
 logLik.tds_fit <- function(object, ...) {
   object <- read_saved(object)
   value <- parameters_of(object)$log_likelihood
+  if (
+    object$settings$method == "robust" &&
+      !isTRUE(object$regions$is_second) &&
+      sum(object$regions$random) > 0
+  ) {
+    object$settings$method <- "sl"
+    value <- estimate_parameters(object)$log_likelihood
+  }
   if (is.na(value)) {
     fail(
       "method",
@@ -204,14 +213,21 @@ print.tds_fit <- function(x, ...) {
     } else {
       "in the population."
     },
-    describe_direction(x$settings$direction)
+    describe_direction(x$settings$direction),
+    if (x$settings$method == "robust") {
+      sprintf(
+        "The weights give each region its share of the %s.",
+        if (length(x$data$cohort_counts) > 0) "cohort" else "random sample"
+      )
+    },
+    if (is_misfit(x)) misfit_note
   )
   invisible(x)
 }
 
 describe_method <- function(fit) {
   method <- fit$settings$method
-  paste0(if (!method %in% c("np", "srs")) "by ", tds_methods[[method]])
+  paste0(if (!method %in% c("np", "srs", "robust")) "by ", tds_methods[[method]])
 }
 
 #' @rdname tidy.tds_fit

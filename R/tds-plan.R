@@ -7,6 +7,12 @@
 #'
 #' @inheritParams tds_simulate
 #' @inheritParams roc_fit
+#' @param model The population: a [tds_model()]; or real data, as the [roc_fit()] of one marker in a
+#'   cohort or pilot, or the [tds_fit()] of an earlier study. People are drawn from real data with
+#'   replacement, and their covariates are not used.
+#' @param n_cohort The least number of people whose marker is known, and whose counts `"robust"` and
+#'   `"ipw"` use; a whole number.
+#' @param margin Half the width that an interval should have; a number. It adds the column `n_needed`.
 #' @param designs A [tds_design()], or a list of them, whose names then label them.
 #' @param n_sim The simulated studies of each design; a whole number up to a million.
 #' @param methods Some of the methods of [tds_fit()].
@@ -25,6 +31,7 @@
 #'   | `mse`, `coverage` | Their mean squared error, and how often the interval held the truth |
 #'   | `efficiency` | The random sample's MSE over this one; above 1 is a gain |
 #'   | `n`, `n_screened` | People verified, and on average tested to fill the strata |
+#'   | `n_needed` | People to verify for the `margin`, if the design and `n_cohort` grow in proportion |
 #'   | `n_failed` | Fits that failed |
 #'   | `dependent` | The strata's share of `n` |
 #'   | `central`, `right` | The inner regions' and the top region's shares of the strata |
@@ -37,16 +44,17 @@
 #'   advised = tds_design(n = 300),
 #'   tails = tds_design(c(-1.5, 1.5), c(150, 75, 0, 75), unit = "sd")
 #' )
-#' tds_plan(tds_model(), designs, n_sim = 200, fpr = 0.1, threads = 2)
+#' tds_plan(tds_model(), designs, n_sim = 200, fpr = 0.1, margin = 0.05, threads = 2)
 tds_plan <- function(
   model,
   designs,
   n_sim = 1000,
   ...,
-  methods = "sl",
+  methods = "robust",
   fpr = c(0.1, 0.3, 0.5, 0.7),
   auc = TRUE,
   x = NA,
+  margin = NULL,
   conf_level = 0.95,
   n_cohort = 3000,
   n_boot = 0,
@@ -54,7 +62,9 @@ tds_plan <- function(
 ) {
   check_given("model", "designs")
   check_no_dots(...)
-  model <- check_tds_model(model)
+  model <- read_population(model)
+  is_pilot <- inherits(model, "tds_pilot")
+  margin <- if (!is.null(margin)) check_share(margin)
   n_sim <- check_count(n_sim, 2, 1e6)
   n_cohort <- check_count(n_cohort, 0, tds_most_screened)
   methods <- unique(vapply(
@@ -70,9 +80,14 @@ tds_plan <- function(
     to = ifelse(is.na(targets$fpr), 1, NA_real_),
     covariates = lapply(targets$x, function(x) if (!is.na(x)) x)
   )
-  targets$truth <- cpp_tds_truth(model, questions)
+  targets$truth <- if (is_pilot) {
+    cpp_tds_read(model$curve, questions)
+  } else {
+    cpp_tds_truth(model, questions)
+  }
   settings <- list(
-    model = model,
+    model = if (is_pilot) tds_model() else model,
+    pilot = if (is_pilot) model[c("y", "d", "weight", "sign")],
     questions = questions,
     truths = targets$truth,
     conf_level = check_share(conf_level),
@@ -90,8 +105,11 @@ tds_plan <- function(
   sums <- lapply(unname(split(sums, arm)), Reduce, f = function(a, b) Map(`+`, a, b))
   table <- vctrs::vec_rbind(!!!Map(summarise_arm, arms, sums, list(targets), n_sim))
   yardstick <- table[table$design %in% names(Filter(function(arm) arm$is_yardstick, arms)), ]
-  key <- function(rows) paste(rows$n, rows$x, rows$fpr)
+  key <- function(rows) paste(rows$n, rows$x, rows$fpr, yardstick_method(rows$method, model))
   table$efficiency <- yardstick$mse[match(key(table), key(yardstick))] / table$mse
+  if (!is.null(margin)) {
+    table$n_needed <- ceiling(table$n * (stats::qnorm((1 + conf_level) / 2) * table$se / margin)^2)
+  }
   failures <- describe_failures(sums)
   if (!is.null(failures)) {
     caution("failed_fits", failures, "`n_failed` counts them; the other figures leave them out.")
@@ -102,8 +120,50 @@ tds_plan <- function(
     model = model,
     failures = failures,
     yardsticks = unique(yardstick$design),
-    settings = list(n_sim = n_sim, conf_level = conf_level)
+    settings = list(n_sim = n_sim, conf_level = conf_level, margin = margin)
   )
+}
+
+# A tds_model(), or a pilot: each person's `y`, `d` and `weight`, the marker's `sign`, and the `curve`.
+read_population <- function(model) {
+  if (inherits(model, "tds_model")) {
+    return(read_saved(model))
+  }
+  if (!inherits(model, c("roc_fit", "tds_fit"))) {
+    fail_argument(
+      "model",
+      "a result of tds_model(), or for real data roc_fit(outcome ~ marker, data)",
+      model
+    )
+  }
+  fit <- check_roc_fit(model)
+  if (is_grouped(fit) || is_model_fit(fit) || is_confounded(fit$data$samples)) {
+    fail_design(
+      "A plan and a fit with groups, a model, strata or covariates",
+      "it draws people from one population, by one marker."
+    )
+  }
+  check_one_marker(fit$markers)
+  check_numeric_scale(fit$markers$scale[[1]], fit$markers$name)
+  y <- as.double(marker_values(fit$data, 1))
+  weight <- cpp_balanced_weights(y, fit$data$samples)
+  used <- weight > 0
+  structure(
+    list(
+      y = y[used],
+      d = fit$data$samples$labels[used],
+      weight = weight[used],
+      sign = if (fit$data$lower) -1 else 1,
+      curve = cpp_roc_curve(fit$data),
+      covariate_sd = 0
+    ),
+    class = "tds_pilot"
+  )
+}
+
+# A random sample is analysed by the binormal model only where that is a fair rival.
+yardstick_method <- function(methods, model) {
+  ifelse(methods == "robust" | inherits(model, "tds_pilot"), "robust", "srs")
 }
 
 simulate_studies <- function(block, threads, settings) {
@@ -142,13 +202,13 @@ plan_arms <- function(model, designs, methods, n_cohort) {
     vapply(all, design_name, "")
   ))
   new_arm <- function(name, design, is_yardstick) {
-    used <- if (is_yardstick) "srs" else methods
+    used <- if (is_yardstick) unique(yardstick_method(methods, model)) else methods
     list(
       name = name,
       design = design,
       is_yardstick = is_yardstick,
       methods = method_code(used),
-      least_cohort = if ("ipw" %in% used) n_cohort else 0,
+      least_cohort = if (any(c("ipw", "robust") %in% used) && !is_yardstick) n_cohort else 0,
       seed = draw_seed()
     )
   }

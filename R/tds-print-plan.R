@@ -27,6 +27,7 @@ print.tds_plan <- function(x, ...) {
       list(target = as.character(target_names(rows)), method = rows$method),
       lapply(rows[c("truth", "bias", "se", "coverage")], format_fixed),
       list(efficiency = format_fixed(rows$efficiency, 2)),
+      if (!is.null(rows[["n_needed"]])) list(needed = format_count(rows$n_needed)),
       if (any(rows$n_failed > 0)) list(failed = format_count(rows$n_failed))
     ))
   }
@@ -34,6 +35,9 @@ print.tds_plan <- function(x, ...) {
   say()
   say(
     "Efficiency is the MSE of a random sample of the same size, over this one's.",
+    if (!is.null(analysis$settings$margin)) {
+      sprintf("`needed` is the number to verify for a margin of %g.", analysis$settings$margin)
+    },
     analysis$failures
   )
   invisible(x)

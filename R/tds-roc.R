@@ -1,7 +1,7 @@
 #' ROC curves and areas of a test-result-dependent fit
 #'
 #' Without `newdata` they are covariate-independent: those of the whole population. Intervals are
-#' pointwise and on the probit scale. A nonparametric fit's curve and partial areas get percentile
+#' pointwise and on the probit scale. Under `method = "np"`, the curve and partial areas get percentile
 #' intervals instead, from a bootstrap within the components.
 #'
 #' @inheritParams roc_fit
@@ -13,8 +13,7 @@
 #' @param newdata A data frame with a row for each set of covariates; or `NULL`.
 #' @return A tibble with the `method`, the covariates, the rate (`fpr`) or range (`fpr_low`,
 #'   `fpr_high`), and `estimate`, `std.error`, `conf.low` and `conf.high`. `autoplot()` draws that
-#'   of
-#'   `tds_roc()`, with a curve and a band for each method and set of covariates.
+#'   of `tds_roc()`, with a curve and a band for each method and set of covariates.
 #' @family test-result-dependent sampling
 #' @export
 #' @examples
@@ -141,14 +140,11 @@ answer_questions <- function(fit, questions, conf_level, n_boot, threads) {
   method <- method_code(fit$settings$method)
   if (fit$settings$method != "np") {
     runner <- new_runner(threads, n_values = as.double(length(fit$rows)) * length(questions$from))
-    found <- cpp_tds_answer(
-      fit$data,
-      method,
-      fit$settings$max_iterations,
-      questions,
-      conf_level,
-      runner
-    )
+    found <- if (fit$settings$method == "robust") {
+      cpp_tds_robust(fit$data, method, questions, conf_level, runner)
+    } else {
+      cpp_tds_answer(fit$data, method, fit$settings$max_iterations, questions, conf_level, runner)
+    }
     return(check_fitted(found, fit))
   }
   is_analytic <- all(questions$from == 0 & questions$to %in% 1)
@@ -163,7 +159,7 @@ answer_questions <- function(fit, questions, conf_level, n_boot, threads) {
   }
   seed <- if (is_analytic) c(0L, 0L) else draw_seed()
   check_fitted(
-    cpp_tds_empirical(fit$data, method, questions, conf_level, n_boot, seed, new_runner(threads)),
+    cpp_tds_bootstrap(fit$data, questions, conf_level, n_boot, seed, new_runner(threads)),
     fit
   )
 }

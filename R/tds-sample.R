@@ -10,7 +10,8 @@
 #'   count; a whole number.
 #' @return A tibble with a row for each subject and their `component`: `y`, `d` and `x` from a
 #'   model, or the cohort's columns. It remembers its cutpoints and the cohort's size in each
-#'   region, which [tds_fit()] then needs no telling.
+#'   region, which [tds_fit()] then needs no telling. The other analyses refuse it unless you give
+#'   `weights`, since it is no random sample. A CSV file does not keep the design, but [saveRDS()] does.
 #' @family test-result-dependent sampling
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
@@ -30,11 +31,12 @@ tds_simulate <- function(model, design, ..., n_cohort = 0) {
 
 tds_most_screened <- 2e7
 
-remember_design <- function(table, marker, design, cohort_counts) {
+remember_design <- function(table, marker, design, cohort_counts, recipe = NULL) {
   structure(
     table,
     sampling = list(
       marker = marker,
+      recipe = recipe,
       cutpoints = design$cutpoints,
       cohort_counts = cohort_counts,
       n = nrow(table)
@@ -43,7 +45,12 @@ remember_design <- function(table, marker, design, cohort_counts) {
 }
 
 check_fillable <- function(design, model) {
-  share <- -diff(c(1, cpp_tds_population(model, design$cutpoints)$above, 0))
+  above <- if (inherits(model, "tds_model")) {
+    cpp_tds_population(model, design$cutpoints)$above
+  } else {
+    vapply(design$cutpoints, function(cut) stats::weighted.mean(model$y > cut, model$weight), 0)
+  }
+  share <- -diff(c(1, above, 0))
   k <- match(TRUE, design$sizes[-1] > pmax(share, 0) * tds_most_screened)
   if (!is.na(k)) {
     fail(
@@ -100,7 +107,13 @@ tds_sample <- function(cohort, marker, design) {
     .name_repair = "minimal"
   )
   table$component <- rep(0:n_regions, design$sizes)
-  remember_design(table, marker$marker$name, design, tabulate(region, n_regions))
+  remember_design(
+    table,
+    marker$marker$name,
+    design,
+    tabulate(region, n_regions),
+    marker$marker$recipe
+  )
 }
 
 fail_short_region <- function(k, design, n_in_cohort, n_left) {

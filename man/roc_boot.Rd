@@ -29,7 +29,7 @@ roc_boot(
 \method{print}{roc_boot}(x, ...)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=roc_fit]{roc_fit()}}.}
+\item{fit}{A fit from \code{\link[=roc_fit]{roc_fit()}} or \code{\link[=tds_fit]{tds_fit()}}.}
 
 \item{n_boot}{The number of bootstrap replicates, a whole number from 20 to a million.}
 
@@ -82,8 +82,8 @@ interval for the true positive rate.
 \details{
 A cut-off does best on the samples that chose it. So it is chosen anew in every replicate, at
 random among equally good ones, and then tried on the original samples. The mean loss is its
-optimism (Harrell et al. 1996). Each measure is \code{corrected} for that, and its interval is that of
-\code{\link[=roc_cutoff]{roc_cutoff()}} around the corrected value, stretched if need be to hold the estimate. It describes
+optimism (Harrell et al. 1996). Each measure is \code{corrected} for that, and its interval spans those
+that \code{\link[=roc_cutoff]{roc_cutoff()}} would give around the corrected and the uncorrected value. It describes
 how the reported cut-off will do in new samples.
 
 Under a design, whole subjects or matched sets are resampled, within large strata, and the weights

@@ -44,7 +44,7 @@ roc_compare(
 \method{print}{roc_compare}(x, ..., n = 20)
 }
 \arguments{
-\item{x}{A fit from \code{\link[=roc_fit]{roc_fit()}}, a model, or data in any of the spellings of \link{rocrange-input}.}
+\item{x}{A fit from \code{\link[=roc_fit]{roc_fit()}} or \code{\link[=tds_fit]{tds_fit()}}, a model, or data in any of the spellings of \link{rocrange-input}.}
 
 \item{y}{A second fit, whose markers are each compared with each of the first's; a second model; or as in
 \link{rocrange-input}.}

@@ -20,7 +20,7 @@ roc_cutoff(
 \method{print}{roc_cutoff}(x, ..., n = 20)
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=roc_fit]{roc_fit()}}.}
+\item{fit}{A fit from \code{\link[=roc_fit]{roc_fit()}} or \code{\link[=tds_fit]{tds_fit()}}.}
 
 \item{...}{Must be empty: the arguments that follow are given by name.}
 

@@ -22,7 +22,7 @@ roc_validate(
 )
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=roc_fit]{roc_fit()}}.}
+\item{fit}{A fit from \code{\link[=roc_fit]{roc_fit()}} or \code{\link[=tds_fit]{tds_fit()}}.}
 
 \item{newdata}{A new cohort: a data frame with the markers and the outcome, found by name.}
 

@@ -145,6 +145,17 @@ from the marker's own ranks and classes, so they are the same in every run. Pick
 many markers adds a bias that only \code{\link[=rroc_validate]{rroc_validate()}} removes.
 }
 
+\section{A test-result-dependent sample}{
+
+Give its \code{\link[=tds_fit]{tds_fit()}} as \code{x}. For the marker on which the sample was drawn, the tests need no
+weights: if it is unrelated to the class in the population, it is so in the sample. So the p-values,
+\code{rzauc} and \code{restrict} are those of the sample as it is. The range, the AUCs and the cut-off are
+weighted to the population, and \code{share_kept} is the population's share in the range.
+
+Drawing on one marker can link a second one to the class. A second marker is therefore analysed
+within the regions, as strata, which asks what it tells beyond the first marker's region.
+}
+
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 # Cholesterol and death within five years, in primary biliary cholangitis

@@ -26,33 +26,37 @@ tds_check(fit)
 \item{...}{Must be empty.}
 }
 \value{
-An object of class \code{tds_check}. \code{glance()} has both AUCs, the largest gap between the
+An object of class \code{tds_check}. \code{glance()} has the verdict \code{binormal} and its \code{p.value},
+both AUCs, the largest gap between the
 curves, and the skewness and excess kurtosis of each class's residuals. \code{tidy()} has each
 subject's \code{class}, \code{residual}, \code{weight} and \code{normal} quantile.
 }
 \description{
 Sets the fitted ROC curve beside the nonparametric one, and each class's standardised residuals
 beside the normal's quantiles. Both use the design's weights, since the sample's own residuals
-are not normal even when the model is right. If the residuals bend, transform the marker, which
-changes no true ROC curve, or use \code{method = "np"}.
+are not normal even when the model is right. The verdict is that the data contradict the model if
+a smooth test of the residuals' shape (Neyman 1937) gives p < 0.01. Then use the default method of
+\code{\link[=tds_fit]{tds_fit()}}, which does not need the model, or transform the marker.
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 set.seed(1)
-sample <- tds_sample(survival::flchain, kappa, tds_design(c(0.7, 2.5), c(300, 100, 100, 100)))
-check <- tds_check(tds_fit(death ~ log(kappa), sample, covariates = ~age))
+# Death within five years, among the people whose fate is known by then
+cohort <- subset(survival::flchain, death == 1 | futime > 1826)
+sample <- tds_sample(cohort, kappa, tds_design(c(0.7, 2.5), c(300, 100, 100, 100)))
+check <- tds_check(tds_fit(futime <= 1826 ~ log(kappa), sample, covariates = ~age))
 check
 autoplot(check)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
 Other test-result-dependent sampling: 
+\code{\link{predict.tds_fit}()},
 \code{\link{tds_design}()},
 \code{\link{tds_fit}()},
 \code{\link{tds_model}()},
 \code{\link{tds_plan}()},
 \code{\link{tds_roc}()},
-\code{\link{tds_simulate}()},
-\code{\link{tidy.tds_fit}()}
+\code{\link{tds_simulate}()}
 }
 \concept{test-result-dependent sampling}

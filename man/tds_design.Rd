@@ -9,7 +9,7 @@ tds_design(
   sizes = NULL,
   ...,
   n = NULL,
-  unit = if (is.null(cutpoints)) "sd" else "value",
+  unit = if (is.null(cutpoints)) "quantile" else "value",
   population = NULL
 )
 }
@@ -23,12 +23,12 @@ tds_design(
 \item{n}{The total size, instead of \code{sizes}; a whole number. Half of it is random, and the rest
 is spread evenly over the regions.}
 
-\item{unit}{\code{"value"} if the cutpoints are values of the marker, or \code{"sd"} if they are standard
-deviations from its mean.}
+\item{unit}{\code{"value"} if the cutpoints are values of the marker, \code{"quantile"} if they are the
+shares of people below them, or \code{"sd"} if they are standard deviations from the mean.}
 
-\item{population}{What gives that mean and standard deviation: a \code{\link[=tds_model]{tds_model()}}, or the marker's
-values in a random pilot sample. Without it they are those of the model or cohort that the
-design is used on.}
+\item{population}{What gives those quantiles, or that mean and standard deviation: a
+\code{\link[=tds_model]{tds_model()}}, or the marker's values in a random pilot sample. Without it they are those of the
+model or cohort that the design is used on.}
 }
 \value{
 An object of class \code{tds_design}, with \code{cutpoints}, \code{sizes} and \code{unit}.
@@ -38,12 +38,14 @@ Cutpoints divide the marker into regions, each closed above. The study verifies 
 sample (component 0), and a fixed number of further people from each region (components 1 to K).
 }
 \details{
-Given only \code{n}, this is the advice of Wang, Ma and George (2013): half the sample random, and the
-rest in equal parts from three regions cut 1.5 standard deviations either side of the mean.
+Given only \code{n}, half the sample is random, and the rest comes in equal parts from the lowest 7\% of
+the marker, the highest 7\%, and all between. For a normal marker that is the advice of Wang, Ma and
+George (2013), who cut 1.5 standard deviations either side of the mean.
 }
 \examples{
 tds_design(c(-1.1, 1.7), c(150, 50, 50, 50))
 tds_design(c(-1, 1), c(150, 75, 0, 75), unit = "sd")
+tds_design(c(0.15, 0.85), n = 600, unit = "quantile")
 tds_design(n = 300, population = tds_model())
 }
 \references{
@@ -52,12 +54,12 @@ sampling. \emph{Biostatistics} 14, 160-172.
 }
 \seealso{
 Other test-result-dependent sampling: 
+\code{\link{predict.tds_fit}()},
 \code{\link{tds_check}()},
 \code{\link{tds_fit}()},
 \code{\link{tds_model}()},
 \code{\link{tds_plan}()},
 \code{\link{tds_roc}()},
-\code{\link{tds_simulate}()},
-\code{\link{tidy.tds_fit}()}
+\code{\link{tds_simulate}()}
 }
 \concept{test-result-dependent sampling}

@@ -10,7 +10,7 @@ tds_fit(
   covariates = NULL,
   cutpoints = NULL,
   component = "component",
-  method = "sl",
+  method = "robust",
   ...,
   data = NULL,
   positive = NULL,
@@ -19,6 +19,7 @@ tds_fit(
   na_rm = TRUE,
   cutpoint_scale = NULL,
   cohort = NULL,
+  sampled_on = NULL,
   max_iterations = 100
 )
 }
@@ -38,7 +39,7 @@ sample from \code{\link[=tds_sample]{tds_sample()}} or \code{\link[=tds_simulate
 the region that the subject was drawn for, from 1 at the lowest. \code{"ipw"} and \code{"srs"} do
 without.}
 
-\item{method}{\code{"sl"}, \code{"wl"}, \code{"np"}, \code{"ipw"} or \code{"srs"}.}
+\item{method}{\code{"robust"}, \code{"sl"}, \code{"wl"}, \code{"np"}, \code{"ipw"} or \code{"srs"}.}
 
 \item{...}{Must be empty: the arguments that follow are given by name.}
 
@@ -57,8 +58,11 @@ makes them an error.}
 \item{cutpoint_scale}{For a marker such as \code{log(y)}, you must say whether the cutpoints are
 \code{"original"} values of \code{y} or \code{"transformed"} ones.}
 
-\item{cohort}{For \code{"ipw"}, everyone who could have been sampled, the sample included: a data
+\item{cohort}{For \code{"robust"} and \code{"ipw"}, everyone who could have been sampled, the sample included: a data
 frame, the marker's values on the cutpoints' scale, or the count in each region.}
+
+\item{sampled_on}{The marker on which the sample was drawn, if it is not this one: a column of the
+data, or a vector. A sample from \code{\link[=tds_sample]{tds_sample()}} knows it.}
 
 \item{max_iterations}{The most Newton steps of \code{"sl"}; a whole number.}
 }
@@ -67,16 +71,25 @@ An object of class \code{tds_fit}; see \code{\link[=tidy.tds_fit]{tidy.tds_fit()
 }
 \description{
 When a study verifies a random sample plus extra subjects from chosen ranges of the marker,
-ordinary ROC analysis is biased. This fits the estimators of Wang, Ma and George (2013), which
-allow for the design. Use \code{\link[=tds_roc]{tds_roc()}} and \code{\link[=tds_auc]{tds_auc()}} on the result.
+ordinary ROC analysis is biased. This fit allows for the design. \code{\link[=tds_roc]{tds_roc()}} and \code{\link[=tds_auc]{tds_auc()}} give
+its curve and area, and \code{\link[=roc_cutoff]{roc_cutoff()}}, \code{\link[=roc_validate]{roc_validate()}}, \code{\link[=roc_compare]{roc_compare()}}, \code{\link[=rroc_fit]{rroc_fit()}} and
+\code{predict()} take it too. Those use the weighted samples, whatever the method and the covariates.
 }
 \section{Methods}{
 
-All but \code{"np"} fit a binormal model: in each class the marker is normal, with its own intercept,
-slopes and standard deviation. \code{\link[=tds_check]{tds_check()}} shows whether that holds.
+The default, \code{"robust"}, assumes no distribution. Each subject is weighted so that every region
+has its true share: that in the parent \code{cohort} if the sample knows it or you give it, and otherwise
+that in the random sample. The curve is the empirical one of those weighted subjects. At given
+covariates, each marker value is first moved along its class's weighted regression to those
+covariates (Pepe 1998). That assumes that the covariates shift the marker linearly, and do not
+change the shape of its distribution.
+
+The other methods are those of Wang, Ma and George (2013). All but \code{"np"} fit a binormal model: in
+each class the marker is normal, with its own intercept, slopes and standard deviation. They warn
+if the data contradict that; see \code{\link[=tds_check]{tds_check()}}.
 \itemize{
 \item \code{"sl"}, semiparametric empirical likelihood, leaves the distribution of class and covariates
-free. It is the most precise.
+free. It is the most precise if the model holds, and biased if not.
 \item \code{"wl"}, weighted likelihood, weights each region up to its share of the random sample.
 \item \code{"np"} is the empirical curve under those weights. It needs no model, and ignores covariates.
 \item \code{"ipw"} weights each region up to its share of the parent \code{cohort}.
@@ -85,7 +98,13 @@ free. It is the most precise.
 
 Standard errors are sandwich estimates that include the uncertainty of the regions' shares and of
 the covariates' distribution. The formulas were derived from the paper's supplement, without its
-main text; \code{vignette("tds")} says which of its figures they reproduce.
+main text; \code{vignette("papers")} says which of its figures they reproduce.
+}
+
+\section{A second marker}{
+
+Another marker that was measured in the same sample is fitted in the same way, by any method but
+\code{"sl"}. \code{roc_compare()} of the two fits then pairs them by row.
 }
 
 \examples{
@@ -96,17 +115,20 @@ summary(fit)
 tds_auc(fit, newdata = data.frame(x = c(0, 1)))
 }
 \references{
-Wang X, Ma J, George SL (2013). ROC curve estimation under test-result-dependent
-sampling. \emph{Biostatistics} 14, 160-172.
+Pepe MS (1998). Three approaches to regression analysis of receiver operating
+characteristic curves for continuous test results. \emph{Biometrics} 54, 124-135.
+
+Wang X, Ma J, George SL (2013). ROC curve estimation under test-result-dependent sampling.
+\emph{Biostatistics} 14, 160-172.
 }
 \seealso{
 Other test-result-dependent sampling: 
+\code{\link{predict.tds_fit}()},
 \code{\link{tds_check}()},
 \code{\link{tds_design}()},
 \code{\link{tds_model}()},
 \code{\link{tds_plan}()},
 \code{\link{tds_roc}()},
-\code{\link{tds_simulate}()},
-\code{\link{tidy.tds_fit}()}
+\code{\link{tds_simulate}()}
 }
 \concept{test-result-dependent sampling}

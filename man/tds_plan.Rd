@@ -9,10 +9,11 @@ tds_plan(
   designs,
   n_sim = 1000,
   ...,
-  methods = "sl",
+  methods = "robust",
   fpr = c(0.1, 0.3, 0.5, 0.7),
   auc = TRUE,
   x = NA,
+  margin = NULL,
   conf_level = 0.95,
   n_cohort = 3000,
   n_boot = 0,
@@ -20,7 +21,9 @@ tds_plan(
 )
 }
 \arguments{
-\item{model}{A \code{\link[=tds_model]{tds_model()}}.}
+\item{model}{The population: a \code{\link[=tds_model]{tds_model()}}; or real data, as the \code{\link[=roc_fit]{roc_fit()}} of one marker in a
+cohort or pilot, or the \code{\link[=tds_fit]{tds_fit()}} of an earlier study. People are drawn from real data with
+replacement, and their covariates are not used.}
 
 \item{designs}{A \code{\link[=tds_design]{tds_design()}}, or a list of them, whose names then label them.}
 
@@ -37,10 +40,12 @@ tds_plan(
 
 \item{x}{Values of the covariate to estimate at, with \code{NA} for the whole population.}
 
+\item{margin}{Half the width that an interval should have; a number. It adds the column \code{n_needed}.}
+
 \item{conf_level}{The confidence level; a number between 0 and 1.}
 
-\item{n_cohort}{The least size of the simulated parent cohort, which inverse-probability weights
-count; a whole number.}
+\item{n_cohort}{The least number of people whose marker is known, and whose counts \code{"robust"} and
+\code{"ipw"} use; a whole number.}
 
 \item{n_boot}{Bootstrap replicates for the intervals of \code{"np"}'s curve; 0 for none.}
 
@@ -57,6 +62,7 @@ A tibble of class \code{tds_plan}, with a row for each \code{design}, \code{meth
    \code{mse}, \code{coverage} \tab Their mean squared error, and how often the interval held the truth \cr
    \code{efficiency} \tab The random sample's MSE over this one; above 1 is a gain \cr
    \code{n}, \code{n_screened} \tab People verified, and on average tested to fill the strata \cr
+   \code{n_needed} \tab People to verify for the \code{margin}, if the design and \code{n_cohort} grow in proportion \cr
    \code{n_failed} \tab Fits that failed \cr
    \code{dependent} \tab The strata's share of \code{n} \cr
    \code{central}, \code{right} \tab The inner regions' and the top region's shares of the strata \cr
@@ -74,18 +80,18 @@ designs <- list(
   advised = tds_design(n = 300),
   tails = tds_design(c(-1.5, 1.5), c(150, 75, 0, 75), unit = "sd")
 )
-tds_plan(tds_model(), designs, n_sim = 200, fpr = 0.1, threads = 2)
+tds_plan(tds_model(), designs, n_sim = 200, fpr = 0.1, margin = 0.05, threads = 2)
 }
 \seealso{
 \code{\link[=autoplot.tds_plan]{autoplot.tds_plan()}}
 
 Other test-result-dependent sampling: 
+\code{\link{predict.tds_fit}()},
 \code{\link{tds_check}()},
 \code{\link{tds_design}()},
 \code{\link{tds_fit}()},
 \code{\link{tds_model}()},
 \code{\link{tds_roc}()},
-\code{\link{tds_simulate}()},
-\code{\link{tidy.tds_fit}()}
+\code{\link{tds_simulate}()}
 }
 \concept{test-result-dependent sampling}

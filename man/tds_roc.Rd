@@ -61,12 +61,11 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 \value{
 A tibble with the \code{method}, the covariates, the rate (\code{fpr}) or range (\code{fpr_low},
 \code{fpr_high}), and \code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}. \code{autoplot()} draws that
-of
-\code{tds_roc()}, with a curve and a band for each method and set of covariates.
+of \code{tds_roc()}, with a curve and a band for each method and set of covariates.
 }
 \description{
 Without \code{newdata} they are covariate-independent: those of the whole population. Intervals are
-pointwise and on the probit scale. A nonparametric fit's curve and partial areas get percentile
+pointwise and on the probit scale. Under \code{method = "np"}, the curve and partial areas get percentile
 intervals instead, from a bootstrap within the components.
 }
 \examples{
@@ -80,12 +79,12 @@ autoplot(tds_roc(list(fit, tds_model())))
 }
 \seealso{
 Other test-result-dependent sampling: 
+\code{\link{predict.tds_fit}()},
 \code{\link{tds_check}()},
 \code{\link{tds_design}()},
 \code{\link{tds_fit}()},
 \code{\link{tds_model}()},
 \code{\link{tds_plan}()},
-\code{\link{tds_simulate}()},
-\code{\link{tidy.tds_fit}()}
+\code{\link{tds_simulate}()}
 }
 \concept{test-result-dependent sampling}

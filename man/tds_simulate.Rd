@@ -26,7 +26,8 @@ count; a whole number.}
 \value{
 A tibble with a row for each subject and their \code{component}: \code{y}, \code{d} and \code{x} from a
 model, or the cohort's columns. It remembers its cutpoints and the cohort's size in each
-region, which \code{\link[=tds_fit]{tds_fit()}} then needs no telling.
+region, which \code{\link[=tds_fit]{tds_fit()}} then needs no telling. The other analyses refuse it unless you give
+\code{weights}, since it is no random sample. A CSV file does not keep the design, but \code{\link[=saveRDS]{saveRDS()}} does.
 }
 \description{
 \code{tds_simulate()} draws from a model. \code{tds_sample()} chooses whom to verify in a real cohort:
@@ -41,12 +42,12 @@ tds_sample(survival::flchain, log(kappa + lambda), tds_design(n = 600))
 }
 \seealso{
 Other test-result-dependent sampling: 
+\code{\link{predict.tds_fit}()},
 \code{\link{tds_check}()},
 \code{\link{tds_design}()},
 \code{\link{tds_fit}()},
 \code{\link{tds_model}()},
 \code{\link{tds_plan}()},
-\code{\link{tds_roc}()},
-\code{\link{tidy.tds_fit}()}
+\code{\link{tds_roc}()}
 }
 \concept{test-result-dependent sampling}

@@ -674,19 +674,32 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_tds_empirical
-Rcpp::List cpp_tds_empirical(const Rcpp::List& data, int method, const Rcpp::List& questions, double confidence, int n_boot, const Rcpp::IntegerVector& seed, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_tds_empirical(SEXP dataSEXP, SEXP methodSEXP, SEXP questionsSEXP, SEXP confidenceSEXP, SEXP n_bootSEXP, SEXP seedSEXP, SEXP runnerSEXP) {
+// cpp_tds_robust
+Rcpp::List cpp_tds_robust(const Rcpp::List& data, int method, const Rcpp::List& questions, double confidence, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_tds_robust(SEXP dataSEXP, SEXP methodSEXP, SEXP questionsSEXP, SEXP confidenceSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
     Rcpp::traits::input_parameter< int >::type method(methodSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type questions(questionsSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tds_robust(data, method, questions, confidence, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tds_bootstrap
+Rcpp::List cpp_tds_bootstrap(const Rcpp::List& data, const Rcpp::List& questions, double confidence, int n_boot, const Rcpp::IntegerVector& seed, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_tds_bootstrap(SEXP dataSEXP, SEXP questionsSEXP, SEXP confidenceSEXP, SEXP n_bootSEXP, SEXP seedSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type questions(questionsSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
     Rcpp::traits::input_parameter< int >::type n_boot(n_bootSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type seed(seedSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tds_empirical(data, method, questions, confidence, n_boot, seed, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_tds_bootstrap(data, questions, confidence, n_boot, seed, runner));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -698,6 +711,28 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type cutpoints(cutpointsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_tds_population(model, cutpoints));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tds_quantiles
+SEXP cpp_tds_quantiles(const Rcpp::List& model, const std::vector<double>& shares);
+RcppExport SEXP _rocrange_cpp_tds_quantiles(SEXP modelSEXP, SEXP sharesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type shares(sharesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tds_quantiles(model, shares));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tds_read
+SEXP cpp_tds_read(const Rcpp::List& curve, const Rcpp::List& questions);
+RcppExport SEXP _rocrange_cpp_tds_read(SEXP curveSEXP, SEXP questionsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type curve(curveSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type questions(questionsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tds_read(curve, questions));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -792,8 +827,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_tds_fit", (DL_FUNC) &_rocrange_cpp_tds_fit, 3},
     {"_rocrange_cpp_tds_test_parameters", (DL_FUNC) &_rocrange_cpp_tds_test_parameters, 4},
     {"_rocrange_cpp_tds_answer", (DL_FUNC) &_rocrange_cpp_tds_answer, 6},
-    {"_rocrange_cpp_tds_empirical", (DL_FUNC) &_rocrange_cpp_tds_empirical, 7},
+    {"_rocrange_cpp_tds_robust", (DL_FUNC) &_rocrange_cpp_tds_robust, 5},
+    {"_rocrange_cpp_tds_bootstrap", (DL_FUNC) &_rocrange_cpp_tds_bootstrap, 6},
     {"_rocrange_cpp_tds_population", (DL_FUNC) &_rocrange_cpp_tds_population, 2},
+    {"_rocrange_cpp_tds_quantiles", (DL_FUNC) &_rocrange_cpp_tds_quantiles, 2},
+    {"_rocrange_cpp_tds_read", (DL_FUNC) &_rocrange_cpp_tds_read, 2},
     {"_rocrange_cpp_tds_truth", (DL_FUNC) &_rocrange_cpp_tds_truth, 2},
     {"_rocrange_cpp_tds_draw", (DL_FUNC) &_rocrange_cpp_tds_draw, 4},
     {"_rocrange_cpp_tds_simulate", (DL_FUNC) &_rocrange_cpp_tds_simulate, 3},

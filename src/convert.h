@@ -66,6 +66,8 @@ inline rocrange::SampleColumns as_sample_columns(const Rcpp::List& samples) {
   };
   SEXP labels = samples["labels"];
   SEXP covariates = samples["covariates"];
+  SEXP regions = samples["regions"];
+  SEXP counts = samples["region_counts"];
   return {static_cast<std::size_t>(Rf_xlength(labels)),
           LOGICAL_RO(labels),
           reals(samples["weights"]),
@@ -76,7 +78,10 @@ inline rocrange::SampleColumns as_sample_columns(const Rcpp::List& samples) {
           static_cast<std::size_t>(Rf_isNull(covariates) != 0 ? 0 : Rf_ncols(covariates)),
           static_cast<rocrange::StrataKind>(Rcpp::as<int>(samples["strata_kind"])),
           reals(samples["times"]),
-          codes(samples["lost"])};
+          codes(samples["lost"]),
+          codes(regions),
+          reals(counts),
+          static_cast<std::size_t>(Rf_xlength(counts))};
 }
 
 inline rocrange::Cohort as_cohort(const Rcpp::List& samples) {

@@ -35,6 +35,15 @@ inline rocrange::Region as_region(const Rcpp::List& region) {
                          : (scale == "mcclish" ? AreaScale::mcclish : AreaScale::rectangle)};
 }
 
+// `traced` comes from cpp_roc_curve().
+inline rocrange::Curve as_traced_curve(const Rcpp::List& traced) {
+  const Rcpp::NumericVector tp = traced["tp"];
+  const Rcpp::NumericVector fp = traced["fp"];
+  rocrange::Curve curve;
+  for (R_xlen_t i = 0; i < tp.size(); ++i) curve.points.push_back({0, tp[i], fp[i]});
+  return curve;
+}
+
 // 1 is negative, 2 positive and 3 unclassifiable.
 inline Rcpp::RObject pack_calls(const std::vector<rocrange::Call>& calls) {
   return pack(calls, [](rocrange::Call call) {

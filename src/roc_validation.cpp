@@ -127,12 +127,7 @@ Rcpp::List cpp_roc_mean(const Rcpp::List& curves, const std::vector<double>& auc
                         const std::vector<double>& errors, const std::vector<double>& fpr,
                         int n_folds, double n_pos, double confidence) {
   std::vector<rocrange::Curve> folds;
-  for (SEXP each : curves) {
-    const Rcpp::NumericVector tp = Rcpp::List(each)["tp"];
-    const Rcpp::NumericVector fp = Rcpp::List(each)["fp"];
-    rocrange::Curve& curve = folds.emplace_back();
-    for (R_xlen_t i = 0; i < tp.size(); ++i) curve.points.push_back({0, tp[i], fp[i]});
-  }
+  for (SEXP curve : curves) folds.push_back(as_traced_curve(curve));
   rocrange::FoldMean mean;
   for (std::size_t k = 0; k < aucs.size(); ++k) mean.add(aucs[k], errors[k] * errors[k]);
   const rocrange::Estimate auc =

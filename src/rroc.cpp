@@ -123,7 +123,12 @@ Rcpp::List pack_screen(const rocrange::ScreenResult& found, const Rcpp::List& se
       Named("rules") = Rcpp::List::create(
           Named("restricted") = pack_rules(all, &MarkerEstimates::restricted),
           Named("unrestricted") = pack_rules(all, &MarkerEstimates::unrestricted)),
-      Named("restrict") = pack(found.observed, rocrange::restriction_earns_price),
+      Named("restrict") = pack(found.observed,
+                               [&](const Observed& marker) {
+                                 return restriction_earns_price(marker) &&
+                                        all[&marker - found.observed.data()].best.side !=
+                                            rocrange::Side::all;
+                               }),
       Named("rauc_cv") = pack(all, [](const MarkerEstimates& e) { return e.rauc_cv; }),
       Named("constant") = pack(all, [](const MarkerEstimates& e) { return e.constant; }),
       Named("tests") = pack_tests(found));

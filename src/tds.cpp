@@ -2,9 +2,11 @@
 #include <Rcpp.h>
 
 #include <cstddef>
+#include <numeric>
 #include <vector>
 
 #include "convert.h"
+#include "convert_roc.h"
 #include "core/tds/parameters.h"
 #include "core/tds/simulation.h"
 #include "parallel.h"
@@ -53,9 +55,33 @@ tds::Population as_population(const Rcpp::List& model) {
           number("shape")};
 }
 
+// `pilot` comes from read_population(), or is NULL.
+tds::Pilot as_pilot(SEXP pilot) {
+  if (Rf_isNull(pilot) != 0) return {};
+  const Rcpp::List columns(pilot);
+  const Rcpp::NumericVector y = columns["y"];
+  const Rcpp::LogicalVector d = columns["d"];
+  tds::Pilot read{{}, Rcpp::as<Numbers>(columns["weight"]), Rcpp::as<double>(columns["sign"])};
+  std::partial_sum(read.cumulative.begin(), read.cumulative.end(), read.cumulative.begin());
+  for (R_xlen_t i = 0; i < y.size(); ++i) read.people.push_back({y[i], d[i]});
+  return read;
+}
+
 tds::Design as_design(const Rcpp::List& design) {
   const auto sizes = Rcpp::as<std::vector<int>>(design["sizes"]);
   return {Rcpp::as<Numbers>(design["cutpoints"]), {sizes.begin(), sizes.end()}};
+}
+
+template <class Answer>
+Rcpp::List answer_each(const std::vector<tds::Question>& asked, const Rcpp::List& runner,
+                       Answer answer) {
+  std::vector<rocrange::Estimate> estimates(asked.size());
+  RExecutor executor(runner);
+  executor.start_stage("estimates", 1);
+  executor.for_each(asked.size(), 1, [&](std::size_t q, std::size_t /*worker*/) {
+    estimates[q] = answer(asked[q]);
+  });
+  return pack_estimates(estimates);
 }
 
 // R turns a failure into a message with the user's names in it.
@@ -82,7 +108,9 @@ Rcpp::List cpp_tds_weights(const Rcpp::List& data, int method) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tds_fit(const Rcpp::List& data, int method, int most_steps) {
   return or_failure([&] {
-    const tds::Fit fit(as_sample(data), static_cast<tds::Method>(method), most_steps);
+    const tds::Sample sample = as_sample(data);
+    const tds::Fit fit(sample, static_cast<tds::Method>(method), most_steps);
+    const auto weights = design_weights(sample, static_cast<tds::Method>(method));
     Numbers values;
     std::vector<rocrange::Vector> influences;
     tds::for_each_parameter(fit, [&](const tds::Target& target) {
@@ -96,7 +124,8 @@ Rcpp::List cpp_tds_fit(const Rcpp::List& data, int method, int most_steps) {
         covariance(i, j) = covariance(j, i) = influences[i].dot(influences[j]);
     }
     return Rcpp::List::create(Named("estimate") = values, Named("covariance") = covariance,
-                              Named("log_likelihood") = fit.log_likelihood());
+                              Named("log_likelihood") = fit.log_likelihood(),
+                              Named("p_binormal") = binormal_p_value(fit, weights));
   });
 }
 
@@ -120,28 +149,36 @@ Rcpp::List cpp_tds_answer(const Rcpp::List& data, int method, int most_steps,
                           const Rcpp::List& runner) {
   return or_failure([&] {
     const tds::Fit fit(as_sample(data), static_cast<tds::Method>(method), most_steps);
-    const std::vector<tds::Question> asked = as_questions(questions);
-    std::vector<rocrange::Estimate> estimates(asked.size());
-    RExecutor executor(runner);
-    executor.start_stage("estimates", 1);
-    executor.for_each(asked.size(), 1, [&](std::size_t q, std::size_t /*worker*/) {
-      estimates[q] = tds::answer(fit, asked[q], rocrange::critical_value(confidence));
+    return answer_each(as_questions(questions), runner, [&](const tds::Question& question) {
+      return tds::answer(fit, question, rocrange::critical_value(confidence));
     });
-    return pack_estimates(estimates);
+  });
+}
+
+// `method` is the one whose weights to use.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_robust(const Rcpp::List& data, int method, const Rcpp::List& questions,
+                          double confidence, const Rcpp::List& runner) {
+  return or_failure([&] {
+    const tds::Sample sample = as_sample(data);
+    const std::vector<tds::Question> asked = as_questions(questions);
+    const tds::Robust robust(sample, static_cast<tds::Method>(method), asked);
+    return answer_each(asked, runner, [&](const tds::Question& question) {
+      return robust.answer(question, rocrange::critical_value(confidence));
+    });
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_tds_empirical(const Rcpp::List& data, int method, const Rcpp::List& questions,
-                             double confidence, int n_boot, const Rcpp::IntegerVector& seed,
+Rcpp::List cpp_tds_bootstrap(const Rcpp::List& data, const Rcpp::List& questions, double confidence,
+                             int n_boot, const Rcpp::IntegerVector& seed,
                              const Rcpp::List& runner) {
   return or_failure([&] {
     const tds::Sample sample = as_sample(data);
     RExecutor executor(runner);
     executor.start_stage("bootstrap", 1);
-    return pack_estimates(
-        tds::Nonparametric(sample, static_cast<tds::Method>(method))
-            .answers(as_questions(questions), confidence, n_boot, as_seed(seed), executor));
+    return pack_estimates(tds::Nonparametric(sample).answers(as_questions(questions), confidence,
+                                                             n_boot, as_seed(seed), executor));
   });
 }
 
@@ -151,6 +188,19 @@ Rcpp::List cpp_tds_population(const Rcpp::List& model, const std::vector<double>
   return Rcpp::List::create(
       Named("mean") = population.mean(), Named("sd") = std::sqrt(population.variance()),
       Named("above") = pack(cutpoints, [&](double c) { return population.survival(c); }));
+}
+
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_tds_quantiles(const Rcpp::List& model, const std::vector<double>& shares) {
+  const tds::Population population = as_population(model);
+  return pack(shares, [&](double share) { return population.quantile(share); });
+}
+
+// `curve` comes from cpp_roc_curve().
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_tds_read(const Rcpp::List& curve, const Rcpp::List& questions) {
+  const rocrange::Curve read = as_traced_curve(curve);
+  return pack(as_questions(questions), [&](const tds::Question& q) { return tds::read(read, q); });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -191,7 +241,8 @@ Rcpp::List cpp_tds_simulate(const Rcpp::List& block, const Rcpp::List& settings,
                                    Rcpp::as<double>(settings["conf_level"]),
                                    Rcpp::as<double>(block["least_cohort"]),
                                    Rcpp::as<std::size_t>(settings["n_boot"]),
-                                   as_seed(block["seed"])};
+                                   as_seed(block["seed"]),
+                                   as_pilot(settings["pilot"])};
   RExecutor executor(runner);
   const tds::Outcome outcome = tds::simulate(experiment, Rcpp::as<std::size_t>(block["first"]),
                                              Rcpp::as<std::size_t>(block["count"]), executor);

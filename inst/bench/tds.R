@@ -20,21 +20,41 @@ report(
 large <- function() rocrange::tds_simulate(rocrange::tds_model(), rocrange::tds_design(n = 1e5))
 memory <- peak_megabytes(large, function(data) rocrange::tds_fit(d ~ y, data, ~x))
 sample <- large()
-seconds <- system.time(tds_fit(d ~ y, sample, ~x))[["elapsed"]]
-cat(sprintf("A fit with its pooled AUC, n = 100,000: %.1f s, peak %.0f MB\n", seconds, sum(memory)))
-
-# Death within five years, among the 97% whose fate is known by then.
-cohort <- subset(survival::flchain, death == 1 | futime > 1826)
-cohort <- transform(cohort, flc = log(kappa + lambda), death = futime <= 1826)
-truth <- roc_area(death ~ flc, cohort)
-aucs <- replicate(1000, {
-  sample <- tds_sample(cohort, flc, tds_design(n = 600))
-  auc <- function(method) glance(tds_fit(death ~ flc, sample, ~age, method = method))$auc
-  c(
-    sapply(c("sl", "wl", "np", "ipw"), auc),
-    naive = roc_area(death ~ flc, sample),
-    "random 600" = roc_area(death ~ flc, cohort[sample.int(nrow(cohort), 600), ])
+report(
+  "A default fit of 100,000 subjects",
+  race(
+    rocrange = function() tds_fit(d ~ y, sample, ~x),
+    'method = "sl"' = function() tds_fit(d ~ y, sample, ~x, method = "sl")
   )
-})
-cat(sprintf("survival::flchain, 1,000 samples of 600; the cohort's AUC is %.3f\n", truth))
-print(round(cbind(bias = rowMeans(aucs) - truth, se = apply(aucs, 1, sd)), 4))
+)
+larger <- function() rocrange::tds_simulate(rocrange::tds_model(), rocrange::tds_design(n = 1e6))
+more <- peak_megabytes(larger, function(data) rocrange::tds_fit(d ~ y, data, ~x))
+cat(sprintf("It adds %.0f MB, and %.0f MB for a million\n", memory[["added"]], more[["added"]]))
+
+source(system.file("bench", "tds-coverage-grid.R", package = "rocrange"))
+# Deaths are within five years, among the people whose fate is known by then.
+flchain <- subset(survival::flchain, death == 1 | futime > 1826)
+pbc <- subset(survival::pbc, status == 2 | time > 1826)
+populations <- list(
+  "flchain, kappa" = with(flchain, data.frame(y = kappa, d = futime <= 1826)),
+  "flchain, creatinine" = with(flchain, data.frame(y = creatinine, d = futime <= 1826)),
+  "pbc, bilirubin" = with(pbc, data.frame(y = bili, d = time <= 1826))
+)
+if (requireNamespace("mlbench", quietly = TRUE)) {
+  utils::data("PimaIndiansDiabetes2", package = "mlbench")
+  populations$"Pima, insulin" <- with(
+    PimaIndiansDiabetes2,
+    data.frame(y = insulin, d = diabetes == "pos")
+  )
+}
+n_studies <- getOption("n_studies", 1000)
+for (knows_cohort in c(TRUE, FALSE)) {
+  show(
+    sprintf(
+      "Coverage and the AUC's standard error, %s the cohort's counts",
+      if (knows_cohort) "with" else "without"
+    ),
+    round(t(sapply(populations, tds_coverage, n_studies, knows_cohort)), 3)
+  )
+}
+show("At a covariate, with skewed errors", covariate_coverage(n_studies))

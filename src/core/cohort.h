@@ -30,10 +30,13 @@ struct SampleColumns {
   StrataKind strata_kind = StrataKind::batches;
   const double* times = nullptr;  // of follow-up, for an outcome at a horizon
   const int* lost = nullptr;      // 1 if censored before the horizon, and so in neither class
+  const int* regions = nullptr;   // from 0: of the marker on which the sample was drawn
+  const double* region_counts = nullptr;  // in the cohort or random sample that gives their shares
+  std::size_t n_regions = 0;
 
   bool are_plain() const {
     return weights == nullptr && strata == nullptr && subjects == nullptr && n_covariates == 0 &&
-           times == nullptr;
+           times == nullptr && regions == nullptr;
   }
 };
 
@@ -96,6 +99,12 @@ class Cohort {
   bool is_censored() const { return columns_.times != nullptr; }
   double time(std::uint32_t sample) const { return columns_.times[samples_[sample].row]; }
 
+  // A test-result-dependent sample holds more of some regions than the population does.
+  bool has_regions() const { return columns_.regions != nullptr; }
+  std::size_t n_regions() const { return columns_.n_regions; }
+  std::size_t region(std::uint32_t sample) const { return columns_.regions[samples_[sample].row]; }
+  double region_count(std::size_t region) const { return columns_.region_counts[region]; }
+
   // Whether strata or covariates decide which samples may be compared.
   bool is_confounded() const { return columns_.strata != nullptr || n_covariates() > 0; }
 
@@ -103,7 +112,7 @@ class Cohort {
   bool is_exchangeable() const { return !is_confounded() && !has_subjects(); }
 
   // Whether estimates need more than the samples' classes and weights.
-  bool has_design() const { return !is_exchangeable() || is_censored(); }
+  bool has_design() const { return !is_exchangeable() || is_censored() || has_regions(); }
 
   bool has_weights() const { return columns_.weights != nullptr; }
   bool weights_are_counts() const { return columns_.weights_are_counts; }

@@ -11,9 +11,10 @@ fixture_fit <- function(
   formula = d ~ y,
   covariates = ~x,
   cutpoints = c(-1.12, 1.72),
+  method = "sl",
   ...
 ) {
-  tds_fit(formula, data, covariates, cutpoints, ...)
+  tds_fit(formula, data, covariates, cutpoints, method = method, ...)
 }
 
 in_sds <- function(cutpoints, ...) tds_design(cutpoints, c(...), unit = "sd")

@@ -31,7 +31,7 @@ test_that("every result formats as a plain table of text, and takes broom's argu
   }
   expect_identical(
     unlist(format(fit)[1, 4:5]),
-    c("AUC (95% CI)" = "0.79 (0.71 to 0.85)", "P value" = "< 0.001")
+    c("AUC (95% CI)" = "0.79 (0.72 to 0.85)", "P value" = "< 0.001")
   )
   expect_error(tidy(roc_compare(fit), conf.level = 0.9), "at the level 0.95")
   expect_identical(

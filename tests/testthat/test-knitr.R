@@ -84,6 +84,9 @@ test_that("a study's own sample fills the second template", {
   )
   expect_match(
     as_text(report),
-    sprintf("ROC of IL-6 for ill.*AUC %.3f", glance(fixture_fit(covariates = NULL))$auc)
+    sprintf(
+      "ROC of IL-6 for ill.*AUC %.3f",
+      glance(fixture_fit(covariates = NULL, method = "robust"))$auc
+    )
   )
 })

@@ -6,7 +6,10 @@ expect_as_saved <- function(objects, expected) {
     # The intervals of a chosen cut-off's measures have been corrected since.
     if (grepl("roc_boot(", call, fixed = TRUE) && "term" %in% names(wanted)) {
       is_corrected <- wanted$term %in% cutoff_terms[-1]
-      wanted[is_corrected, c("conf.low", "conf.high")] <- found[is_corrected, c("conf.low", "conf.high")]
+      wanted[is_corrected, c("conf.low", "conf.high")] <- found[
+        is_corrected,
+        c("conf.low", "conf.high")
+      ]
     }
     if (is.data.frame(wanted)) {
       found <- lapply(found[names(wanted)], identity)

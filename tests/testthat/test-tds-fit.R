@@ -92,8 +92,11 @@ test_that("factors, no covariates and missing values work", {
   )
   expect_error(tds_auc(fit(~sex), data.frame(sex = "x")), "new level")
   expect_error(tds_auc(fit(~sex), data.frame(x = 1)), "no column `sex`")
-  b <- coef(fit(NULL))
-  expect_equal(glance(fit(NULL))$auc, pnorm(b[["d"]] / sqrt(b[["sigma_0"]]^2 + b[["sigma_1"]]^2)))
+  b <- coef(fit(NULL, method = "sl"))
+  expect_equal(
+    glance(fit(NULL, method = "sl"))$auc,
+    pnorm(b[["d"]] / sqrt(b[["sigma_0"]]^2 + b[["sigma_1"]]^2))
+  )
 
   gappy <- d
   gappy[cbind(1:4, match(c("y", "d", "x", "component"), names(d)))] <- NA
@@ -151,9 +154,9 @@ test_that("the check tells a skewed marker from a normal one, despite the design
   withr::local_seed(1)
   sample <- tds_simulate(tds_model(), in_sds(c(-1.5, 1.5), 3000, 1500, 0, 1500))
   right <- tds_check(tds_fit(d ~ y, sample, ~x))
-  expect_lt(max(abs(unlist(glance(right)[-(1:2)]))), 0.3)
+  expect_lt(max(abs(unlist(glance(right)[-(1:4)]))), 0.3)
   expect_lt(median(abs(tidy(right)$residual - tidy(right)$normal)), 0.06)
-  wrong <- tds_check(tds_fit(d ~ exp(y), sample, ~x, method = "wl"))
+  wrong <- tds_check(tds_fit(d ~ exp(y), sample, ~x))
   expect_gt(glance(wrong)$skewness_pos, 2)
   expect_match(printed(wrong), "curves differ by at most")
   expect_draws(autoplot(right))

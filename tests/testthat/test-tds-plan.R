@@ -9,7 +9,7 @@ test_that("models have the paper's true values", {
   expect_equal(tds_auc(tds_model())$estimate, pnorm(1 / sqrt(4.24)))
   expect_equal(round(tds_auc(tds_model(shift = 2), data.frame(x = 1.2))$estimate, 3), 0.952)
   expect_equal(
-    tds_design(n = 300, population = tds_model())$cutpoints,
+    tds_design(n = 300, unit = "sd", population = tds_model())$cutpoints,
     0.3 + c(-1.5, 1.5) * sqrt(2.026)
   )
 })

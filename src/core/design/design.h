@@ -17,6 +17,7 @@
 #include "../intervals.h"
 #include "censoring.h"
 #include "propensity.h"
+#include "regions.h"
 
 namespace rocrange {
 
@@ -33,6 +34,11 @@ class Design {
     if (cohort_.is_censored()) {
       censoring_ = Censoring(cohort_, given_);
       for (std::uint32_t i = 0; i < size(); ++i) corrected_[i] *= censoring_.factor(i);
+    }
+    if (cohort_.has_regions()) {
+      const std::vector<double> weights = region_weights(cohort_, all_samples(cohort_));
+      for (std::uint32_t i = 0; i < size(); ++i)
+        given_[i] = corrected_[i] = weights[cohort_.region(i)];
     }
     balance();
   }
@@ -99,6 +105,10 @@ class Design {
       terms[side] = sums.squares[side] * unbiased(is_one_pool ? sums.n_all : sums.n_units[side]);
     }
     spread.variance = terms[0] + terms[1] + 2 * sums.products * unbiased(sums.n_all);
+    if (cohort_.has_regions()) {
+      for (std::uint32_t i = 0; i < size(); ++i) influence[i] *= given_[i];
+      spread.variance = variance_by_region(cohort_, influence);
+    }
     constexpr double kRoundingOnly = 1e-26;
     if (spread.variance < kRoundingOnly) spread.variance = 0;
     if (cohort_.is_matched()) {
@@ -167,7 +177,9 @@ class Design {
       if (given_[i] == 0) continue;
       const std::size_t side = cohort_[i].positive ? 1 : 0;
       Unit& unit = units[is_clustered ? cohort_.cluster(i) : i];
-      unit.sum[side] += influence[i] * (is_clustered ? given_[i] : cohort_.weight_of_copy(i));
+      unit.sum[side] +=
+          influence[i] *
+          (is_clustered || cohort_.has_regions() ? given_[i] : cohort_.weight_of_copy(i));
       unit.weight[side] += balanced_[i];
       unit.copies = is_clustered ? 1 : cohort_.copies(i);
       sums.n_samples[side] += cohort_[i].lost ? 0 : cohort_.copies(i);

@@ -66,9 +66,11 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
     return found;
   }
   const AdjustedMarker adjusted = marker.adjusted();
-  const Rule range{optimum.best.side, threshold_of(optimum.best, ranking, values, cohort)};
+  const Part best = cohort.has_regions() ? estimated_optimum(ranking, cohort, problem.min_kept).best
+                                         : optimum.best;
+  const Rule range{best.side, threshold_of(best, ranking, values, cohort)};
   found.whole = recounted(optimum.whole, adjusted.cohort(), every_sample);
-  found.best = recounted(optimum.best, adjusted.cohort(), in_range(range, values, adjusted));
+  found.best = recounted(best, adjusted.cohort(), in_range(range, values, adjusted));
   found.auc = adjusted.auc(every_sample);
   found.rauc = adjusted.auc(in_range(range, values, adjusted));
   found.restricted = learn_adjusted_rule(range, values, adjusted);

@@ -165,7 +165,8 @@ inline AucSummary summarise_adjusted(const AlignedDesign& aligned, const Marker&
   const Spread spread = aligned.design.spread(adjusted.influence(every_sample));
   if (std::isnan(auc)) return {{}, kNaN, spread, false};
   const bool is_exchangeable = cohort.weights_are_counts() && !cohort.has_subjects() &&
-                               !cohort.is_censored() && cohort.n_covariates() == 0;
+                               !cohort.is_censored() && !cohort.has_regions() &&
+                               cohort.n_covariates() == 0;
   const double p_value =
       is_exchangeable ? 2 * normal_cdf(-std::abs(auc - 0.5) / std::sqrt(adjusted.null_variance()))
                       : logit_p_value(auc, spread);

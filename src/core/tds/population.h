@@ -14,6 +14,12 @@ namespace rocrange::tds {
 // The errors' kernel, neither centred nor rescaled.
 enum class Errors : std::uint8_t { normal, skew_normal, logistic };
 
+struct Person {
+  double y = 0;
+  int d = 0;
+  double x = 0;
+};
+
 // A population whose true curves are known. Arrays are by class.
 struct Population {
   double prevalence = 0.3;
@@ -31,6 +37,12 @@ struct Population {
     if (errors == Errors::logistic) return std::log(1 / draws.uniform() - 1);
     const double folded = std::abs(draws.normal());
     return skew() * folded + draws.normal() / std::hypot(1, shape);
+  }
+
+  Person draw(Draws& draws) const {
+    const int d = static_cast<int>(draws.uniform() < prevalence);
+    const double x = covariate_sd * draws.normal();
+    return {intercept[d] + slope[d] * x + sd[d] * draw_error(draws), d, x};
   }
 
   double class_mean(int d) const { return intercept[d] + sd[d] * skew() * std::sqrt(2 / kPi); }
@@ -67,6 +79,17 @@ struct Population {
 
   double survival(double c) const {
     return (1 - prevalence) * survival(0, c) + prevalence * survival(1, c);
+  }
+
+  // The marker's value with this share of all people below it.
+  double quantile(double share) const {
+    double low = mean() - 40 * std::sqrt(variance());
+    double high = 2 * mean() - low;
+    for (int step = 0; step < 60; ++step) {
+      const double middle = (low + high) / 2;
+      (survival(middle) > 1 - share ? low : high) = middle;
+    }
+    return low;
   }
 
   double truth(const Question& question) const {

@@ -13,7 +13,7 @@
 
 namespace rocrange::tds {
 
-enum class Method : std::uint8_t { sl, wl, np, ipw, srs };
+enum class Method : std::uint8_t { sl, wl, np, ipw, srs, robust };
 
 // Regions are numbered from 0 and closed above.
 struct Subject {
@@ -30,7 +30,7 @@ struct Sample {
   std::vector<Subject> subjects;
   Matrix covariates;  // a column for each subject
   std::vector<double> cutpoints;
-  std::vector<double> cohort_counts;  // by region, for inverse-probability weights
+  std::vector<double> cohort_counts;  // by region; empty if they are not known
 
   Index size() const { return static_cast<Index>(subjects.size()); }
   int n_regions() const { return static_cast<int>(cutpoints.size()) + 1; }
@@ -109,7 +109,9 @@ struct RegionWeights {
 inline RegionWeights design_weights(const Sample& sample, Method method) {
   const Tally tally(sample);
   if (method == Method::srs) return {tally.sampled, tally.sampled};
-  return {method == Method::ipw ? sample.cohort_counts : tally.random, tally.sampled};
+  const bool by_cohort =
+      method == Method::ipw || (method == Method::robust && !sample.cohort_counts.empty());
+  return {by_cohort ? sample.cohort_counts : tally.random, tally.sampled};
 }
 
 // Centres and scales the marker and the covariates, so that their units cannot harm the numerics.

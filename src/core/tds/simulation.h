@@ -1,6 +1,7 @@
 // Simulated studies: a draw of a design, each method's answers, and their errors.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -9,6 +10,7 @@
 
 #include "nonparametric.h"
 #include "population.h"
+#include "robust.h"
 
 namespace rocrange::tds {
 
@@ -24,31 +26,49 @@ struct Study {
   double n_screened = 0;
 };
 
+// A real cohort or pilot as the population, from which people are drawn with replacement.
+struct Pilot {
+  std::vector<Person> people;
+  std::vector<double> cumulative;  // weights
+  double sign = 1;                 // -1 if lower values point to the positive class
+
+  Person draw(Draws& draws) const {
+    const double at = draws.uniform() * cumulative.back();
+    return people[std::lower_bound(cumulative.begin(), cumulative.end() - 1, at) -
+                  cumulative.begin()];
+  }
+};
+
 // Screens people until every stratum is full. The parent cohort is all of those, or more if it
-// takes more to make `least_cohort`.
+// takes more to make `least_cohort`. A `pilot` that has people replaces the population.
 inline Study draw_study(const Population& population, const Design& design, double least_cohort,
-                        Draws& draws) {
+                        Draws& draws, const Pilot& pilot = {}) {
   const Index n = std::accumulate(design.sizes.begin(), design.sizes.end(), Index{0});
   Study study{
       {{}, Matrix(1, n), design.cutpoints, std::vector<double>(design.cutpoints.size() + 1)}};
   Sample& sample = study.sample;
   sample.subjects.reserve(n);
   std::vector<Index> wanted = design.sizes;
+  const bool is_reversed = pilot.sign < 0;
+  if (is_reversed) {
+    std::reverse(wanted.begin() + 1, wanted.end());
+    std::transform(design.cutpoints.rbegin(), design.cutpoints.rend(), sample.cutpoints.begin(),
+                   [](double cutpoint) { return -cutpoint; });
+  }
   for (std::int64_t n_seen = 1; sample.size() < n || static_cast<double>(n_seen) <= least_cohort;
        ++n_seen) {
-    const int d = static_cast<int>(draws.uniform() < population.prevalence);
-    const double x = population.covariate_sd * draws.normal();
-    const double y = population.intercept[d] + population.slope[d] * x +
-                     population.sd[d] * population.draw_error(draws);
-    const Subject subject{y, d, region_of(y, design.cutpoints), wanted[0] > 0};
+    const Person person = pilot.people.empty() ? population.draw(draws) : pilot.draw(draws);
+    const int region = region_of(person.y, design.cutpoints);
+    const Subject subject{pilot.sign * person.y, person.d,
+                          is_reversed ? sample.n_regions() - 1 - region : region, wanted[0] > 0};
     sample.cohort_counts[subject.region] += 1;
     if (wanted[subject.component()] == 0) continue;
     --wanted[subject.component()];
-    sample.covariates(0, sample.size()) = x;
+    sample.covariates(0, sample.size()) = person.x;
     sample.subjects.push_back(subject);
     study.n_screened = static_cast<double>(n_seen);
   }
-  if (population.covariate_sd == 0) sample.covariates.resize(0, n);
+  if (population.covariate_sd == 0 || !pilot.people.empty()) sample.covariates.resize(0, n);
   return study;
 }
 
@@ -63,6 +83,7 @@ struct Experiment {
   double least_cohort = 0;
   std::size_t n_boot = 0;
   std::uint64_t seed = 0;
+  Pilot pilot{};
 };
 
 // Sums over replicates, so that blocks of them can be added up.
@@ -107,8 +128,14 @@ inline std::vector<Estimate> analyse(const Sample& sample, Method method,
     }
     return estimates;
   }
-  const Fit fit(sample, method);
   const double z = critical_value(experiment.confidence);
+  if (method == Method::robust) {
+    const Robust robust(sample, method, experiment.questions);
+    for (const Question& question : experiment.questions)
+      estimates.push_back(robust.answer(question, z));
+    return estimates;
+  }
+  const Fit fit(sample, method);
   for (const Question& question : experiment.questions)
     estimates.push_back(answer(fit, question, z));
   return estimates;
@@ -129,8 +156,8 @@ inline Outcome simulate(const Experiment& experiment, std::size_t first, std::si
   executor.for_each(count, 1, [&](std::size_t i, std::size_t /*worker*/) {
     Draws draws(experiment.seed, first + i);
     const std::uint64_t boot_seed = draws.bits().next();
-    const Study study =
-        draw_study(experiment.population, experiment.design, experiment.least_cohort, draws);
+    const Study study = draw_study(experiment.population, experiment.design,
+                                   experiment.least_cohort, draws, experiment.pilot);
     n_screened[i] = study.n_screened;
     for (std::size_t m = 0; m < n_methods; ++m) {
       Analysis& analysis = analyses[i * n_methods + m];

@@ -1,14 +1,13 @@
-// The best range under sampling weights.
-//
-// A part's AUC is the weighted one. Its z takes the published variance at each class's effective
-// size (Kish 1965), so the scale of the weights does not matter, and equal ones change nothing.
+// The best range under weights, by each part's weighted AUC.
 #pragma once
 
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
+#include "../../design/regions.h"
 #include "tests.h"
 
 namespace rocrange {
@@ -18,15 +17,20 @@ struct WeightedPart {
   std::array<double, 2> weight{};
   std::array<double, 2> squares{};
   double concordance = 0;
-  std::uint32_t size = 0;
+  Part counted;  // without the weights
 
-  double effective_size(std::size_t of) const { return weight[of] * weight[of] / squares[of]; }
+  double lead() const {
+    return weight[0] > 0 && weight[1] > 0 ? concordance / (weight[0] * weight[1]) : 0;
+  }
 
-  // As Part::strength().
-  double strength() const {
-    if (!(weight[0] > 0 && weight[1] > 0)) return 0;
-    return std::pow(concordance / (weight[0] * weight[1]), 2) * effective_size(0) *
-           effective_size(1) / (effective_size(0) + effective_size(1) + 1);
+  // As Part::strength(), if the classes had these sizes.
+  double strength(double n_neg, double n_pos) const {
+    return lead() == 0 ? 0 : lead() * lead() * n_neg * n_pos / (n_neg + n_pos + 1);
+  }
+
+  // At the effective sizes (Kish 1965), for which the scale of the weights does not matter.
+  double effective_strength() const {
+    return strength(weight[0] * weight[0] / squares[0], weight[1] * weight[1] / squares[1]);
   }
 };
 
@@ -38,46 +42,75 @@ struct WeightedOptimum {
 };
 
 // Calls visit(part) as the part on `side` takes in each tie in turn.
-template <class Visit>
-WeightedPart grow_weighted_part(const Ranking& ranking, const Cohort& cohort, Side side,
-                                Visit visit) {
+template <class WeightOf, class Visit>
+WeightedPart grow_weighted_part(const Ranking& ranking, const Cohort& cohort, WeightOf weight_of,
+                                Side side, Visit visit) {
   WeightedPart part;
+  part.counted.side = side;
   for (std::size_t step = 0; step < ranking.ends.size(); ++step) {
-    const std::size_t tie = side == Side::low ? step : ranking.ends.size() - 1 - step;
+    const std::size_t tie = side == Side::high ? ranking.ends.size() - 1 - step : step;
     const std::array<double, 2> before = part.weight;
     for (std::uint32_t rank = tie == 0 ? 0 : ranking.ends[tie - 1]; rank < ranking.ends[tie];
          ++rank) {
-      const double weight = cohort.weight(ranking.order[rank]);
+      const double weight = weight_of(ranking.order[rank]);
       const std::size_t own = cohort[ranking.order[rank]].positive ? 1 : 0;
       part.weight[own] += weight;
       part.squares[own] += weight * weight;
-      part.concordance += ((own == 1) == (side == Side::low) ? weight : -weight) * before[1 - own];
-      ++part.size;
+      part.concordance += ((own == 1) == (side == Side::high) ? -weight : weight) * before[1 - own];
+      ++(own == 1 ? part.counted.n_pos : part.counted.n_neg);
     }
     visit(part);
   }
   return part;
 }
 
+// The whole sample, and the part with the largest strength_of(part).
+template <class WeightOf, class StrengthOf>
+std::array<WeightedPart, 2> strongest_part(const Ranking& ranking, const Cohort& cohort,
+                                           MinKept min_kept, WeightOf weight_of,
+                                           StrengthOf strength_of) {
+  const WeightedPart whole = grow_weighted_part(ranking, cohort, weight_of, Side::all,
+                                                [](const WeightedPart& /*part*/) {});
+  WeightedPart best = whole;
+  for (const Side side : {Side::high, Side::low}) {
+    grow_weighted_part(ranking, cohort, weight_of, side, [&](const WeightedPart& part) {
+      const double gain = strength_of(part) - strength_of(best);
+      const double rounding = 1e-12 * strength_of(best);
+      if (part.counted.size() < min_kept.of(ranking.size()) || gain < -rounding) return;
+      if (gain > rounding || wins_tie(part.counted, best.counted)) best = part;
+    });
+  }
+  return {whole, best};
+}
+
+// Under the cohort's sampling weights, with the price of a restriction.
 inline WeightedOptimum weighted_optimum(const Column& values, const Cohort& all, MinKept min_kept) {
   const Cohort cohort = all.subset([&](std::uint32_t i) { return all.weight(i) > 0; });
   const Ranking ranking = rank_marker(values, cohort);
-  const WeightedPart whole =
-      grow_weighted_part(ranking, cohort, Side::low, [](const WeightedPart&) {});
-  Part best{Side::all, whole.size};
-  double most = whole.strength();
-  for (const Side side : {Side::high, Side::low}) {
-    grow_weighted_part(ranking, cohort, side, [&](const WeightedPart& part) {
-      if (part.size < min_kept.of(whole.size) || part.strength() < most * (1 - 1e-12)) return;
-      if (part.strength() <= most * (1 + 1e-12) && !wins_tie({side, part.size}, best)) return;
-      most = part.strength();
-      best = {side, part.size};
-    });
-  }
+  const auto [whole, best] = strongest_part(
+      ranking, cohort, min_kept, [&](std::uint32_t i) { return cohort.weight(i); },
+      [](const WeightedPart& part) { return part.effective_strength(); });
   const Formula priced = priced_formula(observe(ranking, cohort, min_kept));
-  const double of_whole = priced.whole_factor * whole.strength();
-  return {best.side, threshold_of(best, ranking, values, cohort), most - priced.price > of_whole,
-          std::fmax(of_whole, most - priced.price)};
+  const double of_whole = priced.whole_factor * whole.effective_strength();
+  const double of_best = best.effective_strength() - priced.price;
+  return {best.counted.side, threshold_of(best.counted, ranking, values, cohort),
+          of_best > of_whole, std::fmax(of_whole, of_best)};
+}
+
+// The optimum that a rule is made of. A test-result-dependent sample is tested as it is, but its
+// range is the one that a random sample would estimate.
+inline Optimum estimated_optimum(const Ranking& ranking, const Cohort& cohort, MinKept min_kept) {
+  if (!cohort.has_regions()) return observed_optimum(ranking, cohort, min_kept);
+  const std::vector<double> weights = region_weights(cohort, ranking.order);
+  const auto [whole, best] = strongest_part(
+      ranking, cohort, min_kept, [&](std::uint32_t i) { return weights[cohort.region(i)]; },
+      [](const WeightedPart& part) { return part.strength(part.weight[0], part.weight[1]); });
+  const auto as_part = [](const WeightedPart& weighted) {
+    Part part = weighted.counted;
+    part.concordance = std::llround(weighted.lead() * static_cast<double>(part.pairs()));
+    return part;
+  };
+  return {as_part(whole), as_part(best)};
 }
 
 }  // namespace rocrange

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "../../roc/adjusted.h"
+#include "../statistic/weighted.h"
 #include "cross_validation.h"
 
 namespace rocrange {
@@ -26,7 +27,7 @@ inline double cross_validated_rauc(const Ranking& ranking, const Cohort& cohort,
   }
   const auto search = [&](const FoldedMarker& marker, Ranking training) {
     for (std::uint32_t& rank : training.order) rank = ranking.order[rank];
-    return observed_optimum(training, cohort, marker.min_kept);
+    return estimated_optimum(training, cohort, marker.min_kept);
   };
 
   const Cohort& compared = adjusted.cohort();
@@ -35,8 +36,9 @@ inline double cross_validated_rauc(const Ranking& ranking, const Cohort& cohort,
   Moments aucs;
   bool has_pairs = false;
   for_each_repeat(ranking, cohort, optimum, min_kept, [&](const FoldedMarker& marker) {
-    const FoldRanges ranges =
-        cohort.is_exchangeable() ? choose_ranges(marker) : choose_ranges_by(marker, search);
+    const FoldRanges ranges = cohort.is_exchangeable() && !cohort.has_regions()
+                                  ? choose_ranges(marker)
+                                  : choose_ranges_by(marker, search);
     for (std::uint32_t i = 0; i < compared.size(); ++i) {
       const std::uint32_t rank = rank_of_row[compared[i].row];
       if (rank == kUnranked) continue;

@@ -7,7 +7,7 @@
 
 #include "../../intervals.h"
 #include "../../resampling/bootstrap.h"
-#include "../statistic/adjustment.h"
+#include "../statistic/weighted.h"
 
 namespace rocrange {
 
@@ -43,7 +43,7 @@ inline std::vector<Restriction> bootstrap_optimum(const Column& marker, const Co
   executor.start_stage("stability", 1);
   const auto search = [&](const Replicate& replicate, Ranking& drawn) {
     repeat_samples(ranking, replicate.weights, drawn);
-    const Part best = observed_optimum(drawn, cohort, min_kept).best;
+    const Part best = estimated_optimum(drawn, cohort, min_kept).best;
     found[replicate.index] = {best.side, threshold_of(best, drawn, marker, cohort)};
   };
   for_each_replicate<Ranking>(cohort, plan, executor, search);

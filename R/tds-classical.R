@@ -1,0 +1,63 @@
+# A fit as the classical functions take it: its empirical curve, with the design in its samples.
+
+#' @export
+as_roc_fit.tds_fit <- function(x, partner = NULL) {
+  fits <- c(
+    list(x),
+    if (inherits(partner, "tds_fit") && is_same_sample(x, read_saved(partner))) {
+      list(read_saved(partner))
+    }
+  )
+  rows <- Reduce(intersect, lapply(fits, `[[`, "rows"))
+  own <- match(rows, x$rows)
+  samples <- new_samples(x$data$samples$labels[own])
+  outcome <- x$outcome
+  if (x$settings$method != "srs") {
+    counts <- if (length(x$data$cohort_counts) > 0) {
+      reorder_regions(x$data$cohort_counts, x$data)
+    } else {
+      x$regions$random
+    }
+    samples <- with_fields(
+      samples,
+      regions = subject_regions(x)[own] - 1L,
+      region_counts = as.double(counts)
+    )
+    outcome$design$sampling <- list(
+      name = x$regions$name,
+      is_second = isTRUE(x$regions$is_second),
+      recipe = x$regions$recipe
+    )
+  }
+  outcome$samples <- samples
+  markers <- list(
+    values = lapply(fits, function(fit) (fit$data$sign * fit$data$y)[match(rows, fit$rows)]),
+    name = vapply(fits, function(fit) fit$markers$name, ""),
+    scale = lapply(fits, function(fit) fit$markers$scale[[1]]),
+    problem = rep(NA_character_, length(fits)),
+    recipes = x$markers$recipes
+  )
+  direction <- vapply(fits, function(fit) fit$settings$direction, "")
+  new_roc_fit(markers, outcome, direction, 0.95, "logit", 1)
+}
+
+# Each subject's region, in the user's order.
+subject_regions <- function(fit) reorder_regions(seq_along(fit$weights), fit$data)[fit$data$region]
+
+# Two samples would not agree in the class and the region of every row.
+is_same_sample <- function(a, b) {
+  rows <- intersect(a$rows, b$rows)
+  about <- function(fit) {
+    own <- match(rows, fit$rows)
+    list(fit$data$samples$labels[own], subject_regions(fit)[own], fit$regions$cutpoints)
+  }
+  length(rows) > 0 && identical(about(a), about(b))
+}
+
+#' @rdname tidy.tds_fit
+#' @inheritParams predict.roc_fit
+#' @export
+predict.tds_fit <- function(object, newdata = NULL, ..., threshold = NULL) {
+  check_no_dots(...)
+  stats::predict(check_roc_fit(object), newdata, threshold = threshold)
+}

@@ -1,0 +1,109 @@
+// Curves that assume no distribution, and a test of whether the binormal model would do.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "empirical.h"
+
+namespace rocrange::tds {
+
+// Over all covariates, the weighted empirical curve. At given ones, that of the markers after each
+// is moved along its class's regression to those covariates (Pepe 1998).
+class Robust {
+ public:
+  // `weighting` is the method whose weights to use. The sample must outlive this.
+  Robust(const Sample& sample, Method weighting, const std::vector<Question>& questions)
+      : weights_(design_weights(sample, weighting)),
+        pooled_(sample.subjects, weights_, markers_of(sample.subjects)) {
+    const auto is_pooled = [](const Question& question) { return question.is_pooled; };
+    if (!std::all_of(questions.begin(), questions.end(), is_pooled))
+      fit_.emplace(sample, weighting);
+  }
+  Robust(const Robust&) = delete;
+  Robust& operator=(const Robust&) = delete;
+
+  Estimate answer(const Question& question, double z) const {
+    if (question.is_pooled || !fit_) {
+      return interval(question, pooled_.value(question), pooled_.error(pooled_.influence(question)),
+                      z);
+    }
+    return at_covariates(*fit_, question, z);
+  }
+
+ private:
+  // Where every case or none is found the data show no variance, and only the cases can be counted.
+  Estimate interval(const Question& question, double value, double error, double z) const {
+    const double share = value / question.most();
+    if (share > 1e-12 && share < 1 - 1e-12)
+      return probit_estimate(value, error, question.most(), z);
+    const double n = pooled_.effective_cases();
+    const Estimate counted = share_estimate(std::round(share) * n, n, z);
+    const bool is_corner = !question.is_area() && question.from == 1;
+    return {value, is_corner ? 1 : counted.low * question.most(), counted.high * question.most(),
+            error};
+  }
+
+  Estimate at_covariates(const Fit& fit, const Question& question, double z) const {
+    const Frame& frame = fit.frame;
+    const Matrix at = frame.units.regressors(
+        Eigen::Map<const Matrix>(question.covariates.data(), frame.z.rows() - 1, 1));
+    const auto moved = [&](double shift_of_cases) {
+      std::vector<double> values = markers_of(frame.subjects);
+      for (Index i = 0; i < frame.size(); ++i) {
+        const int d = frame.subjects[i].d;
+        values[i] += frame.mean(fit.psi(), d, at.data()) - fit.mean[i] + d * shift_of_cases;
+      }
+      return Empirical(frame.subjects, weights_, values);
+    };
+    // The slopes matter through how far they move the cases against the controls.
+    Target target = fit.new_target();
+    for (const int d : {0, 1}) frame.lift(target.in_psi, d, at.data(), 2 * d - 1, 0);
+    const double reach = 2 * fit.influence(target).norm();
+    for (Index i = 0; i < frame.size(); ++i) {
+      frame.lift(target.in_psi, i, (1 - 2 * frame.subjects[i].d) * fit.share_of_class(i), 0);
+    }
+    target.in_psi *= (moved(reach).value(question) - moved(-reach).value(question)) / (2 * reach);
+    const Empirical curve = moved(0);
+    target.in_mass = curve.influence(question);
+    return interval(question, curve.value(question), fit.influence(target).norm(), z);
+  }
+
+  RegionWeights weights_;
+  Empirical pooled_;
+  std::optional<Fit> fit_;
+};
+
+// If the model holds, each class's residuals are uniform as probabilities, and their first four
+// Legendre polynomials have weighted means of 0 (Neyman 1937). These are bounded, so one outlier
+// cannot hide the misfit. The p-value is Bonferroni's, and errs on the large side.
+inline double binormal_p_value(const Fit& fit, const RegionWeights& weights) {
+  const std::vector<Subject>& subjects = fit.frame.subjects;
+  std::array<Vector, 8> terms;
+  terms.fill(Vector::Zero(fit.frame.size()));
+  std::array<double, 8> means{};
+  for (Index i = 0; i < fit.frame.size(); ++i) {
+    const Subject& subject = subjects[i];
+    const double u = 2 * normal_cdf((subject.y - fit.mean[i]) / fit.sd[subject.d]) - 1;
+    const std::array<double, 4> legendre{u, (3 * u * u - 1) / 2, (5 * u * u - 3) * u / 2,
+                                         ((35 * u * u - 30) * u * u + 3) / 8};
+    const double weight = weights.of_subject[subject.region];
+    for (std::size_t k = 0; k < legendre.size(); ++k) {
+      const std::size_t place = legendre.size() * subject.d + k;
+      terms[place][i] = legendre[k];
+      means[place] += weight * legendre[k];
+    }
+  }
+  double least = 1;
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    const double error = weighted_influence(subjects, weights, terms[k]).norm();
+    if (error > 0) least = std::min(least, 2 * normal_cdf(-std::abs(means[k]) / error));
+  }
+  return std::min(1.0, least * static_cast<double>(terms.size()));
+}
+
+}  // namespace rocrange::tds
