@@ -9,24 +9,40 @@ cpp_fcs_events <- function(bytes, widths, used_bits, is_big_endian, n_events) {
     .Call(`_rocrange_cpp_fcs_events`, bytes, widths, used_bits, is_big_endian, n_events)
 }
 
-cpp_cyto_landmarks <- function(values) {
-    .Call(`_rocrange_cpp_cyto_landmarks`, values)
+cpp_cyto_landmarks <- function(values, are_asinh) {
+    .Call(`_rocrange_cpp_cyto_landmarks`, values, are_asinh)
+}
+
+cpp_cyto_inside <- function(events, columns, corners, runner) {
+    .Call(`_rocrange_cpp_cyto_inside`, events, columns, corners, runner)
 }
 
 cpp_cyto_check <- function(core) {
     .Call(`_rocrange_cpp_cyto_check`, core)
 }
 
-cpp_cyto_gate <- function(events, columns, core, runner) {
-    .Call(`_rocrange_cpp_cyto_gate`, events, columns, core, runner)
+cpp_cyto_gate <- function(events, columns, inside, core, runner) {
+    .Call(`_rocrange_cpp_cyto_gate`, events, columns, inside, core, runner)
 }
 
 cpp_cyto_fit <- function(parents, counts, is_single, pseudo_share) {
     .Call(`_rocrange_cpp_cyto_fit`, parents, counts, is_single, pseudo_share)
 }
 
-cpp_cyto_moments <- function(model, per_event) {
-    .Call(`_rocrange_cpp_cyto_moments`, model, per_event)
+cpp_cyto_deviations <- function(parents, counts, weights) {
+    .Call(`_rocrange_cpp_cyto_deviations`, parents, counts, weights)
+}
+
+cpp_cyto_locate <- function(model, alphas) {
+    .Call(`_rocrange_cpp_cyto_locate`, model, alphas)
+}
+
+cpp_cyto_means <- function(model) {
+    .Call(`_rocrange_cpp_cyto_means`, model)
+}
+
+cpp_cyto_sds <- function(model, per_event) {
+    .Call(`_rocrange_cpp_cyto_sds`, model, per_event)
 }
 
 cpp_cyto_shift <- function(model, targets, of_parent) {

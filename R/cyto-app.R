@@ -1,8 +1,9 @@
 #' Explore a model in the browser
 #'
-#' A Shiny app that shows the gating tree coloured by frequency. Select a node to see its mean, move
-#' that with the slider, watch the gates change, and download a synthetic sample of 10,000 cells as
-#' an FCS file.
+#' A Shiny app that shows the gating tree, with each node's mean share of all events. Select a node,
+#' move its mean with the slider or the number box, watch the gates change, and download a synthetic
+#' sample of 10,000 cells as an FCS file. All the means that you have moved hold at once. If they
+#' cannot, the earliest give way.
 #'
 #' @param model A [cyto_model()] with events.
 #' @param ... Must be empty.
@@ -29,85 +30,154 @@ cyto_app <- function(model = cyto_example(), ..., host = "127.0.0.1", port = NUL
 }
 
 # The nodes whose mean can be moved.
-movable_nodes <- function(model) {
-  model$tree$nodes$node[node_means(model) > 0 & node_means(model) < 1]
-}
+is_movable <- function(model) node_means(model) > 0 & node_means(model) < 1
 
+# The page keeps the whole state, and sends all of it with every action. The server's answer is a
+# function of that state alone, so no order of messages can mix two actions up.
 app_page <- function(model) {
+  tags <- shiny::tags
+  nodes <- which(is_movable(model))
+  labelled <- function(label, input) tags$label(label, input)
+  asset <- function(name) system.file("app", name, package = "rocrange")
   shiny::fluidPage(
     title = "Synthetic flow cytometry",
+    shiny::includeCSS(asset("app.css")),
     shiny::h3("Synthetic flow cytometry"),
     shiny::p(model$note, "Click a node in the tree, or choose it below."),
-    shiny::fluidRow(
-      shiny::column(
-        3,
-        shiny::selectInput("node", "Node", movable_nodes(model), selectize = FALSE, width = "100%")
+    tags$div(
+      id = "controls",
+      labelled(
+        "Node",
+        tags$select(
+          id = "node",
+          class = "form-control",
+          unname(Map(tags$option, model$tree$nodes$node[nodes], value = nodes))
+        )
       ),
-      # Room is kept for the slider, so that the tree does not move under a click when it appears.
-      shiny::column(5, shiny::uiOutput("slider"), style = "height: 95px"),
-      shiny::column(
-        4,
-        shiny::p(shiny::textOutput("summary", inline = TRUE)),
-        shiny::actionButton("reset", "Reset"),
-        shiny::downloadButton("download", "Download 10,000 cells")
+      labelled(
+        "Mean, % of all events",
+        tags$input(id = "mean", type = "number", step = "any", class = "form-control")
+      ),
+      labelled(
+        "The same, as a slider",
+        tags$input(id = "slider", type = "range", min = -12, max = 7, step = 0.01)
+      ),
+      tags$div(
+        tags$button("Reset", id = "reset", class = "btn btn-default"),
+        tags$button("Draw another sample", id = "redraw", class = "btn btn-default"),
+        shiny::downloadButton("download", "Download this sample")
       )
     ),
+    tags$p(id = "summary", "aria-live" = "polite"),
+    tags$p(id = "moved"),
     shiny::fluidRow(
-      shiny::column(6, shiny::plotOutput("tree", height = "640px", click = "click")),
-      shiny::column(6, shiny::plotOutput("gates", height = "640px"))
+      shiny::column(6, tags$div(id = "tree", app_tiles(model))),
+      shiny::column(6, shiny::plotOutput("gates", height = "auto"))
+    ),
+    shiny::includeScript(asset("app.js"))
+  )
+}
+
+app_tiles <- function(model) {
+  tiles <- tree_tiles(model$tree)
+  width <- max(tiles$right) - 0.5
+  style <- sprintf(
+    "left:%.3f%%;width:%.3f%%;top:%.0fpx;height:%.0fpx",
+    100 * (tiles$left - 0.5) / width,
+    100 * (tiles$right - tiles$left) / width,
+    30 * tiles$top,
+    30 * (tiles$bottom - tiles$top)
+  )
+  tile <- function(i, name, is_movable) {
+    shiny::tags$button(
+      class = "tile",
+      "data-node" = i,
+      title = tiles$node[i],
+      style = style[i],
+      disabled = if (!is_movable) NA,
+      shiny::tags$span(name),
+      shiny::tags$b()
     )
+  }
+  shiny::tags$div(
+    style = sprintf("min-width:%.0fpx;height:%.0fpx", 92 * width, 30 * tiles$bottom[1]),
+    unname(Map(tile, seq_len(nrow(tiles)), short_names(model$tree), is_movable(model)))
+  )
+}
+
+# `moves` are shares named by node, from the earliest on.
+with_moves <- function(model, moves) {
+  while (length(moves) > 0) {
+    moved <- tryCatch(cyto_shift(model, moves), rocrange_error = function(e) NULL)
+    if (!is.null(moved)) {
+      return(list(model = moved, moves = moves))
+    }
+    moves <- moves[-1]
+  }
+  list(model = model, moves = moves)
+}
+
+describe_node <- function(model, node, events) {
+  tree <- model$tree
+  counts <- gated_counts(cyto_gate(events, tree), tree)
+  parent <- tree_parents(tree)[node]
+  sprintf(
+    "%s: mean %.3g%% of all events. In this sample it is %.3g%% of all events%s.",
+    tree$nodes$node[node],
+    100 * node_means(model)[node],
+    100 * counts[node] / counts[1],
+    if (parent > 1) {
+      sprintf(
+        ", and %.3g%% of %s",
+        100 * counts[node] / max(1, counts[parent]),
+        tree$nodes$node[parent]
+      )
+    } else {
+      ""
+    }
   )
 }
 
 app_server <- function(start) {
-  tiles <- tree_tiles(start$tree)
+  names <- start$tree$nodes$node
+  movable <- which(is_movable(start))
   function(input, output, session) {
-    model <- shiny::reactiveVal(start)
-    node <- shiny::reactive(shiny::req(intersect(input$node, movable_nodes(start))))
-    percent <- function() 100 * node_means(model())[find_node(node(), start$tree)]
-    on_slider <- function() min(max(round(percent(), 1), 0.1), 99.9)
-    events <- shiny::reactive(cyto_simulate(model(), n_events = 10000)$events[[1]])
+    node <- shiny::reactive(shiny::req(intersect(input$state$node, movable)))
+    # It changes only with the moves or the draw, so choosing a node keeps the sample.
+    wanted <- shiny::reactiveVal()
+    shiny::observe(wanted(input$state[c("moves", "draw")]), priority = 1)
+    moved <- shiny::reactive({
+      moves <- shiny::req(wanted())$moves
+      field <- function(name) as.double(unlist(lapply(moves, `[[`, name)))
+      with_moves(start, rlang::set_names(field("percent") / 100, names[field("node")]))
+    })
+    events <- shiny::reactive(cyto_simulate(moved()$model, n_events = 10000)$events[[1]])
 
-    shiny::observeEvent(input$click, {
-      at <- input$click
-      hit <- tiles$node[
-        tiles$left <= at$x & at$x < tiles$right & tiles$top <= at$y & at$y < tiles$bottom
-      ]
-      shiny::updateSelectInput(
-        session,
-        "node",
-        selected = shiny::req(intersect(hit, movable_nodes(start)))
+    shiny::observe(session$sendCustomMessage(
+      "answer",
+      list(
+        action = input$state$action,
+        summary = describe_node(moved()$model, node(), events()),
+        percents = 100 * node_means(moved()$model),
+        n_moves = length(moved()$moves)
       )
-    })
-    shiny::observeEvent(input$reset, model(start), priority = 1)
-    # A new slider reports its rounded start, which must not count as a move.
-    shiny::observeEvent(input$mean, {
-      if (isTRUE(input$mean > 0 && input$mean < 100 && abs(input$mean - on_slider()) > 0.01)) {
-        model(cyto_shift(model(), rlang::set_names(input$mean / 100, node())))
-      }
-    })
-
-    output$slider <- shiny::renderUI({
-      force(list(node(), input$reset))
-      shiny::sliderInput(
-        "mean",
-        "Mean, % of all events",
-        0.1,
-        99.9,
-        shiny::isolate(on_slider()),
-        0.1,
-        ticks = FALSE,
-        width = "100%"
-      )
-    })
-    output$summary <- shiny::renderText(sprintf("%s: mean %.3g%%", node(), percent()))
-    output$tree <- shiny::renderPlot(
-      autoplot(model(), "tree", node = node()) + ggplot2::labs(caption = NULL),
-      res = 90
+    ))
+    is_narrow <- shiny::reactive(isTRUE(session$clientData$output_gates_width < 480))
+    output$gates <- shiny::renderPlot(
+      plot_gates(start$tree, events(), names[node()], 2 - is_narrow()),
+      height = function() {
+        320 *
+          ceiling(
+            min(6, node_depths(start$tree)[node()] + !start$tree$nodes$leaf[node()]) /
+              (2 - is_narrow())
+          )
+      },
+      res = 90,
+      alt = "The events in each gate that leads to the chosen node."
     )
-    output$gates <- shiny::renderPlot(plot_gates(start$tree, events(), node()), res = 90)
-    output$download <- shiny::downloadHandler("synthetic.fcs", function(file) {
-      write_fcs(events(), file)
-    })
+    output$download <- shiny::downloadHandler(
+      function() sprintf("synthetic-%d.fcs", as.integer(input$state$draw)),
+      function(file) write_fcs(events(), file)
+    )
   }
 }

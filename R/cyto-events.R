@@ -46,45 +46,44 @@ find_channels <- function(names, events) {
   found
 }
 
-channel_labels <- function(events) {
-  labels <- attr(events, "markers") %||% rep(NA, ncol(events))
-  make.unique(as.character(ifelse(is.na(labels), colnames(events), labels)))
+
+# The channels' names in the file, whatever they have been renamed to since.
+names_in_file <- function(events) names(attr(events, "markers")) %||% colnames(events)
+
+# Clocks and counters, under the names that instruments give them.
+is_time_name <- function(names) {
+  grepl(
+    "(^|[^[:alpha:]])time($|[^[:alpha:]])|^time(stamp|r)|^hdr.?(t|ce|se|v)$|^event.?(count|number|#)",
+    names,
+    ignore.case = TRUE
+  )
 }
 
-check_spillover <- function(spillover, events) {
-  if (is.null(spillover)) {
-    return(NULL)
-  }
-  matrix <- if (is.data.frame(spillover)) as.matrix(spillover) else spillover
-  if (
-    !is.numeric(matrix) ||
-      is.null(colnames(matrix)) ||
-      nrow(matrix) != ncol(matrix) ||
-      !all(is.finite(matrix))
-  ) {
-    fail_argument(
-      "spillover",
-      "a square numeric matrix with channels as its column names",
-      spillover
-    )
-  }
-  if (setequal(rownames(matrix), colnames(matrix))) {
-    matrix <- matrix[colnames(matrix), , drop = FALSE]
-  }
-  absent <- setdiff(colnames(matrix), c(colnames(events), attr(events, "markers")))
-  if (length(absent) > 0) {
-    fail(
-      "spillover",
-      sprintf(
-        "The spillover matrix needs %s, which the events lack.",
-        list_some(quote_name(absent))
-      ),
-      "Compensate before you drop channels, or give `spillover = NULL`."
-    )
-  }
-  colnames(matrix) <- colnames(events)[find_channels(colnames(matrix), events)]
-  matrix
+time_channels <- function(events) {
+  keywords <- attr(events, "keywords") %||% character()
+  numbers <- sub(
+    "TYPE$",
+    "N",
+    grep("^[$]P[0-9]+TYPE$", names(keywords)[tolower(keywords) == "time"], value = TRUE)
+  )
+  is_time_name(colnames(events)) |
+    is_time_name(names_in_file(events)) |
+    names_in_file(events) %in% keywords[numbers]
 }
+
+# After arithmetic, what the file said of its values' scale no longer holds.
+as_edited <- function(x) if (inherits(x, "cyto_events")) `attr<-`(x, "is_edited", TRUE) else x
+
+is_edited <- function(events) isTRUE(attr(events, "is_edited"))
+
+#' @export
+Ops.cyto_events <- function(e1, e2) as_edited(NextMethod())
+
+#' @export
+Math.cyto_events <- function(x, ...) as_edited(NextMethod())
+
+#' @export
+`[<-.cyto_events` <- function(x, ..., value) as_edited(NextMethod())
 
 #' @export
 `[.cyto_events` <- function(x, i, j, ..., drop = TRUE) {
@@ -121,6 +120,7 @@ print.cyto_events <- function(x, ..., n = 6) {
     "in",
     paste0(count_of(ncol(x), "channel"), if (!is.null(attr(x, "transform"))) ", transformed", "."),
     if (!is.null(attr(x, "spillover"))) "A spillover matrix is attached, not applied.",
+    attr(x, "spillover_problem"),
     if (any(is_labelled)) {
       sprintf(
         "Labels: %s.",
@@ -131,4 +131,47 @@ print.cyto_events <- function(x, ..., n = 6) {
   print(as.matrix(x[seq_len(min(n, nrow(x))), , drop = FALSE]), ...)
   say_more(nrow(x) - n, "more event")
   invisible(x)
+}
+
+# NA for anything else.
+whole_number <- function(text) {
+  as.double(replace(text, !grepl("^\\s*[0-9]{1,20}([.]0*)?\\s*$", text), NA))
+}
+
+is_transformed <- function(events) "ROCRANGE_SCALE" %in% names(attr(events, "keywords"))
+
+# Events as stored can be on a logarithmic amplifier's scale.
+check_linear <- function(events) {
+  keywords <- attr(events, "keywords")
+  amplifiers <- keywords[grepl("^[$]P[0-9]+E$", names(keywords))]
+  is_log <- suppressWarnings(as.double(sub(",.*", "", amplifiers))) > 0
+  logarithmic <- keywords[sub("E$", "N", names(amplifiers)[which(is_log)])]
+  if (
+    isTRUE(attr(events, "as_stored")) &&
+      !is_edited(events) &&
+      any(names_in_file(events) %in% logarithmic)
+  ) {
+    fail(
+      "channel",
+      "These events are logarithmic as stored, and linear values are needed.",
+      "Read them with `scale = TRUE`."
+    )
+  }
+}
+
+# A named list of files, matrices or labels.
+list_samples <- function(samples) {
+  if (is.character(samples) && is.null(dim(samples))) {
+    samples <- as.list(samples)
+  } else if (!is.list(samples) || is.data.frame(samples)) {
+    samples <- list(samples)
+  }
+  if (length(samples) == 0) {
+    fail("data", "There are no samples.")
+  }
+  is_file <- vapply(samples, rlang::is_string, NA)
+  names <- as.character(seq_along(samples))
+  files <- as.character(unlist(samples[is_file]))
+  names[is_file] <- if (anyDuplicated(basename(files)) > 0) files else basename(files)
+  rlang::set_names(samples, ifelse(nzchar(rlang::names2(samples)), rlang::names2(samples), names))
 }

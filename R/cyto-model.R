@@ -15,10 +15,11 @@
 #' @param means A matrix of leaves by channels, with their names; or `NULL` for counts alone.
 #' @param covariances A list of matrices named by leaf, or one matrix for all.
 #' @return An object of class `cyto_model`. `tidy()` has a row for each `node`: its `parent`,
-#'   whether it is a `leaf`, its `alpha`, and the `mean` and `sd` of its share of all events. A
+#'   whether it is a `leaf`, its `alpha` in a Dirichlet model, and the `mean` and `sd` of its share of all events. A
 #'   fitted model adds `sd_counted`, which includes the noise of counting, `observed_mean`,
-#'   `observed_sd`,
-#'   `n_events`, and whether the covariance is `shrunk`. `glance()` has one row.
+#'   `observed_sd`, `n_events`, and whether the covariance is `shrunk`. `glance()` has one row, in
+#'   which `sd_ratio` and `sd_ratio_worst` set the modelled against the observed standard deviations of
+#'   the nodes above 1%.
 #' @seealso [autoplot.cyto_tree()]
 #' @family flow cytometry
 #' @export
@@ -102,11 +103,23 @@ model_for_core <- function(model) {
   list(
     parents = tree_for_core(model$tree)$parents,
     alpha = model$alpha,
-    is_single = model$dirichlet == "single"
+    is_single = model$dirichlet %in% "single",
+    joint = model[["joint"]]
   )
 }
 
-node_means <- function(model) cpp_cyto_moments(model_for_core(model), 0)$mean
+node_means <- function(model) cpp_cyto_means(model_for_core(model))
+
+is_joint <- function(model) !is.null(model[["joint"]])
+
+# A joint model's `alpha` holds only its means, which its locations must follow.
+with_alpha <- function(model, alpha) {
+  model$alpha <- alpha
+  if (is_joint(model)) {
+    model$joint$locations <- cpp_cyto_locate(model_for_core(model), list(alpha))[[1]]
+  }
+  model
+}
 
 #' @rdname cyto_model
 #' @param x A model.
@@ -119,11 +132,14 @@ tidy.cyto_model <- function(x, ...) {
   is_leaf <- x$tree$nodes$leaf
   columns <- c(
     x$tree$nodes,
-    list(alpha = x$alpha),
-    cpp_cyto_moments(model_for_core(x), 0),
+    list(
+      alpha = replace(x$alpha, is_joint(x), NA),
+      mean = node_means(x),
+      sd = cpp_cyto_sds(model_for_core(x), 0)
+    ),
     if (!is.null(observed)) {
       list(
-        sd_counted = cpp_cyto_moments(model_for_core(x), observed$per_event)$sd,
+        sd_counted = cpp_cyto_sds(model_for_core(x), observed$per_event),
         observed_mean = observed$mean,
         observed_sd = observed$sd,
         n_events = observed$n_events,
@@ -140,20 +156,28 @@ glance.cyto_model <- function(x, ...) {
   check_no_dots(...)
   x <- read_saved(x)
   nodes <- tidy(x)
-  is_large <- nodes$mean > 0.01 & nodes$mean < 1
+  ratios <- sd_ratios(nodes)
   as_table(
+    proportions = if (is_joint(x)) "joint" else "dirichlet",
     dirichlet = x$dirichlet,
-    precision = x$alpha[1],
+    precision = nodes$alpha[1],
     n_nodes = nrow(nodes),
     n_leaves = sum(nodes$leaf),
     n_channels = NROW(x$cells$mean),
     n_samples = x$observed$n_samples %||% NA_integer_,
-    sd_ratio = if (is.null(x$observed)) {
-      NA_real_
-    } else {
-      stats::median((nodes$sd_counted / nodes$observed_sd)[is_large])
-    }
+    sd_ratio = stats::median(ratios),
+    sd_ratio_worst = unname(ratios[1])
   )
+}
+
+# Modelled over observed, for the nodes above 1%, from the worst down. Empty without a fit.
+sd_ratios <- function(nodes) {
+  if (is.null(nodes[["observed_sd"]])) {
+    return(double())
+  }
+  ratios <- rlang::set_names(nodes$sd_counted / nodes$observed_sd, nodes$node)
+  ratios <- ratios[nodes$mean > 0.01 & nodes$mean < 1 & !is.nan(ratios)]
+  ratios[order(-abs(log(ratios)))]
 }
 
 #' @export
@@ -166,7 +190,11 @@ print.cyto_model <- function(x, ..., n = 8) {
     sprintf(
       "A model of %s, with %s,",
       count_of(about$n_leaves, "leaf", "leaves"),
-      c(split = "a Dirichlet for each split", single = "a single Dirichlet")[[x$dirichlet]]
+      if (is_joint(x)) {
+        "joint proportions"
+      } else {
+        c(split = "a Dirichlet for each split", single = "a single Dirichlet")[[x$dirichlet]]
+      }
     ),
     if (about$n_channels > 0) {
       sprintf("and %s.", count_of(about$n_channels, "channel"))
@@ -174,7 +202,19 @@ print.cyto_model <- function(x, ..., n = 8) {
       "for counts alone."
     },
     x$note,
-    if (is_fitted) sprintf("Fitted to %s.", count_of(about$n_samples, "sample")),
+    if (is_fitted) {
+      paste0(
+        "Fitted to ",
+        paste(
+          c(
+            count_of(about$n_samples, "sample"),
+            if (!is.null(x$observed[["n_subjects"]])) count_of(x$observed$n_subjects, "subject")
+          ),
+          collapse = " of "
+        ),
+        "."
+      )
+    },
     if (!is.null(x$shifted)) sprintf("Shifted: %s.", list_some(quote_name(x$shifted)))
   )
   say()
@@ -195,8 +235,10 @@ print.cyto_model <- function(x, ..., n = 8) {
     say()
     say(
       sprintf(
-        "Among nodes above 1%%, the modelled SD is typically %.2f times the observed.",
-        about$sd_ratio
+        "Among nodes above 1%%, the modelled SD is typically %.2f times the observed, and at worst %.2f times, for %s.",
+        about$sd_ratio,
+        about$sd_ratio_worst,
+        quote_name(names(sd_ratios(nodes))[1])
       ),
       if (length(empty) > 0) sprintf("Never seen: %s.", list_some(quote_name(empty), 3)),
       if (length(shrunk) > 0) {

@@ -1,6 +1,15 @@
 # Finding one's way in a tree, whose nodes are in the order of a walk from the root.
 
-tree_markers <- function(tree) unique(tree$rules$marker)
+# The node of a polygon may have a row without a condition.
+threshold_rules <- function(tree) tree$rules[!is.na(tree$rules$marker), ]
+
+tree_markers <- function(tree) unique(threshold_rules(tree)$marker)
+
+tree_channels <- function(tree) {
+  unique(c(unlist(lapply(tree[["polygons"]], colnames)), tree_markers(tree)))
+}
+
+is_rest <- function(tree) !tree$nodes$node %in% c("root", tree$rules$node)
 
 tree_leaves <- function(tree) tree$nodes$node[tree$nodes$leaf]
 

@@ -22,7 +22,7 @@ autoplot.cyto_tree <- function(object, type = "tree", ..., events = NULL, node =
   check_no_dots(...)
   object <- read_saved(object)
   if (check_choice(type, c("tree", "gates")) == "gates") {
-    return(plot_gates(object, as_events(events), node))
+    return(plot_gates(object, compensated(as_events(events)), node))
   }
   counts <- if (!is.null(events)) gated_counts(cyto_gate(events, object), object)
   plot_tree(object, if (!is.null(counts)) counts / max(1, counts[1]), node)
@@ -84,7 +84,10 @@ tree_tiles <- function(tree) {
 
 plot_tree <- function(tree, shares, node) {
   tiles <- tree_tiles(tree)
-  tiles$label <- shorten(short_names(tree), 14)
+  tiles$label <- shorten(short_names(tree), max(14, 80 %/% max(tiles$right)))
+  if (!is.null(shares) && tiles$bottom[1] <= 12) {
+    tiles$label <- sprintf("%s\n%.3g%%", tiles$label, 100 * shares)
+  }
   tiles$percent <- if (is.null(shares)) NA_real_ else pmax(100 * unname(shares), 0.001)
   tile <- ggplot2::aes(xmin = .data$left, xmax = .data$right, ymin = .data$top, ymax = .data$bottom)
   ggplot2::ggplot(tiles, tile) +
@@ -135,7 +138,7 @@ share_tiles <- function() {
   )
 }
 
-plot_gates <- function(tree, events, node) {
+plot_gates <- function(tree, events, node, ncol = 2) {
   leaves <- cyto_gate(events, tree)
   counts <- gated_counts(leaves, tree)
   is_leaf <- tree$nodes$leaf
@@ -149,7 +152,8 @@ plot_gates <- function(tree, events, node) {
     which(is_leaf)[leaves],
     counts
   )
-  patchwork::wrap_plots(panels, ncol = min(2, length(panels)))
+  ncol <- min(ncol, length(panels))
+  new_figure(patchwork::wrap_plots(panels, ncol = ncol), 75 * ncol)
 }
 
 # `leaf_nodes` is the node number of each event's leaf.
@@ -162,8 +166,10 @@ plot_split <- function(parent, tree, events, leaf_nodes, counts) {
   }
   rows <- which(!is.na(child_of[leaf_nodes]))
   rows <- rows[unique(round(seq(1, length(rows), length.out = min(5000, length(rows)))))]
-  rules <- tree$rules[tree$rules$parent == tree$nodes$node[parent], ]
-  markers <- utils::head(unique(rules$marker), 2)
+  rules <- threshold_rules(tree)
+  rules <- rules[rules$parent == tree$nodes$node[parent], ]
+  polygons <- tree[["polygons"]][intersect(tree$nodes$node[children], names(tree[["polygons"]]))]
+  markers <- utils::head(unique(c(unlist(lapply(polygons, colnames)), rules$marker)), 2)
   values <- events[rows, find_channels(markers, events), drop = FALSE]
   points <- as_table(
     x = as.vector(values[, 1]),
@@ -189,7 +195,11 @@ plot_split <- function(parent, tree, events, leaf_nodes, counts) {
         na.rm = TRUE,
         show.legend = TRUE
       ),
-      gate_outlines(rules, markers),
+      if (length(polygons) > 0) {
+        lapply(unname(polygons), polygon_outline, markers)
+      } else {
+        gate_outlines(rules, markers)
+      },
       ggplot2::guides(
         colour = ggplot2::guide_legend(nrow = 2, override.aes = list(size = 2.5, alpha = 1))
       )
@@ -210,6 +220,19 @@ plot_split <- function(parent, tree, events, leaf_nodes, counts) {
       legend.text = ggplot2::element_text(size = 7.5),
       legend.spacing.x = ggplot2::unit(1, "pt")
     )
+}
+
+polygon_outline <- function(corners, markers) {
+  if (all(markers %in% colnames(corners))) {
+    ggplot2::annotate(
+      "polygon",
+      corners[, markers[1]],
+      corners[, markers[2]],
+      fill = NA,
+      colour = "grey20",
+      linewidth = 0.3
+    )
+  }
 }
 
 gate_outlines <- function(rules, markers) {

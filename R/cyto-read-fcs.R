@@ -1,15 +1,19 @@
 #' Read and write FCS files
 #'
-#' `read_fcs()` reads list-mode files of FCS 2.0 to 3.1, Beckman Coulter's LMD among them.
-#' `write_fcs()` writes FCS 3.1. It replaces a file of that name only once the new one is complete.
+#' `read_fcs()` reads list-mode files of FCS 2.0 to 3.2, Beckman Coulter's LMD among them.
+#' `write_fcs()` writes FCS 3.1. It replaces a file of that name only once the new one is complete,
+#' and keeps its permissions. Events that came from a file are marked as modified, and lose the
+#' keywords that are no longer true.
 #'
 #' @param path A file name; a string.
 #' @param ... Must be empty.
 #' @param dataset Which of a file's data sets to read; a whole number. The default is the first, but
 #'   in an LMD file the second, which is linear and uncompensated. Its channels need not be in the
-#'   order of the first's, so it does not get their labels.
-#' @param scale `TRUE` undoes logarithmic amplification (`$PnE`) and gain (`$PnG`), and gives time
-#'   in seconds. `FALSE` gives the values as stored. Compensation is left to [cyto_transform()].
+#'   order of the first's, so it does not get their labels. It does get their compensation settings, as
+#'   its spillover matrix.
+#' @param scale `TRUE` undoes logarithmic amplification (`$PnE`) and gain (`$PnG`), and gives the
+#'   channel `Time` in seconds if the file has a `$TIMESTEP`.
+#'   `FALSE` gives the values as stored. Compensation is left to [cyto_transform()].
 #' @return `read_fcs()` gives a numeric matrix of class `cyto_events`, events by channels, with the
 #'   attributes `keywords`, `markers` (each channel's label, or `NA`), `spillover` (a matrix, or
 #'   `NULL`) and `dataset`. Subsetting keeps them, and `as.matrix()` drops them. `write_fcs()`
@@ -42,11 +46,20 @@ read_fcs <- function(path, ..., dataset = NULL, scale = TRUE) {
     events[, j] <- scales[[j]](events[, j])
   }
   colnames(events) <- channels$name
+  # FCS 2.0 data have had their $DFCiTOj applied. An LMD file keeps those of its linear data there too.
+  settings <- if (sets[[dataset]]$version != "2.0") {
+    c(keywords, if (dataset == 2 && is_lmd(sets)) sets[[1]]$keywords)
+  }
+  spillover <- read_spillover(keywords, channels$name, settings)
+  if (!is.null(spillover$problem)) {
+    caution("spillover", sprintf("%s: %s", quote_text(path), spillover$problem))
+  }
   new_events(
     events,
     keywords = keywords,
     markers = rlang::set_names(channels$marker, channels$name),
-    spillover = read_spillover(keywords, channels$name, file),
+    spillover = spillover$matrix,
+    spillover_problem = spillover$problem,
     dataset = as.integer(dataset),
     as_stored = !scale
   )
@@ -81,11 +94,6 @@ read_bytes <- function(file, first, n, what) {
   readBin(file$connection, "raw", n)
 }
 
-# NA for anything else.
-whole_number <- function(text) {
-  as.double(replace(text, !grepl("^\\s*[0-9]{1,20}([.]0*)?\\s*$", text), NA))
-}
-
 read_data_sets <- function(file, most) {
   sets <- list(read_data_set(file, 0))
   while (length(sets) < most) {
@@ -105,10 +113,10 @@ read_data_sets <- function(file, most) {
 read_data_set <- function(file, start) {
   header <- read_bytes(file, start, if (start == 0) min(58, file$size) else 58, "next data set")
   header <- rawToChar(replace(header, header < 32 | header > 126, charToRaw("?")))
-  if (!grepl("^FCS(2[.]0|3[.][01])", header) || nchar(header) < 58) {
+  if (!grepl("^FCS(2[.]0|3[.][012])", header) || nchar(header) < 58) {
     fail_fcs(
       file,
-      "it has no whole header of FCS 2.0 to 3.1, but starts %s",
+      "it has no whole header of FCS 2.0 to 3.2, but starts %s",
       quote_text(substr(header, 1, 6))
     )
   }
@@ -131,16 +139,26 @@ read_data_set <- function(file, start) {
   list(
     start = start,
     version = substr(header, 4, 6),
+    text = offsets[1:2],
     data = offsets[3:4],
     keywords = keywords[!duplicated(names(keywords))]
   )
 }
 
 read_keywords <- function(bytes) {
-  fields <- trimws(iconv(cpp_fcs_text(bytes), "UTF-8", "UTF-8", sub = "byte"))
+  fields <- cpp_fcs_text(bytes)
+  # The standard asks for UTF-8, and many instruments write Latin-1.
+  fields <- trimws(enc2utf8(`Encoding<-`(
+    fields,
+    c(ifelse(validUTF8(fields), "UTF-8", "latin1"), "UTF-8")
+  )))
   is_key <- seq_along(fields) %% 2 == 1
   keywords <- rlang::set_names(fields[!is_key], toupper(fields[is_key]))
   keywords[nzchar(names(keywords))]
+}
+
+is_lmd <- function(sets) {
+  length(sets) > 1 && sets[[1]]$version == "2.0" && sets[[2]]$version != "2.0"
 }
 
 choose_data_set <- function(sets, dataset, file) {
@@ -150,20 +168,19 @@ choose_data_set <- function(sets, dataset, file) {
     }
     return(dataset)
   }
-  is_lmd <- length(sets) > 1 && sets[[1]]$version == "2.0" && sets[[2]]$version != "2.0"
   if (length(sets) > 1) {
     tell(
       "dataset",
       sprintf(
         "Read data set %s of %s in %s%s.",
-        1 + is_lmd,
+        1 + is_lmd(sets),
         length(sets),
         quote_text(basename(file$path)),
-        if (is_lmd) ": the linear, uncompensated one" else ""
+        if (is_lmd(sets)) ": the linear, uncompensated one" else ""
       )
     )
   }
-  1 + is_lmd
+  1 + is_lmd(sets)
 }
 
 channel_keyword <- function(keywords, n, letter) {
@@ -171,28 +188,30 @@ channel_keyword <- function(keywords, n, letter) {
 }
 
 read_channels <- function(keywords, file) {
-  type <- toupper(keywords["$DATATYPE"])
-  if (!type %in% c("I", "F", "D") || !toupper(keywords["$MODE"]) %in% c("L", NA)) {
-    fail_fcs(file, "only list mode ($MODE L) in binary ($DATATYPE I, F or D) is read")
-  }
   n <- whole_number(keywords["$PAR"])
   if (!isTRUE(n >= 1 && n <= length(keywords))) {
     fail_fcs(file, "$PAR is missing, or is not the number of its channels")
   }
+  type <- channel_keyword(keywords, n, "DATATYPE")
+  type <- toupper(replace(type, is.na(type), keywords["$DATATYPE"]))
+  if (!all(type %in% c("I", "F", "D")) || !toupper(keywords["$MODE"]) %in% c("L", NA)) {
+    fail_fcs(file, "only list mode ($MODE L) in binary ($DATATYPE I, F or D) is read")
+  }
   bits <- whole_number(channel_keyword(keywords, n, "B"))
-  odd <- match(FALSE, bits %in% switch(type, I = 8 * 1:8, F = 32, D = 64))
+  odd <- match(FALSE, paste0(type, bits) %in% c(paste0("I", 8 * 1:8), "F32", "D64"))
   if (!is.na(odd)) {
     fail_fcs(
       file,
       "$P%dB is %s: missing, bit-packed, or wrong for $DATATYPE %s",
       odd,
       bits[odd],
-      type
+      type[odd]
     )
   }
   range <- suppressWarnings(as.double(channel_keyword(keywords, n, "R")))
-  if (type == "I" && !all(is.finite(range) & range >= 1)) {
-    fail_fcs(file, "$P%dR is not a range", match(FALSE, is.finite(range) & range >= 1))
+  odd <- match(TRUE, type == "I" & !(is.finite(range) & range >= 1))
+  if (!is.na(odd)) {
+    fail_fcs(file, "$P%dR is not a range", odd)
   }
   filled <- function(text) replace(text, !nzchar(text), NA)
   name <- filled(channel_keyword(keywords, n, "N"))
@@ -210,51 +229,81 @@ read_events <- function(set, channels, file) {
   if (!order %in% c("1,2,3,4", "1,2", "4,3,2,1", "2,1")) {
     fail_fcs(file, "its byte order ($BYTEORD) is neither little-endian nor big-endian")
   }
-  in_text <- whole_number(set$keywords[c("$BEGINDATA", "$ENDDATA")])
-  ends <- if (isTRUE(all(set$data > 0))) set$data else in_text
-  if (isTRUE(in_text[1] > 0 && in_text[1] != ends[1])) {
-    fail_fcs(file, "its header and its TEXT disagree on where the DATA begins")
-  }
-  per_event <- sum(channels$bytes)
-  n_bytes <- ends[2] - ends[1] + 1
-  has_total <- "$TOT" %in% names(set$keywords) || set$version != "2.0"
-  n_events <- if (has_total) whole_number(set$keywords["$TOT"]) else n_bytes %/% per_event
-  if (isTRUE(n_events == 0) && !isTRUE(n_bytes > max(1, per_event))) {
+  data <- find_data(set, sum(channels$bytes), file)
+  if (data$n_events == 0) {
     return(matrix(0, 0, length(channels$name)))
   }
-  # Some instruments put the end one byte too far.
-  spare <- n_bytes - n_events * per_event
-  if (!isTRUE(spare >= 0 && spare < max(2, per_event) && ends[1] >= 58)) {
-    fail_fcs(
-      file,
-      "its DATA of %s bytes does not hold %s events ($TOT) of %s bytes",
-      format_count(n_bytes),
-      format_count(n_events),
-      per_event
-    )
-  }
-  bytes <- read_bytes(file, set$start + ends[1], n_events * per_event, "DATA")
-  used_bits <- if (channels$type == "I") pmin(64, ceiling(log2(channels$range))) else integer()
+  bytes <- read_bytes(file, set$start + data$first, data$n_events * sum(channels$bytes), "DATA")
+  used_bits <- ifelse(channels$type == "I", pmin(64, ceiling(log2(pmax(2, channels$range)))), 0)
   cpp_fcs_events(
     bytes,
     channels$bytes,
     used_bits,
     !startsWith(order, "1"),
-    check_count(n_events, 0, .Machine$integer.max, "$TOT")
+    check_count(data$n_events, 0, .Machine$integer.max, "$TOT")
   )
 }
 
-is_time_channel <- function(names) tolower(names) == "time"
+# The header and the TEXT both give the DATA's offsets, and either can be wrong. A pair is borne out
+# by its length, and then by how closely it fits between the TEXT and the end of the data set.
+find_data <- function(set, per_event, file) {
+  pairs <- rbind(set$data, whole_number(set$keywords[c("$BEGINDATA", "$ENDDATA")]))
+  first <- pairs[, 1]
+  n_bytes <- pairs[, 2] - first + 1
+  has_total <- "$TOT" %in% names(set$keywords) || set$version != "2.0"
+  n_events <- if (has_total) rep(whole_number(set$keywords["$TOT"]), 2) else n_bytes %/% per_event
+  if (n_events[1] %in% 0 && !any(n_bytes > max(1, per_event), na.rm = TRUE)) {
+    return(list(n_events = 0))
+  }
+  # Some instruments put the end one byte too far.
+  spare <- n_bytes - n_events * per_event
+  last <- first + n_events * per_event - 1
+  fits <- which(
+    spare >= 0 &
+      spare < max(2, per_event) &
+      first >= 58 &
+      (first > set$text[2] - 1 | last < set$text[1])
+  )
+  if (length(fits) == 0) {
+    fail_fcs(
+      file,
+      "its DATA of %s bytes does not hold %s events ($TOT) of %s bytes",
+      format_count(n_bytes[1 + !isTRUE(first[1] > 0)]),
+      format_count(n_events[1]),
+      per_event
+    )
+  }
+  end <- whole_number(set$keywords["$NEXTDATA"])
+  to_end <- (if (isTRUE(end > 0)) end else file$size - set$start) - last - 1
+  support <- ((first == set$text[2] + 1) + to_end %in% c(0, 8) - 3 * (to_end < 0))[fits]
+  if (length(unique(first[fits[support == max(support)]])) > 1) {
+    fail_fcs(
+      file,
+      "its header and its TEXT disagree on where the DATA begins, and either could be right"
+    )
+  }
+  list(first = first[fits[which.max(support)]], n_events = n_events[fits[which.max(support)]])
+}
 
 # For each channel, the function from stored to linear values, or NULL if they are the same.
 channel_scales <- function(keywords, channels, file) {
   numbers <- function(text, default) {
     if (text %in% c(NA, "")) default else suppressWarnings(as.double(strsplit(text, ",")[[1]]))
   }
+  n <- length(channels$name)
+  # A clock that is split over two channels does not give seconds in either.
+  is_clock <- (tolower(channels$name) == "time" |
+    tolower(channel_keyword(keywords, n, "TYPE")) %in% "time") &
+    !any(grepl("^time.?[lm]sw$", channels$name, ignore.case = TRUE))
   scale_of <- function(j, amplifier, gain) {
     amplifier <- numbers(amplifier, c(0, 0))
-    is_time <- is_time_channel(channels$name[j])
-    factor <- if (is_time) numbers(keywords["$TIMESTEP"], 1) else 1 / numbers(gain, 1)
+    factor <- if (is_clock[j]) {
+      numbers(keywords["$TIMESTEP"], 1)
+    } else if (is_time_name(channels$name[j])) {
+      1
+    } else {
+      1 / numbers(gain, 1)
+    }
     if (
       length(amplifier) != 2 ||
         !all(is.finite(amplifier)) ||
@@ -266,42 +315,11 @@ channel_scales <- function(keywords, channels, file) {
         j
       )
     }
-    if (amplifier[1] > 0 && channels$type == "I") {
+    if (amplifier[1] > 0 && channels$type[j] == "I") {
       function(x) (amplifier[2] + (amplifier[2] == 0)) * 10^(amplifier[1] * x / channels$range[j])
     } else if (factor != 1) {
       function(x) x * factor
     }
   }
-  n <- length(channels$name)
   Map(scale_of, seq_len(n), channel_keyword(keywords, n, "E"), channel_keyword(keywords, n, "G"))
-}
-
-spillover_keywords <- c("$SPILLOVER", "SPILL", "$SPILL", "SPILLOVER")
-
-read_spillover <- function(keywords, channels, file) {
-  fields <- trimws(unlist(strsplit(
-    utils::head(keywords[names(keywords) %in% spillover_keywords], 1),
-    ","
-  )))
-  n <- whole_number(fields[1])
-  if (length(fields) <= 1 || isTRUE(length(fields) == n + 1)) {
-    return(NULL)
-  }
-  if (isTRUE(length(fields) == 1 + n + n^2)) {
-    names <- fields[1 + seq_len(n)]
-    names <- if (all(names %in% channels)) {
-      names
-    } else {
-      channels[match(whole_number(names), seq_along(channels))]
-    }
-    values <- suppressWarnings(as.double(fields[-seq_len(n + 1)]))
-    if (!anyNA(names) && all(is.finite(values))) {
-      return(matrix(values, n, byrow = TRUE, dimnames = list(unname(names), unname(names))))
-    }
-  }
-  caution(
-    "spillover",
-    sprintf("The spillover matrix of %s is not valid, and is left out.", quote_text(file$path))
-  )
-  NULL
 }

@@ -13,12 +13,9 @@ split_labels <- function(labels, sample) {
   )
 }
 
-# A matrix of samples by leaves, or by labels if `tree` is NULL. visit(events, leaves) sees each
-# sample that has events.
-count_events <- function(samples, tree, prepare, threads, visit = NULL) {
-  if (!is.null(prepare) && !is.function(prepare)) {
-    fail_argument("prepare", "a function of the events", prepare)
-  }
+# A matrix of samples by leaves, or by labels if `tree` is NULL. `read` comes from sample_reader(), and
+# visit(events, leaves) sees each sample that has events.
+count_events <- function(samples, tree, read, threads, visit = NULL) {
   if (inherits(samples, "cyto_cohort")) {
     files <- samples$samples[["file"]]
     samples <- samples$events %||%
@@ -28,7 +25,7 @@ count_events <- function(samples, tree, prepare, threads, visit = NULL) {
     !is.null(tree) &&
       length(dim(samples)) == 2 &&
       any(tree_leaves(tree) %in% colnames(samples)) &&
-      !all(tree_markers(tree) %in% c(colnames(samples), attr(samples, "markers")))
+      !all(tree_channels(tree) %in% c(colnames(samples), attr(samples, "markers")))
   ) {
     return(read_counts(samples, tree))
   }
@@ -39,7 +36,7 @@ count_events <- function(samples, tree, prepare, threads, visit = NULL) {
     progress("samples", (i - 1) / length(samples))
     labels <- in_sample(
       names(samples)[i],
-      label_events(samples[[i]], tree, prepare, threads, visit)
+      label_events(samples[[i]], tree, read, threads, visit)
     )
     if (anyNA(labels)) {
       caution(
@@ -64,23 +61,6 @@ count_events <- function(samples, tree, prepare, threads, visit = NULL) {
   table
 }
 
-# A named list of files, matrices or labels.
-list_samples <- function(samples) {
-  if (is.character(samples) && is.null(dim(samples))) {
-    samples <- as.list(samples)
-  } else if (!is.list(samples) || is.data.frame(samples)) {
-    samples <- list(samples)
-  }
-  if (length(samples) == 0) {
-    fail("data", "There are no samples.")
-  }
-  is_file <- vapply(samples, rlang::is_string, NA)
-  names <- as.character(seq_along(samples))
-  files <- as.character(unlist(samples[is_file]))
-  names[is_file] <- if (anyDuplicated(basename(files)) > 0) files else basename(files)
-  rlang::set_names(samples, ifelse(nzchar(rlang::names2(samples)), rlang::names2(samples), names))
-}
-
 # Errors say which sample they are about.
 in_sample <- function(name, code) {
   withCallingHandlers(code, rocrange_error = function(e) {
@@ -89,11 +69,29 @@ in_sample <- function(name, code) {
   })
 }
 
-label_events <- function(sample, tree, prepare, threads, visit) {
+# A function from a file or a matrix to the events that are to be gated.
+sample_reader <- function(prepare, compensate, dataset) {
+  if (!is.null(prepare) && !is.function(prepare)) {
+    fail_argument("prepare", "a function of the events", prepare)
+  }
+  check_flag(compensate)
+  function(sample) {
+    raw <- if (rlang::is_string(sample)) read_fcs(sample, dataset = dataset) else sample
+    if (!compensate && inherits(raw, "cyto_events")) {
+      attributes(raw)[c("spillover", "spillover_problem")] <- NULL
+    }
+    events <- as_events((prepare %||% identity)(raw))
+    if (needs_compensation(raw) && !inherits(events, "cyto_events")) {
+      fail_uncompensated("`prepare` has made a plain matrix of its events")
+    }
+    compensated(events)
+  }
+}
+
+label_events <- function(sample, tree, read, threads, visit) {
   if (rlang::is_string(sample) || length(dim(sample)) == 2) {
-    events <- if (is.character(sample) && is.null(dim(sample))) read_fcs(sample) else sample
-    events <- as_events((prepare %||% identity)(events))
-    leaves <- cyto_gate(events, tree, threads = threads)
+    events <- read(sample)
+    leaves <- cyto_gate(events, tree, compensate = FALSE, threads = threads)
     if (!is.null(visit)) {
       visit(events, leaves)
     }
@@ -150,6 +148,8 @@ cyto_frequencies <- function(
   denominator = "root",
   counts = FALSE,
   sample = NULL,
+  compensate = TRUE,
+  dataset = NULL,
   threads = NULL
 ) {
   check_no_dots(...)
@@ -173,13 +173,17 @@ cyto_frequencies <- function(
   found <- count_events(
     if (is.null(sample)) samples else split_labels(samples, sample),
     tree,
-    prepare,
+    sample_reader(prepare, compensate, dataset),
     threads
   )
   table <- if (is.null(tree)) found else add_up(found, tree)
   if (!counts) {
     table <- if (is.null(tree)) table / rowSums(table) else shares_of(table, tree, denominator)
     table[is.nan(table)] <- NA
+    table <- table[,
+      !colnames(table) %in% if (!is.null(tree)) tree$nodes$node[is_rest(tree)],
+      drop = FALSE
+    ]
   }
   columns <- c(
     list(sample = rownames(found)),

@@ -1,7 +1,8 @@
 #' Change the means of a model's nodes
 #'
-#' Sets all the given means at once. The other leaves make room in proportion. The precision stays,
-#' so a node's spread changes with its mean; the cells within a leaf stay too.
+#' Sets all the given means at once. The other leaves make room in proportion. The spread of the
+#' ratios between nodes stays, or a Dirichlet's precision, so a node's own spread changes with its mean;
+#' the cells within a leaf stay too.
 #'
 #' @param model A [cyto_model()].
 #' @param means The new means: shares between 0 and 1, named by node.
@@ -38,22 +39,23 @@ cyto_shift <- function(model, means, of = "root") {
       )
     )
   }
-  targets <- replace(rep(NA_real_, nrow(tree$nodes)), nodes, means)
-  found <- cpp_cyto_shift(
-    model_for_core(model),
-    targets,
-    check_choice(of, c("root", "parent")) == "parent"
+  model <- with_alpha(
+    model,
+    shifted_alpha(model, nodes, means, check_choice(of, c("root", "parent")))
   )
-  if (is.null(found$alpha)) {
+  model$shifted <- union(model$shifted, names(means))
+  model
+}
+
+shifted_alpha <- function(model, nodes, means, of = "root") {
+  targets <- replace(rep(NA_real_, length(model$alpha)), nodes, means)
+  found <- cpp_cyto_shift(model_for_core(model), targets, of == "parent")
+  found$alpha %||%
     fail(
       "node",
       sprintf(
         "The means within %s add up to more than it holds, or leave a rest that nothing can fill.",
-        quote_name(tree$nodes$node[found$no_room])
+        quote_name(model$tree$nodes$node[found$no_room])
       )
     )
-  }
-  model$alpha <- found$alpha
-  model$shifted <- union(model$shifted, names(means))
-  model
 }

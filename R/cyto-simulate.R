@@ -123,7 +123,7 @@ cyto_simulate <- function(
   new_saved(cohort, "cyto_cohort")
 }
 
-no_effect <- list(node = 1L, mean = 0, sd = 0, responders = 0)
+no_effect <- list(node = 1L, mean = 0, sd = 0, responders = 0, table = NULL)
 
 case_effect <- function(model, node, shift, spread, responders) {
   check_number(shift)
@@ -150,7 +150,25 @@ case_effect <- function(model, node, shift, spread, responders) {
     )
   }
   cyto_shift(model, rlang::set_names(mean, node))
-  list(node = index, mean = mean, sd = spread, responders = responders)
+  table <- if (is_joint(model)) location_table(model, index, mean, spread)
+  list(node = index, mean = mean, sd = spread, responders = responders, table = table)
+}
+
+# Solving for each responder's own mean would be slow, so the core interpolates between these.
+location_table <- function(model, node, mean, spread) {
+  logits <- stats::qlogis(mean)
+  if (spread > 0) {
+    precision <- mean * (1 - mean) / spread^2 - 1
+    ends <- suppressWarnings(stats::qbeta(
+      c(1e-5, 1 - 1e-5),
+      precision * mean,
+      precision * (1 - mean)
+    ))
+    ends <- stats::qlogis(pmin(pmax(ends, 1e-6), 1 - 1e-4))
+    logits <- unique(seq(ends[1], ends[2], length.out = 25))
+  }
+  alphas <- lapply(stats::plogis(logits), shifted_alpha, model = model, nodes = node)
+  list(logits = logits, locations = cpp_cyto_locate(model_for_core(model), alphas))
 }
 
 # The files to write, or NULL.

@@ -6,20 +6,34 @@
 #' 3. Rescaling, so that a channel's negative population is at 0 and its positive one at 1. Nothing
 #'    is clipped. This puts the samples of a study on one scale, so that one set of gates fits all.
 #'
+#' @section Landmarks:
+#' The two populations are the events either side of the deepest valley in the channel's density. A
+#' channel without a clear valley is refused, so that one population is never split in two. The
+#' landmarks are their medians. A negative population that is over twice as wide as the cofactor gets
+#' a somewhat higher one, so that its upper tail does not pass for positive.
+#'
+#' Some
+#' samples have no positive cells. For a study with such samples, transform a reference sample or all
+#' samples together first, and give that result as the `landmarks` of each.
+#'
 #' @inheritParams read_fcs
-#' @param events A numeric matrix or data frame, events by channels, of linear values.
-#' @param cofactor Positive numbers named by channel or marker label; or one number, for every
+#' @param events A numeric matrix or data frame, events by channels, of linear values. Or the names of
+#'   FCS files, or a list of samples, which are pooled; each gives an equal share of at most a million
+#'   events.
+#' @param cofactor The value below which asinh is nearly linear, and above which it is nearly
+#'   logarithmic; 150 is usual for fluorescence, and 5 for mass cytometry. Positive numbers named by channel or marker label; or one number, for every
 #'   channel but time and scatter (`FSC-A`, `SS` and the like); or `NULL` for no transform.
 #' @param landmarks The channels to rescale, as a character vector or a named list. In the list, an
 #'   element is two numbers on the asinh scale, the negative and the positive centre; one number, to
 #'   subtract; `"both"`, to find the two centres in this sample; or `"centre"`, to subtract its
-#'   median. A character vector means `"both"`: the medians either side of Otsu's split. That is
-#'   refused if the channel does not show two populations.
-#' @param spillover A square matrix with channels as its column names, whose rows are the dyes; or
-#'   `NULL` for events that are compensated already. The default is the file's.
+#'   median. A character vector means `"both"`. An earlier result of `cyto_transform()` gives its
+#'   landmarks and its cofactors.
+#' @param spillover A square matrix with channels as its column names, whose rows are the dyes, as
+#'   shares or as percentages; or `NULL` for events that are compensated already. The default is the
+#'   file's.
 #' @return The events, of class `cyto_events`. The attribute `transform` has the `spillover` used
-#'   and a table of each channel's `cofactor`, `low` and `high`. `autoplot()` draws each changed
-#'   channel before and after each step.
+#'   and a table of each channel's `cofactor`, `low` and `high`. `autoplot()` draws two channels
+#'   against each other, or each changed channel before and after each step.
 #' @family flow cytometry
 #' @export
 #' @examples
@@ -36,29 +50,30 @@ cyto_transform <- function(
   spillover = attr(events, "spillover")
 ) {
   check_no_dots(...)
-  if (missing(spillover) && is.null(spillover) && !is_transformed(events)) {
-    tell(
-      "spillover",
-      "The events have no spillover matrix, so they are not compensated.",
-      "Give one, or `spillover = NULL` if they are compensated already."
+  samples <- if (is.character(events) || rlang::is_bare_list(events)) {
+    list_samples(events)
+  } else {
+    list(events)
+  }
+  given <- if (!missing(spillover)) list(spillover)
+  most <- if (length(samples) > 1) 1e6 %/% length(samples) else Inf
+  linear <- lapply(samples, linear_events, given, most)
+  events <- linear[[1]]$events
+  spillover <- linear[[1]]$spillover
+  values <- if (length(linear) == 1) {
+    as.matrix(events)
+  } else {
+    do.call(
+      rbind,
+      lapply(linear, function(sample) {
+        as.matrix(sample$events)[, find_channels(colnames(events), sample$events), drop = FALSE]
+      })
     )
   }
-  force(spillover)
-  events <- as_events(events)
-  if (is_transformed(events)) {
-    fail(
-      "channel",
-      "These events are transformed already, or simulated on a model's scale.",
-      "Do all steps in one call, on the linear values. To go on regardless, pass as.matrix(events)."
-    )
-  }
-  spillover <- check_spillover(spillover, events)
-  values <- as.matrix(events)
-  if (!is.null(spillover)) {
-    inverse <- tryCatch(solve(spillover), error = function(e) {
-      fail("spillover", "The spillover matrix is singular.")
-    })
-    values[, colnames(spillover)] <- values[, colnames(spillover), drop = FALSE] %*% inverse
+  if (inherits(landmarks, "cyto_events")) {
+    reference <- reference_steps(landmarks, cofactor)
+    cofactor <- reference$cofactor
+    landmarks <- reference$landmarks
   }
   steps <- as_table(
     channel = colnames(events),
@@ -73,11 +88,19 @@ cyto_transform <- function(
   columns <- find_channels(as.character(names(landmarks)), events)
   for (k in seq_along(columns)) {
     j <- columns[k]
-    ends <- find_landmarks(landmarks[[k]], values[, j], names(landmarks)[k])
+    ends <- find_landmarks(
+      landmarks[[k]],
+      values[, j],
+      names(landmarks)[k],
+      !is.na(steps$cofactor[j])
+    )
     values[, j] <- (values[, j] - ends[1]) / if (is.na(ends[2])) 1 else diff(ends)
     steps[j, c("low", "high")] <- as.list(ends)
   }
   keywords <- attr(events, "keywords")
+  if (any(time_channels(events) & !(is.na(steps$cofactor) & is.na(steps$low)))) {
+    keywords <- keywords[names(keywords) != "$TIMESTEP"]
+  }
   new_events(
     values,
     keywords = c(
@@ -89,7 +112,62 @@ cyto_transform <- function(
   )
 }
 
-is_transformed <- function(events) "ROCRANGE_SCALE" %in% names(attr(events, "keywords"))
+# At most `most` of one sample's `events`, compensated, and the `spillover` used. `given` is a list
+# that holds the user's matrix or NULL, or else is NULL itself.
+linear_events <- function(sample, given, most) {
+  events <- as_events(if (rlang::is_string(sample)) read_fcs(sample) else sample)
+  if (is_transformed(events)) {
+    fail(
+      "channel",
+      "These events are transformed already, or simulated on a model's scale.",
+      "Do all steps in one call, on the linear values. To go on regardless, pass as.matrix(events)."
+    )
+  }
+  check_linear(events)
+  keywords <- attr(events, "keywords")
+  spillover <- if (is.null(given)) own_spillover(events) else given[[1]]
+  if (is.null(given) && is.null(spillover) && !any(startsWith(rlang::names2(keywords), "$DFC"))) {
+    tell(
+      "spillover",
+      "The events have no spillover matrix, so they are not compensated.",
+      "Give one, or `spillover = NULL` if they are compensated already."
+    )
+  }
+  spillover <- check_spillover(spillover, events)
+  if (nrow(events) > most) {
+    events <- events[round(seq(1, nrow(events), length.out = most)), , drop = FALSE]
+  }
+  # Only a scaled clock is known to count seconds.
+  if (isTRUE(attr(events, "as_stored")) || is_edited(events)) {
+    keywords <- keywords[names(keywords) != "$TIMESTEP"]
+  }
+  values <- new_events(
+    apply_spillover(events, spillover),
+    keywords = keywords,
+    markers = attr(events, "markers")
+  )
+  list(events = values, spillover = spillover)
+}
+
+# The cofactors and landmarks of an earlier result. Its landmarks hold only for its cofactors.
+reference_steps <- function(reference, cofactor) {
+  steps <- attr(reference, "transform")$channels %||%
+    fail("argument", "`landmarks` must be a result of cyto_transform(), if it is events.")
+  if (!is.null(cofactor) && !identical(channel_cofactors(cofactor, reference), steps$cofactor)) {
+    fail(
+      "argument",
+      "The reference's landmarks were found with other cofactors.",
+      "Leave `cofactor` out, and the reference's are used."
+    )
+  }
+  named <- function(values) rlang::set_names(values, steps$channel)
+  list(
+    cofactor = if (!all(is.na(steps$cofactor))) named(steps$cofactor)[!is.na(steps$cofactor)],
+    landmarks = named(Map(function(low, high) c(low, high[!is.na(high)]), steps$low, steps$high))[
+      !is.na(steps$low)
+    ]
+  )
+}
 
 channel_cofactors <- function(cofactor, events) {
   all <- rep(NA_real_, ncol(events))
@@ -107,7 +185,7 @@ channel_cofactors <- function(cofactor, events) {
   columns <- if (rlang::is_named(cofactor)) {
     find_channels(names(cofactor), events)
   } else {
-    !is_scatter & !is_time_channel(colnames(events))
+    !is_scatter & !time_channels(events)
   }
   replace(all, columns, cofactor)
 }
@@ -125,21 +203,21 @@ as_landmarks <- function(landmarks) {
 }
 
 # The low and the high one, which is NA if the channel is only to be centred.
-find_landmarks <- function(how, values, name) {
+find_landmarks <- function(how, values, name, are_asinh) {
   values <- values[is.finite(values)]
   if (identical(how, "centre")) {
     return(c(stats::median(values), NA))
   }
   if (identical(how, "both")) {
-    found <- cpp_cyto_landmarks(values)
-    if (!isTRUE(found$separation > 2.2)) {
+    found <- cpp_cyto_landmarks(values, are_asinh)
+    if (anyNA(found)) {
       fail(
         "landmarks",
         sprintf("%s does not show a negative and a positive population.", quote_name(name)),
-        "Give its landmarks as numbers, from a control or another sample."
+        "Give as `landmarks` the cyto_transform() of a sample that has both, or of all samples; or give two numbers."
       )
     }
-    return(c(found$low, found$high))
+    return(found)
   }
   if (
     !is.numeric(how) ||
@@ -166,77 +244,4 @@ describe_steps <- function(steps, spillover) {
     changed$high
   )
   paste(c(if (is.null(spillover)) "not compensated here" else "compensated", each), collapse = "; ")
-}
-
-#' @rdname cyto_transform
-#' @param object,x Events from `cyto_transform()` or [read_fcs()].
-#' @param channels The channels to draw; the default is the first 12 that were changed, or else all.
-#' @export
-autoplot.cyto_events <- function(object, ..., channels = NULL) {
-  check_no_dots(...)
-  steps <- attr(object, "transform")$channels
-  changed <- which(!is.na(steps$cofactor) | !is.na(steps$low))
-  columns <- if (is.null(channels)) {
-    utils::head(if (length(changed) > 0) changed else seq_len(ncol(object)), 12)
-  } else {
-    find_channels(channels, object)
-  }
-  rows <- unique(round(seq(1, nrow(object), length.out = min(nrow(object), 1e5))))
-  labels <- shorten(channel_labels(object), 16)
-  bars <- vctrs::vec_rbind(
-    !!!lapply(columns, function(j) {
-      stages <- undo_steps(object[rows, j], steps[j, ])
-      vctrs::vec_rbind(!!!Map(histogram_bars, stages, paste0(labels[j], ": ", names(stages))))
-    })
-  )
-  bars$panel <- factor(bars$panel, unique(bars$panel))
-  ggplot2::ggplot(bars) +
-    ggplot2::geom_rect(
-      ggplot2::aes(xmin = .data$from, xmax = .data$to, ymin = 0, ymax = .data$n),
-      fill = colours[["blue"]]
-    ) +
-    ggplot2::facet_wrap("panel", scales = "free", ncol = 3) +
-    ggplot2::scale_x_continuous("Value", n.breaks = 4) +
-    ggplot2::scale_y_continuous("Events", breaks = NULL) +
-    plot_theme()
-}
-
-#' @rdname cyto_transform
-#' @export
-plot.cyto_events <- function(x, ...) draw_autoplot(x, ...)
-
-undo_steps <- function(values, step) {
-  if (is.null(step)) {
-    return(list("as read" = values))
-  }
-  unscaled <- if (is.na(step$low)) {
-    values
-  } else {
-    step$low + values * if (is.na(step$high)) 1 else step$high - step$low
-  }
-  stages <- list(
-    if (is.na(step$cofactor)) unscaled else step$cofactor * sinh(unscaled),
-    unscaled,
-    values
-  )
-  rlang::set_names(
-    stages,
-    c(
-      "linear",
-      if (is.na(step$cofactor)) "no asinh" else "asinh",
-      if (is.na(step$low)) "not rescaled" else "rescaled"
-    )
-  )
-}
-
-# Without the outermost events, which would squeeze the rest into one bar.
-histogram_bars <- function(values, panel) {
-  ends <- stats::quantile(
-    c(values[is.finite(values)], if (!any(is.finite(values))) 0),
-    c(0.001, 0.999),
-    names = FALSE
-  )
-  breaks <- seq(ends[1], ends[2] + (ends[1] == ends[2]), length.out = 81)
-  n <- tabulate(findInterval(values, breaks, rightmost.closed = TRUE), 80)
-  as_table(from = breaks[-81], to = breaks[-1], n = n, panel = rep(panel, 80))
 }

@@ -26,11 +26,26 @@ write_fcs <- function(
   }
   width <- c(float = 4, double = 8)[[check_choice(type, c("float", "double"))]]
   values <- as_events(events)
+  # Without all its channels the events' own matrix is of no use, but must not be forgotten.
+  problem <- if (missing(spillover)) attr(events, "spillover_problem")
+  if (missing(spillover)) {
+    spillover <- tryCatch(
+      check_spillover(spillover, values),
+      rocrange_error_spillover = function(e) {
+        problem <<- "The events were written without some channels of their spillover matrix."
+        NULL
+      }
+    )
+  }
   layout <- layout_keywords(values, width, markers, spillover)
-  carried <- carried_keywords(keywords, values)
+  carried <- c(carried_keywords(keywords, values), ROCRANGE_SPILLOVER = problem)
   text <- fcs_text(c(layout, carried), as.double(length(values)) * width)
 
-  temporary <- tempfile(".fcs", dirname(path))
+  target <- follow_links(path)
+  if (file.exists(target) && file.access(target, 2) != 0) {
+    fail("file", sprintf("Cannot write %s: it is read-only.", quote_text(path)))
+  }
+  temporary <- tempfile(".fcs", dirname(target))
   on.exit(unlink(temporary))
   refuse <- function(condition) {
     fail("file", sprintf("Cannot write %s: %s", quote_text(path), conditionMessage(condition)))
@@ -38,8 +53,12 @@ write_fcs <- function(
   # R only warns of a full disk or a failed rename.
   failure <- tryCatch(
     {
+      file.create(temporary)
+      if (file.exists(target)) {
+        Sys.chmod(temporary, file.mode(target), use_umask = FALSE)
+      }
       write_segments(temporary, text, values, width)
-      file.rename(temporary, path)
+      file.rename(temporary, target)
     },
     warning = identity,
     error = identity
@@ -48,6 +67,19 @@ write_fcs <- function(
     refuse(failure)
   }
   invisible(path)
+}
+
+# Also a link to a file that is not there yet.
+follow_links <- function(path) {
+  path <- normalizePath(path, mustWork = FALSE)
+  link <- Sys.readlink(path)
+  if (link %in% c(NA, "")) {
+    path
+  } else if (startsWith(link, "/")) {
+    link
+  } else {
+    file.path(dirname(path), link)
+  }
 }
 
 write_segments <- function(path, text, events, width) {
@@ -127,36 +159,51 @@ carried_keywords <- function(keywords, events) {
     fail_argument("keywords", "a named character vector", keywords)
   }
   keywords <- rlang::set_names(as.character(keywords), toupper(trimws(rlang::names2(keywords))))
-  old_layout <- paste0(
-    "^[$]((BEGIN|END)(DATA|ANALYSIS|STEXT)|BYTEORD|DATATYPE|MODE|NEXTDATA|PAR|TOT|COMP|DFC.*",
-    "|P[0-9]+[NSBER])$"
-  )
-  is_stale <- grepl(old_layout, names(keywords)) | names(keywords) %in% spillover_keywords
-  if (
-    !identical(channel_keyword(keywords, ncol(events), "N"), colnames(events)) &&
-      "$PAR" %in% names(keywords)
-  ) {
-    is_stale <- is_stale | grepl("^.?P[0-9]+", names(keywords))
+  is_stale <- grepl(layout_pattern, names(keywords)) |
+    names(keywords) %in% c(spillover_keywords, "ROCRANGE_SPILLOVER")
+  if (!"$PAR" %in% names(keywords)) {
+    return(keywords[!is_stale & !duplicated(names(keywords))])
   }
-  if (isTRUE(attr(events, "as_stored"))) {
-    is_log <- suppressWarnings(as.double(sub(
-      ",.*",
-      "",
-      channel_keyword(keywords, ncol(events), "E")
-    ))) >
-      0
-    if (any(is_log, na.rm = TRUE)) {
-      fail(
-        "channel",
-        "These events are logarithmic as stored, which a file of floats cannot say.",
-        "Read them with `scale = TRUE`."
-      )
-    }
-  } else if ("$PAR" %in% names(keywords)) {
-    is_stale <- is_stale | grepl("^[$]P[0-9]+G$", names(keywords))
+  n_channels <- min(length(keywords), whole_number(keywords["$PAR"]), na.rm = TRUE)
+  old <- match(
+    names_in_file(events),
+    make.unique(paste(channel_keyword(keywords, n_channels, "N")))
+  )
+  is_changed <- is_edited(events) || is_transformed(events)
+  is_stored <- isTRUE(attr(events, "as_stored")) && !is_changed
+  if (is_stored) {
+    check_linear(events)
+  }
+  outdated <- c(
+    "FIL|ORIGINALITY|LAST_MODIFIE[DR]|PKN?[0-9]+|GATE|GATING|[GR][0-9]+[A-Z]+|UNSTAINEDCENTERS",
+    if (!is_stored) "P[0-9]+G",
+    if (is_changed) "P[0-9]+(D|CALIBRATION|DISPLAY)",
+    if (is_edited(events) || !"time" %in% tolower(colnames(events))) "TIMESTEP",
+    if (!isTRUE(whole_number(keywords["$TOT"]) == nrow(events))) "VOL",
+    if (!sub(",.*", "", keywords["$TR"]) %in% colnames(events)) "TR"
+  )
+  is_stale <- is_stale |
+    grepl(sprintf("^[$]?(GUID|%s)$", paste(outdated, collapse = "|")), names(keywords))
+  if (!is_stored) {
     keywords[names(keywords) == "$TIMESTEP"] <- "1"
   }
-  keywords[!is_stale & !duplicated(names(keywords))]
+  keywords <- renumber_keywords(keywords[!is_stale], old)
+  c("$ORIGINALITY" = "DataModified", keywords[!duplicated(names(keywords))])
+}
+
+layout_pattern <- paste0(
+  "^[$]((BEGIN|END)(DATA|ANALYSIS|STEXT)|BYTEORD|DATATYPE|MODE|NEXTDATA|PAR|TOT|COMP|DFC.*",
+  "|P[0-9]+([NSBER]|DATATYPE))$"
+)
+
+# A channel's keywords follow it to its new place. `old` has each channel's number in the old file.
+renumber_keywords <- function(keywords, old) {
+  pattern <- "^([$@#]?P)([0-9]+)(.+)$"
+  is_of_channel <- grepl(pattern, names(keywords))
+  part <- function(k) sub(pattern, k, names(keywords)[is_of_channel])
+  new <- match(as.double(part("\\2")), old)
+  moved <- rlang::set_names(keywords[is_of_channel], paste0(part("\\1"), new, part("\\3")))
+  c(keywords[!is_of_channel], moved[!is.na(new)])
 }
 
 # The header and the TEXT segment, as bytes.

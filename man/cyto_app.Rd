@@ -20,9 +20,10 @@ alone.}
 A Shiny app, which runs when it is printed.
 }
 \description{
-A Shiny app that shows the gating tree coloured by frequency. Select a node to see its mean, move
-that with the slider, watch the gates change, and download a synthetic sample of 10,000 cells as
-an FCS file.
+A Shiny app that shows the gating tree, with each node's mean share of all events. Select a node,
+move its mean with the slider or the number box, watch the gates change, and download a synthetic
+sample of 10,000 cells as an FCS file. All the means that you have moved hold at once. If they
+cannot, the earliest give way.
 }
 \examples{
 \dontshow{if (interactive()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -31,13 +32,13 @@ cyto_app()
 }
 \seealso{
 Other flow cytometry: 
+\code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_fit}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},
 \code{\link{cyto_tcell_tree}()},
-\code{\link{cyto_transform}()},
 \code{\link{read_fcs}()}
 }
 \concept{flow cytometry}

@@ -9,7 +9,11 @@ cyto_fit(
   tree = NULL,
   ...,
   prepare = NULL,
+  proportions = if (missing(dirichlet)) "joint" else "dirichlet",
+  subject = NULL,
   dirichlet = "split",
+  compensate = TRUE,
+  dataset = NULL,
   pseudo_share = NULL,
   threads = NULL
 )
@@ -31,7 +35,16 @@ cyto_fit(
 \item{prepare}{A function to apply to each sample's events before gating, such as
 \verb{\\(events) cyto_transform(events, 150, c("CD4", "CD8"))}.}
 
-\item{dirichlet}{\code{"split"} or \code{"single"}.}
+\item{proportions}{\code{"joint"} or \code{"dirichlet"}.}
+
+\item{subject}{For joint proportions, whom each sample came from: a vector, or a column of a table of
+counts. Every subject then counts equally, however many samples they gave.}
+
+\item{dirichlet}{\code{"split"} or \code{"single"}. Giving it selects the Dirichlet models.}
+
+\item{compensate}{\code{FALSE} gates the events without their spillover matrix applied.}
+
+\item{dataset}{Which data set of each file to read, as in \code{\link[=read_fcs]{read_fcs()}}.}
 
 \item{pseudo_share}{For the authors' own estimate of a single Dirichlet, from shares rather than
 counts: the small number to add to every leaf of a sample that has a zero. The result depends
@@ -50,14 +63,18 @@ multivariate normal over all channels but time.
 }
 \section{Proportions}{
 
-By default each split of the tree has its own Dirichlet distribution, fitted to the counts as a
-Dirichlet-multinomial. Glehr et al. (2024) use one Dirichlet over all leaves. On their reference
-samples that understates the spread of large populations about threefold, which flatters every
-power estimate. One for each split comes closer but can still fall short, so \code{autoplot()} sets
-each node's modelled standard deviation against the observed one.
+By default the proportions are \code{"joint"}. A synthetic sample starts from one of the real ones, taken
+as the logarithms of the ratios at every split, and is blurred with normal noise that has the
+covariance of all of them. That keeps the means, the spreads and the correlations of the real
+samples. It cannot know of kinds of donor that they do not include, so fit as many as you can.
 
-A leaf that is empty in every sample gets no events. A precision is at most a million, which is
-what samples get that differ no more than counting explains.
+Glehr et al. (2024) use one Dirichlet distribution over all leaves. On their reference samples that
+understates the spread of large populations about threefold, which flatters every power estimate.
+A Dirichlet for each split comes closer. Both are fitted to the counts as Dirichlet-multinomials,
+with a precision of at most a million.
+
+\code{autoplot()} sets each node's modelled standard deviation against the observed one. A leaf that is
+empty in every sample gets no events.
 }
 
 \section{Cells}{
@@ -75,13 +92,13 @@ autoplot(model)
 }
 \seealso{
 Other flow cytometry: 
+\code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},
 \code{\link{cyto_tcell_tree}()},
-\code{\link{cyto_transform}()},
 \code{\link{read_fcs}()}
 }
 \concept{flow cytometry}

@@ -5,7 +5,7 @@
 \alias{cyto_frequencies}
 \title{Gate events, and count them in many samples}
 \usage{
-cyto_gate(events, tree, ..., threads = NULL)
+cyto_gate(events, tree, ..., compensate = TRUE, threads = NULL)
 
 cyto_frequencies(
   samples,
@@ -15,6 +15,8 @@ cyto_frequencies(
   denominator = "root",
   counts = FALSE,
   sample = NULL,
+  compensate = TRUE,
+  dataset = NULL,
   threads = NULL
 )
 }
@@ -24,6 +26,8 @@ cyto_frequencies(
 \item{tree}{A \code{\link[=cyto_tree]{cyto_tree()}}. Its markers are found among the channels' names, then their labels.}
 
 \item{...}{Must be empty: the arguments that follow are given by name.}
+
+\item{compensate}{\code{FALSE} gates the events without their spillover matrix applied.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
@@ -44,9 +48,11 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 \item{denominator}{What the shares are of: \code{"root"}, all events; \code{"parent"}; or a node's name,
 for the nodes below it.}
 
-\item{counts}{\code{TRUE} gives counts, not shares.}
+\item{counts}{\code{TRUE} gives counts, not shares, and includes each node's \code{rest}.}
 
 \item{sample}{For one vector of labels, the sample of each event; a vector.}
+
+\item{dataset}{Which data set of each file to read, as in \code{\link[=read_fcs]{read_fcs()}}.}
 }
 \value{
 \code{cyto_gate()} gives a factor of leaves, \code{NA} for an event that lacks a value on its way.
@@ -55,7 +61,8 @@ share of no events is \code{NA}. A simulated cohort also gets its outcome, \code
 }
 \description{
 \code{cyto_gate()} gives each event's leaf. \code{cyto_frequencies()} makes the table that \code{\link[=rroc_screen]{rroc_screen()}}
-takes, holding one file in memory at a time.
+takes, holding one file in memory at a time. Events that carry a spillover matrix are compensated
+first. Gates that are plainly on another scale than the events are an error.
 }
 \examples{
 set.seed(1)
@@ -67,13 +74,13 @@ cyto_frequencies(list(a = c(1, 1, 2), b = c(2, 3)))
 }
 \seealso{
 Other flow cytometry: 
+\code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},
 \code{\link{cyto_tcell_tree}()},
-\code{\link{cyto_transform}()},
 \code{\link{read_fcs}()}
 }
 \concept{flow cytometry}

@@ -30,10 +30,11 @@ cyto_example()
 }
 \value{
 An object of class \code{cyto_model}. \code{tidy()} has a row for each \code{node}: its \code{parent},
-whether it is a \code{leaf}, its \code{alpha}, and the \code{mean} and \code{sd} of its share of all events. A
+whether it is a \code{leaf}, its \code{alpha} in a Dirichlet model, and the \code{mean} and \code{sd} of its share of all events. A
 fitted model adds \code{sd_counted}, which includes the noise of counting, \code{observed_mean},
-\code{observed_sd},
-\code{n_events}, and whether the covariance is \code{shrunk}. \code{glance()} has one row.
+\code{observed_sd}, \code{n_events}, and whether the covariance is \code{shrunk}. \code{glance()} has one row, in
+which \code{sd_ratio} and \code{sd_ratio_worst} set the modelled against the observed standard deviations of
+the nodes above 1\%.
 }
 \description{
 \code{cyto_model()} makes a model from known parameters, with one Dirichlet over the leaves.
@@ -55,13 +56,13 @@ tidy(cyto_example())
 \code{\link[=autoplot.cyto_tree]{autoplot.cyto_tree()}}
 
 Other flow cytometry: 
+\code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},
 \code{\link{cyto_tcell_tree}()},
-\code{\link{cyto_transform}()},
 \code{\link{read_fcs}()}
 }
 \concept{flow cytometry}

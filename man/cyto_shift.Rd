@@ -18,8 +18,9 @@ siblings.}
 The changed model.
 }
 \description{
-Sets all the given means at once. The other leaves make room in proportion. The precision stays,
-so a node's spread changes with its mean; the cells within a leaf stay too.
+Sets all the given means at once. The other leaves make room in proportion. The spread of the
+ratios between nodes stays, or a Dirichlet's precision, so a node's own spread changes with its mean;
+the cells within a leaf stay too.
 }
 \examples{
 raised <- cyto_shift(cyto_example(), c("CD4-CD8+/Temra" = 0.33))
@@ -27,13 +28,13 @@ subset(tidy(raised), parent == "CD4-CD8+")
 }
 \seealso{
 Other flow cytometry: 
+\code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_simulate}()},
 \code{\link{cyto_tcell_tree}()},
-\code{\link{cyto_transform}()},
 \code{\link{read_fcs}()}
 }
 \concept{flow cytometry}

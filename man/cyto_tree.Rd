@@ -8,7 +8,7 @@
 \usage{
 cyto_tcell_tree(cutoffs = "published", channels = NULL)
 
-cyto_tree(rules)
+cyto_tree(rules, polygons = NULL)
 
 \method{tidy}{cyto_tree}(x, ...)
 }
@@ -30,6 +30,11 @@ the authors' reference fit, which differ for CCR7, CD45RA and CD27.}
 A row can also hold several conditions, as \code{marker1}, \code{side1}, \code{cutoff1}, \code{marker2} and so on.
 A tree has at most 2,000 nodes and 10,000 conditions.}
 
+\item{polygons}{Gates drawn on two channels: a list named by node. Each is a matrix or data frame
+with a row for each corner, up to 1,000, and the two channels as its column names. Its node needs
+only \code{node} and \code{parent} in \code{rules}. Siblings' polygons must be on the same channels and must not
+overlap; an event on a shared border goes to the first.}
+
 \item{x}{A tree.}
 
 \item{...}{Must be empty.}
@@ -38,8 +43,9 @@ A tree has at most 2,000 nodes and 10,000 conditions.}
 An object of class \code{cyto_tree}. \code{tidy()} gives its table of rules.
 }
 \description{
-\code{cyto_tree()} builds a tree from a table of rules, and checks that every event of a node falls in
-exactly one of its children.
+\code{cyto_tree()} builds a tree from a table of rules, and checks that no event can fall in two
+siblings. You need not write a "not X" node. Where a node's children leave some of it out, it gets
+a last child called \code{rest}, which \code{\link[=cyto_frequencies]{cyto_frequencies()}} does not report as a share.
 }
 \details{
 \code{cyto_tcell_tree()} is the tree of Glehr et al. (2024), with 141 nodes and 98 leaves. Its root is
@@ -54,19 +60,21 @@ cyto_tree(data.frame(
   side = c("+", "-", "+", "-"),
   cutoff = c(0.4, 0.4, 0.2, 0.2)
 ))
+cells <- cbind(`FSC-A` = c(3, 15, 15, 3), `SSC-A` = c(0, 1, 9, 4)) * 1e4
+cyto_tree(data.frame(node = "cells", parent = "root"), polygons = list(cells = cells))
 cyto_tcell_tree(channels = c(CD4 = "CD4 APC"))
 }
 \seealso{
 \code{\link[=autoplot.cyto_tree]{autoplot.cyto_tree()}}
 
 Other flow cytometry: 
+\code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},
-\code{\link{cyto_transform}()},
 \code{\link{read_fcs}()}
 }
 \concept{flow cytometry}

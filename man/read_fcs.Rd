@@ -24,10 +24,12 @@ write_fcs(
 
 \item{dataset}{Which of a file's data sets to read; a whole number. The default is the first, but
 in an LMD file the second, which is linear and uncompensated. Its channels need not be in the
-order of the first's, so it does not get their labels.}
+order of the first's, so it does not get their labels. It does get their compensation settings, as
+its spillover matrix.}
 
-\item{scale}{\code{TRUE} undoes logarithmic amplification (\verb{$PnE}) and gain (\verb{$PnG}), and gives time
-in seconds. \code{FALSE} gives the values as stored. Compensation is left to \code{\link[=cyto_transform]{cyto_transform()}}.}
+\item{scale}{\code{TRUE} undoes logarithmic amplification (\verb{$PnE}) and gain (\verb{$PnG}), and gives the
+channel \code{Time} in seconds if the file has a \verb{$TIMESTEP}.
+\code{FALSE} gives the values as stored. Compensation is left to \code{\link[=cyto_transform]{cyto_transform()}}.}
 
 \item{events}{A numeric matrix or data frame, events by channels, with column names and finite
 values.}
@@ -48,8 +50,10 @@ attributes \code{keywords}, \code{markers} (each channel's label, or \code{NA}),
 returns \code{path}, invisibly.
 }
 \description{
-\code{read_fcs()} reads list-mode files of FCS 2.0 to 3.1, Beckman Coulter's LMD among them.
-\code{write_fcs()} writes FCS 3.1. It replaces a file of that name only once the new one is complete.
+\code{read_fcs()} reads list-mode files of FCS 2.0 to 3.2, Beckman Coulter's LMD among them.
+\code{write_fcs()} writes FCS 3.1. It replaces a file of that name only once the new one is complete,
+and keeps its permissions. Events that came from a file are marked as modified, and lose the
+keywords that are no longer true.
 }
 \examples{
 path <- tempfile(fileext = ".fcs")
@@ -58,13 +62,13 @@ read_fcs(path)
 }
 \seealso{
 Other flow cytometry: 
+\code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},
-\code{\link{cyto_tcell_tree}()},
-\code{\link{cyto_transform}()}
+\code{\link{cyto_tcell_tree}()}
 }
 \concept{flow cytometry}

@@ -36,12 +36,26 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_cyto_landmarks
-Rcpp::List cpp_cyto_landmarks(const std::vector<double>& values);
-RcppExport SEXP _rocrange_cpp_cyto_landmarks(SEXP valuesSEXP) {
+std::vector<double> cpp_cyto_landmarks(const std::vector<double>& values, bool are_asinh);
+RcppExport SEXP _rocrange_cpp_cyto_landmarks(SEXP valuesSEXP, SEXP are_asinhSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<double>& >::type values(valuesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_cyto_landmarks(values));
+    Rcpp::traits::input_parameter< bool >::type are_asinh(are_asinhSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_landmarks(values, are_asinh));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_inside
+Rcpp::LogicalVector cpp_cyto_inside(SEXP events, const std::vector<int>& columns, const Rcpp::NumericMatrix& corners, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_cyto_inside(SEXP eventsSEXP, SEXP columnsSEXP, SEXP cornersSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type events(eventsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type corners(cornersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_inside(events, columns, corners, runner));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -56,15 +70,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_cyto_gate
-Rcpp::IntegerVector cpp_cyto_gate(SEXP events, const std::vector<int>& columns, const Rcpp::List& core, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_cyto_gate(SEXP eventsSEXP, SEXP columnsSEXP, SEXP coreSEXP, SEXP runnerSEXP) {
+Rcpp::IntegerVector cpp_cyto_gate(SEXP events, const std::vector<int>& columns, const Rcpp::List& inside, const Rcpp::List& core, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_cyto_gate(SEXP eventsSEXP, SEXP columnsSEXP, SEXP insideSEXP, SEXP coreSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type events(eventsSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type inside(insideSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type core(coreSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_cyto_gate(events, columns, core, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_gate(events, columns, inside, core, runner));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -81,14 +96,47 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_cyto_moments
-Rcpp::List cpp_cyto_moments(const Rcpp::List& model, double per_event);
-RcppExport SEXP _rocrange_cpp_cyto_moments(SEXP modelSEXP, SEXP per_eventSEXP) {
+// cpp_cyto_deviations
+SEXP cpp_cyto_deviations(const std::vector<int>& parents, const Rcpp::NumericMatrix& counts, const std::vector<double>& weights);
+RcppExport SEXP _rocrange_cpp_cyto_deviations(SEXP parentsSEXP, SEXP countsSEXP, SEXP weightsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type parents(parentsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type weights(weightsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_deviations(parents, counts, weights));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_locate
+Rcpp::List cpp_cyto_locate(const Rcpp::List& model, const Rcpp::List& alphas);
+RcppExport SEXP _rocrange_cpp_cyto_locate(SEXP modelSEXP, SEXP alphasSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type alphas(alphasSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_locate(model, alphas));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_means
+std::vector<double> cpp_cyto_means(const Rcpp::List& model);
+RcppExport SEXP _rocrange_cpp_cyto_means(SEXP modelSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_means(model));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_sds
+std::vector<double> cpp_cyto_sds(const Rcpp::List& model, double per_event);
+RcppExport SEXP _rocrange_cpp_cyto_sds(SEXP modelSEXP, SEXP per_eventSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
     Rcpp::traits::input_parameter< double >::type per_event(per_eventSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_cyto_moments(model, per_event));
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_sds(model, per_event));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -776,11 +824,15 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_fcs_text", (DL_FUNC) &_rocrange_cpp_fcs_text, 1},
     {"_rocrange_cpp_fcs_events", (DL_FUNC) &_rocrange_cpp_fcs_events, 5},
-    {"_rocrange_cpp_cyto_landmarks", (DL_FUNC) &_rocrange_cpp_cyto_landmarks, 1},
+    {"_rocrange_cpp_cyto_landmarks", (DL_FUNC) &_rocrange_cpp_cyto_landmarks, 2},
+    {"_rocrange_cpp_cyto_inside", (DL_FUNC) &_rocrange_cpp_cyto_inside, 4},
     {"_rocrange_cpp_cyto_check", (DL_FUNC) &_rocrange_cpp_cyto_check, 1},
-    {"_rocrange_cpp_cyto_gate", (DL_FUNC) &_rocrange_cpp_cyto_gate, 4},
+    {"_rocrange_cpp_cyto_gate", (DL_FUNC) &_rocrange_cpp_cyto_gate, 5},
     {"_rocrange_cpp_cyto_fit", (DL_FUNC) &_rocrange_cpp_cyto_fit, 4},
-    {"_rocrange_cpp_cyto_moments", (DL_FUNC) &_rocrange_cpp_cyto_moments, 2},
+    {"_rocrange_cpp_cyto_deviations", (DL_FUNC) &_rocrange_cpp_cyto_deviations, 3},
+    {"_rocrange_cpp_cyto_locate", (DL_FUNC) &_rocrange_cpp_cyto_locate, 2},
+    {"_rocrange_cpp_cyto_means", (DL_FUNC) &_rocrange_cpp_cyto_means, 1},
+    {"_rocrange_cpp_cyto_sds", (DL_FUNC) &_rocrange_cpp_cyto_sds, 2},
     {"_rocrange_cpp_cyto_shift", (DL_FUNC) &_rocrange_cpp_cyto_shift, 3},
     {"_rocrange_cpp_cyto_donors", (DL_FUNC) &_rocrange_cpp_cyto_donors, 6},
     {"_rocrange_cpp_cyto_add_events", (DL_FUNC) &_rocrange_cpp_cyto_add_events, 3},

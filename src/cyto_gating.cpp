@@ -1,6 +1,7 @@
 // Bindings from FCS bytes to gated events.
 #include <Rcpp.h>
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "core/cyto/fcs.h"
 #include "core/cyto/gates.h"
 #include "core/cyto/landmarks.h"
+#include "core/cyto/polygon.h"
 #include "parallel.h"
 
 namespace {
@@ -45,10 +47,34 @@ Rcpp::NumericMatrix cpp_fcs_events(const Rcpp::RawVector& bytes, const std::vect
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_cyto_landmarks(const std::vector<double>& values) {
-  const cyto::Landmarks found = cyto::find_landmarks(values);
-  return Rcpp::List::create(Named("low") = found.low, Named("high") = found.high,
-                            Named("separation") = found.separation);
+std::vector<double> cpp_cyto_landmarks(const std::vector<double>& values, bool are_asinh) {
+  const cyto::Landmarks found = cyto::find_landmarks(values, are_asinh);
+  return {found.low, found.high};
+}
+
+// Whether each event is inside, by the two `columns`, from 1. `corners` has a column for each.
+// [[Rcpp::export(rng = false)]]
+Rcpp::LogicalVector cpp_cyto_inside(SEXP events, const std::vector<int>& columns,
+                                    const Rcpp::NumericMatrix& corners, const Rcpp::List& runner) {
+  const cyto::Polygon polygon({corners.column(0).begin(), corners.column(0).end()},
+                              {corners.column(1).begin(), corners.column(1).end()});
+  const std::vector<rocrange::Column> channels = as_columns(events);
+  const rocrange::Column x = channels.at(columns.at(0) - 1);
+  const rocrange::Column y = channels.at(columns.at(1) - 1);
+  Rcpp::LogicalVector inside(Rcpp::no_init(Rf_nrows(events)));
+  RExecutor executor(runner);
+  rocrange::for_each_range(
+      executor, inside.size(), 16384, 0,
+      [&, to = inside.begin(), missing = NA_LOGICAL](std::size_t first, std::size_t last) {
+        for (std::size_t i = first; i < last; ++i) {
+          const double across = x[i];
+          const double up = y[i];
+          to[i] = std::isnan(across) || std::isnan(up)
+                      ? missing
+                      : static_cast<int>(polygon.holds(across, up));
+        }
+      });
+  return inside;
 }
 
 // Which nodes can hold events, or where siblings fail to partition their parent.
@@ -70,16 +96,19 @@ Rcpp::List cpp_cyto_check(const Rcpp::List& core) {
   }
 }
 
-// The number of each event's leaf among the leaves. `columns` has each marker's, from 1.
+// The number of each event's leaf among the leaves. `columns` has each marker's, from 1, and
+// `inside` says for each polygon which events it holds.
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerVector cpp_cyto_gate(SEXP events, const std::vector<int>& columns,
-                                  const Rcpp::List& core, const Rcpp::List& runner) {
+                                  const Rcpp::List& inside, const Rcpp::List& core,
+                                  const Rcpp::List& runner) {
   const cyto::Tree tree(Rcpp::as<std::vector<int>>(core["parents"]));
   const auto rules = as_rules(core);
   const std::vector<rocrange::Column> channels = as_columns(events);
   std::vector<rocrange::Column> markers;
   markers.reserve(columns.size());
   for (const int column : columns) markers.push_back(channels.at(column - 1));
+  for (SEXP of_polygon : inside) markers.push_back(as_column(of_polygon));
   Rcpp::IntegerVector leaves(Rcpp::no_init(Rf_nrows(events)));
   RExecutor executor(runner);
   cyto::Gates(tree, rules, static_cast<int>(markers.size()))

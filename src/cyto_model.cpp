@@ -2,11 +2,12 @@
 #include <Rcpp.h>
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "convert.h"
 #include "core/cyto/cells.h"
-#include "core/cyto/proportions.h"
+#include "core/cyto/joint.h"
 #include "parallel.h"
 
 namespace {
@@ -20,6 +21,32 @@ cyto::Tree as_tree(const Rcpp::List& model) {
 
 cyto::Proportions as_proportions(const Rcpp::List& model) {
   return {Rcpp::as<cyto::ByNode>(model["alpha"]), Rcpp::as<bool>(model["is_single"])};
+}
+
+using Vectors = std::vector<std::vector<double>>;
+
+cyto::Deviations as_deviations(const Rcpp::List& joint) {
+  return {Rcpp::as<Vectors>(joint["deviations"]), Rcpp::as<std::vector<double>>(joint["weights"])};
+}
+
+// Empty for a Dirichlet model.
+std::optional<cyto::Joint> as_joint(SEXP of_model, SEXP of_cases) {
+  if (Rf_isNull(of_model) != 0) return {};
+  cyto::Joint joint{
+      as_deviations(of_model), Rcpp::as<cyto::ByNode>(Rcpp::List(of_model)["locations"]), {}};
+  if (Rf_isNull(of_cases) == 0) {
+    const Rcpp::List table(of_cases);
+    joint.of_cases = {Rcpp::as<std::vector<double>>(table["logits"]),
+                      Rcpp::as<Vectors>(table["locations"])};
+  }
+  return joint;
+}
+
+cyto::Counts as_counts(const Rcpp::NumericMatrix& counts) {
+  cyto::Counts by_node;
+  for (int node = 0; node < counts.ncol(); ++node)
+    by_node.emplace_back(counts.column(node).begin(), counts.column(node).end());
+  return by_node;
 }
 
 // `cells` has doubles: `size` by leaf, `mean` by channel and leaf, `spread` by two channels and
@@ -36,18 +63,43 @@ cyto::Leaves as_leaves(const Rcpp::List& cells) {
 // [[Rcpp::export(rng = false)]]
 std::vector<double> cpp_cyto_fit(const std::vector<int>& parents, const Rcpp::NumericMatrix& counts,
                                  bool is_single, double pseudo_share) {
-  cyto::Counts by_node;
-  for (int node = 0; node < counts.ncol(); ++node)
-    by_node.emplace_back(counts.column(node).begin(), counts.column(node).end());
-  return cyto::fit_proportions(cyto::Tree(parents), by_node, is_single, pseudo_share).alpha;
+  return cyto::fit_proportions(cyto::Tree(parents), as_counts(counts), is_single, pseudo_share)
+      .alpha;
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_cyto_moments(const Rcpp::List& model, double per_event) {
+SEXP cpp_cyto_deviations(const std::vector<int>& parents, const Rcpp::NumericMatrix& counts,
+                         const std::vector<double>& weights) {
+  return Rcpp::wrap(
+      cyto::fit_deviations(cyto::Tree(parents), as_counts(counts), weights).of_sample);
+}
+
+// The joint model's locations for each of a list of `alphas`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_cyto_locate(const Rcpp::List& model, const Rcpp::List& alphas) {
+  const cyto::Tree tree = as_tree(model);
+  cyto::JointDraws draws(tree, as_deviations(model["joint"]));
+  Rcpp::List locations(alphas.size());
+  for (R_xlen_t k = 0; k < alphas.size(); ++k) {
+    locations[k] = draws.locate(cyto::mean_shares(tree, Rcpp::as<cyto::ByNode>(alphas[k])));
+    Rcpp::checkUserInterrupt();
+  }
+  return locations;
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_cyto_means(const Rcpp::List& model) {
+  return cyto::mean_shares(as_tree(model), as_proportions(model).alpha);
+}
+
+// [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_cyto_sds(const Rcpp::List& model, double per_event) {
   const cyto::Tree tree = as_tree(model);
   const cyto::ByNode alpha = as_proportions(model).alpha;
-  return Rcpp::List::create(Named("mean") = cyto::mean_shares(tree, alpha),
-                            Named("sd") = cyto::share_sds(tree, alpha, per_event));
+  if (Rf_isNull(model["joint"]) != 0) return cyto::share_sds(tree, alpha, per_event);
+  const cyto::ByNode means = cyto::mean_shares(tree, alpha);
+  return cyto::counted_sds(
+      means, cyto::JointDraws(tree, as_deviations(model["joint"])).mean_squares(means), per_event);
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -72,6 +124,7 @@ Rcpp::List cpp_cyto_donors(const Rcpp::List& model, const Rcpp::List& effect,
   const cyto::Effect of_case{Rcpp::as<int>(effect["node"]) - 1, Rcpp::as<double>(effect["mean"]),
                              Rcpp::as<double>(effect["sd"]),
                              Rcpp::as<double>(effect["responders"])};
+  const auto joint = as_joint(model["joint"], effect["table"]);
   const std::uint64_t stream = as_seed(seed);
   Rcpp::NumericMatrix shares(tree.size(), static_cast<int>(n_events.size()));
   Rcpp::NumericMatrix counts(shares.nrow(), shares.ncol());
@@ -83,7 +136,9 @@ Rcpp::List cpp_cyto_donors(const Rcpp::List& model, const Rcpp::List& effect,
       [&, to_shares = shares.begin(), to_counts = counts.begin()](std::size_t i,
                                                                   std::size_t /*worker*/) {
         const cyto::Donor donor =
-            cyto::draw_donor(tree, proportions, of_case, n_events[i], is_divided, {stream, i});
+            joint ? joint->draw_donor(tree, of_case, n_events[i], is_divided, {stream, i})
+                  : cyto::draw_donor(tree, proportions, of_case, n_events[i], is_divided,
+                                     {stream, i});
         targets[i] = donor.target;
         std::copy_n(donor.composition.share.begin(), tree.size(), to_shares + i * tree.size());
         std::copy_n(donor.composition.count.begin(), tree.size(), to_counts + i * tree.size());

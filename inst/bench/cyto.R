@@ -43,3 +43,14 @@ for (threads in 1:2) {
     )
   )
 }
+
+corners <- cbind(x = cos(1:12 * pi / 6), y = sin(1:12 * pi / 6)) * c(1.5, 1.2)
+points <- cbind(x = rnorm(1e6), y = rnorm(1e6))
+drawn <- cyto_tree(data.frame(node = "cells", parent = "root"), list(cells = corners))
+report(
+  "A polygon of 12 corners, 1 thread",
+  race(
+    rocrange = function() cyto_gate(points, drawn, threads = 1),
+    "mgcv::in.out" = function() mgcv::in.out(rbind(corners, corners[1, ]), points)
+  )
+)

@@ -24,7 +24,7 @@ tds_coverage <- function(people, n_studies, knows_cohort = TRUE, n_cohort = 5000
     attr(sample, "sampling")$n <- if (knows_cohort) nrow(sample) else 0
     fit <- tds_fit(d ~ y, sample)
     limits <- c("conf.low", "conf.high")
-    at_cut <- roc_cutoff(fit, threshold = cut)
+    at_cut <- suppressMessages(roc_cutoff(fit, threshold = cut))
     rows <- rbind(
       tds_auc(fit)[limits],
       tds_auc(fit, fpr = c(0, 0.1))[limits],

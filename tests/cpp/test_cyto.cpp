@@ -6,8 +6,9 @@
 #include "core/cyto/cells.h"
 #include "core/cyto/fcs.h"
 #include "core/cyto/gates.h"
+#include "core/cyto/joint.h"
 #include "core/cyto/landmarks.h"
-#include "core/cyto/proportions.h"
+#include "core/cyto/polygon.h"
 #include "core/intervals.h"
 #include "helpers.h"
 
@@ -95,10 +96,48 @@ TEST_CASE("events drawn from a singular covariance lie on its line, and give it 
   BackwardsExecutor executor(2);
   draw_events(leaves, 5, leaf_of.data(), events.data(), executor);
   REQUIRE(events[5007] == Approx(2 * events[7]).margin(1e-6));
-  REQUIRE(find_landmarks({events.begin(), events.begin() + 5000}).separation < 2);
+  REQUIRE(std::isnan(find_landmarks({events.begin(), events.begin() + 5000}, false).high));
 
   for (auto* values : {&size, &mean, &spread}) std::fill(values->begin(), values->end(), 0);
   add_events(leaves, {Column(events.data()), Column(&events[5000])}, leaf_of.data(), 5000);
   REQUIRE(finish_covariances(leaves) == std::vector<bool>{false, false});
   REQUIRE(spread[1] == Approx(2).epsilon(0.06));
+}
+
+TEST_CASE("a polygon's grid gives the crossing rule's answer") {
+  Draws draws(5, 0);
+  for (const std::size_t n : {3, 5, 30}) {
+    std::vector<double> x(n);
+    std::vector<double> y(n);
+    for (std::size_t i = 0; i < n; ++i) {
+      x[i] = 1e5 * draws.normal();
+      y[i] = draws.normal();
+    }
+    const Polygon polygon(x, y);
+    int n_wrong = 0;
+    for (int i = 0; i < 20000; ++i) {
+      const double across = 1e5 * draws.normal();
+      const double up = draws.normal();
+      n_wrong += static_cast<int>(polygon.holds(across, up) != polygon.crosses_oddly(across, up));
+    }
+    REQUIRE(n_wrong == 0);
+    for (const double odd : {kNaN, kInfinity, -kInfinity}) REQUIRE(!polygon.holds(odd, odd));
+  }
+}
+
+TEST_CASE("the joint model's locations give the wanted means") {
+  const Tree tree({0, 0, 0, 1, 1, 1});
+  const Counts counts{{100, 100, 100}, {90, 20, 50}, {10, 80, 50},
+                      {80, 5, 20},     {10, 15, 30}, {0, 0, 0}};
+  Joint joint{fit_deviations(tree, counts, {0.25, 0.25, 0.5}), {}, {}};
+  const ByNode means{1, 0.3, 0.7, 0.05, 0.25, 0};
+  joint.locations = JointDraws(tree, joint.deviations).locate(means);
+  std::vector<Moments> shares(means.size());
+  for (std::uint64_t i = 0; i < 20000; ++i) {
+    const Donor donor = joint.draw_donor(tree, {}, 10, {1, 1, 0, 0, 0, 0}, {7, i});
+    for (std::size_t node = 0; node < means.size(); ++node)
+      shares[node].add(donor.composition.share[node]);
+  }
+  for (std::size_t node = 0; node < means.size(); ++node)
+    REQUIRE(shares[node].mean() == Approx(means[node]).epsilon(0.04));
 }

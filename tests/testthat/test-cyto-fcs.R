@@ -67,7 +67,7 @@ test_that("odd widths, masks, escapes, empty values and old text are read", {
   data <- as.raw(c(0xff, 0xfc, 0x05, 0xff, 0xff, 0xff, 0xff, 0, 1, 0, 0, 0, 0, 7))
   events <- read_fcs(raw_fcs(keywords, data))
   expect_identical(as.matrix(events), cbind(`a/b` = c(2.5, 128), c = c(2^32 - 1, 7)))
-  expect_identical(attr(events, "markers"), c(`a/b` = NA, c = "<b5>m"))
+  expect_identical(attr(events, "markers"), c(`a/b` = NA, c = "\u00b5m"))
   expect_identical(attr(events, "spillover")["c", "a/b"], 0.1)
 
   lying <- function(...) read_fcs(raw_fcs(replace(keywords, names(c(...)), c(...)), data))
@@ -148,4 +148,116 @@ print(f.event_count, f.channel_count, repr(math.fsum(f.events)), f.events[-1], f
     expect_true(identical(as.matrix(read_fcs(path)), events))
   }
   expect_gt(file.size(path), 1e8)
+})
+
+two_channels <- c(
+  "$PAR" = 2,
+  "$TOT" = 2,
+  "$DATATYPE" = "F",
+  "$BYTEORD" = "1,2,3,4",
+  "$P1N" = "FL1-A",
+  "$P1B" = 32,
+  "$P1R" = 1024,
+  "$P2N" = "FL2-A",
+  "$P2B" = 32,
+  "$P2R" = 1024
+)
+floats <- function(...) writeBin(c(...), raw(), size = 4, endian = "little")
+
+test_that("FCS 3.2 has a type for each channel, and can name its clock freely", {
+  keywords <- c(two_channels, "$P2DATATYPE" = "I", "$P2TYPE" = "Time", "$TIMESTEP" = 0.5)
+  events <- read_fcs(raw_fcs(keywords, c(floats(1.5), floats(6L), floats(-2), floats(8L)), "3.2"))
+  expect_identical(unname(as.matrix(events)), cbind(c(1.5, -2), c(3, 4)))
+  expect_identical(cyto_transform(events, 5, spillover = NULL)[, 2], c(3, 4))
+})
+
+test_that("of two pairs of offsets, the one that the file bears out is taken", {
+  data <- floats(1, 2, 3, 4)
+  with_offsets <- function(first, last) {
+    c(two_channels, "$BEGINDATA" = sprintf("%04d", first), "$ENDDATA" = sprintf("%04d", last))
+  }
+  start <- file.size(raw_fcs(with_offsets(0, 0), data)) - 16
+  for (shift in c(-40, 4, 4000)) {
+    path <- raw_fcs(with_offsets(start + shift, start + shift + 15), data)
+    expect_identical(c(read_fcs(path)), c(1, 3, 2, 4))
+  }
+  bytes <- readBin(raw_fcs(with_offsets(start, start + 15), data), "raw", 1000)
+  for (in_header in list(c(start + 4, start + 19), c(start, 99999999), c(0, 0))) {
+    writeBin(replace(bytes, 27:42, charToRaw(sprintf("%8d%8d", in_header[1], in_header[2]))), path)
+    expect_identical(c(read_fcs(path)), c(1, 3, 2, 4))
+  }
+  expect_identical(
+    sum(read_fcs(reference_path("fcs", "coulter_cyan.fcs"), scale = FALSE)),
+    1171813574
+  )
+})
+
+test_that("a file's spillover is found in any keyword, or is refused with the cause", {
+  read <- function(...) {
+    suppressWarnings(read_fcs(raw_fcs(c(two_channels, ...), floats(100, 20, 0, 50))))
+  }
+  spill <- "2,FL1-A,FL2-A,1,0.2,0,1"
+  usable <- list(
+    read(SPILL = spill, "$SPILLOVER" = "2,FL1-A,FL2-A,1,0,0,1"),
+    read("$SPILLOVER" = "2,FL1-A,FL2-A", SPILL = spill, "$COMP" = "2,1,-0.2,0,1"),
+    read("$SPILLOVER" = "2,FL2-A,FL1-A,1,0,0.2,1", SPILL = spill),
+    read("$SPILLOVER" = "2,FL1-A,FL2-A,100,20,0,100"),
+    read("$DFC1TO2" = "20.0", "$DFC2TO1" = 0)
+  )
+  for (events in usable) {
+    expect_equal(c(cyto_transform(events)), c(100, 0, 0, 50))
+  }
+  expect_error(cyto_transform(read(SPILL = spill, "$SPILLOVER" = "2,1,2,1,0.3,0,1")), "disagree")
+  expect_error(cyto_transform(read("$COMP" = "2,1,-0.2,0,1")), "only a \\$COMP")
+  expect_error(cyto_transform(read("$DFC7TO2" = 5)), "cannot be matched")
+  lmd <- suppressMessages(read_fcs(reference_path("fcs", "coulter_fc500.lmd")))
+  expect_identical(attr(lmd, "spillover")["FL1", "FL3"], 0.284)
+})
+
+test_that("a written file keeps its values, and only the keywords that are still true", {
+  keywords <- c(
+    replace(two_channels, "$P1N", "Time"),
+    "$TIMESTEP" = 0.1,
+    "$P2G" = 4,
+    "$P2V" = 500,
+    "$VOL" = 9,
+    "$ORIGINALITY" = "Original",
+    "$FIL" = "old.fcs"
+  )
+  source <- raw_fcs(keywords, floats(10, 8, 20, 16))
+  stored <- read_fcs(source, scale = FALSE)
+  again <- function(events, ...) {
+    read_fcs(write_fcs(events, withr::local_tempfile(), type = "double"), ...)
+  }
+  expect_equal(as.matrix(again(stored[, 2:1])), as.matrix(read_fcs(source))[, 2:1])
+  expect_equal(as.matrix(again(stored[, 2:1], scale = FALSE)), as.matrix(stored)[, 2:1])
+  for (changed in list(
+    log(stored),
+    stored * 2,
+    cyto_transform(stored, 5, spillover = NULL),
+    read_fcs(source)
+  )) {
+    expect_equal(as.matrix(again(changed)), as.matrix(changed))
+  }
+  expect_false(
+    "$TIMESTEP" %in% names(attr(again(cyto_transform(stored, 5, spillover = NULL)), "keywords"))
+  )
+  kept <- attr(again(stored[1, 2, drop = FALSE]), "keywords")
+  expect_identical(
+    unname(kept[c("$P1V", "$ORIGINALITY", "$P2V", "$VOL", "$FIL", "$TIMESTEP")]),
+    c("500", "DataModified", rep(NA, 4))
+  )
+})
+
+test_that("overwriting follows a link and keeps the permissions", {
+  skip_on_os("windows")
+  path <- write_fcs(cbind(a = 1), withr::local_tempfile())
+  Sys.chmod(path, "600")
+  link <- withr::local_tempfile()
+  file.symlink(path, link)
+  write_fcs(cbind(a = 2), link)
+  expect_identical(
+    c(read_fcs(path)[[1]], Sys.readlink(link), format(file.mode(path))),
+    c("2", path, "600")
+  )
 })

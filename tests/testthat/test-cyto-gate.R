@@ -32,7 +32,7 @@ test_that("gating is the rules applied node by node, with values on a cut-off ne
     unlist(cyto_frequencies(events, tree, counts = TRUE)[names(inside)[-1]]),
     vapply(inside[-1], sum, 0)
   )
-  expect_warning(cyto_gate(events * 1000, tree), "do not look rescaled")
+  expect_error(cyto_gate(events * 1000, tree), "different scales")
   expect_error(cyto_gate(events[, -1], tree), "no column `PD1`")
   expect_identical(
     cyto_gate(cbind(m = c(1L, NA, 3L)), three_leaves()),
@@ -40,9 +40,8 @@ test_that("gating is the rules applied node by node, with values on a cut-off ne
   )
 })
 
-test_that("rules that do not partition are refused, with the place", {
+test_that("rules that overlap are refused, with the place", {
   rules <- tidy(three_leaves())
-  expect_error(cyto_tree(rules[-4, ]), "m > 2 are in none")
   expect_error(cyto_tree(rules[-3, ]), "m > 2 are in `b` and `c`")
   below <- data.frame(
     node = c("x", "y"),
@@ -123,7 +122,7 @@ test_that("transforming undoes spillover and puts the populations at 0 and 1", {
   expect_error(cyto_transform(raw, 150, "b", spillover = spillover), "does not show")
   expect_error(cyto_transform(raw, 150, list(a = c(3, 1)), spillover = NULL), "rising")
   expect_error(cyto_transform(events, 150), "already")
-  expect_error(cyto_transform(raw, spillover = spillover * 0), "singular")
+  expect_error(cyto_transform(raw, spillover = spillover * 0 + 1), "singular")
   expect_draws(autoplot(events))
 })
 

@@ -49,7 +49,7 @@ test_that("the reference counts give the authors' fit and the Dirichlet-multinom
     tolerance = 1e-6
   )
 
-  split <- cyto_fit(counts, tree)
+  split <- cyto_fit(counts, tree, dirichlet = "split")
   expect_equal(round(100 * node_row(split, c(temra, "DN"))$sd, 1), c(3.2, 4.8))
   expect_equal(round(100 * node_row(split, c(temra, "DN"))$observed_sd, 2), c(5.01, 7.34))
   miss <- function(model) {
@@ -126,7 +126,7 @@ test_that("simulated moments are the model's, and a fit recovers them", {
   model <- cyto_example()
   cohort <- cyto_simulate(model, 3000, 5000, output = "counts")
   expect_true(all(rowSums(cohort$counts) == 5000))
-  nodes <- tidy(cyto_fit(cohort))
+  nodes <- tidy(cyto_fit(cohort, dirichlet = "split"))
   large <- nodes$mean > 0.01 & nodes$mean < 1
   expect_lt(max(abs(nodes$observed_mean / tidy(model)$mean - 1)[large]), 0.08)
   expect_lt(max(abs(nodes$sd_counted / nodes$observed_sd - 1)[large]), 0.12)
@@ -146,7 +146,7 @@ test_that("simulated moments are the model's, and a fit recovers them", {
 
 test_that("samples that tell no spread say so", {
   counts <- cbind(a = c(50, 50), b = 30, c = 0)
-  expect_warning(model <- cyto_fit(counts, three_leaves()), "capped")
+  expect_warning(model <- cyto_fit(counts, three_leaves(), dirichlet = "split"), "capped")
   expect_identical(sum(cyto_simulate(model, 20)$counts[, "c"]), 0)
   expect_error(cyto_fit(counts[1, , drop = FALSE], three_leaves()), "needs 2")
   expect_error(cyto_fit(counts / 80, three_leaves()), "whole numbers")
@@ -198,4 +198,51 @@ test_that("a model generates studies for a power calculation", {
 
 test_that("a simulation without a model says what is missing", {
   expect_error(cyto_simulate(), "`model` is missing", class = "rocrange_error")
+})
+
+test_that("joint proportions have the means, spreads and correlations of the reference samples", {
+  withr::local_seed(1)
+  counts <- tcells("leaf_counts")
+  tree <- cyto_tcell_tree()
+  real <- as.matrix(cyto_frequencies(counts, tree)[-1])
+  large <- colMeans(real) > 0.01
+  larger <- colMeans(real) > 0.05
+  for (model in list(cyto_fit(counts, tree), cyto_fit(counts, tree, subject = donor))) {
+    drawn <- as.matrix(cyto_frequencies(cyto_simulate(model, 20000, 30000))[colnames(real)])
+    expect_lt(max(abs(colMeans(drawn) / colMeans(real) - 1)[large]), 0.05)
+    expect_lt(max(abs(apply(drawn, 2, sd) / apply(real, 2, sd) - 1)[large]), 0.25)
+    errors <- (cor(drawn[, larger]) - cor(real[, larger]))[lower.tri(diag(sum(larger)))]
+    expect_lt(sqrt(mean(errors^2)), 0.1)
+  }
+  expect_match(printed(model), "48 samples of 8 subjects.*at worst")
+})
+
+test_that("a joint model can be shifted, has responders, and counts subjects equally", {
+  withr::local_seed(1)
+  donors <- cyto_simulate(cyto_example(), 30, output = "counts")
+  model <- cyto_fit(donors)
+  shares <- function(model, ...) cyto_frequencies(cyto_simulate(model, ...))
+  moved <- cyto_shift(model, rlang::set_names(c(0.3, 0.001), c(temra, "DN")))
+  drawn <- shares(moved, 10000)
+  expect_equal(c(mean(drawn[[temra]]), 300 * mean(drawn$DN)), c(0.3, 0.3), tolerance = 0.03)
+  expect_equal(sd(drawn[[temra]]), node_row(moved, temra)$sd_counted, tolerance = 0.05)
+  cases <- shares(
+    model,
+    0,
+    n_cases = 10000,
+    node = temra,
+    shift = 0.2,
+    spread = 0.1,
+    responders = 0.5
+  )
+  expect_equal(mean(cases[[temra]]), node_row(model, temra)$mean + 0.1, tolerance = 0.03)
+  expect_gt(min(rroc_power(model, 30, n_sim = 30, node = temra, shift = 0.1)$power), 0.8)
+
+  repeated <- cyto_fit(
+    donors$counts[c(1:30, rep(1, 30)), ],
+    donors$tree,
+    subject = c(1:30, rep(1, 30))
+  )
+  expect_equal(tidy(repeated)$mean, tidy(model)$mean)
+  expect_equal(node_row(repeated, temra)$sd, node_row(model, temra)$sd, tolerance = 0.05)
 })

@@ -117,7 +117,7 @@ test_that("a plan is fixed by its seed, counts screening and failures, and draws
 test_that("a real cohort is sampled by its design, or the short region is named", {
   withr::local_seed(1)
   cohort <- data.frame(id = 1:1000, level = exp(rnorm(1000)), ill = 0:1)
-  sample <- tds_sample(cohort, log(level), tds_design(n = 120))
+  sample <- tds_sample(cohort, log(level), tds_design(n = 120, unit = "sd"))
   expect_identical(as.vector(table(sample$component)), c(60L, 20L, 20L, 20L))
   expect_identical(anyDuplicated(sample$id), 0L)
   cutpoints <- mean(log(cohort$level)) + c(-1.5, 1.5) * sd(log(cohort$level))

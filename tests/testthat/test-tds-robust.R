@@ -27,7 +27,7 @@ test_that("the default is the empirical curve under the cohort's weights", {
   measures <- c("threshold", "sensitivity", "specificity", "ppv", "npv", "lr_pos")
   expect_equal(tidy(roc_cutoff(fit))[measures], tidy(roc_cutoff(by_hand))[measures])
   expect_identical(predict(fit, people), predict(by_hand, people))
-  expect_equal(coef(fit), coef(tds_fit(d ~ y, verified, method = "ipw")))
+  expect_equal(coef(fit), coef(suppressWarnings(tds_fit(d ~ y, verified, method = "ipw"))))
   by_model <- suppressWarnings(tds_fit(d ~ y, verified, method = "sl"))
   expect_equal(logLik(fit), logLik(by_model))
   expect_equal(glance(tds_fit(d ~ I(-y), verified, direction = "lower"))[3:6], glance(fit)[3:6])

@@ -35,7 +35,7 @@ inline std::vector<std::string> split_text(const std::uint8_t* bytes, std::size_
 // How an FCS file stores the values of one event.
 struct Layout {
   std::vector<int> widths;     // of each channel, in bytes: at most 8
-  std::vector<int> used_bits;  // of integers; empty for floating point
+  std::vector<int> used_bits;  // of each channel's integers, or 0 for floating point
   bool is_big_endian = false;
 };
 
@@ -54,7 +54,7 @@ inline void decode_events(const std::uint8_t* bytes, std::size_t n_bytes, const 
         bits = bits << 8U | bytes[layout.is_big_endian ? i : width - 1 - i];
       bytes += width;
       double value = 0;
-      if (!layout.used_bits.empty()) {
+      if (layout.used_bits[channel] > 0) {
         value = static_cast<double>(bits & ~std::uint64_t{0} >>
                                                (64 - std::clamp(layout.used_bits[channel], 1, 64)));
       } else if (width == 8) {

@@ -54,7 +54,8 @@ class Gates {
  public:
   static constexpr int kNoLeaf = -1;
 
-  // `rules` has each node's conditions, all of which must hold.
+  // `rules` has each node's conditions, all of which must hold. A last child without any is the
+  // rest of its parent.
   Gates(const Tree& tree, const std::vector<std::vector<Condition>>& rules, int n_markers)
       : tree_(tree), rules_(rules), is_reached_(tree.size()) {
     // The first steps are ends, which lead to themselves: one for each node, then for a lost event.
@@ -96,6 +97,7 @@ class Gates {
     std::vector<int> holders;
     std::vector<const Condition*> undecided;
     for (const int child : candidates) {
+      if (rules_[child].empty()) continue;
       const auto is_possible = [&](const Condition& c) {
         const Range range = box[c.marker].narrowed(c);
         return range.low < range.high;
@@ -109,6 +111,8 @@ class Gates {
       if (open != rules_[child].end()) undecided.push_back(&*open);
     }
     if (undecided.empty()) {
+      const int last = tree_.children[parent].back();
+      if (holders.empty() && rules_[last].empty()) return enter(last, box);
       if (holders.size() != 1) throw NoPartition(parent, holders, box);
       return enter(holders.front(), box);
     }

@@ -65,17 +65,20 @@ inline ByNode mean_shares(const Tree& tree, const ByNode& alpha) {
   return multiply_down(tree, alpha, [](double a, double s) { return a / s; });
 }
 
-// Of the shares counted in samples whose sizes have this mean reciprocal; 0 for the true shares.
-inline ByNode share_sds(const Tree& tree, const ByNode& alpha, double per_event) {
-  const ByNode mean = mean_shares(tree, alpha);
-  ByNode sd =
-      multiply_down(tree, alpha, [](double a, double s) { return a / s * (a + 1) / (s + 1); });
-  for (int node = 0; node < tree.size(); ++node) {
-    const double square = sd[node];
-    sd[node] = std::sqrt(
+// From the mean squares of the true shares, the SDs of those counted in samples whose sizes have
+// this mean reciprocal; 0 for the true shares.
+inline ByNode counted_sds(const ByNode& mean, ByNode squares, double per_event) {
+  for (std::size_t node = 0; node < mean.size(); ++node) {
+    const double square = squares[node];
+    squares[node] = std::sqrt(
         std::max(0.0, square - mean[node] * mean[node] + per_event * (mean[node] - square)));
   }
-  return sd;
+  return squares;
+}
+
+inline ByNode share_sds(const Tree& tree, const ByNode& alpha, double per_event) {
+  const auto of_square = [](double a, double s) { return a / s * (a + 1) / (s + 1); };
+  return counted_sds(mean_shares(tree, alpha), multiply_down(tree, alpha, of_square), per_event);
 }
 
 // The targets within `node` leave too much or too little for the rest of it.
@@ -159,9 +162,11 @@ struct Composition {
   ByNode count;
 };
 
-// Only the nodes marked in `is_divided` are split; the counts below the others stay 0.
-inline Composition draw_composition(const Tree& tree, const ByNode& alpha, double n_events,
-                                    const std::vector<int>& is_divided, Draws& draws) {
+// Siblings share their parent in proportion to exp(log_weight(node)). Only the nodes marked in
+// `is_divided` are split; the counts below the others stay 0.
+template <class LogWeight>
+Composition compose(const Tree& tree, LogWeight log_weight, double n_events,
+                    const std::vector<int>& is_divided, Draws& draws) {
   Composition drawn{ByNode(tree.size()), ByNode(tree.size())};
   drawn.share[0] = 1;
   drawn.count[0] = n_events;
@@ -171,8 +176,7 @@ inline Composition draw_composition(const Tree& tree, const ByNode& alpha, doubl
     const std::vector<int>& children = tree.children[node];
     if (children.empty() || is_divided[node] == 0 || drawn.share[node] == 0) continue;
     weight.clear();
-    for (const int child : children)
-      weight.push_back(alpha[child] > 0 ? draws.log_gamma(alpha[child]) : -kInfinity);
+    for (const int child : children) weight.push_back(log_weight(child));
     const double largest = *std::max_element(weight.begin(), weight.end());
     later.assign(weight.size() + 1, 0);
     for (std::size_t k = weight.size(); k-- > 0;) {
@@ -188,6 +192,14 @@ inline Composition draw_composition(const Tree& tree, const ByNode& alpha, doubl
     }
   }
   return drawn;
+}
+
+inline Composition draw_composition(const Tree& tree, const ByNode& alpha, double n_events,
+                                    const std::vector<int>& is_divided, Draws& draws) {
+  const auto log_gamma = [&](int node) {
+    return alpha[node] > 0 ? draws.log_gamma(alpha[node]) : -kInfinity;
+  };
+  return compose(tree, log_gamma, n_events, is_divided, draws);
 }
 
 // What sets a case apart: with chance `responders`, the node's mean is a beta variate of its own.

@@ -77,13 +77,18 @@ class Empirical {
       };
       return std::clamp((along - way(from)) / (way(to) - way(from)), 0.0, 1.0);
     };
-    // The slope is taken over the range in which the false positive rate itself is uncertain.
+    // The slope is taken on either side, as far as the false positive rate itself is uncertain. The
+    // variance needs its mean square.
     const double reach = 2 * error(centred([&](bool positive, const Point& from, const Point& to) {
                            return positive ? 0 : called(from, to);
                          }));
-    const double left = std::max(0.0, question.from - reach);
-    const double right = std::min(1.0, question.from + reach);
-    const double slope = right > left ? (rate_at(right) - rate_at(left)) / (right - left) : 0;
+    Moments squares;
+    for (const double end :
+         {std::max(0.0, question.from - reach), std::min(1.0, question.from + reach)}) {
+      if (end != question.from)
+        squares.add(std::pow((rate_at(end) - value(question)) / (end - question.from), 2));
+    }
+    const double slope = squares.count() > 0 ? std::sqrt(squares.mean()) : 0;
     return centred([&](bool positive, const Point& from, const Point& to) {
       return called(from, to) * (positive ? 1 : -slope);
     });
