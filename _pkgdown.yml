@@ -3,7 +3,7 @@ template:
 
 reference:
   - title: Overview
-    contents: [rocrange-package, rocrange-input, rocrange-design, rocrange-format]
+    contents: [rocrange-package, rocrange-input, rocrange-design, rocrange-format, read_study]
   - title: Restricted ROC analysis
     contents:
       - matches("rroc_")

@@ -93,6 +93,10 @@ cpp_count_binary <- function(values) {
     .Call(`_rocrange_cpp_count_binary`, values)
 }
 
+cpp_odd_columns <- function(columns) {
+    .Call(`_rocrange_cpp_odd_columns`, columns)
+}
+
 cpp_trace_threads <- function(n_items, milliseconds, failing, runner) {
     .Call(`_rocrange_cpp_trace_threads`, n_items, milliseconds, failing, runner)
 }

@@ -53,7 +53,10 @@ names_in_file <- function(events) names(attr(events, "markers")) %||% colnames(e
 # Clocks and counters, under the names that instruments give them.
 is_time_name <- function(names) {
   grepl(
-    "(^|[^[:alpha:]])time($|[^[:alpha:]])|^time(stamp|r)|^hdr.?(t|ce|se|v)$|^event.?(count|number|#)",
+    paste0(
+      "(^|[^[:alpha:]])time($|[^[:alpha:]])|^time(stamp|r)|",
+      "^hdr.?(t|ce|se|v)$|^event.?(count|number|#)"
+    ),
     names,
     ignore.case = TRUE
   )

@@ -4,18 +4,18 @@
 #' multivariate normal over all channels but time.
 #'
 #' @section Proportions:
-#' By default the proportions are `"joint"`. A synthetic sample starts from one of the real ones, taken
-#' as the logarithms of the ratios at every split, and is blurred with normal noise that has the
-#' covariance of all of them. That keeps the means, the spreads and the correlations of the real
+#' By default the proportions are `"joint"`. A synthetic sample starts from one of the real ones,
+#' taken as the logarithms of the ratios at every split, and is blurred with normal noise that has
+#' the covariance of all of them. That keeps the means, the spreads and the correlations of the real
 #' samples. It cannot know of kinds of donor that they do not include, so fit as many as you can.
 #'
-#' Glehr et al. (2024) use one Dirichlet distribution over all leaves. On their reference samples that
-#' understates the spread of large populations about threefold, which flatters every power estimate.
-#' A Dirichlet for each split comes closer. Both are fitted to the counts as Dirichlet-multinomials,
-#' with a precision of at most a million.
+#' Glehr et al. (2024) use one Dirichlet distribution over all leaves. On their reference samples
+#' that understates the spread of large populations about threefold, which flatters every power
+#' estimate. A Dirichlet for each split comes closer. Both are fitted to the counts as
+#' Dirichlet-multinomials, with a precision of at most a million.
 #'
-#' `autoplot()` sets each node's modelled standard deviation against the observed one. A leaf that is
-#' empty in every sample gets no events.
+#' `autoplot()` sets each node's modelled standard deviation against the observed one. A leaf that
+#' is empty in every sample gets no events.
 #'
 #' @section Cells:
 #' A leaf's mean and covariance pool all samples. A leaf with fewer events than twice the channels
@@ -23,8 +23,8 @@
 #'
 #' @inheritParams cyto_gate
 #' @param proportions `"joint"` or `"dirichlet"`.
-#' @param subject For joint proportions, whom each sample came from: a vector, or a column of a table of
-#'   counts. Every subject then counts equally, however many samples they gave.
+#' @param subject For joint proportions, whom each sample came from: a vector, or a column of a
+#'   table of counts. Every subject then counts equally, however many samples they gave.
 #' @param dirichlet `"split"` or `"single"`. Giving it selects the Dirichlet models.
 #' @param pseudo_share For the authors' own estimate of a single Dirichlet, from shares rather than
 #'   counts: the small number to add to every leaf of a sample that has a zero. The result depends

@@ -85,13 +85,19 @@ check_same_scale <- function(events, tree) {
     fail(
       "scale",
       sprintf(
-        "The gates on %s reach %.3g, but its events reach about %.3g: they are on different scales.",
+        paste(
+          "The gates on %s reach %.3g, but its events reach about",
+          "%.3g: they are on different scales."
+        ),
         quote_name(channels[odd]),
         reach[odd],
         stats::quantile(sizes[, odd], 0.95, na.rm = TRUE)
       ),
       c(
-        "Put the events on the gates' scale with cyto_transform(), which cyto_frequencies() takes as `prepare`.",
+        paste(
+          "Put the events on the gates' scale with cyto_transform(), which",
+          "cyto_frequencies() takes as `prepare`."
+        ),
         if (isTRUE(tree$needs_rescaling)) {
           "This tree needs `landmarks`."
         } else {

@@ -15,11 +15,11 @@
 #' @param means A matrix of leaves by channels, with their names; or `NULL` for counts alone.
 #' @param covariances A list of matrices named by leaf, or one matrix for all.
 #' @return An object of class `cyto_model`. `tidy()` has a row for each `node`: its `parent`,
-#'   whether it is a `leaf`, its `alpha` in a Dirichlet model, and the `mean` and `sd` of its share of all events. A
-#'   fitted model adds `sd_counted`, which includes the noise of counting, `observed_mean`,
-#'   `observed_sd`, `n_events`, and whether the covariance is `shrunk`. `glance()` has one row, in
-#'   which `sd_ratio` and `sd_ratio_worst` set the modelled against the observed standard deviations of
-#'   the nodes above 1%.
+#'   whether it is a `leaf`, its `alpha` in a Dirichlet model, and the `mean` and `sd` of its share
+#'   of all events. A fitted model adds `sd_counted`, which includes the noise of counting,
+#'   `observed_mean`, `observed_sd`, `n_events`, and whether the covariance is `shrunk`. `glance()`
+#'   has one row, in which `sd_ratio` and `sd_ratio_worst` set the modelled against the observed
+#'   standard deviations of the nodes above 1%.
 #' @seealso [autoplot.cyto_tree()]
 #' @family flow cytometry
 #' @export
@@ -235,7 +235,10 @@ print.cyto_model <- function(x, ..., n = 8) {
     say()
     say(
       sprintf(
-        "Among nodes above 1%%, the modelled SD is typically %.2f times the observed, and at worst %.2f times, for %s.",
+        paste(
+          "Among nodes above 1%%, the modelled SD is typically %.2f times the",
+          "observed, and at worst %.2f times, for %s."
+        ),
         about$sd_ratio,
         about$sd_ratio_worst,
         quote_name(names(sd_ratios(nodes))[1])

@@ -1,8 +1,8 @@
 #' @rdname cyto_transform
 #' @param object,x Events from `cyto_transform()` or [read_fcs()].
 #' @param channels The channels to draw; the default is the first 12 that were changed, or else all.
-#' @param type `"density"`, the default for two `channels`, draws one against the other, as they would
-#'   be gated. `"histogram"` draws each on its own.
+#' @param type `"density"`, the default for two `channels`, draws one against the other, as they
+#'   would be gated. `"histogram"` draws each on its own.
 #' @export
 autoplot.cyto_events <- function(object, channels = NULL, type = NULL, ...) {
   check_no_dots(...)

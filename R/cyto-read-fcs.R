@@ -9,8 +9,8 @@
 #' @param ... Must be empty.
 #' @param dataset Which of a file's data sets to read; a whole number. The default is the first, but
 #'   in an LMD file the second, which is linear and uncompensated. Its channels need not be in the
-#'   order of the first's, so it does not get their labels. It does get their compensation settings, as
-#'   its spillover matrix.
+#'   order of the first's, so it does not get their labels. It does get their compensation settings,
+#'   as its spillover matrix.
 #' @param scale `TRUE` undoes logarithmic amplification (`$PnE`) and gain (`$PnG`), and gives the
 #'   channel `Time` in seconds if the file has a `$TIMESTEP`.
 #'   `FALSE` gives the values as stored. Compensation is left to [cyto_transform()].
@@ -46,7 +46,8 @@ read_fcs <- function(path, ..., dataset = NULL, scale = TRUE) {
     events[, j] <- scales[[j]](events[, j])
   }
   colnames(events) <- channels$name
-  # FCS 2.0 data have had their $DFCiTOj applied. An LMD file keeps those of its linear data there too.
+  # FCS 2.0 data have had their $DFCiTOj applied. An LMD file keeps those of its linear data there
+  # too.
   settings <- if (sets[[dataset]]$version != "2.0") {
     c(keywords, if (dataset == 2 && is_lmd(sets)) sets[[1]]$keywords)
   }

@@ -13,8 +13,8 @@ split_labels <- function(labels, sample) {
   )
 }
 
-# A matrix of samples by leaves, or by labels if `tree` is NULL. `read` comes from sample_reader(), and
-# visit(events, leaves) sees each sample that has events.
+# A matrix of samples by leaves, or by labels if `tree` is NULL. `read` comes from sample_reader(),
+# and visit(events, leaves) sees each sample that has events.
 count_events <- function(samples, tree, read, threads, visit = NULL) {
   if (inherits(samples, "cyto_cohort")) {
     files <- samples$samples[["file"]]

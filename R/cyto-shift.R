@@ -1,8 +1,8 @@
 #' Change the means of a model's nodes
 #'
 #' Sets all the given means at once. The other leaves make room in proportion. The spread of the
-#' ratios between nodes stays, or a Dirichlet's precision, so a node's own spread changes with its mean;
-#' the cells within a leaf stay too.
+#' ratios between nodes stays, or a Dirichlet's precision, so a node's own spread changes with its
+#' mean; the cells within a leaf stay too.
 #'
 #' @param model A [cyto_model()].
 #' @param means The new means: shares between 0 and 1, named by node.

@@ -75,7 +75,10 @@ other_spillover <- function(keywords, channels, settings) {
   if ("$COMP" %in% names(keywords) && !all(numbers[-1] %in% c(0, 1, 100))) {
     list(
       problem = paste(
-        "The file has only a $COMP matrix. That names no channels, and instruments differ in whether it",
+        paste(
+          "The file has only a $COMP matrix. That names no channels,",
+          "and instruments differ in whether it"
+        ),
         "is the spillover or its inverse, and in whether it has been applied."
       )
     )
@@ -113,7 +116,8 @@ own_spillover <- function(events) {
   attr(events, "spillover")
 }
 
-# Column numbers, or NA. Names count as they are, then as read.csv() or an export may have changed them.
+# Column numbers, or NA. Names count as they are, then as read.csv() or an export may have changed
+# them.
 match_spillover <- function(names, events, is_own) {
   simplify <- function(text) {
     gsub(
@@ -209,7 +213,10 @@ as_spillover_shares <- function(matrix) {
         "A spillover matrix has 1 or 100 all along its diagonal, but this has %s.",
         list_some(unique(signif(diag(matrix), 3)), 4)
       ),
-      "Name its rows or put them in the columns' order. If it is the inverse, the compensation matrix, give solve() of it."
+      paste(
+        "Name its rows or put them in the columns' order. If it is the",
+        "inverse, the compensation matrix, give solve() of it."
+      )
     )
   }
   if (max(matrix) / unit > 10) {
@@ -247,7 +254,10 @@ fail_uncompensated <- function(what) {
   fail(
     "spillover",
     sprintf("The file has a spillover matrix, but %s, and it is too late to apply it.", what),
-    "Use cyto_transform(), which compensates first. If you have compensated them yourself, set `compensate = FALSE`."
+    paste(
+      "Use cyto_transform(), which compensates first. If you have",
+      "compensated them yourself, set `compensate = FALSE`."
+    )
   )
 }
 

@@ -9,20 +9,21 @@
 #' @section Landmarks:
 #' The two populations are the events either side of the deepest valley in the channel's density. A
 #' channel without a clear valley is refused, so that one population is never split in two. The
-#' landmarks are their medians. A negative population that is over twice as wide as the cofactor gets
-#' a somewhat higher one, so that its upper tail does not pass for positive.
+#' landmarks are their medians. A negative population that is over twice as wide as the cofactor
+#' gets a somewhat higher one, so that its upper tail does not pass for positive.
 #'
 #' Some
-#' samples have no positive cells. For a study with such samples, transform a reference sample or all
-#' samples together first, and give that result as the `landmarks` of each.
+#' samples have no positive cells. For a study with such samples, transform a reference sample or
+#' all samples together first, and give that result as the `landmarks` of each.
 #'
 #' @inheritParams read_fcs
-#' @param events A numeric matrix or data frame, events by channels, of linear values. Or the names of
-#'   FCS files, or a list of samples, which are pooled; each gives an equal share of at most a million
-#'   events.
+#' @param events A numeric matrix or data frame, events by channels, of linear values. Or the names
+#'   of FCS files, or a list of samples, which are pooled; each gives an equal share of at most a
+#'   million events.
 #' @param cofactor The value below which asinh is nearly linear, and above which it is nearly
-#'   logarithmic; 150 is usual for fluorescence, and 5 for mass cytometry. Positive numbers named by channel or marker label; or one number, for every
-#'   channel but time and scatter (`FSC-A`, `SS` and the like); or `NULL` for no transform.
+#'   logarithmic; 150 is usual for fluorescence, and 5 for mass cytometry. Positive numbers named by
+#'   channel or marker label; or one number, for every channel but time and scatter (`FSC-A`, `SS`
+#'   and the like); or `NULL` for no transform.
 #' @param landmarks The channels to rescale, as a character vector or a named list. In the list, an
 #'   element is two numbers on the asinh scale, the negative and the positive centre; one number, to
 #'   subtract; `"both"`, to find the two centres in this sample; or `"centre"`, to subtract its
@@ -214,7 +215,10 @@ find_landmarks <- function(how, values, name, are_asinh) {
       fail(
         "landmarks",
         sprintf("%s does not show a negative and a positive population.", quote_name(name)),
-        "Give as `landmarks` the cyto_transform() of a sample that has both, or of all samples; or give two numbers."
+        paste(
+          "Give as `landmarks` the cyto_transform() of a sample that has",
+          "both, or of all samples; or give two numbers."
+        )
       )
     }
     return(found)

@@ -1,8 +1,8 @@
 #' A gating tree
 #'
 #' `cyto_tree()` builds a tree from a table of rules, and checks that no event can fall in two
-#' siblings. You need not write a "not X" node. Where a node's children leave some of it out, it gets
-#' a last child called `rest`, which [cyto_frequencies()] does not report as a share.
+#' siblings. You need not write a "not X" node. Where a node's children leave some of it out, it
+#' gets a last child called `rest`, which [cyto_frequencies()] does not report as a share.
 #'
 #' `cyto_tcell_tree()` is the tree of Glehr et al. (2024), with 141 nodes and 98 leaves. Its root is
 #' the CD3+ cells, split by CD4 and CD8; then by CCR7 and CD45RA; by CD27 and CD28; and by CD57 and
@@ -18,9 +18,9 @@
 #'   A row can also hold several conditions, as `marker1`, `side1`, `cutoff1`, `marker2` and so on.
 #'   A tree has at most 2,000 nodes and 10,000 conditions.
 #' @param polygons Gates drawn on two channels: a list named by node. Each is a matrix or data frame
-#'   with a row for each corner, up to 1,000, and the two channels as its column names. Its node needs
-#'   only `node` and `parent` in `rules`. Siblings' polygons must be on the same channels and must not
-#'   overlap; an event on a shared border goes to the first.
+#'   with a row for each corner, up to 1,000, and the two channels as its column names. Its node
+#'   needs only `node` and `parent` in `rules`. Siblings' polygons must be on the same channels and
+#'   must not overlap; an event on a shared border goes to the first.
 #' @return An object of class `cyto_tree`. `tidy()` gives its table of rules.
 #' @seealso [autoplot.cyto_tree()]
 #' @family flow cytometry

@@ -19,8 +19,9 @@ check_no_dots <- function(...) {
 }
 
 # broom's callers ask for intervals, which these tables have already, at their own `level`.
+# nolint start: object_name_linter.
 check_tidy_dots <- function(..., level = NULL, conf.int = TRUE, conf.level = level) {
-  # nolint: object_name_linter.
+  # nolint end
   check_flag(conf.int)
   if (...length() > 0) {
     fail("argument", sprintf("Unknown argument: %s.", list_some(quote_name(...names() %||% "..."))))

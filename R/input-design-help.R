@@ -11,17 +11,17 @@
 #' are shuffled only within strata, and folds and bootstrap samples are spread evenly over them.
 #'
 #' A value that is high in one batch can be low in another, so ranges and cut-offs are quantiles
-#' within the stratum. A range is a quantile among all its samples, since the search must not look at
-#' the classes. A cut-off is a quantile among its controls (Janes and Pepe 2009).
+#' within the stratum. A range is a quantile among all its samples, since the search must not look
+#' at the classes. A cut-off is a quantile among its controls (Janes and Pepe 2009).
 #' `tidy(fit, "strata")` gives both in the marker's units for each stratum, and `predict()` applies
-#' them. It cannot classify samples of a stratum that the fit has not seen. The curve is drawn on the
-#' cut-offs' scale, and its area is close to the AUC.
+#' them. It cannot classify samples of a stratum that the fit has not seen. The curve is drawn on
+#' the cut-offs' scale, and its area is close to the AUC.
 #'
 #' Eight or more strata that typically hold fewer than 10 samples are taken as matched sets. Then
-#' the sets are the independent units, and folds and bootstrap samples keep them whole. A set has too
-#' few controls to define a quantile, so the curve and its cut-offs are in the marker's own units and
-#' compare samples across sets; the curve's area can be well below the AUC within sets. Ranges are
-#' quantiles of the marker's distance from its set's mean, or for pairs in its own units.
+#' the sets are the independent units, and folds and bootstrap samples keep them whole. A set has
+#' too few controls to define a quantile, so the curve and its cut-offs are in the marker's own
+#' units and compare samples across sets; the curve's area can be well below the AUC within sets.
+#' Ranges are quantiles of the marker's distance from its set's mean, or for pairs in its own units.
 #'
 #' @section Covariates:
 #' With `covariates`, a case is compared with controls that have the same covariates. The marker's
@@ -38,8 +38,8 @@
 #'
 #' If every subject has both classes, as before and after a treatment, the restricted analysis takes
 #' the subjects as matched sets, and swaps the classes within each. For the same comparison in
-#' [roc_fit()], give the subjects as `strata`. If only some subjects have both classes, no shuffle is
-#' valid for all, and the restricted analysis stops.
+#' [roc_fit()], give the subjects as `strata`. If only some subjects have both classes, no shuffle
+#' is valid for all, and the restricted analysis stops.
 #'
 #' @section Censored outcomes:
 #' With `Surv(time, event)` as the outcome, a case has had the event by the `horizon`, and a control
@@ -69,7 +69,8 @@
 #' covariates, with censoring, or with subjects that are in several sets. In the restricted analysis
 #' a subject must lie in one stratum. Groups can be compared only if they share no subject.
 #'
-#' @param strata A column of the data, or a vector, that gives each row's batch, site or matched set.
+#' @param strata A column of the data, or a vector, that gives each row's batch, site or matched
+#'   set.
 #' @param covariates A formula such as `~ age + sex`, which can hold factors and splines, or a data
 #'   frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.
 #' @param subject A column of the data, or a vector, that says whom each sample came from.

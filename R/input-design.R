@@ -1,7 +1,8 @@
 # A study's design: its strata, subjects and covariates. An outcome keeps the values in its
 # `samples`, and in its `design` what it takes to describe them and to read them in new data.
 
-# `extras` are from read_extras(). `options` has `covariates`, `weight_type` and `needs_weight_type`.
+# `extras` are from read_extras(). `options` has `covariates`, `weight_type` and
+# `needs_weight_type`.
 add_design <- function(outcome, extras, options, table, na_rm) {
   if (!is.null(options$covariates)) {
     added <- add_covariates(outcome, options$covariates, table, na_rm)
@@ -88,7 +89,10 @@ check_design <- function(outcome) {
     fail(
       "overlap",
       sprintf("The covariates all but separate the classes of %s.", quote_name(outcome$name)),
-      "No cases and controls are alike enough to be compared. Use fewer covariates, or more samples."
+      paste(
+        "No cases and controls are alike enough to be compared. Use",
+        "fewer covariates, or more samples."
+      )
     )
   }
 }
@@ -158,7 +162,10 @@ describe_design <- function(outcome) {
         if (is.null(strata)) {
           "The sample was drawn by its values of %s, and weights make it stand for the population."
         } else {
-          "So this asks what the marker tells beyond the regions of %s, by which the sample was drawn."
+          paste(
+            "So this asks what the marker tells beyond the regions of",
+            "%s, by which the sample was drawn."
+          )
         },
         quote_name(shorten(outcome$design$sampling$name, 40))
       )
@@ -172,7 +179,10 @@ describe_design <- function(outcome) {
     },
     if (isTRUE(subject$n_tested < outcome$n_pos + outcome$n_neg)) {
       sprintf(
-        "The search and the tests use %s of the samples, so that both classes have as many from each subject.",
+        paste(
+          "The search and the tests use %s of the samples, so that both",
+          "classes have as many from each subject."
+        ),
         format_count(subject$n_tested)
       )
     }

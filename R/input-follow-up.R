@@ -74,7 +74,10 @@ as_follow_up <- function(values, name, event) {
         list_some(quote_text(states))
       ),
       sprintf(
-        "Add, say, `positive = %s`. The others compete with it, and the status's first level means censored.",
+        paste(
+          "Add, say, `positive = %s`. The others compete with it, and",
+          "the status's first level means censored."
+        ),
         quote_text(states[length(states)])
       )
     )
@@ -127,7 +130,10 @@ evaluate_outcome <- function(term, columns, env) {
         fail(
           "outcome",
           sprintf("The status in %s must be 0/1, FALSE/TRUE or 1/2.", quote_name(term_name(term))),
-          "Name the event, as in Surv(time, status == 2), or use factor(status) for competing events."
+          paste(
+            "Name the event, as in Surv(time, status == 2), or use",
+            "factor(status) for competing events."
+          )
         )
       }
     }

@@ -37,8 +37,22 @@ read_formula <- function(formula, data, reserved = NULL) {
     rest <- spread_tables(columns[!names(columns) %in% taken])
     usable <- vapply(rest, has_order, NA)
     skipped <- report_skipped(rest[!usable])
-    markers <- c(markers, rest[usable])
+    rest <- rest[usable]
+    runs <- odd_columns(rest)$runs
+    if (any(runs)) {
+      tell(
+        "skipped",
+        sprintf(
+          "Left out as a running number, such as an ID: %s.",
+          list_some(quote_name(names(rest)[runs]))
+        ),
+        "If it is a marker, name it in the formula beside the dot."
+      )
+    }
+    skipped <- c(skipped, names(rest)[runs])
+    markers <- c(markers, rest[!runs])
   }
+  report_codes(markers)
   list(
     markers = markers,
     outcomes = as_column_list(spread_tables(outcomes)),
@@ -141,6 +155,26 @@ evaluate_markers <- function(terms, columns, env) {
   markers[is_column] <- columns[position[is_column]]
   markers[!is_column] <- lapply(terms[!is_column], evaluate_term, columns, env)
   markers
+}
+
+# For each column, whether it `runs`, and its `code` for a missing value or NA.
+odd_columns <- function(columns) {
+  cpp_odd_columns(replace(columns, !vapply(columns, is_plain_number, NA), list(double())))
+}
+
+report_codes <- function(markers) {
+  codes <- odd_columns(markers)$code
+  odd <- which(!is.na(codes))
+  if (length(odd) > 0) {
+    tell(
+      "code",
+      sprintf(
+        "A repeated value lies far from all others: %s.",
+        list_some(sprintf("%g in %s", codes[odd], quote_name(names(markers)[odd])))
+      ),
+      "It counts as a measurement. If it stands for a missing value, replace it with NA."
+    )
+  }
 }
 
 report_skipped <- function(columns) {

@@ -33,9 +33,9 @@
 #' @section Large tables:
 #' Integer matrices and sparse ones (`dgCMatrix`) are read where they are, never copied or made
 #' dense; Matrix's other sparse classes are converted to that one. A `SummarizedExperiment`, an
-#' `ExpressionSet` and limma's `EList` are read in place too, with their markers in rows: in `f(outcome ~ ., experiment)`
-#' the outcome is a column of its `colData`, `.` is every row of the assay, and a name can be
-#' either. If markers and outcome both have sample names, they must agree.
+#' `ExpressionSet` and limma's `EList` are read in place too, with their markers in rows: in
+#' `f(outcome ~ ., experiment)` the outcome is a column of its `colData`, `.` is every row of the
+#' assay, and a name can be either. If markers and outcome both have sample names, they must agree.
 #'
 #' @section Conditions:
 #' Errors have class `rocrange_error`, warnings `rocrange_warning` and messages `rocrange_message`.

@@ -86,7 +86,10 @@ samples_to_score <- function(outcome, samples, newdata) {
         list_some(quote_text(unseen)),
         quote_name(outcome$design$strata$name)
       ),
-      "A new stratum needs its own reference: fit again with some of its cases and controls included."
+      paste(
+        "A new stratum needs its own reference: fit again with some",
+        "of its cases and controls included."
+      )
     )
   }
   samples

@@ -76,11 +76,17 @@ check_not_sampled <- function(table) {
     fail(
       "sampling",
       sprintf(
-        "This sample was drawn by its values of %s, so analysing it as a random one would be biased.",
+        paste(
+          "This sample was drawn by its values of %s, so analysing",
+          "it as a random one would be biased."
+        ),
         quote_name(sampling$marker)
       ),
       c(
-        "Allow for the design with tds_fit(outcome ~ marker, sample). roc_cutoff(), roc_compare() and rroc_fit() take that fit.",
+        paste(
+          "Allow for the design with tds_fit(outcome ~ marker, sample).",
+          "roc_cutoff(), roc_compare() and rroc_fit() take that fit."
+        ),
         "Or keep only its random part, the rows with `component == 0`."
       )
     )

@@ -1,6 +1,7 @@
 # Weights, and whether they count identical samples or undo unequal sampling.
 
-# `type` is NULL where the user gave none, and `needs_type` is FALSE if the result cannot depend on it.
+# `type` is NULL where the user gave none, and `needs_type` is FALSE if the result cannot depend on
+# it.
 add_weights <- function(samples, weights, type, needs_type) {
   if (!is.null(type)) {
     check_choice(type, c("counts", "sampling"), "weight_type")
@@ -56,8 +57,14 @@ type_of_weights <- function(weights, numbers, type, needs_type) {
       "weights",
       "The weights are whole numbers, so they could be counts or sampling weights.",
       c(
-        "If a row with weight 3 stands for three identical samples, add `weight_type = \"counts\"`.",
-        "If it is one sample that stands for three in the population, add `weight_type = \"sampling\"`."
+        paste(
+          "If a row with weight 3 stands for three identical",
+          "samples, add `weight_type = \"counts\"`."
+        ),
+        paste(
+          "If it is one sample that stands for three in the",
+          "population, add `weight_type = \"sampling\"`."
+        )
       )
     )
   }

@@ -175,7 +175,7 @@ common_rows <- function(columns) {
   n_markers <- if (is_grid(markers)) ncol(markers) else length(markers)
   if (n_markers == 0) {
     cure <- if (length(columns$skipped) > 0) {
-      "The other columns are text; the message above says why."
+      "The other columns were left out; the message above says why."
     }
     fail("data", "There are no markers to analyse.", cure)
   }

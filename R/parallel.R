@@ -55,4 +55,14 @@ new_runner <- function(threads, label = NULL, n_values = Inf, frame = parent.fra
 draw_seed <- function() sample.int(.Machine$integer.max, 2, replace = TRUE)
 
 # For one step of a longer job, which has its own progress bar.
-quiet_runner <- function(threads) list(threads = threads, report = function(...) NULL)
+quiet_runner <- function(threads) {
+  check_still_wanted()
+  list(threads = threads, report = check_still_wanted)
+}
+
+# On a worker, the sender keeps this file for as long as it waits for the result.
+check_still_wanted <- function(...) {
+  if (!is.null(loaded$job_file) && !file.exists(loaded$job_file)) {
+    fail("worker", "The call that sent this job has ended.")
+  }
+}

@@ -22,8 +22,8 @@ base_theme <- function() {
 # Adding it to a plot also makes that a figure.
 plot_theme <- function() list(base_theme(), structure(list(), class = "rocrange_fitting"))
 
-#' @exportS3Method ggplot2::ggplot_add
-ggplot_add.rocrange_fitting <- function(object, plot, ...) new_figure(plot) # nolint: object_name_linter.
+#' @rawNamespace S3method(ggplot2::ggplot_add, rocrange_fitting, add_fitting)
+add_fitting <- function(object, plot, ...) new_figure(plot)
 
 # Panels side by side or one above the other, with one legend. `...` are the titles.
 join_panels <- function(plots, ncol, ...) {

@@ -11,8 +11,8 @@
 #'   Specificity is `1 - fpr`, so specificities of 0.9 to 1 are `fpr = c(0, 0.1)`.
 #' @param scale `"raw"`; `"rectangle"`, divided by the rectangle's area; or `"mcclish"`, stretched
 #'   so that chance is 0.5 and a perfect marker 1 (McClish 1989).
-#' @return A number, or a named one for each of several markers or groups; `NA` with a message for a marker
-#'   that cannot be analysed. A partial area says what it is in its attribute `scale`.
+#' @return A number, or a named one for each of several markers or groups; `NA` with a message for a
+#'   marker that cannot be analysed. A partial area says what it is in its attribute `scale`.
 #' @references McClish DK (1989). Analyzing a portion of the ROC curve. *Medical Decision Making* 9,
 #'   190-195.
 #'

@@ -6,12 +6,12 @@
 #'
 #' A cut-off does best on the samples that chose it. So it is chosen anew in every replicate, at
 #' random among equally good ones, and then tried on the original samples. The mean loss is its
-#' optimism (Harrell et al. 1996). Each measure is `corrected` for that, and its interval spans those
-#' that [roc_cutoff()] would give around the corrected and the uncorrected value. It describes
+#' optimism (Harrell et al. 1996). Each measure is `corrected` for that, and its interval spans
+#' those that [roc_cutoff()] would give around the corrected and the uncorrected value. It describes
 #' how the reported cut-off will do in new samples.
 #'
-#' Under a design, whole subjects or matched sets are resampled, within large strata, and the weights
-#' and the adjustment are estimated again in every replicate.
+#' Under a design, whole subjects or matched sets are resampled, within large strata, and the
+#' weights and the adjustment are estimated again in every replicate.
 #'
 #' @inheritParams roc_cutoff
 #' @inheritParams roc_area
@@ -21,8 +21,9 @@
 #' @return A tibble of class `roc_boot`, with a row for each `marker` and `term`: `"auc"` or
 #'   `"partial_auc"`, then the `"threshold"` and the measures of [roc_cutoff()] for each
 #'   `criterion`. Its figures are `estimate` (among equally good cut-offs, of the middle one),
-#'   `std.error` (the spread of the replicates), `conf.low`, `conf.high` and `corrected`. `tidy(x, "band")` gives the band, and
-#'   `tidy(x, "replicates")` each replicate's area. At most 50 million samples are resampled.
+#'   `std.error` (the spread of the replicates), `conf.low`, `conf.high` and `corrected`.
+#'   `tidy(x, "band")` gives the band, and `tidy(x, "replicates")` each replicate's area. At most 50
+#'   million samples are resampled.
 #' @references Harrell FE, Lee KL, Mark DB (1996). Multivariable prognostic models. *Statistics in
 #'   Medicine* 15, 361-387.
 #' @family classical ROC functions

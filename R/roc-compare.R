@@ -5,24 +5,26 @@
 #'
 #' @section Pairing:
 #' Markers in one data set are paired by row, and each pair is compared on the rows that have both.
-#' For independent samples, such as one marker in two cohorts, give two fits or use `by`. The unpaired DeLong
-#' statistic is referred to a t distribution with Welch's degrees of freedom; all others to the
-#' normal, unless the samples come in subjects or matched sets. A difference with no variance has no test.
+#' For independent samples, such as one marker in two cohorts, give two fits or use `by`. The
+#' unpaired DeLong statistic is referred to a t distribution with Welch's degrees of freedom; all
+#' others to the normal, unless the samples come in subjects or matched sets. A difference with no
+#' variance has no test.
 #'
 #' @section Models:
-#' Two logistic regressions from [glm()] are cross-validated in the same folds, on the rows that both
-#' have; see [roc_fit()]. If one holds all the other's predictors, the question is what the rest add.
-#' The larger model is then `a`, the `estimate` is its cross-validated gain in AUC, and the p-value is
-#' the likelihood-ratio test's, whose `statistic` has `df` degrees of freedom. DeLong's test is not
-#' valid there, and has far less power. The test can find a gain that is too small for the interval
-#' to exclude zero. With `subject` or sampling weights the likelihood does not hold, and the test is
-#' the one-sided one of the gain.
+#' Two logistic regressions from [glm()] are cross-validated in the same folds, on the rows that
+#' both have; see [roc_fit()]. If one holds all the other's predictors, the question is what the
+#' rest add. The larger model is then `a`, the `estimate` is its cross-validated gain in AUC, and
+#' the p-value is the likelihood-ratio test's, whose `statistic` has `df` degrees of freedom.
+#' DeLong's test is not valid there, and has far less power. The test can find a gain that is too
+#' small for the interval to exclude zero. With `subject` or sampling weights the likelihood does
+#' not hold, and the test is the one-sided one of the gain.
 #'
 #' @inheritParams roc_area
 #' @inheritParams roc_fit
-#' @param x A fit from [roc_fit()] or [tds_fit()], a model, or data in any of the spellings of [rocrange-input].
-#' @param y A second fit, whose markers are each compared with each of the first's; a second model; or as in
+#' @param x A fit from [roc_fit()] or [tds_fit()], a model, or data in any of the spellings of
 #'   [rocrange-input].
+#' @param y A second fit, whose markers are each compared with each of the first's; a second model;
+#'   or as in [rocrange-input].
 #' @param between For a fit with groups: `"markers"` compares the markers within each group, and
 #'   `"groups"` compares each marker between the groups. The default is `"groups"` for one marker,
 #'   and `"markers"` for several.

@@ -5,10 +5,10 @@
 #' good, all are reported.
 #'
 #' @section A grey zone:
-#' Give both a `sensitivity` and a `specificity` for two cut-offs. The first rules the condition out,
-#' so read its `lr_neg` and `npv`. The second rules it in, so read its `lr_pos` and `ppv`. Samples
-#' between them are in the grey zone, and `predict()` calls them unclassifiable. If one cut-off
-#' reaches both rates there is no grey zone, and both rows have the best such cut-off.
+#' Give both a `sensitivity` and a `specificity` for two cut-offs. The first rules the condition
+#' out, so read its `lr_neg` and `npv`. The second rules it in, so read its `lr_pos` and `ppv`.
+#' Samples between them are in the grey zone, and `predict()` calls them unclassifiable. If one
+#' cut-off reaches both rates there is no grey zone, and both rows have the best such cut-off.
 #'
 #' @section Intervals:
 #' Shares have Wilson's interval, and likelihood ratios Koopman's score interval, from which the
@@ -16,8 +16,8 @@
 #' A threshold chosen on the same data flatters its measures; [roc_validate()] and [roc_boot()]
 #' correct for that.
 #' With sampling weights or a design, each share counts as the number of independent samples that
-#' would give its variance (Korn and Graubard 1998). The counts are then weighted, and under `strata`
-#' or `covariates` a threshold is a quantile; see [rocrange-design].
+#' would give its variance (Korn and Graubard 1998). The counts are then weighted, and under
+#' `strata` or `covariates` a threshold is a quantile; see [rocrange-design].
 #'
 #' @inheritParams roc_fit
 #' @param fit A fit from [roc_fit()] or [tds_fit()].
@@ -30,12 +30,13 @@
 #'   `npv`; a number between 0 and 1. The default is the sample's.
 #' @param conf_level The confidence level; the fit's by default.
 #' @param marker Names of the fit's markers, or their numbers; all by default.
-#' @return A tibble of class `roc_cutoff` with a row for each marker and cut-off: `marker`, `criterion`, `threshold`, the
-#'   `rule` that calls a sample positive, the counts `tp`, `fp`, `tn` and `fn`, the measures
-#'   `sensitivity`, `specificity`, `accuracy` (in the sample), `ppv`, `npv`, `lr_pos` and `lr_neg`,
-#'   the `prevalence` used, and each measure's interval, as in `ppv_low` and `ppv_high`.
-#'   With a grey zone, `role` is `"rule out"` or `"rule in"`, `grey` is the share of samples in the
-#'   zone, and `lr_grey` its likelihood ratio. It prints a summary; `tidy()` shows every column.
+#' @return A tibble of class `roc_cutoff` with a row for each marker and cut-off: `marker`,
+#'   `criterion`, `threshold`, the `rule` that calls a sample positive, the counts `tp`, `fp`, `tn`
+#'   and `fn`, the measures `sensitivity`, `specificity`, `accuracy` (in the sample), `ppv`, `npv`,
+#'   `lr_pos` and `lr_neg`, the `prevalence` used, and each measure's interval, as in `ppv_low` and
+#'   `ppv_high`. With a grey zone, `role` is `"rule out"` or `"rule in"`, `grey` is the share of
+#'   samples in the zone, and `lr_grey` its likelihood ratio. It prints a summary; `tidy()` shows
+#'   every column.
 #' @family classical ROC functions
 #' @export
 #' @examplesIf requireNamespace("MASS", quietly = TRUE)

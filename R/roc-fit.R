@@ -13,9 +13,9 @@
 #' @section Weights:
 #' Weights are of two types, with very different standard errors. With *counts*, a row with weight 3
 #' is three samples. With *sampling* weights, such as inverse probabilities, each row is one sample,
-#' and the scale of the weights does not matter. Weights that are not all whole are sampling weights,
-#' and hardhat's `frequency_weights()` and `importance_weights()` say their type. For other whole
-#' weights you must give `weight_type`.
+#' and the scale of the weights does not matter. Weights that are not all whole are sampling
+#' weights, and hardhat's `frequency_weights()` and `importance_weights()` say their type. For other
+#' whole weights you must give `weight_type`.
 #'
 #' @section Study designs:
 #' See [rocrange-design] for batches, matched sets, covariates, repeated samples, censoring and
@@ -23,16 +23,17 @@
 #' designs, and with sampling weights, it is a Wald test of the AUC's logit.
 #'
 #' @section Models:
-#' Give a logistic regression from [glm()] as `x`, for its cross-validated curve and AUC. The model is
-#' refitted in each stratified fold, and predictions are compared only within a fold. The `auc` is the
-#' mean of the folds', and `auc_apparent` is the flattering one of the fitted values. The interval
-#' allows for the samples serving both to fit and to test. Give `subject` if patients repeat, so that
-#' each stays in one fold. Cut-offs are on the predicted probability, and are chosen on the held-out
-#' predictions. The folds cannot repeat a choice of predictors that you made on the same data.
+#' Give a logistic regression from [glm()] as `x`, for its cross-validated curve and AUC. The model
+#' is refitted in each stratified fold, and predictions are compared only within a fold. The `auc`
+#' is the mean of the folds', and `auc_apparent` is the flattering one of the fitted values. The
+#' interval allows for the samples serving both to fit and to test. Give `subject` if patients
+#' repeat, so that each stays in one fold. Cut-offs are on the predicted probability, and are chosen
+#' on the held-out predictions. The folds cannot repeat a choice of predictors that you made on the
+#' same data.
 #'
 #' For any other kind of model, give its held-out predictions as the marker, with `by = fold`.
-#' `glance(fit, "mean")` and `tidy(fit, "mean")` then give the mean AUC and the mean curve, which the
-#' printout and the plot show by themselves if the groups are called folds. Since each fold
+#' `glance(fit, "mean")` and `tidy(fit, "mean")` then give the mean AUC and the mean curve, which
+#' the printout and the plot show by themselves if the groups are called folds. Since each fold
 #' helped to fit the others, their variance is taken as at least twice that of independent samples.
 #'
 #' @section Precision and recall:

@@ -1,8 +1,8 @@
 #' Put fits of several cohorts together
 #'
-#' Joins fits from [roc_fit()] under the names that you give them. The result behaves like a fit with
-#' `by`: `glance()` gives one table, `autoplot()` overlays the curves, and [roc_compare()] tests the
-#' difference between the cohorts.
+#' Joins fits from [roc_fit()] under the names that you give them. The result behaves like a fit
+#' with `by`: `glance()` gives one table, `autoplot()` overlays the curves, and [roc_compare()]
+#' tests the difference between the cohorts.
 #'
 #' @param ... Fits, each with a name. A fit that is passed as a variable is named after it.
 #' @return A grouped fit, whose tables have the column `group`.

@@ -10,7 +10,8 @@
 #' @param marker The name of the marker to use, if the fit has several; a string.
 #' @param ... Must be empty.
 #' @return `predict()` gives a factor of the negative and the positive class, `NA` where the marker
-#'   is missing. A grey zone is a third level, `"unclassifiable"`. `augment()` gives the data as a tibble, with that factor as `.pred_class`.
+#'   is missing. A grey zone is a third level, `"unclassifiable"`. `augment()` gives the data as a
+#'   tibble, with that factor as `.pred_class`.
 #' @family classical ROC functions
 #' @export
 #' @examplesIf requireNamespace("MASS", quietly = TRUE)

@@ -142,7 +142,10 @@ print.roc_compare <- function(x, ..., n = 20) {
       )
     },
     if (isTRUE(settings$is_nested)) {
-      "The difference is the larger model's gain. A small p says that its extra predictors add information."
+      paste(
+        "The difference is the larger model's gain. A small p says that",
+        "its extra predictors add information."
+      )
     },
     describe_reversed(rows, settings)
   )

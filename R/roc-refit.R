@@ -8,7 +8,7 @@ check_model <- function(model, name) {
       cure
     )
   }
-  own_folds <- "Make held-out predictions in folds of your own, and give them to roc_fit() with `by = fold`."
+  own_folds <- "Make held-out predictions yourself, and give them to roc_fit() with `by = fold`."
   if (class(model)[1] != "glm") {
     refuse(
       sprintf("it is of class <%s>, and only a glm() can be refitted.", class(model)[1]),

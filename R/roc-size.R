@@ -1,24 +1,24 @@
 #' Sample size for an AUC, a comparison or a sensitivity
 #'
-#' Finds how many cases and controls a study needs, for a test to have some `power` or for an interval
-#' to have some `margin`. Given `n_pos`, it finds the power and the margin instead.
+#' Finds how many cases and controls a study needs, for a test to have some `power` or for an
+#' interval to have some `margin`. Given `n_pos`, it finds the power and the margin instead.
 #'
 #' @section Method:
 #' The plan is for this package's own analysis. One AUC is tested against 0.5 by the Mann-Whitney
-#' test, and against any other value by the interval of [roc_fit()]. Two are compared by DeLong's test.
-#' A sensitivity or a specificity is judged by Wilson's interval, at a cut-off fixed in advance. Its
-#' power rises in small teeth, so the size is one at which the next 20 are enough too.
+#' test, and against any other value by the interval of [roc_fit()]. Two are compared by DeLong's
+#' test. A sensitivity or a specificity is judged by Wilson's interval, at a cut-off fixed in
+#' advance. Its power rises in small teeth, so the size is one at which the next 20 are enough too.
 #'
-#' Assumed AUCs are taken to be those of markers that some transformation makes normal, with the same
-#' spread in both classes. A pilot needs no such assumption: its own variances and ties are used. But
-#' its AUC is taken as the truth, chance and all. If you picked the marker for doing well in the
-#' pilot, plan with a lower AUC.
+#' Assumed AUCs are taken to be those of markers that some transformation makes normal, with the
+#' same spread in both classes. A pilot needs no such assumption: its own variances and ties are
+#' used. But its AUC is taken as the truth, chance and all. If you picked the marker for doing well
+#' in the pilot, plan with a lower AUC.
 #'
 #' @param auc The AUC that you expect, or two to compare. Or a pilot fit from [roc_fit()] with one
 #'   marker or two, and independent samples.
 #' @param sensitivity,specificity Instead of `auc`, the rate that you expect; a number.
-#' @param power The chances of a significant result to plan for; numbers between 0 and 1. The default
-#'   is 0.8.
+#' @param power The chances of a significant result to plan for; numbers between 0 and 1. The
+#'   default is 0.8.
 #' @param margin Instead of `power`, half the width that the interval should have; numbers. For
 #'   "0.80 give or take 0.05" it is 0.05.
 #' @param n_pos Instead of either, the numbers of cases that you have.
@@ -26,8 +26,9 @@
 #'   difference. A negative difference plans for non-inferiority.
 #' @param ratio The controls for each case; a number. The default is 1, or the pilot's.
 #' @param prevalence Instead of `ratio`, the share of cases; a number between 0 and 1.
-#' @param paired For two AUCs, `TRUE` if both markers are measured in the same samples. With `FALSE`,
-#'   the sizes are those of each of two cohorts. The default is `TRUE` for a pilot or a `correlation`.
+#' @param paired For two AUCs, `TRUE` if both markers are measured in the same samples. With
+#'   `FALSE`, the sizes are those of each of two cohorts. The default is `TRUE` for a pilot or a
+#'   `correlation`.
 #' @param correlation For two paired markers, their correlation within each class; a number.
 #' @param alpha The test's level, and one less the interval's; a number between 0 and 1.
 #' @param alternative `"two.sided"` or `"one.sided"`, for the test.

@@ -14,8 +14,8 @@ glance.roc_fit <- function(x, type = "auc", ...) {
 #' @rdname roc_fit
 #' @param type For `tidy()`, `"curve"`, `"strata"`, `"precision"` or `"mean"`. For `glance()`,
 #'   `"auc"`, `"precision"` or `"mean"`.
-#' @param threshold For `"strata"`, one threshold or a row of [roc_cutoff()]. The default is the best
-#'   by Youden's index.
+#' @param threshold For `"strata"`, one threshold or a row of [roc_cutoff()]. The default is the
+#'   best by Youden's index.
 #' @param conf.int,conf.level As in broom: `TRUE` adds the intervals of `tpr` and `fpr` at each
 #'   threshold of the curve, at this level or else the fit's.
 #' @export
@@ -24,10 +24,9 @@ tidy.roc_fit <- function(
   type = "curve",
   ...,
   threshold = NULL,
-  conf.int = FALSE,
-  conf.level = NULL
+  conf.int = FALSE, # nolint: object_name_linter.
+  conf.level = NULL # nolint: object_name_linter.
 ) {
-  # nolint: object_name_linter.
   check_no_dots(...)
   x <- read_saved(x)
   check_choice(type, c("curve", "strata", "precision", "mean"))

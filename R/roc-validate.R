@@ -1,18 +1,19 @@
 #' Validate a cut-off
 #'
 #' Says what a cut-off achieves on samples that had no part in choosing it. With `newdata`, the
-#' cut-off is chosen on the fit's samples, locked, and applied to the new cohort. Without, the choice
-#' is repeated in stratified cross-validation, which removes its optimism.
+#' cut-off is chosen on the fit's samples, locked, and applied to the new cohort. Without, the
+#' choice is repeated in stratified cross-validation, which removes its optimism.
 #'
 #' The cut-off is the best by Youden's index unless you give a criterion, as in [roc_cutoff()]. Of
 #' equally good ones, the middle one serves. The folds and their intervals are those of
-#' [rroc_validate()]. A validation follows the design of its fit, so `newdata` needs the same columns.
+#' [rroc_validate()]. A validation follows the design of its fit, so `newdata` needs the same
+#' columns.
 #'
 #' @inheritParams roc_cutoff
 #' @inheritParams rroc_validate
 #' @param threshold With `newdata`, the cut-offs to apply: thresholds, or rows of [roc_cutoff()].
-#' @param weights,weight_type The weights of `newdata`, as in [roc_fit()]. If the fit has weights you
-#'   must give them, or say `weights = NULL`.
+#' @param weights,weight_type The weights of `newdata`, as in [roc_fit()]. If the fit has weights
+#'   you must give them, or say `weights = NULL`.
 #' @return A tibble of class `roc_validation` with the columns of [roc_cutoff()], for the new or the
 #'   held-out samples. It adds Youden's index, as `youden`; what the cut-off achieved where it was
 #'   chosen, as `sensitivity_apparent`, `specificity_apparent` and `youden_apparent`; `n_dropped`;
@@ -47,7 +48,10 @@ roc_validate <- function(
     fail(
       "argument",
       "`threshold` and `weights` need `newdata`: resampling repeats the choice of a cut-off.",
-      "Give its criterion, such as `sensitivity = 0.9`. A threshold fixed in advance needs only roc_cutoff()."
+      paste(
+        "Give its criterion, such as `sensitivity = 0.9`. A threshold",
+        "fixed in advance needs only roc_cutoff()."
+      )
     )
   }
   first <- fits_of(fit)[[1]]

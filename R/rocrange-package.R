@@ -4,6 +4,7 @@
 #'
 #' | Question | Functions |
 #' |---|---|
+#' | How do I read my spreadsheet? | [read_study()] |
 #' | Which markers separate my classes, and over what range? | [rroc_screen()], [rroc_fit()] |
 #' | Will that hold in the next cohort? | [rroc_validate()], [predict.rroc_fit()] |
 #' | How do I use the ranges in a model? | [rroc_transform()], [step_restrict()] |

@@ -12,7 +12,7 @@ for_relabelling <- function(outcome, subject) {
   if (!is.null(samples$strata) && any(n_within(samples$subjects, samples$strata, used) > 1)) {
     fail_design(
       "In a restricted analysis, `strata` and subjects that are in several strata",
-      "no relabelling keeps both whole.",
+      "no permutation keeps both whole.",
       "Give the strata as `covariates`, or use roc_fit()."
     )
   }

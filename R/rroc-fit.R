@@ -23,7 +23,7 @@
 #' samples in the range, and otherwise all of them; see [predict.rroc_fit()].
 #'
 #' `p.value` is the one p-value to report. The samples are relabelled, which means that their
-#' classes are shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} relabellings are at
+#' classes are shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} permutations are at
 #' least as extreme, \eqn{p = (b + 1)/(B + 1)}. If there are no more than `n_perm` ways to relabel,
 #' all are tried and p is exact. [set.seed()] fixes the result on any number of threads.
 #'
@@ -32,12 +32,12 @@
 #' 5% level.
 #'
 #' @section Very small p-values:
-#' If no relabelling is as extreme as the data, the p-value prints with `<`. It is the floor
-#' \eqn{1/(B + 1)}, which is the least that \eqn{B} relabellings can show, or a proven upper bound if
-#' that is smaller. The chance that one part reaches
-#' \eqn{|z| \ge t} is at most \eqn{2 \exp(-t^2/2)}, and the bound adds this up over the candidate
-#' parts. For a heavily tied marker, the whole sample's term is Chernoff's bound for its own ties.
-#' No bound is proven under `strata`, `covariates` or `subject`, so there the limit stays \eqn{1/(B + 1)}.
+#' If no permutation is as extreme as the data, the p-value prints with `<`. It is the floor
+#' \eqn{1/(B + 1)}, which is the least that \eqn{B} permutations can show, or a proven upper bound
+#' if that is smaller. The chance that one part reaches \eqn{|z| \ge t} is at most \eqn{2
+#' \exp(-t^2/2)}, and the bound adds this up over the candidate parts. For a heavily tied marker,
+#' the whole sample's term is Chernoff's bound for its own ties. No bound is proven under `strata`,
+#' `covariates` or `subject`, so there the limit stays \eqn{1/(B + 1)}.
 #'
 #' @section The AUC to report:
 #' If `restrict` is `FALSE`, report `auc`. Otherwise report `rauc_cv`, because `rauc` is optimistic:
@@ -52,26 +52,27 @@
 #'
 #' @section A test-result-dependent sample:
 #' Give its [tds_fit()] as `x`. For the marker on which the sample was drawn, the tests need no
-#' weights: if it is unrelated to the class in the population, it is so in the sample. So the p-values,
-#' `rzauc` and `restrict` are those of the sample as it is. The range, the AUCs and the cut-off are
-#' weighted to the population, and `share_kept` is the population's share in the range.
+#' weights: if it is unrelated to the class in the population, it is so in the sample. So the
+#' p-values, `rzauc` and `restrict` are those of the sample as it is. The range, the AUCs and the
+#' cut-off are weighted to the population, and `share_kept` is the population's share in the range.
 #'
 #' Drawing on one marker can link a second one to the class. A second marker is therefore analysed
 #' within the regions, as strata, which asks what it tells beyond the first marker's region.
 #'
 #' @inheritParams rocrange-input
 #' @inheritParams rocrange-design
-#' @param n_perm The number of random relabellings, a whole number up to 100 million. `0` skips the
+#' @param n_perm The number of random permutations, a whole number up to 100 million. `0` skips the
 #'   tests. If you leave it at its default under `strata`, `covariates` or `subject`, a test stops
-#'   once 400 relabellings are as extreme, which gives its p-value a relative error of 5%.
+#'   once 400 permutations are as extreme, which gives its p-value a relative error of 5%.
 #' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
-#'   the marker's complete samples. It holds in every relabelling too.
+#'   the marker's complete samples. It holds in every permutation too.
 #' @return An object of class `rroc_fit`. `glance()` gives one row, with the columns of
 #'   [rroc_screen()] less the corrections. `tidy()` gives a row for each candidate: `part`,
 #'   `threshold`, the samples it keeps (`n_kept`, `n_pos`, `n_neg`), the threshold's point on the
 #'   ROC curve (`fpr`, `tpr`), `rauc` and `rzauc` (`NA` if the part lacks a class), whether
-#'   `min_kept` allows it (`eligible`), and whether it is the `optimum`. `tidy(x, "strata")` gives each
-#'   stratum's class sizes, its own `auc`, and the `threshold` and `cutoff` in the marker's units there.
+#'   `min_kept` allows it (`eligible`), and whether it is the `optimum`. `tidy(x, "strata")` gives
+#'   each stratum's class sizes, its own `auc`, and the `threshold` and `cutoff` in the marker's
+#'   units there.
 #' @references Glehr G et al. (2024). Restricting datasets to classifiable samples augments
 #'   discovery of immune disease biomarkers. *Nature Communications* 15.
 #'   \doi{10.1038/s41467-024-49094-3}

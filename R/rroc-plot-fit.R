@@ -6,7 +6,8 @@
 #'
 #' Under `strata` or `covariates`, the density and the curve are those of the adjusted marker. The
 #' `"marker"` panel then shows the rule in each of up to 20 batches, or else the range on its own
-#' scale. A fit with groups overlays their ROC curves by default, and draws any other `type` for each.
+#' scale. A fit with groups overlays their ROC curves by default, and draws any other `type` for
+#' each.
 #'
 #' @param object,x A fit from [rroc_fit()].
 #' @param type What to draw; a string.
@@ -16,7 +17,7 @@
 #'   * `"rzauc"`: the rzAUC of HIGH and LOW at each false positive rate. The point is the best
 #'     range, which earns its price if it lies beyond the dotted lines.
 #'   * `"all"`: those four together.
-#'   * `"null"`: the zAUC and the rzAUC under up to 2,048 of the relabellings, and as observed.
+#'   * `"null"`: the zAUC and the rzAUC under up to 2,048 of the permutations, and as observed.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot; for `"all"`, a patchwork of four.
 #' @export
@@ -178,11 +179,11 @@ panel_rzauc <- function(fit, candidates) {
 
 panel_null <- function(fit) {
   if (nrow(fit$null) == 0) {
-    fail("argument", "This fit has no relabellings to plot.", "Fit it with `n_perm` above 0.")
+    fail("argument", "This fit has no permutations to plot.", "Fit it with `n_perm` above 0.")
   }
   observed <- as_table(zauc = fit$zauc, rzauc = fit$result$rzauc)
   limits <- fit_limits(fit)[[fit$settings$verdict]]
-  kinds <- c(count_of(nrow(fit$null), "relabelling"), "Observed")
+  kinds <- c(count_of(nrow(fit$null), "permutation"), "Observed")
   ggplot2::ggplot(mapping = ggplot2::aes(.data$zauc, .data$rzauc)) +
     ggplot2::geom_point(ggplot2::aes(colour = kinds[1]), fit$null, alpha = 0.35, size = 0.9) +
     ggplot2::annotate(
@@ -204,7 +205,7 @@ panel_null <- function(fit) {
     ggplot2::labs(
       x = "zAUC of all samples",
       y = "rzAUC of the best restriction",
-      caption = "The p-value is the share of relabellings on or outside the dashed box."
+      caption = "The p-value is the share of permutations on or outside the dashed box."
     ) +
     plot_theme()
 }

@@ -118,7 +118,7 @@ plot_evidence <- function(rows, n_labels) {
       x = if (tested) "Classical evidence, -log10(p_global)" else "AUC",
       y = if (tested) sprintf("Evidence, -log10(%s)", verdict$p) else "In-sample rAUC",
       caption = if (any(rows$is_bound)) {
-        "Triangles: no relabelling was as extreme, so the p-value is the floor or a bound."
+        "Triangles: no permutation was as extreme, so the p-value is the floor or a bound."
       }
     ) +
     plot_theme()

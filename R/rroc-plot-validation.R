@@ -42,7 +42,7 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
 #' @export
 plot.rroc_validation <- function(x, ...) draw_autoplot(x, ...)
 
-performance_note <- "Filled: the chosen rule. Measures of all samples count the unclassifiable as missed."
+performance_note <- "Filled: the chosen rule. Of all samples, the unclassifiable count as missed."
 
 marker_keys <- function(rows, width = 30) {
   keys <- shorten(rows$marker, width)

@@ -22,7 +22,7 @@
 #' @param n_sim The simulated studies at each size, a whole number up to a million.
 #' @param alpha The significance level; a number between 0 and 1. For a screen of `m` markers,
 #'   `0.05 / m` is on the safe side.
-#' @param n_perm The relabellings in each test, a whole number. The default suits `alpha`.
+#' @param n_perm The permutations in each test, a whole number. The default suits `alpha`.
 #' @return A tibble of class `rroc_power`, with a row for each size (`n_pos`, `n_neg`) and `test`
 #'   (`"priced"`, `"restricted"` or `"global"`, the classical one): the `power`, its Monte Carlo
 #'   `std.error`, and its 95% interval, `conf.low` and `conf.high`.

@@ -33,7 +33,10 @@ print.rroc_validation <- function(x, ...) {
       sprintf("Predictive values are at a prevalence of %g.", settings$prevalence)
     },
     if (any(x$rule == "unrestricted" & x$classifiable < 1 - 1e-9, na.rm = TRUE)) {
-      "Where the training samples had only one value or one class, even the unrestricted rule classifies nobody."
+      paste(
+        "Where the training samples had only one value or one class, even",
+        "the unrestricted rule classifies nobody."
+      )
     },
     describe_quantiles(analysis$outcomes[[1]], "range"),
     if (length(analysis$unseen) > 0) {

@@ -66,7 +66,10 @@ print.rroc_fits <- function(x, ...) {
 describe_columns <- function() {
   if (in_markdown()) {
     return(
-      "A rule classifies only the samples in its range. A cross-validated AUC above 0.5 means skill."
+      paste(
+        "A rule classifies only the samples in its range. A",
+        "cross-validated AUC above 0.5 means skill."
+      )
     )
   }
   c(
@@ -150,7 +153,7 @@ describe_tests <- function(fit) {
       "The p-value allows for the choice of range, and comes from %s%s.",
       paste0(
         if (fit$exact) "all ",
-        count_of(n_perm, if (fit$exact) "relabelling" else "random relabelling")
+        count_of(n_perm, if (fit$exact) "permutation" else "random permutation")
       ),
       if (isTRUE(fit$result[["p_is_bound"]])) ", of which none was as extreme" else ""
     ),
@@ -184,7 +187,10 @@ print.rroc_screen <- function(x, ..., n = 10) {
     describe_quantiles(analysis$outcomes[[1]]),
     analysis$settings$caveat,
     if (length(analysis$skipped) > 0) {
-      sprintf("Left out for their type: %s.", list_some(quote_name(analysis$skipped), max(n, 2)))
+      sprintf(
+        "Left out as text or as a running number: %s.",
+        list_some(quote_name(analysis$skipped), max(n, 2))
+      )
     },
     if (!in_markdown()) "tidy() shows every column."
   )

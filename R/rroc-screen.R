@@ -4,12 +4,12 @@
 #' markers. Each marker gets one verdict, `p.value`, and one rule for classifying samples.
 #'
 #' @section Corrections:
-#' Each outcome, group and horizon is a family of its own. `q.value` is the Benjamini-Hochberg false discovery rate.
-#' `fwer` is the family-wise error rate: if you accept the markers with `fwer` below 0.05, the chance
-#' that even one of them is useless is at most 5%.
+#' Each outcome, group and horizon is a family of its own. `q.value` is the Benjamini-Hochberg false
+#' discovery rate. `fwer` is the family-wise error rate: if you accept the markers with `fwer` below
+#' 0.05, the chance that even one of them is useless is at most 5%.
 #'
 #' `fwer` comes from step-down max-T (Westfall and Young 1993), in which all markers see the same
-#' relabellings, so that correlated markers cost less than independent ones. That is valid only for
+#' permutations, so that correlated markers cost less than independent ones. That is valid only for
 #' markers that have values for the same samples. With missing values, max-T runs within each group
 #' of such markers, and the groups share the level in proportion to their sizes. Two kinds of marker
 #' get their share by Holm's method instead. These are the markers whose group holds less than 1/32
@@ -17,11 +17,11 @@
 #' large chance statistics would drown all others.
 #'
 #' @section Many markers:
-#' `n_perm` relabellings cannot show a p-value below `1 / (n_perm + 1)`, which among 20,000 markers
+#' `n_perm` permutations cannot show a p-value below `1 / (n_perm + 1)`, which among 20,000 markers
 #' would not pass the correction. An overwhelming marker gets a proven bound instead; see
-#' [rroc_fit()]. Any other test with fewer than 10 relabellings as extreme gets more, in rounds, until
-#' it has 10 or its corrections are resolved below 0.05. The p-values stay valid. Markers with the
-#' same class sizes and ties share one null distribution.
+#' [rroc_fit()]. Any other test with fewer than 10 permutations as extreme gets more, in rounds,
+#' until it has 10 or its corrections are resolved below 0.05. The p-values stay valid. Markers with
+#' the same class sizes and ties share one null distribution.
 #'
 #' If you have set a [future::plan()], blocks of markers go to its workers, with the same result.
 #' The limits are 10 million each of samples, markers and `n_perm`. See `vignette("large")`.
@@ -29,13 +29,13 @@
 #' @section Working with the table:
 #' You can filter, sort, group and edit the table with dplyr or base R, and then pass it to
 #' [rroc_transform()], [rroc_validate()] or the heatmap. They apply what each row shows, so a
-#' threshold or cut-off that you round or change is the one that is used. A table with rows from several
-#' screens can still be plotted, and [rroc_transform()] applies its ranges to new data.
+#' threshold or cut-off that you round or change is the one that is used. A table with rows from
+#' several screens can still be plotted, and [rroc_transform()] applies its ranges to new data.
 #'
 #' @inheritParams rocrange-input
 #' @inheritParams rocrange-design
 #' @inheritParams rroc_fit
-#' @param n_perm The number of random relabellings that every marker gets, a whole number. `0` skips
+#' @param n_perm The number of random permutations that every marker gets, a whole number. `0` skips
 #'   the tests. Under a design, the default can stop earlier; see [rroc_fit()].
 #' @param max_perm The most that a marker gets with extra rounds, a whole number up to a billion.
 #' @param keep_data `TRUE` keeps the markers in the result, for the heatmap and for validation by
@@ -50,18 +50,18 @@
 #'   | `p.value` | The verdict: the two-sided permutation p-value of the priced test |
 #'   | `q.value`, `fwer` | The same, corrected for the number of markers |
 #'   | `auc` | The classical AUC of all those samples |
-#'   | `restrict` | Whether the best range earns its price, so that the chosen rule keeps only that |
-#'   | `part` | The best range: `"high"` is `x >= threshold`, `"low"` is `x < threshold`; or `"all"` |
+#'   | `restrict` | Whether the best range earns its price, and so is the chosen rule's range |
+#'   | `part` | The best range: `"high"` (`x >= threshold`), `"low"` (below it) or `"all"` |
 #'   | `threshold` | The edge of that range; `-Inf` for `"all"` |
-#'   | `direction`, `cutoff` | The chosen rule calls `x >= cutoff` positive, or if `"lower"`, `x <= cutoff` |
+#'   | `direction`, `cutoff` | Positive is `x >= cutoff`, or if `"lower"`, `x <= cutoff` |
 #'   | `n_kept` | Samples in the best range |
 #'   | `rauc`, `rzauc` | Their AUC and its standardised form. In-sample, hence optimistic |
 #'   | `rauc_cv` | The cross-validated rAUC, the one to report for a restricted marker |
 #'   | `p_restricted`, `p_global` | The two tests of Glehr et al., with and without restriction |
 #'   | `q_*`, `fwer_*` | The same, corrected |
-#'   | `n_perm` | The relabellings behind the p-values; if they differ, the largest number |
-#'   | `p_is_bound` | Whether no relabelling was as extreme, so that `p.value` is the floor or a bound |
-#'   | `threshold_scale`, `cutoff_scale` | Under `strata` or `covariates`: `"quantile"`, or the `"marker"`'s units |
+#'   | `n_perm` | The permutations behind the p-values; if they differ, the largest number |
+#'   | `p_is_bound` | Whether none was as extreme, so that `p.value` is an upper limit |
+#'   | `threshold_scale`, `cutoff_scale` | Under a design, `"quantile"` or `"marker"` units |
 #'   | `n_dropped` | Rows dropped for a missing marker or outcome |
 #'   | `note` | Why a marker could not be analysed; its figures are then `NA` |
 #'   | `position` | Only if markers share a name: the marker's number among those screened |

@@ -13,8 +13,8 @@
 #'
 #' @section Without new data:
 #' Everything is repeated in stratified cross-validation, including the choice whether to restrict.
-#' For a screen that also includes picking the markers, among all that were screened: the rows of the
-#' marker that ranks first tell how whichever marker ranks first does on held-out samples, and
+#' For a screen that also includes picking the markers, among all that were screened: the rows of
+#' the marker that ranks first tell how whichever marker ranks first does on held-out samples, and
 #' `picked` how often that was this one. Counts are means over the repeats. The rAUC is the mean of
 #' the folds, in which a fold without both classes in range counts as 0.5.
 #'
@@ -35,7 +35,7 @@
 #' @param newdata A new cohort: a data frame with the markers and the outcome, found by name.
 #' @param n_best How many of a screen's first markers to validate for each outcome; a whole number.
 #' @param n_folds,n_repeats The folds of the cross-validation, and its repeats; whole numbers.
-#' @param n_perm The relabellings behind the p-values that rank the markers in each fold, at most
+#' @param n_perm The permutations behind the p-values that rank the markers in each fold, at most
 #'   those of the screen; a whole number.
 #' @return A tibble of class `rroc_validation`, with a row for each `outcome`, `marker` and `rule`:
 #'   `"restricted"`, `"unrestricted"` and, by resampling, `"chosen"` anew in each fold.

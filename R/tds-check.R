@@ -3,8 +3,8 @@
 #' Sets the fitted ROC curve beside the nonparametric one, and each class's standardised residuals
 #' beside the normal's quantiles. Both use the design's weights, since the sample's own residuals
 #' are not normal even when the model is right. The verdict is that the data contradict the model if
-#' a smooth test of the residuals' shape (Neyman 1937) gives p < 0.01. Then use the default method of
-#' [tds_fit()], which does not need the model, or transform the marker.
+#' a smooth test of the residuals' shape (Neyman 1937) gives p < 0.01. Then use the default method
+#' of [tds_fit()], which does not need the model, or transform the marker.
 #'
 #' @param fit A fit from [tds_fit()], by any method but `"np"`.
 #' @return An object of class `tds_check`. `glance()` has the verdict `binormal` and its `p.value`,
@@ -122,7 +122,10 @@ print.tds_check <- function(x, ...) {
         if (result$binormal) {
           "The data do not contradict the binormal model (%s)."
         } else {
-          "The data contradict the binormal model (%s), so use the default method, which does not need it."
+          paste(
+            "The data contradict the binormal model (%s), so use the",
+            "default method, which does not need it."
+          )
         },
         state_p(result$p.value)
       )

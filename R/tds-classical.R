@@ -1,7 +1,9 @@
 # A fit as the classical functions take it: its empirical curve, with the design in its samples.
 
+# nolint start: object_name_linter.
 #' @export
 as_roc_fit.tds_fit <- function(x, partner = NULL) {
+  # nolint end
   fits <- c(
     list(x),
     if (inherits(partner, "tds_fit") && is_same_sample(x, read_saved(partner))) {

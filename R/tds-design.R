@@ -3,9 +3,9 @@
 #' Cutpoints divide the marker into regions, each closed above. The study verifies a simple random
 #' sample (component 0), and a fixed number of further people from each region (components 1 to K).
 #'
-#' Given only `n`, half the sample is random, and the rest comes in equal parts from the lowest 7% of
-#' the marker, the highest 7%, and all between. For a normal marker that is the advice of Wang, Ma and
-#' George (2013), who cut 1.5 standard deviations either side of the mean.
+#' Given only `n`, half the sample is random, and the rest comes in equal parts from the lowest 7%
+#' of the marker, the highest 7%, and all between. For a normal marker that is the advice of Wang,
+#' Ma and George (2013), who cut 1.5 standard deviations either side of the mean.
 #'
 #' @param cutpoints Rising numbers; at most 50.
 #' @param sizes The sizes of the components, `c(n0, n1, ..., nK)`: two more than the cutpoints.
@@ -15,8 +15,8 @@
 #' @param unit `"value"` if the cutpoints are values of the marker, `"quantile"` if they are the
 #'   shares of people below them, or `"sd"` if they are standard deviations from the mean.
 #' @param population What gives those quantiles, or that mean and standard deviation: a
-#'   [tds_model()], or the marker's values in a random pilot sample. Without it they are those of the
-#'   model or cohort that the design is used on.
+#'   [tds_model()], or the marker's values in a random pilot sample. Without it they are those of
+#'   the model or cohort that the design is used on.
 #' @return An object of class `tds_design`, with `cutpoints`, `sizes` and `unit`.
 #' @references Wang X, Ma J, George SL (2013). ROC curve estimation under test-result-dependent
 #'   sampling. *Biostatistics* 14, 160-172.

@@ -7,15 +7,15 @@
 #'
 #' @section Methods:
 #' The default, `"robust"`, assumes no distribution. Each subject is weighted so that every region
-#' has its true share: that in the parent `cohort` if the sample knows it or you give it, and otherwise
-#' that in the random sample. The curve is the empirical one of those weighted subjects. At given
-#' covariates, each marker value is first moved along its class's weighted regression to those
-#' covariates (Pepe 1998). That assumes that the covariates shift the marker linearly, and do not
-#' change the shape of its distribution.
+#' has its true share: that in the parent `cohort` if the sample knows it or you give it, and
+#' otherwise that in the random sample. The curve is the empirical one of those weighted subjects.
+#' At given covariates, each marker value is first moved along its class's weighted regression to
+#' those covariates (Pepe 1998). That assumes that the covariates shift the marker linearly, and do
+#' not change the shape of its distribution.
 #'
-#' The other methods are those of Wang, Ma and George (2013). All but `"np"` fit a binormal model: in
-#' each class the marker is normal, with its own intercept, slopes and standard deviation. They warn
-#' if the data contradict that; see [tds_check()].
+#' The other methods are those of Wang, Ma and George (2013). All but `"np"` fit a binormal model:
+#' in each class the marker is normal, with its own intercept, slopes and standard deviation. They
+#' warn if the data contradict that; see [tds_check()].
 #' * `"sl"`, semiparametric empirical likelihood, leaves the distribution of class and covariates
 #'   free. It is the most precise if the model holds, and biased if not.
 #' * `"wl"`, weighted likelihood, weights each region up to its share of the random sample.
@@ -32,8 +32,8 @@
 #' `"sl"`. `roc_compare()` of the two fits then pairs them by row.
 #'
 #' @inheritParams rocrange-input
-#' @param sampled_on The marker on which the sample was drawn, if it is not this one: a column of the
-#'   data, or a vector. A sample from [tds_sample()] knows it.
+#' @param sampled_on The marker on which the sample was drawn, if it is not this one: a column of
+#'   the data, or a vector. A sample from [tds_sample()] knows it.
 #' @param covariates A formula such as `~ age + sex`, for up to 100 columns; or `NULL`.
 #' @param cutpoints The rising numbers that divided the marker into regions, each closed above. A
 #'   sample from [tds_sample()] or [tds_simulate()] knows its own.
@@ -43,8 +43,9 @@
 #' @param method `"robust"`, `"sl"`, `"wl"`, `"np"`, `"ipw"` or `"srs"`.
 #' @param cutpoint_scale For a marker such as `log(y)`, you must say whether the cutpoints are
 #'   `"original"` values of `y` or `"transformed"` ones.
-#' @param cohort For `"robust"` and `"ipw"`, everyone who could have been sampled, the sample included: a data
-#'   frame, the marker's values on the cutpoints' scale, or the count in each region.
+#' @param cohort For `"robust"` and `"ipw"`, everyone who could have been sampled, the sample
+#'   included: a data frame, the marker's values on the cutpoints' scale, or the count in each
+#'   region.
 #' @param max_iterations The most Newton steps of `"sl"`; a whole number.
 #' @return An object of class `tds_fit`; see [tidy.tds_fit()] for its methods.
 #' @references Pepe MS (1998). Three approaches to regression analysis of receiver operating
@@ -261,7 +262,7 @@ is_misfit <- function(fit) {
   fit$settings$method != "robust" && contradicts_model(fit$parameters$p_binormal)
 }
 
-misfit_note <- "The data contradict the binormal model, so this method's curve is likely to be biased."
+misfit_note <- "The data contradict the binormal model, so this curve is likely to be biased."
 
 report_design <- function(fit, ignored_components) {
   if (is_misfit(fit) && !any(as.character(ignored_components[fit$rows]) != "0")) {

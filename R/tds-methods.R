@@ -3,8 +3,8 @@
 #' The marker's mean has an intercept, an effect of the class, and a slope for each covariate with
 #' its interaction with the class. `sigma_0` and `sigma_1` are its standard deviations in the
 #' negative and the positive class. Their intervals are on the log scale, and those of shares on the
-#' probit scale. A fit by `"np"` has no parameters. Weighted fits have no likelihood, so `logLik()` of a
-#' default fit is that of the same model by `"sl"`.
+#' probit scale. A fit by `"np"` has no parameters. Weighted fits have no likelihood, so `logLik()`
+#' of a default fit is that of the same model by `"sl"`.
 #'
 #' @param x,object A fit from [tds_fit()].
 #' @param conf_level,level The confidence level; a number between 0 and 1.
@@ -16,7 +16,8 @@
 #' @return `tidy()` has a row for each coefficient, the `prevalence` and each region's share
 #'   (`theta_1`, ...). `glance()` has one row, with the covariate-independent AUC. `augment()` adds
 #'   `.fitted`, `.resid` and `.std.resid`; for the fitted rows also their `.row` in the data,
-#'   `.region` and design `.weight`. `predict()` classifies by a cut-off, as [predict.roc_fit()] does.
+#'   `.region` and design `.weight`. `predict()` classifies by a cut-off, as [predict.roc_fit()]
+#'   does.
 #' @family test-result-dependent sampling
 #' @export
 #' @examples

@@ -12,7 +12,8 @@
 #'   replacement, and their covariates are not used.
 #' @param n_cohort The least number of people whose marker is known, and whose counts `"robust"` and
 #'   `"ipw"` use; a whole number.
-#' @param margin Half the width that an interval should have; a number. It adds the column `n_needed`.
+#' @param margin Half the width that an interval should have; a number. It adds the column
+#'   `n_needed`.
 #' @param designs A [tds_design()], or a list of them, whose names then label them.
 #' @param n_sim The simulated studies of each design; a whole number up to a million.
 #' @param methods Some of the methods of [tds_fit()].
@@ -31,7 +32,7 @@
 #'   | `mse`, `coverage` | Their mean squared error, and how often the interval held the truth |
 #'   | `efficiency` | The random sample's MSE over this one; above 1 is a gain |
 #'   | `n`, `n_screened` | People verified, and on average tested to fill the strata |
-#'   | `n_needed` | People to verify for the `margin`, if the design and `n_cohort` grow in proportion |
+#'   | `n_needed` | People to verify for the `margin`, if `n_cohort` grows in proportion |
 #'   | `n_failed` | Fits that failed |
 #'   | `dependent` | The strata's share of `n` |
 #'   | `central`, `right` | The inner regions' and the top region's shares of the strata |
@@ -124,7 +125,8 @@ tds_plan <- function(
   )
 }
 
-# A tds_model(), or a pilot: each person's `y`, `d` and `weight`, the marker's `sign`, and the `curve`.
+# A tds_model(), or a pilot: each person's `y`, `d` and `weight`, the marker's `sign`, and the
+# `curve`.
 read_population <- function(model) {
   if (inherits(model, "tds_model")) {
     return(read_saved(model))

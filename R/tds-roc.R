@@ -1,8 +1,8 @@
 #' ROC curves and areas of a test-result-dependent fit
 #'
 #' Without `newdata` they are covariate-independent: those of the whole population. Intervals are
-#' pointwise and on the probit scale. Under `method = "np"`, the curve and partial areas get percentile
-#' intervals instead, from a bootstrap within the components.
+#' pointwise and on the probit scale. Under `method = "np"`, the curve and partial areas get
+#' percentile intervals instead, from a bootstrap within the components.
 #'
 #' @inheritParams roc_fit
 #' @inheritParams roc_compare

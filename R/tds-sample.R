@@ -11,7 +11,8 @@
 #' @return A tibble with a row for each subject and their `component`: `y`, `d` and `x` from a
 #'   model, or the cohort's columns. It remembers its cutpoints and the cohort's size in each
 #'   region, which [tds_fit()] then needs no telling. The other analyses refuse it unless you give
-#'   `weights`, since it is no random sample. A CSV file does not keep the design, but [saveRDS()] does.
+#'   `weights`, since it is no random sample. A CSV file does not keep the design, but [saveRDS()]
+#'   does.
 #' @family test-result-dependent sampling
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)

@@ -21,7 +21,11 @@ run_blocks <- function(blocks, work, threads, label, ..., .share = identity) {
 
   # Shares are bounded here, and large ones are the point.
   rlang::local_options(future.globals.maxSize = Inf)
+  job_file <- withr::local_tempfile(lines = "")
+  futures <- list()
+  withr::defer(cancel_unfinished(futures))
   sender <- list(
+    job_file = job_file,
     host = Sys.info()[["nodename"]],
     threads = runner$threads,
     n_workers = n_workers,
@@ -41,7 +45,9 @@ run_blocks <- function(blocks, work, threads, label, ..., .share = identity) {
   groups <- unname(split(seq_along(blocks), rep_len(seq_len(n_groups), length(blocks))))
   results <- withCallingHandlers(
     {
-      futures <- lapply(groups, send)
+      for (group in groups) {
+        futures <- c(futures, list(send(group)))
+      }
       lapply(seq_along(futures), function(i) {
         runner$report(label, (i - 1) / length(futures))
         future::value(futures[[i]])
@@ -61,16 +67,29 @@ run_blocks <- function(blocks, work, threads, label, ..., .share = identity) {
   unlist(results, recursive = FALSE)[order(unlist(groups))]
 }
 
+# Workers on this machine notice the loss of the job's file. Only a recent future can stop the
+# others.
+cancel_unfinished <- function(futures) {
+  cancel <- get0("cancel", asNamespace("future"), inherits = FALSE)
+  for (future in if (!is.null(cancel)) futures) {
+    try(if (!future::resolved(future)) cancel(future), silent = TRUE)
+  }
+}
+
 on_worker <- function(shares, work, sender, ...) {
   if (!identical(getNamespaceVersion("rocrange"), sender$version)) {
     fail("worker", "A worker has another version of rocrange.", "Install the same one everywhere.")
+  }
+  if (Sys.info()[["nodename"]] == sender$host && dir.exists(dirname(sender$job_file))) {
+    rlang::local_bindings(job_file = sender$job_file, .env = loaded)
   }
   lapply(shares, work, worker_threads(sender), ...)
 }
 
 # Workers on the sender's machine divide its threads; others use what their scheduler gave them.
 worker_threads <- function(sender) {
-  own <- resolve_threads(NULL)
+  # future sets mc.cores to 1 against nested forks, which says nothing of the node's cores.
+  own <- withr::with_options(list(mc.cores = NULL), resolve_threads(NULL))
   if (Sys.info()[["nodename"]] == sender$host) {
     max(1L, min(own, sender$threads %/% sender$n_workers))
   } else {

@@ -23,7 +23,7 @@
 \item \code{"rzauc"}: the rzAUC of HIGH and LOW at each false positive rate. The point is the best
 range, which earns its price if it lies beyond the dotted lines.
 \item \code{"all"}: those four together.
-\item \code{"null"}: the zAUC and the rzAUC under up to 2,048 of the relabellings, and as observed.
+\item \code{"null"}: the zAUC and the rzAUC under up to 2,048 of the permutations, and as observed.
 }}
 
 \item{...}{For \code{plot()}, passed to \code{autoplot()}; otherwise empty.}
@@ -39,7 +39,8 @@ HIGH and in blue for LOW.
 \details{
 Under \code{strata} or \code{covariates}, the density and the curve are those of the adjusted marker. The
 \code{"marker"} panel then shows the rule in each of up to 20 batches, or else the range on its own
-scale. A fit with groups overlays their ROC curves by default, and draws any other \code{type} for each.
+scale. A fit with groups overlays their ROC curves by default, and draws any other \code{type} for
+each.
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

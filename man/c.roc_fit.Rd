@@ -13,9 +13,9 @@
 A grouped fit, whose tables have the column \code{group}.
 }
 \description{
-Joins fits from \code{\link[=roc_fit]{roc_fit()}} under the names that you give them. The result behaves like a fit with
-\code{by}: \code{glance()} gives one table, \code{autoplot()} overlays the curves, and \code{\link[=roc_compare]{roc_compare()}} tests the
-difference between the cohorts.
+Joins fits from \code{\link[=roc_fit]{roc_fit()}} under the names that you give them. The result behaves like a fit
+with \code{by}: \code{glance()} gives one table, \code{autoplot()} overlays the curves, and \code{\link[=roc_compare]{roc_compare()}}
+tests the difference between the cohorts.
 }
 \examples{
 \dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -37,8 +37,8 @@ cyto_fit(
 
 \item{proportions}{\code{"joint"} or \code{"dirichlet"}.}
 
-\item{subject}{For joint proportions, whom each sample came from: a vector, or a column of a table of
-counts. Every subject then counts equally, however many samples they gave.}
+\item{subject}{For joint proportions, whom each sample came from: a vector, or a column of a
+table of counts. Every subject then counts equally, however many samples they gave.}
 
 \item{dirichlet}{\code{"split"} or \code{"single"}. Giving it selects the Dirichlet models.}
 
@@ -63,18 +63,18 @@ multivariate normal over all channels but time.
 }
 \section{Proportions}{
 
-By default the proportions are \code{"joint"}. A synthetic sample starts from one of the real ones, taken
-as the logarithms of the ratios at every split, and is blurred with normal noise that has the
-covariance of all of them. That keeps the means, the spreads and the correlations of the real
+By default the proportions are \code{"joint"}. A synthetic sample starts from one of the real ones,
+taken as the logarithms of the ratios at every split, and is blurred with normal noise that has
+the covariance of all of them. That keeps the means, the spreads and the correlations of the real
 samples. It cannot know of kinds of donor that they do not include, so fit as many as you can.
 
-Glehr et al. (2024) use one Dirichlet distribution over all leaves. On their reference samples that
-understates the spread of large populations about threefold, which flatters every power estimate.
-A Dirichlet for each split comes closer. Both are fitted to the counts as Dirichlet-multinomials,
-with a precision of at most a million.
+Glehr et al. (2024) use one Dirichlet distribution over all leaves. On their reference samples
+that understates the spread of large populations about threefold, which flatters every power
+estimate. A Dirichlet for each split comes closer. Both are fitted to the counts as
+Dirichlet-multinomials, with a precision of at most a million.
 
-\code{autoplot()} sets each node's modelled standard deviation against the observed one. A leaf that is
-empty in every sample gets no events.
+\code{autoplot()} sets each node's modelled standard deviation against the observed one. A leaf that
+is empty in every sample gets no events.
 }
 
 \section{Cells}{

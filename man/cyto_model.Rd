@@ -30,11 +30,11 @@ cyto_example()
 }
 \value{
 An object of class \code{cyto_model}. \code{tidy()} has a row for each \code{node}: its \code{parent},
-whether it is a \code{leaf}, its \code{alpha} in a Dirichlet model, and the \code{mean} and \code{sd} of its share of all events. A
-fitted model adds \code{sd_counted}, which includes the noise of counting, \code{observed_mean},
-\code{observed_sd}, \code{n_events}, and whether the covariance is \code{shrunk}. \code{glance()} has one row, in
-which \code{sd_ratio} and \code{sd_ratio_worst} set the modelled against the observed standard deviations of
-the nodes above 1\%.
+whether it is a \code{leaf}, its \code{alpha} in a Dirichlet model, and the \code{mean} and \code{sd} of its share
+of all events. A fitted model adds \code{sd_counted}, which includes the noise of counting,
+\code{observed_mean}, \code{observed_sd}, \code{n_events}, and whether the covariance is \code{shrunk}. \code{glance()}
+has one row, in which \code{sd_ratio} and \code{sd_ratio_worst} set the modelled against the observed
+standard deviations of the nodes above 1\%.
 }
 \description{
 \code{cyto_model()} makes a model from known parameters, with one Dirichlet over the leaves.

@@ -19,8 +19,8 @@ The changed model.
 }
 \description{
 Sets all the given means at once. The other leaves make room in proportion. The spread of the
-ratios between nodes stays, or a Dirichlet's precision, so a node's own spread changes with its mean;
-the cells within a leaf stay too.
+ratios between nodes stays, or a Dirichlet's precision, so a node's own spread changes with its
+mean; the cells within a leaf stay too.
 }
 \examples{
 raised <- cyto_shift(cyto_example(), c("CD4-CD8+/Temra" = 0.33))

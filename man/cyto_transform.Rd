@@ -23,18 +23,19 @@ cyto_transform(
 
 \item{channels}{The channels to draw; the default is the first 12 that were changed, or else all.}
 
-\item{type}{\code{"density"}, the default for two \code{channels}, draws one against the other, as they would
-be gated. \code{"histogram"} draws each on its own.}
+\item{type}{\code{"density"}, the default for two \code{channels}, draws one against the other, as they
+would be gated. \code{"histogram"} draws each on its own.}
 
 \item{...}{Must be empty.}
 
-\item{events}{A numeric matrix or data frame, events by channels, of linear values. Or the names of
-FCS files, or a list of samples, which are pooled; each gives an equal share of at most a million
-events.}
+\item{events}{A numeric matrix or data frame, events by channels, of linear values. Or the names
+of FCS files, or a list of samples, which are pooled; each gives an equal share of at most a
+million events.}
 
 \item{cofactor}{The value below which asinh is nearly linear, and above which it is nearly
-logarithmic; 150 is usual for fluorescence, and 5 for mass cytometry. Positive numbers named by channel or marker label; or one number, for every
-channel but time and scatter (\code{FSC-A}, \code{SS} and the like); or \code{NULL} for no transform.}
+logarithmic; 150 is usual for fluorescence, and 5 for mass cytometry. Positive numbers named by
+channel or marker label; or one number, for every channel but time and scatter (\code{FSC-A}, \code{SS}
+and the like); or \code{NULL} for no transform.}
 
 \item{landmarks}{The channels to rescale, as a character vector or a named list. In the list, an
 element is two numbers on the asinh scale, the negative and the positive centre; one number, to
@@ -64,12 +65,12 @@ is clipped. This puts the samples of a study on one scale, so that one set of ga
 
 The two populations are the events either side of the deepest valley in the channel's density. A
 channel without a clear valley is refused, so that one population is never split in two. The
-landmarks are their medians. A negative population that is over twice as wide as the cofactor gets
-a somewhat higher one, so that its upper tail does not pass for positive.
+landmarks are their medians. A negative population that is over twice as wide as the cofactor
+gets a somewhat higher one, so that its upper tail does not pass for positive.
 
 Some
-samples have no positive cells. For a study with such samples, transform a reference sample or all
-samples together first, and give that result as the \code{landmarks} of each.
+samples have no positive cells. For a study with such samples, transform a reference sample or
+all samples together first, and give that result as the \code{landmarks} of each.
 }
 
 \examples{

@@ -31,9 +31,9 @@ A row can also hold several conditions, as \code{marker1}, \code{side1}, \code{c
 A tree has at most 2,000 nodes and 10,000 conditions.}
 
 \item{polygons}{Gates drawn on two channels: a list named by node. Each is a matrix or data frame
-with a row for each corner, up to 1,000, and the two channels as its column names. Its node needs
-only \code{node} and \code{parent} in \code{rules}. Siblings' polygons must be on the same channels and must not
-overlap; an event on a shared border goes to the first.}
+with a row for each corner, up to 1,000, and the two channels as its column names. Its node
+needs only \code{node} and \code{parent} in \code{rules}. Siblings' polygons must be on the same channels and
+must not overlap; an event on a shared border goes to the first.}
 
 \item{x}{A tree.}
 
@@ -44,8 +44,8 @@ An object of class \code{cyto_tree}. \code{tidy()} gives its table of rules.
 }
 \description{
 \code{cyto_tree()} builds a tree from a table of rules, and checks that no event can fall in two
-siblings. You need not write a "not X" node. Where a node's children leave some of it out, it gets
-a last child called \code{rest}, which \code{\link[=cyto_frequencies]{cyto_frequencies()}} does not report as a share.
+siblings. You need not write a "not X" node. Where a node's children leave some of it out, it
+gets a last child called \code{rest}, which \code{\link[=cyto_frequencies]{cyto_frequencies()}} does not report as a share.
 }
 \details{
 \code{cyto_tcell_tree()} is the tree of Glehr et al. (2024), with 141 nodes and 98 leaves. Its root is

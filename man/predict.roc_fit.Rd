@@ -27,7 +27,8 @@ default is the best by Youden's index; among several, the middle one.}
 }
 \value{
 \code{predict()} gives a factor of the negative and the positive class, \code{NA} where the marker
-is missing. A grey zone is a third level, \code{"unclassifiable"}. \code{augment()} gives the data as a tibble, with that factor as \code{.pred_class}.
+is missing. A grey zone is a third level, \code{"unclassifiable"}. \code{augment()} gives the data as a
+tibble, with that factor as \code{.pred_class}.
 }
 \description{
 Classify samples by a cut-off

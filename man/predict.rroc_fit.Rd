@@ -30,9 +30,9 @@ tibble, with that factor as \code{.pred_class}.
 }
 \description{
 The chosen rule restricts the marker only if the restriction earns its price; see \code{\link[=rroc_fit]{rroc_fit()}}.
-A sample outside its range is then unclassifiable. Any other is classified by the cut-off with the
-best Youden index among the training samples in that range (of several, the middle one), in the
-direction that those samples show. \code{glance()} of the fit states the whole rule.
+A sample outside its range is then unclassifiable. Any other is classified by the cut-off with
+the best Youden index among the training samples in that range (of several, the middle one), in
+the direction that those samples show. \code{glance()} of the fit states the whole rule.
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

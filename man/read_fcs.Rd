@@ -24,8 +24,8 @@ write_fcs(
 
 \item{dataset}{Which of a file's data sets to read; a whole number. The default is the first, but
 in an LMD file the second, which is linear and uncompensated. Its channels need not be in the
-order of the first's, so it does not get their labels. It does get their compensation settings, as
-its spillover matrix.}
+order of the first's, so it does not get their labels. It does get their compensation settings,
+as its spillover matrix.}
 
 \item{scale}{\code{TRUE} undoes logarithmic amplification (\verb{$PnE}) and gain (\verb{$PnG}), and gives the
 channel \code{Time} in seconds if the file has a \verb{$TIMESTEP}.

@@ -59,7 +59,8 @@ makes them an error.}
 
 \item{weight_type}{\code{"counts"} or \code{"sampling"}; see the section on weights.}
 
-\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched
+set.}
 
 \item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
 frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
@@ -76,8 +77,8 @@ apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
 else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Results do not depend on it.}
 }
 \value{
-A number, or a named one for each of several markers or groups; \code{NA} with a message for a marker
-that cannot be analysed. A partial area says what it is in its attribute \code{scale}.
+A number, or a named one for each of several markers or groups; \code{NA} with a message for a
+marker that cannot be analysed. A partial area says what it is in its attribute \code{scale}.
 }
 \description{
 The area under the ROC curve within the rectangle that \code{fpr} and \code{tpr} span. Limiting one gives a

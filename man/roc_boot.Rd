@@ -71,8 +71,9 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 A tibble of class \code{roc_boot}, with a row for each \code{marker} and \code{term}: \code{"auc"} or
 \code{"partial_auc"}, then the \code{"threshold"} and the measures of \code{\link[=roc_cutoff]{roc_cutoff()}} for each
 \code{criterion}. Its figures are \code{estimate} (among equally good cut-offs, of the middle one),
-\code{std.error} (the spread of the replicates), \code{conf.low}, \code{conf.high} and \code{corrected}. \code{tidy(x, "band")} gives the band, and
-\code{tidy(x, "replicates")} each replicate's area. At most 50 million samples are resampled.
+\code{std.error} (the spread of the replicates), \code{conf.low}, \code{conf.high} and \code{corrected}.
+\code{tidy(x, "band")} gives the band, and \code{tidy(x, "replicates")} each replicate's area. At most 50
+million samples are resampled.
 }
 \description{
 Resamples each class with replacement. Areas, thresholds and the band have percentile intervals.
@@ -82,12 +83,12 @@ interval for the true positive rate.
 \details{
 A cut-off does best on the samples that chose it. So it is chosen anew in every replicate, at
 random among equally good ones, and then tried on the original samples. The mean loss is its
-optimism (Harrell et al. 1996). Each measure is \code{corrected} for that, and its interval spans those
-that \code{\link[=roc_cutoff]{roc_cutoff()}} would give around the corrected and the uncorrected value. It describes
+optimism (Harrell et al. 1996). Each measure is \code{corrected} for that, and its interval spans
+those that \code{\link[=roc_cutoff]{roc_cutoff()}} would give around the corrected and the uncorrected value. It describes
 how the reported cut-off will do in new samples.
 
-Under a design, whole subjects or matched sets are resampled, within large strata, and the weights
-and the adjustment are estimated again in every replicate.
+Under a design, whole subjects or matched sets are resampled, within large strata, and the
+weights and the adjustment are estimated again in every replicate.
 }
 \examples{
 \dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -44,10 +44,11 @@ roc_compare(
 \method{print}{roc_compare}(x, ..., n = 20)
 }
 \arguments{
-\item{x}{A fit from \code{\link[=roc_fit]{roc_fit()}} or \code{\link[=tds_fit]{tds_fit()}}, a model, or data in any of the spellings of \link{rocrange-input}.}
-
-\item{y}{A second fit, whose markers are each compared with each of the first's; a second model; or as in
+\item{x}{A fit from \code{\link[=roc_fit]{roc_fit()}} or \code{\link[=tds_fit]{tds_fit()}}, a model, or data in any of the spellings of
 \link{rocrange-input}.}
+
+\item{y}{A second fit, whose markers are each compared with each of the first's; a second model;
+or as in \link{rocrange-input}.}
 
 \item{...}{Must be empty: the arguments that follow are given by name.}
 
@@ -69,7 +70,8 @@ makes them an error.}
 
 \item{weight_type}{\code{"counts"} or \code{"sampling"}; see the section on weights.}
 
-\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched
+set.}
 
 \item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
 frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
@@ -130,20 +132,21 @@ AUC, and by a stratified bootstrap for a partial one.
 \section{Pairing}{
 
 Markers in one data set are paired by row, and each pair is compared on the rows that have both.
-For independent samples, such as one marker in two cohorts, give two fits or use \code{by}. The unpaired DeLong
-statistic is referred to a t distribution with Welch's degrees of freedom; all others to the
-normal, unless the samples come in subjects or matched sets. A difference with no variance has no test.
+For independent samples, such as one marker in two cohorts, give two fits or use \code{by}. The
+unpaired DeLong statistic is referred to a t distribution with Welch's degrees of freedom; all
+others to the normal, unless the samples come in subjects or matched sets. A difference with no
+variance has no test.
 }
 
 \section{Models}{
 
-Two logistic regressions from \code{\link[=glm]{glm()}} are cross-validated in the same folds, on the rows that both
-have; see \code{\link[=roc_fit]{roc_fit()}}. If one holds all the other's predictors, the question is what the rest add.
-The larger model is then \code{a}, the \code{estimate} is its cross-validated gain in AUC, and the p-value is
-the likelihood-ratio test's, whose \code{statistic} has \code{df} degrees of freedom. DeLong's test is not
-valid there, and has far less power. The test can find a gain that is too small for the interval
-to exclude zero. With \code{subject} or sampling weights the likelihood does not hold, and the test is
-the one-sided one of the gain.
+Two logistic regressions from \code{\link[=glm]{glm()}} are cross-validated in the same folds, on the rows that
+both have; see \code{\link[=roc_fit]{roc_fit()}}. If one holds all the other's predictors, the question is what the
+rest add. The larger model is then \code{a}, the \code{estimate} is its cross-validated gain in AUC, and
+the p-value is the likelihood-ratio test's, whose \code{statistic} has \code{df} degrees of freedom.
+DeLong's test is not valid there, and has far less power. The test can find a gain that is too
+small for the interval to exclude zero. With \code{subject} or sampling weights the likelihood does
+not hold, and the test is the one-sided one of the gain.
 }
 
 \examples{

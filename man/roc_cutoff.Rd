@@ -44,12 +44,13 @@ the cut-offs with the lowest expected cost at \code{prevalence}.}
 \item{n}{The most cut-offs to print; a number.}
 }
 \value{
-A tibble of class \code{roc_cutoff} with a row for each marker and cut-off: \code{marker}, \code{criterion}, \code{threshold}, the
-\code{rule} that calls a sample positive, the counts \code{tp}, \code{fp}, \code{tn} and \code{fn}, the measures
-\code{sensitivity}, \code{specificity}, \code{accuracy} (in the sample), \code{ppv}, \code{npv}, \code{lr_pos} and \code{lr_neg},
-the \code{prevalence} used, and each measure's interval, as in \code{ppv_low} and \code{ppv_high}.
-With a grey zone, \code{role} is \code{"rule out"} or \code{"rule in"}, \code{grey} is the share of samples in the
-zone, and \code{lr_grey} its likelihood ratio. It prints a summary; \code{tidy()} shows every column.
+A tibble of class \code{roc_cutoff} with a row for each marker and cut-off: \code{marker},
+\code{criterion}, \code{threshold}, the \code{rule} that calls a sample positive, the counts \code{tp}, \code{fp}, \code{tn}
+and \code{fn}, the measures \code{sensitivity}, \code{specificity}, \code{accuracy} (in the sample), \code{ppv}, \code{npv},
+\code{lr_pos} and \code{lr_neg}, the \code{prevalence} used, and each measure's interval, as in \code{ppv_low} and
+\code{ppv_high}. With a grey zone, \code{role} is \code{"rule out"} or \code{"rule in"}, \code{grey} is the share of
+samples in the zone, and \code{lr_grey} its likelihood ratio. It prints a summary; \code{tidy()} shows
+every column.
 }
 \description{
 Chooses the cut-offs with the largest Youden index (sensitivity plus specificity), unless one of
@@ -58,10 +59,10 @@ good, all are reported.
 }
 \section{A grey zone}{
 
-Give both a \code{sensitivity} and a \code{specificity} for two cut-offs. The first rules the condition out,
-so read its \code{lr_neg} and \code{npv}. The second rules it in, so read its \code{lr_pos} and \code{ppv}. Samples
-between them are in the grey zone, and \code{predict()} calls them unclassifiable. If one cut-off
-reaches both rates there is no grey zone, and both rows have the best such cut-off.
+Give both a \code{sensitivity} and a \code{specificity} for two cut-offs. The first rules the condition
+out, so read its \code{lr_neg} and \code{npv}. The second rules it in, so read its \code{lr_pos} and \code{ppv}.
+Samples between them are in the grey zone, and \code{predict()} calls them unclassifiable. If one
+cut-off reaches both rates there is no grey zone, and both rows have the best such cut-off.
 }
 
 \section{Intervals}{
@@ -71,8 +72,8 @@ predictive values at a given prevalence take theirs. They hold for a threshold f
 A threshold chosen on the same data flatters its measures; \code{\link[=roc_validate]{roc_validate()}} and \code{\link[=roc_boot]{roc_boot()}}
 correct for that.
 With sampling weights or a design, each share counts as the number of independent samples that
-would give its variance (Korn and Graubard 1998). The counts are then weighted, and under \code{strata}
-or \code{covariates} a threshold is a quantile; see \link{rocrange-design}.
+would give its variance (Korn and Graubard 1998). The counts are then weighted, and under
+\code{strata} or \code{covariates} a threshold is a quantile; see \link{rocrange-design}.
 }
 
 \examples{

@@ -78,7 +78,8 @@ makes them an error.}
 
 \item{weight_type}{\code{"counts"} or \code{"sampling"}; see the section on weights.}
 
-\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched
+set.}
 
 \item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
 frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
@@ -109,8 +110,8 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 \item{type}{For \code{tidy()}, \code{"curve"}, \code{"strata"}, \code{"precision"} or \code{"mean"}. For \code{glance()},
 \code{"auc"}, \code{"precision"} or \code{"mean"}.}
 
-\item{threshold}{For \code{"strata"}, one threshold or a row of \code{\link[=roc_cutoff]{roc_cutoff()}}. The default is the best
-by Youden's index.}
+\item{threshold}{For \code{"strata"}, one threshold or a row of \code{\link[=roc_cutoff]{roc_cutoff()}}. The default is the
+best by Youden's index.}
 
 \item{conf.int, conf.level}{As in broom: \code{TRUE} adds the intervals of \code{tpr} and \code{fpr} at each
 threshold of the curve, at this level or else the fit's.}
@@ -145,9 +146,9 @@ there is no interval.
 
 Weights are of two types, with very different standard errors. With \emph{counts}, a row with weight 3
 is three samples. With \emph{sampling} weights, such as inverse probabilities, each row is one sample,
-and the scale of the weights does not matter. Weights that are not all whole are sampling weights,
-and hardhat's \code{frequency_weights()} and \code{importance_weights()} say their type. For other whole
-weights you must give \code{weight_type}.
+and the scale of the weights does not matter. Weights that are not all whole are sampling
+weights, and hardhat's \code{frequency_weights()} and \code{importance_weights()} say their type. For other
+whole weights you must give \code{weight_type}.
 }
 
 \section{Study designs}{
@@ -159,16 +160,17 @@ designs, and with sampling weights, it is a Wald test of the AUC's logit.
 
 \section{Models}{
 
-Give a logistic regression from \code{\link[=glm]{glm()}} as \code{x}, for its cross-validated curve and AUC. The model is
-refitted in each stratified fold, and predictions are compared only within a fold. The \code{auc} is the
-mean of the folds', and \code{auc_apparent} is the flattering one of the fitted values. The interval
-allows for the samples serving both to fit and to test. Give \code{subject} if patients repeat, so that
-each stays in one fold. Cut-offs are on the predicted probability, and are chosen on the held-out
-predictions. The folds cannot repeat a choice of predictors that you made on the same data.
+Give a logistic regression from \code{\link[=glm]{glm()}} as \code{x}, for its cross-validated curve and AUC. The model
+is refitted in each stratified fold, and predictions are compared only within a fold. The \code{auc}
+is the mean of the folds', and \code{auc_apparent} is the flattering one of the fitted values. The
+interval allows for the samples serving both to fit and to test. Give \code{subject} if patients
+repeat, so that each stays in one fold. Cut-offs are on the predicted probability, and are chosen
+on the held-out predictions. The folds cannot repeat a choice of predictors that you made on the
+same data.
 
 For any other kind of model, give its held-out predictions as the marker, with \code{by = fold}.
-\code{glance(fit, "mean")} and \code{tidy(fit, "mean")} then give the mean AUC and the mean curve, which the
-printout and the plot show by themselves if the groups are called folds. Since each fold
+\code{glance(fit, "mean")} and \code{tidy(fit, "mean")} then give the mean AUC and the mean curve, which
+the printout and the plot show by themselves if the groups are called folds. Since each fold
 helped to fit the others, their variance is taken as at least twice that of independent samples.
 }
 

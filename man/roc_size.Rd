@@ -30,8 +30,8 @@ marker or two, and independent samples.}
 
 \item{sensitivity, specificity}{Instead of \code{auc}, the rate that you expect; a number.}
 
-\item{power}{The chances of a significant result to plan for; numbers between 0 and 1. The default
-is 0.8.}
+\item{power}{The chances of a significant result to plan for; numbers between 0 and 1. The
+default is 0.8.}
 
 \item{margin}{Instead of \code{power}, half the width that the interval should have; numbers. For
 "0.80 give or take 0.05" it is 0.05.}
@@ -45,8 +45,9 @@ difference. A negative difference plans for non-inferiority.}
 
 \item{prevalence}{Instead of \code{ratio}, the share of cases; a number between 0 and 1.}
 
-\item{paired}{For two AUCs, \code{TRUE} if both markers are measured in the same samples. With \code{FALSE},
-the sizes are those of each of two cohorts. The default is \code{TRUE} for a pilot or a \code{correlation}.}
+\item{paired}{For two AUCs, \code{TRUE} if both markers are measured in the same samples. With
+\code{FALSE}, the sizes are those of each of two cohorts. The default is \code{TRUE} for a pilot or a
+\code{correlation}.}
 
 \item{correlation}{For two paired markers, their correlation within each class; a number.}
 
@@ -61,20 +62,20 @@ A tibble of class \code{roc_size}, with a row for each size: \code{n_pos}, \code
 and the \code{power} and \code{margin} that they give. At most 10 million cases are considered.
 }
 \description{
-Finds how many cases and controls a study needs, for a test to have some \code{power} or for an interval
-to have some \code{margin}. Given \code{n_pos}, it finds the power and the margin instead.
+Finds how many cases and controls a study needs, for a test to have some \code{power} or for an
+interval to have some \code{margin}. Given \code{n_pos}, it finds the power and the margin instead.
 }
 \section{Method}{
 
 The plan is for this package's own analysis. One AUC is tested against 0.5 by the Mann-Whitney
-test, and against any other value by the interval of \code{\link[=roc_fit]{roc_fit()}}. Two are compared by DeLong's test.
-A sensitivity or a specificity is judged by Wilson's interval, at a cut-off fixed in advance. Its
-power rises in small teeth, so the size is one at which the next 20 are enough too.
+test, and against any other value by the interval of \code{\link[=roc_fit]{roc_fit()}}. Two are compared by DeLong's
+test. A sensitivity or a specificity is judged by Wilson's interval, at a cut-off fixed in
+advance. Its power rises in small teeth, so the size is one at which the next 20 are enough too.
 
-Assumed AUCs are taken to be those of markers that some transformation makes normal, with the same
-spread in both classes. A pilot needs no such assumption: its own variances and ties are used. But
-its AUC is taken as the truth, chance and all. If you picked the marker for doing well in the
-pilot, plan with a lower AUC.
+Assumed AUCs are taken to be those of markers that some transformation makes normal, with the
+same spread in both classes. A pilot needs no such assumption: its own variances and ties are
+used. But its AUC is taken as the truth, chance and all. If you picked the marker for doing well
+in the pilot, plan with a lower AUC.
 }
 
 \examples{

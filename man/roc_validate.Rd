@@ -45,8 +45,8 @@ the cut-offs with the lowest expected cost at \code{prevalence}.}
 
 \item{n_folds, n_repeats}{The folds of the cross-validation, and its repeats; whole numbers.}
 
-\item{weights, weight_type}{The weights of \code{newdata}, as in \code{\link[=roc_fit]{roc_fit()}}. If the fit has weights you
-must give them, or say \code{weights = NULL}.}
+\item{weights, weight_type}{The weights of \code{newdata}, as in \code{\link[=roc_fit]{roc_fit()}}. If the fit has weights
+you must give them, or say \code{weights = NULL}.}
 }
 \value{
 A tibble of class \code{roc_validation} with the columns of \code{\link[=roc_cutoff]{roc_cutoff()}}, for the new or the
@@ -56,13 +56,14 @@ and with \code{newdata}, the marker's \code{auc} there. By resampling, counts ar
 }
 \description{
 Says what a cut-off achieves on samples that had no part in choosing it. With \code{newdata}, the
-cut-off is chosen on the fit's samples, locked, and applied to the new cohort. Without, the choice
-is repeated in stratified cross-validation, which removes its optimism.
+cut-off is chosen on the fit's samples, locked, and applied to the new cohort. Without, the
+choice is repeated in stratified cross-validation, which removes its optimism.
 }
 \details{
 The cut-off is the best by Youden's index unless you give a criterion, as in \code{\link[=roc_cutoff]{roc_cutoff()}}. Of
 equally good ones, the middle one serves. The folds and their intervals are those of
-\code{\link[=rroc_validate]{rroc_validate()}}. A validation follows the design of its fit, so \code{newdata} needs the same columns.
+\code{\link[=rroc_validate]{rroc_validate()}}. A validation follows the design of its fit, so \code{newdata} needs the same
+columns.
 }
 \examples{
 \dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

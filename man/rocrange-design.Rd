@@ -4,7 +4,8 @@
 \alias{rocrange-design}
 \title{Study designs: batches, covariates, repeated samples, censoring and subgroups}
 \arguments{
-\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched
+set.}
 
 \item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
 frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
@@ -29,17 +30,17 @@ share of all such pairs that are in order. A marker of the batch alone has an AU
 are shuffled only within strata, and folds and bootstrap samples are spread evenly over them.
 
 A value that is high in one batch can be low in another, so ranges and cut-offs are quantiles
-within the stratum. A range is a quantile among all its samples, since the search must not look at
-the classes. A cut-off is a quantile among its controls (Janes and Pepe 2009).
+within the stratum. A range is a quantile among all its samples, since the search must not look
+at the classes. A cut-off is a quantile among its controls (Janes and Pepe 2009).
 \code{tidy(fit, "strata")} gives both in the marker's units for each stratum, and \code{predict()} applies
-them. It cannot classify samples of a stratum that the fit has not seen. The curve is drawn on the
-cut-offs' scale, and its area is close to the AUC.
+them. It cannot classify samples of a stratum that the fit has not seen. The curve is drawn on
+the cut-offs' scale, and its area is close to the AUC.
 
 Eight or more strata that typically hold fewer than 10 samples are taken as matched sets. Then
-the sets are the independent units, and folds and bootstrap samples keep them whole. A set has too
-few controls to define a quantile, so the curve and its cut-offs are in the marker's own units and
-compare samples across sets; the curve's area can be well below the AUC within sets. Ranges are
-quantiles of the marker's distance from its set's mean, or for pairs in its own units.
+the sets are the independent units, and folds and bootstrap samples keep them whole. A set has
+too few controls to define a quantile, so the curve and its cut-offs are in the marker's own
+units and compare samples across sets; the curve's area can be well below the AUC within sets.
+Ranges are quantiles of the marker's distance from its set's mean, or for pairs in its own units.
 }
 
 \section{Covariates}{
@@ -60,8 +61,8 @@ The restricted tests shuffle the classes of whole subjects.
 
 If every subject has both classes, as before and after a treatment, the restricted analysis takes
 the subjects as matched sets, and swaps the classes within each. For the same comparison in
-\code{\link[=roc_fit]{roc_fit()}}, give the subjects as \code{strata}. If only some subjects have both classes, no shuffle is
-valid for all, and the restricted analysis stops.
+\code{\link[=roc_fit]{roc_fit()}}, give the subjects as \code{strata}. If only some subjects have both classes, no shuffle
+is valid for all, and the restricted analysis stops.
 }
 
 \section{Censored outcomes}{

@@ -71,9 +71,9 @@ In results a threshold is a plain number: the level's position for an ordered fa
 
 Integer matrices and sparse ones (\code{dgCMatrix}) are read where they are, never copied or made
 dense; Matrix's other sparse classes are converted to that one. A \code{SummarizedExperiment}, an
-\code{ExpressionSet} and limma's \code{EList} are read in place too, with their markers in rows: in \code{f(outcome ~ ., experiment)}
-the outcome is a column of its \code{colData}, \code{.} is every row of the assay, and a name can be
-either. If markers and outcome both have sample names, they must agree.
+\code{ExpressionSet} and limma's \code{EList} are read in place too, with their markers in rows: in
+\code{f(outcome ~ ., experiment)} the outcome is a column of its \code{colData}, \code{.} is every row of the
+assay, and a name can be either. If markers and outcome both have sample names, they must agree.
 }
 
 \section{Conditions}{

@@ -13,6 +13,7 @@ Finds and evaluates biomarkers. Restricted receiver operating characteristic (RO
 Start with \code{vignette("rocrange")}. All analyses take their data by the rules of \link{rocrange-input}.
 For batches, covariates, repeated samples, follow-up and subgroups, see \link{rocrange-design}.\tabular{ll}{
    Question \tab Functions \cr
+   How do I read my spreadsheet? \tab \code{\link[=read_study]{read_study()}} \cr
    Which markers separate my classes, and over what range? \tab \code{\link[=rroc_screen]{rroc_screen()}}, \code{\link[=rroc_fit]{rroc_fit()}} \cr
    Will that hold in the next cohort? \tab \code{\link[=rroc_validate]{rroc_validate()}}, \code{\link[=predict.rroc_fit]{predict.rroc_fit()}} \cr
    How do I use the ranges in a model? \tab \code{\link[=rroc_transform]{rroc_transform()}}, \code{\link[=step_restrict]{step_restrict()}} \cr

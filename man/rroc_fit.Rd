@@ -53,14 +53,15 @@ guessed from the data, which would bias the AUC upwards.}
 \item{na_rm}{\code{TRUE} drops rows with a missing value, marker by marker, and counts them. \code{FALSE}
 makes them an error.}
 
-\item{n_perm}{The number of random relabellings, a whole number up to 100 million. \code{0} skips the
+\item{n_perm}{The number of random permutations, a whole number up to 100 million. \code{0} skips the
 tests. If you leave it at its default under \code{strata}, \code{covariates} or \code{subject}, a test stops
-once 400 relabellings are as extreme, which gives its p-value a relative error of 5\%.}
+once 400 permutations are as extreme, which gives its p-value a relative error of 5\%.}
 
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
-the marker's complete samples. It holds in every relabelling too.}
+the marker's complete samples. It holds in every permutation too.}
 
-\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched
+set.}
 
 \item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
 frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
@@ -83,8 +84,9 @@ An object of class \code{rroc_fit}. \code{glance()} gives one row, with the colu
 \code{\link[=rroc_screen]{rroc_screen()}} less the corrections. \code{tidy()} gives a row for each candidate: \code{part},
 \code{threshold}, the samples it keeps (\code{n_kept}, \code{n_pos}, \code{n_neg}), the threshold's point on the
 ROC curve (\code{fpr}, \code{tpr}), \code{rauc} and \code{rzauc} (\code{NA} if the part lacks a class), whether
-\code{min_kept} allows it (\code{eligible}), and whether it is the \code{optimum}. \code{tidy(x, "strata")} gives each
-stratum's class sizes, its own \code{auc}, and the \code{threshold} and \code{cutoff} in the marker's units there.
+\code{min_kept} allows it (\code{eligible}), and whether it is the \code{optimum}. \code{tidy(x, "strata")} gives
+each stratum's class sizes, its own \code{auc}, and the \code{threshold} and \code{cutoff} in the marker's
+units there.
 }
 \description{
 A marker often separates two classes only in part of its range. This finds the part that
@@ -113,7 +115,7 @@ statistic of the \emph{priced test} is
 samples in the range, and otherwise all of them; see \code{\link[=predict.rroc_fit]{predict.rroc_fit()}}.
 
 \code{p.value} is the one p-value to report. The samples are relabelled, which means that their
-classes are shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} relabellings are at
+classes are shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} permutations are at
 least as extreme, \eqn{p = (b + 1)/(B + 1)}. If there are no more than \code{n_perm} ways to relabel,
 all are tried and p is exact. \code{\link[=set.seed]{set.seed()}} fixes the result on any number of threads.
 
@@ -124,12 +126,12 @@ classical AUC alone. Do not report whichever is smaller: that passes 9\% of usel
 
 \section{Very small p-values}{
 
-If no relabelling is as extreme as the data, the p-value prints with \code{<}. It is the floor
-\eqn{1/(B + 1)}, which is the least that \eqn{B} relabellings can show, or a proven upper bound if
-that is smaller. The chance that one part reaches
-\eqn{|z| \ge t} is at most \eqn{2 \exp(-t^2/2)}, and the bound adds this up over the candidate
-parts. For a heavily tied marker, the whole sample's term is Chernoff's bound for its own ties.
-No bound is proven under \code{strata}, \code{covariates} or \code{subject}, so there the limit stays \eqn{1/(B + 1)}.
+If no permutation is as extreme as the data, the p-value prints with \code{<}. It is the floor
+\eqn{1/(B + 1)}, which is the least that \eqn{B} permutations can show, or a proven upper bound
+if that is smaller. The chance that one part reaches \eqn{|z| \ge t} is at most \eqn{2
+\exp(-t^2/2)}, and the bound adds this up over the candidate parts. For a heavily tied marker,
+the whole sample's term is Chernoff's bound for its own ties. No bound is proven under \code{strata},
+\code{covariates} or \code{subject}, so there the limit stays \eqn{1/(B + 1)}.
 }
 
 \section{The AUC to report}{
@@ -148,9 +150,9 @@ many markers adds a bias that only \code{\link[=rroc_validate]{rroc_validate()}}
 \section{A test-result-dependent sample}{
 
 Give its \code{\link[=tds_fit]{tds_fit()}} as \code{x}. For the marker on which the sample was drawn, the tests need no
-weights: if it is unrelated to the class in the population, it is so in the sample. So the p-values,
-\code{rzauc} and \code{restrict} are those of the sample as it is. The range, the AUCs and the cut-off are
-weighted to the population, and \code{share_kept} is the population's share in the range.
+weights: if it is unrelated to the class in the population, it is so in the sample. So the
+p-values, \code{rzauc} and \code{restrict} are those of the sample as it is. The range, the AUCs and the
+cut-off are weighted to the population, and \code{share_kept} is the population's share in the range.
 
 Drawing on one marker can link a second one to the class. A second marker is therefore analysed
 within the regions, as strata, which asks what it tells beyond the first marker's region.

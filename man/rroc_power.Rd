@@ -46,10 +46,10 @@ of those lengths, such as one of the \link{rroc_generators};
 \item{alpha}{The significance level; a number between 0 and 1. For a screen of \code{m} markers,
 \code{0.05 / m} is on the safe side.}
 
-\item{n_perm}{The relabellings in each test, a whole number. The default suits \code{alpha}.}
+\item{n_perm}{The permutations in each test, a whole number. The default suits \code{alpha}.}
 
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
-the marker's complete samples. It holds in every relabelling too.}
+the marker's complete samples. It holds in every permutation too.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},

@@ -54,15 +54,16 @@ guessed from the data, which would bias the AUC upwards.}
 \item{na_rm}{\code{TRUE} drops rows with a missing value, marker by marker, and counts them. \code{FALSE}
 makes them an error.}
 
-\item{n_perm}{The number of random relabellings that every marker gets, a whole number. \code{0} skips
+\item{n_perm}{The number of random permutations that every marker gets, a whole number. \code{0} skips
 the tests. Under a design, the default can stop earlier; see \code{\link[=rroc_fit]{rroc_fit()}}.}
 
 \item{max_perm}{The most that a marker gets with extra rounds, a whole number up to a billion.}
 
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
-the marker's complete samples. It holds in every relabelling too.}
+the marker's complete samples. It holds in every permutation too.}
 
-\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched set.}
+\item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched
+set.}
 
 \item{covariates}{A formula such as \code{~ age + sex}, which can hold factors and splines, or a data
 frame of covariates; up to 100 columns. Rows that lack one are dropped and counted.}
@@ -90,18 +91,18 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{p.value} \tab The verdict: the two-sided permutation p-value of the priced test \cr
    \code{q.value}, \code{fwer} \tab The same, corrected for the number of markers \cr
    \code{auc} \tab The classical AUC of all those samples \cr
-   \code{restrict} \tab Whether the best range earns its price, so that the chosen rule keeps only that \cr
-   \code{part} \tab The best range: \code{"high"} is \code{x >= threshold}, \code{"low"} is \code{x < threshold}; or \code{"all"} \cr
+   \code{restrict} \tab Whether the best range earns its price, and so is the chosen rule's range \cr
+   \code{part} \tab The best range: \code{"high"} (\code{x >= threshold}), \code{"low"} (below it) or \code{"all"} \cr
    \code{threshold} \tab The edge of that range; \code{-Inf} for \code{"all"} \cr
-   \code{direction}, \code{cutoff} \tab The chosen rule calls \code{x >= cutoff} positive, or if \code{"lower"}, \code{x <= cutoff} \cr
+   \code{direction}, \code{cutoff} \tab Positive is \code{x >= cutoff}, or if \code{"lower"}, \code{x <= cutoff} \cr
    \code{n_kept} \tab Samples in the best range \cr
    \code{rauc}, \code{rzauc} \tab Their AUC and its standardised form. In-sample, hence optimistic \cr
    \code{rauc_cv} \tab The cross-validated rAUC, the one to report for a restricted marker \cr
    \code{p_restricted}, \code{p_global} \tab The two tests of Glehr et al., with and without restriction \cr
    \verb{q_*}, \verb{fwer_*} \tab The same, corrected \cr
-   \code{n_perm} \tab The relabellings behind the p-values; if they differ, the largest number \cr
-   \code{p_is_bound} \tab Whether no relabelling was as extreme, so that \code{p.value} is the floor or a bound \cr
-   \code{threshold_scale}, \code{cutoff_scale} \tab Under \code{strata} or \code{covariates}: \code{"quantile"}, or the \code{"marker"}'s units \cr
+   \code{n_perm} \tab The permutations behind the p-values; if they differ, the largest number \cr
+   \code{p_is_bound} \tab Whether none was as extreme, so that \code{p.value} is an upper limit \cr
+   \code{threshold_scale}, \code{cutoff_scale} \tab Under a design, \code{"quantile"} or \code{"marker"} units \cr
    \code{n_dropped} \tab Rows dropped for a missing marker or outcome \cr
    \code{note} \tab Why a marker could not be analysed; its figures are then \code{NA} \cr
    \code{position} \tab Only if markers share a name: the marker's number among those screened \cr
@@ -113,12 +114,12 @@ markers. Each marker gets one verdict, \code{p.value}, and one rule for classify
 }
 \section{Corrections}{
 
-Each outcome, group and horizon is a family of its own. \code{q.value} is the Benjamini-Hochberg false discovery rate.
-\code{fwer} is the family-wise error rate: if you accept the markers with \code{fwer} below 0.05, the chance
-that even one of them is useless is at most 5\%.
+Each outcome, group and horizon is a family of its own. \code{q.value} is the Benjamini-Hochberg false
+discovery rate. \code{fwer} is the family-wise error rate: if you accept the markers with \code{fwer} below
+0.05, the chance that even one of them is useless is at most 5\%.
 
 \code{fwer} comes from step-down max-T (Westfall and Young 1993), in which all markers see the same
-relabellings, so that correlated markers cost less than independent ones. That is valid only for
+permutations, so that correlated markers cost less than independent ones. That is valid only for
 markers that have values for the same samples. With missing values, max-T runs within each group
 of such markers, and the groups share the level in proportion to their sizes. Two kinds of marker
 get their share by Holm's method instead. These are the markers whose group holds less than 1/32
@@ -128,11 +129,11 @@ large chance statistics would drown all others.
 
 \section{Many markers}{
 
-\code{n_perm} relabellings cannot show a p-value below \code{1 / (n_perm + 1)}, which among 20,000 markers
+\code{n_perm} permutations cannot show a p-value below \code{1 / (n_perm + 1)}, which among 20,000 markers
 would not pass the correction. An overwhelming marker gets a proven bound instead; see
-\code{\link[=rroc_fit]{rroc_fit()}}. Any other test with fewer than 10 relabellings as extreme gets more, in rounds, until
-it has 10 or its corrections are resolved below 0.05. The p-values stay valid. Markers with the
-same class sizes and ties share one null distribution.
+\code{\link[=rroc_fit]{rroc_fit()}}. Any other test with fewer than 10 permutations as extreme gets more, in rounds,
+until it has 10 or its corrections are resolved below 0.05. The p-values stay valid. Markers with
+the same class sizes and ties share one null distribution.
 
 If you have set a \code{\link[future:plan]{future::plan()}}, blocks of markers go to its workers, with the same result.
 The limits are 10 million each of samples, markers and \code{n_perm}. See \code{vignette("large")}.
@@ -142,8 +143,8 @@ The limits are 10 million each of samples, markers and \code{n_perm}. See \code{
 
 You can filter, sort, group and edit the table with dplyr or base R, and then pass it to
 \code{\link[=rroc_transform]{rroc_transform()}}, \code{\link[=rroc_validate]{rroc_validate()}} or the heatmap. They apply what each row shows, so a
-threshold or cut-off that you round or change is the one that is used. A table with rows from several
-screens can still be plotted, and \code{\link[=rroc_transform]{rroc_transform()}} applies its ranges to new data.
+threshold or cut-off that you round or change is the one that is used. A table with rows from
+several screens can still be plotted, and \code{\link[=rroc_transform]{rroc_transform()}} applies its ranges to new data.
 }
 
 \examples{

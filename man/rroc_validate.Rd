@@ -37,7 +37,7 @@ rroc_validate(
 
 \item{n_folds, n_repeats}{The folds of the cross-validation, and its repeats; whole numbers.}
 
-\item{n_perm}{The relabellings behind the p-values that rank the markers in each fold, at most
+\item{n_perm}{The permutations behind the p-values that rank the markers in each fold, at most
 those of the screen; a whole number.}
 
 \item{n_boot}{The number of bootstrap replicates, a whole number from 20 to a million.}
@@ -87,8 +87,8 @@ of 0.75 in range, but of 0.18 among all.
 \section{Without new data}{
 
 Everything is repeated in stratified cross-validation, including the choice whether to restrict.
-For a screen that also includes picking the markers, among all that were screened: the rows of the
-marker that ranks first tell how whichever marker ranks first does on held-out samples, and
+For a screen that also includes picking the markers, among all that were screened: the rows of
+the marker that ranks first tell how whichever marker ranks first does on held-out samples, and
 \code{picked} how often that was this one. Counts are means over the repeats. The rAUC is the mean of
 the folds, in which a fold without both classes in range counts as 0.5.
 

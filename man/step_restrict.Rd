@@ -37,7 +37,7 @@ which is refused where it could be mistaken for a value in the range.}
 \item{indicator}{\code{TRUE} adds a 0/1 column \verb{<marker>_kept} for each restricted marker.}
 
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
-the marker's complete samples. It holds in every relabelling too.}
+the marker's complete samples. It holds in every permutation too.}
 
 \item{n_best}{How many of the markers to keep, from the best down; a whole number. The others
 are removed. The default keeps all.}

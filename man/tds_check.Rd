@@ -35,8 +35,8 @@ subject's \code{class}, \code{residual}, \code{weight} and \code{normal} quantil
 Sets the fitted ROC curve beside the nonparametric one, and each class's standardised residuals
 beside the normal's quantiles. Both use the design's weights, since the sample's own residuals
 are not normal even when the model is right. The verdict is that the data contradict the model if
-a smooth test of the residuals' shape (Neyman 1937) gives p < 0.01. Then use the default method of
-\code{\link[=tds_fit]{tds_fit()}}, which does not need the model, or transform the marker.
+a smooth test of the residuals' shape (Neyman 1937) gives p < 0.01. Then use the default method
+of \code{\link[=tds_fit]{tds_fit()}}, which does not need the model, or transform the marker.
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -27,8 +27,8 @@ is spread evenly over the regions.}
 shares of people below them, or \code{"sd"} if they are standard deviations from the mean.}
 
 \item{population}{What gives those quantiles, or that mean and standard deviation: a
-\code{\link[=tds_model]{tds_model()}}, or the marker's values in a random pilot sample. Without it they are those of the
-model or cohort that the design is used on.}
+\code{\link[=tds_model]{tds_model()}}, or the marker's values in a random pilot sample. Without it they are those of
+the model or cohort that the design is used on.}
 }
 \value{
 An object of class \code{tds_design}, with \code{cutpoints}, \code{sizes} and \code{unit}.
@@ -38,9 +38,9 @@ Cutpoints divide the marker into regions, each closed above. The study verifies 
 sample (component 0), and a fixed number of further people from each region (components 1 to K).
 }
 \details{
-Given only \code{n}, half the sample is random, and the rest comes in equal parts from the lowest 7\% of
-the marker, the highest 7\%, and all between. For a normal marker that is the advice of Wang, Ma and
-George (2013), who cut 1.5 standard deviations either side of the mean.
+Given only \code{n}, half the sample is random, and the rest comes in equal parts from the lowest 7\%
+of the marker, the highest 7\%, and all between. For a normal marker that is the advice of Wang,
+Ma and George (2013), who cut 1.5 standard deviations either side of the mean.
 }
 \examples{
 tds_design(c(-1.1, 1.7), c(150, 50, 50, 50))

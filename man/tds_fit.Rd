@@ -58,11 +58,12 @@ makes them an error.}
 \item{cutpoint_scale}{For a marker such as \code{log(y)}, you must say whether the cutpoints are
 \code{"original"} values of \code{y} or \code{"transformed"} ones.}
 
-\item{cohort}{For \code{"robust"} and \code{"ipw"}, everyone who could have been sampled, the sample included: a data
-frame, the marker's values on the cutpoints' scale, or the count in each region.}
+\item{cohort}{For \code{"robust"} and \code{"ipw"}, everyone who could have been sampled, the sample
+included: a data frame, the marker's values on the cutpoints' scale, or the count in each
+region.}
 
-\item{sampled_on}{The marker on which the sample was drawn, if it is not this one: a column of the
-data, or a vector. A sample from \code{\link[=tds_sample]{tds_sample()}} knows it.}
+\item{sampled_on}{The marker on which the sample was drawn, if it is not this one: a column of
+the data, or a vector. A sample from \code{\link[=tds_sample]{tds_sample()}} knows it.}
 
 \item{max_iterations}{The most Newton steps of \code{"sl"}; a whole number.}
 }
@@ -78,15 +79,15 @@ its curve and area, and \code{\link[=roc_cutoff]{roc_cutoff()}}, \code{\link[=ro
 \section{Methods}{
 
 The default, \code{"robust"}, assumes no distribution. Each subject is weighted so that every region
-has its true share: that in the parent \code{cohort} if the sample knows it or you give it, and otherwise
-that in the random sample. The curve is the empirical one of those weighted subjects. At given
-covariates, each marker value is first moved along its class's weighted regression to those
-covariates (Pepe 1998). That assumes that the covariates shift the marker linearly, and do not
-change the shape of its distribution.
+has its true share: that in the parent \code{cohort} if the sample knows it or you give it, and
+otherwise that in the random sample. The curve is the empirical one of those weighted subjects.
+At given covariates, each marker value is first moved along its class's weighted regression to
+those covariates (Pepe 1998). That assumes that the covariates shift the marker linearly, and do
+not change the shape of its distribution.
 
-The other methods are those of Wang, Ma and George (2013). All but \code{"np"} fit a binormal model: in
-each class the marker is normal, with its own intercept, slopes and standard deviation. They warn
-if the data contradict that; see \code{\link[=tds_check]{tds_check()}}.
+The other methods are those of Wang, Ma and George (2013). All but \code{"np"} fit a binormal model:
+in each class the marker is normal, with its own intercept, slopes and standard deviation. They
+warn if the data contradict that; see \code{\link[=tds_check]{tds_check()}}.
 \itemize{
 \item \code{"sl"}, semiparametric empirical likelihood, leaves the distribution of class and covariates
 free. It is the most precise if the model holds, and biased if not.

@@ -40,7 +40,8 @@ replacement, and their covariates are not used.}
 
 \item{x}{Values of the covariate to estimate at, with \code{NA} for the whole population.}
 
-\item{margin}{Half the width that an interval should have; a number. It adds the column \code{n_needed}.}
+\item{margin}{Half the width that an interval should have; a number. It adds the column
+\code{n_needed}.}
 
 \item{conf_level}{The confidence level; a number between 0 and 1.}
 
@@ -62,7 +63,7 @@ A tibble of class \code{tds_plan}, with a row for each \code{design}, \code{meth
    \code{mse}, \code{coverage} \tab Their mean squared error, and how often the interval held the truth \cr
    \code{efficiency} \tab The random sample's MSE over this one; above 1 is a gain \cr
    \code{n}, \code{n_screened} \tab People verified, and on average tested to fill the strata \cr
-   \code{n_needed} \tab People to verify for the \code{margin}, if the design and \code{n_cohort} grow in proportion \cr
+   \code{n_needed} \tab People to verify for the \code{margin}, if \code{n_cohort} grows in proportion \cr
    \code{n_failed} \tab Fits that failed \cr
    \code{dependent} \tab The strata's share of \code{n} \cr
    \code{central}, \code{right} \tab The inner regions' and the top region's shares of the strata \cr

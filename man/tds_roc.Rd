@@ -65,8 +65,8 @@ of \code{tds_roc()}, with a curve and a band for each method and set of covariat
 }
 \description{
 Without \code{newdata} they are covariate-independent: those of the whole population. Intervals are
-pointwise and on the probit scale. Under \code{method = "np"}, the curve and partial areas get percentile
-intervals instead, from a bootstrap within the components.
+pointwise and on the probit scale. Under \code{method = "np"}, the curve and partial areas get
+percentile intervals instead, from a bootstrap within the components.
 }
 \examples{
 set.seed(1)

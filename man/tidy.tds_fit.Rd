@@ -60,14 +60,15 @@ default is the best by Youden's index; among several, the middle one.}
 \code{tidy()} has a row for each coefficient, the \code{prevalence} and each region's share
 (\code{theta_1}, ...). \code{glance()} has one row, with the covariate-independent AUC. \code{augment()} adds
 \code{.fitted}, \code{.resid} and \code{.std.resid}; for the fitted rows also their \code{.row} in the data,
-\code{.region} and design \code{.weight}. \code{predict()} classifies by a cut-off, as \code{\link[=predict.roc_fit]{predict.roc_fit()}} does.
+\code{.region} and design \code{.weight}. \code{predict()} classifies by a cut-off, as \code{\link[=predict.roc_fit]{predict.roc_fit()}}
+does.
 }
 \description{
 The marker's mean has an intercept, an effect of the class, and a slope for each covariate with
 its interaction with the class. \code{sigma_0} and \code{sigma_1} are its standard deviations in the
 negative and the positive class. Their intervals are on the log scale, and those of shares on the
-probit scale. A fit by \code{"np"} has no parameters. Weighted fits have no likelihood, so \code{logLik()} of a
-default fit is that of the same model by \code{"sl"}.
+probit scale. A fit by \code{"np"} has no parameters. Weighted fits have no likelihood, so \code{logLik()}
+of a default fit is that of the same model by \code{"sl"}.
 }
 \examples{
 set.seed(1)

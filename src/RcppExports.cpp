@@ -285,6 +285,16 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_odd_columns
+Rcpp::List cpp_odd_columns(const Rcpp::List& columns);
+RcppExport SEXP _rocrange_cpp_odd_columns(SEXP columnsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type columns(columnsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_odd_columns(columns));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_trace_threads
 std::vector<std::string> cpp_trace_threads(int n_items, int milliseconds, int failing, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_trace_threads(SEXP n_itemsSEXP, SEXP millisecondsSEXP, SEXP failingSEXP, SEXP runnerSEXP) {
@@ -845,6 +855,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_deal_folds", (DL_FUNC) &_rocrange_cpp_deal_folds, 3},
     {"_rocrange_cpp_most_folds", (DL_FUNC) &_rocrange_cpp_most_folds, 2},
     {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
+    {"_rocrange_cpp_odd_columns", (DL_FUNC) &_rocrange_cpp_odd_columns, 1},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
     {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 4},
     {"_rocrange_cpp_roc_curve", (DL_FUNC) &_rocrange_cpp_roc_curve, 1},

@@ -1,6 +1,11 @@
 // What the input module needs at a speed that R cannot give.
 #include <Rcpp.h>
 
+#include <vector>
+
+#include "convert.h"
+#include "core/oddities.h"
+
 #include <cmath>
 
 #include "convert.h"
@@ -21,4 +26,16 @@ SEXP cpp_count_binary(SEXP values) {
   }
   if (n_zeros + n_ones < n_present) return R_NilValue;
   return Rcpp::IntegerVector::create(n_zeros, n_ones);
+}
+
+// What each of some plain numeric columns looks like, if not like a measurement.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_odd_columns(const Rcpp::List& columns) {
+  std::vector<rocrange::Oddities> all;
+  for (SEXP column : columns)
+    all.push_back(rocrange::find_oddities(as_column(column), Rf_xlength(column)));
+  return Rcpp::List::create(
+      Rcpp::Named("runs") =
+          pack(all, [](const rocrange::Oddities& o) { return o.is_running_number; }),
+      Rcpp::Named("code") = pack(all, [](const rocrange::Oddities& o) { return o.code; }));
 }

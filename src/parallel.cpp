@@ -7,12 +7,30 @@
 #include <thread>
 #include <vector>
 
+#include "core/interrupt.h"
 #include "rcpp_parallel.h"
 
 namespace {
 
 using Clock = std::chrono::steady_clock;
 constexpr std::chrono::milliseconds kBatchTime{100};
+
+std::thread::id main_thread;
+std::atomic<bool> is_interrupted{false};
+
+// Only the main thread may ask R. It tells the others.
+void stop_if_interrupted() {
+  if (std::this_thread::get_id() == main_thread) {
+    try {
+      Rcpp::checkUserInterrupt();
+    } catch (...) {
+      is_interrupted = true;
+      throw;
+    }
+  } else if (is_interrupted) {
+    throw Rcpp::internal::InterruptedException();
+  }
+}
 
 // One task for each thread, all pulling items from one counter. That holds the thread count under
 // the tinythread backend, which ignores the count it is given and swallows exceptions.
@@ -63,7 +81,11 @@ std::size_t usable_threads(int asked) {
 RExecutor::RExecutor(const Rcpp::List& runner)
     : threads_(usable_threads(Rcpp::as<int>(runner["threads"]))),
       report_(Rcpp::as<Rcpp::Function>(runner["report"])),
-      next_pause_(Clock::now() + kBatchTime) {}
+      next_pause_(Clock::now() + kBatchTime) {
+  main_thread = std::this_thread::get_id();
+  is_interrupted = false;
+  rocrange::check_for_interrupt = stop_if_interrupted;
+}
 
 void RExecutor::start_stage(const std::string& name, double total_work) {
   stage_ = name;

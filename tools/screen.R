@@ -1,41 +1,33 @@
 # Installs what is missing, screens a table, prints the result and writes rocrange-screen.png.
-usage <- "Usage: Rscript tools/screen.R [FILE.csv OUTCOME [POSITIVE [NEGATIVE ...]]]"
+usage <- c(
+  "Usage: Rscript tools/screen.R [FILE OUTCOME [POSITIVE [NEGATIVE ...]]] [OPTION ...]",
+  "  --exclude=NAME    a column that is no marker; give it again for each",
+  "  --dec=.  --dec=,  the decimal mark",
+  "  --charset=NAME    of a text file that is not UTF-8, such as windows-1252",
+  "  --sheet=NAME      of an Excel workbook"
+)
+stop_with_usage <- function(...) stop(paste(c(..., usage), collapse = "\n"), call. = FALSE)
 
 script <- sub("^--file=", "", grep("^--file=", commandArgs(), value = TRUE)[1])
 tools <- dirname(gsub("~+~", " ", script, fixed = TRUE))
 source(file.path(tools, "setup.R"))
 
-arguments <- commandArgs(trailingOnly = TRUE)
-if (length(arguments) == 1) {
-  stop(usage, call. = FALSE)
+given <- commandArgs(trailingOnly = TRUE)
+arguments <- given[!startsWith(given, "--")]
+flags <- given[startsWith(given, "--")]
+settings <- split(sub("^[^=]*=", "", flags), sub("^--([^=]*)=.*", "\\1", flags))
+if (length(arguments) == 1 || !all(names(settings) %in% c("exclude", "dec", "charset", "sheet"))) {
+  stop_with_usage()
 }
+# R itself would take an option called --encoding.
+names(settings)[names(settings) == "charset"] <- "encoding"
 if (length(arguments) > 0 && !file.exists(arguments[1])) {
-  stop("There is no file ", arguments[1], ".\n", usage, call. = FALSE)
+  stop_with_usage(paste0("There is no file ", arguments[1], "."))
 }
-# data.table recognises decimal commas from version 1.16 on.
-install_rocrange(
-  dirname(tools),
-  if (length(arguments) > 0) "data.table (>= 1.16.0)" else "survival"
-)
+reader <- if (grepl("[.]xls[xm]?$", arguments[1], ignore.case = TRUE)) "readxl" else "data.table"
+install_rocrange(dirname(tools), if (length(arguments) > 0) reader else "survival")
 library(rocrange)
 options(rlang_backtrace_on_error = "none", width = 100)
-
-read_table <- function(path) {
-  # fread() only warns when it stops early or drops a line.
-  withCallingHandlers(
-    data.table::fread(
-      file = path,
-      header = TRUE,
-      data.table = FALSE,
-      integer64 = "double",
-      blank.lines.skip = TRUE,
-      na.strings = c("", "NA", "N/A", "n/a", "#N/A", "NULL")
-    ),
-    warning = function(w) {
-      stop("Cannot read all of ", path, ": ", conditionMessage(w), call. = FALSE)
-    }
-  )
-}
 
 set.seed(1)
 if (length(arguments) == 0) {
@@ -46,14 +38,16 @@ if (length(arguments) == 0) {
     horizon = 1826
   )
 } else {
+  table <- do.call("read_study", c(arguments[1], settings[names(settings) != "exclude"]))
+  markers <- Reduce(function(kept, name) call("-", kept, as.name(name)), settings$exclude, quote(.))
   hits <- withCallingHandlers(
     rroc_screen(
-      stats::as.formula(call("~", as.name(arguments[2]), quote(.)), baseenv()),
-      read_table(arguments[1]),
+      stats::as.formula(call("~", as.name(arguments[2]), markers), baseenv()),
+      table,
       positive = if (length(arguments) > 2) arguments[3],
       negative = if (length(arguments) > 3) arguments[-(1:3)]
     ),
-    rocrange_error_classes = function(e) message("Classes follow the outcome's name.\n", usage)
+    rocrange_error_classes = function(e) message("Classes follow the outcome's name.\n", usage[1])
   )
 }
 print(hits, n = 20)

@@ -1,11 +1,12 @@
-# Level, power and coverage under strata, covariates, subjects and censoring. Needs coin and survival.
+# Level, power and coverage under strata, covariates, subjects and censoring. Needs coin and
+# survival.
 source(system.file("bench", "common.R", package = "rocrange"))
 source(system.file("bench", "calibration-grid.R", package = "rocrange"))
 set.seed(1)
 
-for_each_design <- function(designs, shapes, figures) {
+for_each_design <- function(designs, shapes, figures, known = marker_shapes) {
   grid <- expand.grid(shape = shapes, design = names(designs), stringsAsFactors = FALSE)
-  rows <- Map(figures, designs[grid$design], marker_shapes[grid$shape])
+  rows <- Map(figures, designs[grid$design], known[grid$shape])
   cbind(grid[2:1], round(do.call(rbind, unname(rows)), 3))
 }
 
@@ -64,7 +65,10 @@ show(
 
 # At a threshold of 0.5 without any adjustment, sensitivity and specificity are both pnorm(0.5).
 show(
-  "Coverage of the intervals of roc_compare(), roc_boot() and, where the threshold is fixed, roc_cutoff()",
+  paste(
+    "Coverage of the intervals of roc_compare(), roc_boot() and,",
+    "where the threshold is fixed, roc_cutoff()"
+  ),
   for_each_design(
     study_designs[names(study_designs) != "spread by age"],
     "normal",

@@ -5,7 +5,7 @@ set.seed(1)
 y <- rep(0:1, 100)
 one <- data.frame(x = rnorm(200), class = factor(y))
 report(
-  "1 marker, 100,000 relabellings, 1 thread",
+  "1 marker, 100,000 permutations, 1 thread",
   race(
     rocrange = function() rroc_fit(class ~ x, one, n_perm = 1e5, threads = 1),
     "coin::maxstat_test" = function() {
@@ -14,29 +14,29 @@ report(
   )
 )
 
-against_max_t <- function(task, x, path = "fastest") {
-  y <- rep_len(0:1, nrow(x))
-  by_row <- t(x)
-  options(rocrange.path = path)
-  on.exit(options(rocrange.path = NULL))
+# The default stops a test once its p-value is precise, and an explicit `n_perm` never does.
+source(system.file("bench", "workloads.R", package = "rocrange"))
+figures <- sapply(workloads, function(make) {
+  study <- make()
+  by_row <- t(study$x)
+  screen <- function(..., path = "fastest") {
+    arguments <- c(list(study$x, study$y, threads = 1, ...), study$design)
+    function() withr::with_options(list(rocrange.path = path), do.call(rroc_screen, arguments))
+  }
   seconds <- race(
-    rocrange = function() rroc_screen(x, y, threads = 1),
-    "multtest::mt.maxT" = function() {
-      utils::capture.output(multtest::mt.maxT(by_row, y, test = "wilcoxon", B = 10000))
+    default = screen(),
+    "all 10,000" = screen(n_perm = 10000),
+    portable = screen(path = "portable"),
+    peer = function() {
+      utils::capture.output(multtest::mt.maxT(by_row, study$y, test = "wilcoxon", B = 10000))
     },
-    times = 2
+    times = getOption("times", 2)
   )
-  report(task, seconds)
-}
+  c(seconds = seconds[["default"]], seconds[["peer"]] / seconds[1:3])
+})
+show("Screens on one thread: seconds, and times as fast as multtest::mt.maxT()", t(figures))
 
-x <- matrix(rnorm(200 * 4000), 200)
-against_max_t("200 x 4,000, 10,000 relabellings, 1 thread", x)
-against_max_t("  on the portable path", x, "portable")
-against_max_t("  near copies of 10 markers", x[, rep_len(1:10, 4000)] + 0.02 * x)
-against_max_t("  with ties (two decimals)", round(x, 2))
-against_max_t("  zero-inflated (70% zeros)", pmax(x - 0.52, 0))
-against_max_t("2,000 x 400", matrix(x, 2000))
-
+x <- noise()
 report(
   "200 x 4,000, 2 threads",
   race(

@@ -7,14 +7,23 @@ screen_of <- function(n, n_markers, n_perm = 1e4) {
   function() rroc_screen(x, rep_len(0:1, n), n_perm = n_perm, threads = 1)
 }
 report(
-  "200 x 4,000, 10,000 relabellings, 1 thread",
+  "200 x 4,000, 10,000 permutations, 1 thread",
   race(
     rocrange = screen_of(200, 4000),
     "10 x markers" = screen_of(200, 40000),
-    "10 x relabellings" = screen_of(200, 4000, 1e5),
+    "10 x permutations" = screen_of(200, 4000, 1e5),
     "10 x samples" = screen_of(2000, 4000),
     times = 2
   )
+)
+
+cells_of <- function(n) {
+  x <- Matrix::rsparsematrix(n, 2000, 0.1, rand.x = function(k) log1p(stats::rexp(k)))
+  function() rroc_screen(x, rep_len(0:1, n), threads = 1)
+}
+report(
+  "2,000 cells x 2,000 genes, 90% zeros",
+  race(rocrange = cells_of(2000), "10 x cells" = cells_of(20000), times = 1)
 )
 
 memory <- peak_megabytes(

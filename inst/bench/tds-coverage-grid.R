@@ -4,8 +4,8 @@ covers <- function(low, high, truth) unname(low <= truth & truth <= high) %in% T
 
 tails_design <- function() tds_design(c(0.15, 0.85), c(300, 100, 100, 100), unit = "quantile")
 
-# `people` has `y` and `d`. Each study's cohort is `n_cohort` of them, drawn with replacement; unless
-# `knows_cohort`, the fit is not told its counts. The cut-off is the 75th percentile.
+# `people` has `y` and `d`. Each study's cohort is `n_cohort` of them, drawn with replacement;
+# unless `knows_cohort`, the fit is not told its counts. The cut-off is the 75th percentile.
 tds_coverage <- function(people, n_studies, knows_cohort = TRUE, n_cohort = 5000) {
   people <- stats::na.omit(people)
   whole <- roc_fit(d ~ y, people)

@@ -44,6 +44,32 @@ class Column {
     return value == kMissingInteger ? std::numeric_limits<double>::quiet_NaN() : value;
   }
 
+  // Reads rows in any order, but a sparse column's quickest when they rise.
+  class Reader {
+   public:
+    explicit Reader(const Column& column) : column_(column) {
+      if (column.kind_ != Kind::sparse_column) return;
+      matrix_ = static_cast<const SparseMatrix*>(column.values_);
+      next_ = matrix_->column_starts[column.place_];
+      end_ = matrix_->column_starts[column.place_ + 1];
+    }
+
+    double operator()(std::uint32_t row) {
+      if (matrix_ == nullptr || row < furthest_) return column_[row];
+      furthest_ = row;
+      while (next_ < end_ && matrix_->rows[next_] < static_cast<int>(row)) ++next_;
+      return next_ < end_ && matrix_->rows[next_] == static_cast<int>(row) ? matrix_->values[next_]
+                                                                           : 0;
+    }
+
+   private:
+    const Column& column_;
+    const SparseMatrix* matrix_ = nullptr;
+    int next_ = 0;
+    int end_ = 0;
+    std::uint32_t furthest_ = 0;
+  };
+
  private:
   enum class Kind : std::uint8_t { real, integer, sparse_row, sparse_column };
 

@@ -10,6 +10,7 @@
 
 #include "cohort.h"
 #include "column.h"
+#include "interrupt.h"
 #include "sort.h"
 
 namespace rocrange {
@@ -31,24 +32,42 @@ inline Ranking rank_marker(const Column& marker, const Cohort& cohort) {
     double value;
     std::uint32_t sample;
   };
+  // Zeros need no sorting, and in single-cell data they are nearly all.
   std::vector<Entry> entries;
+  std::vector<std::uint32_t> zeros;
   entries.reserve(cohort.size());
+  Column::Reader read(marker);
   for (std::uint32_t sample = 0; sample < cohort.size(); ++sample) {
-    const double value = marker[cohort[sample].row];
-    if (!std::isnan(value)) entries.push_back({value, sample});
-  }
-  std::vector<Entry> scratch;
-  sort_by_value(entries.data(), entries.size(), scratch, [](const Entry& e) { return e.value; });
-
-  Ranking ranking;
-  ranking.order.reserve(entries.size());
-  ranking.ends.reserve(entries.size());
-  for (std::uint32_t rank = 0; rank < entries.size(); ++rank) {
-    ranking.order.push_back(entries[rank].sample);
-    if (rank + 1 == entries.size() || entries[rank + 1].value != entries[rank].value) {
-      ranking.ends.push_back(rank + 1);
+    const double value = read(cohort[sample].row);
+    if (value == 0) {
+      zeros.push_back(sample);
+    } else if (!std::isnan(value)) {
+      entries.push_back({value, sample});
     }
   }
+  allow_interrupt(cohort.size());
+  std::vector<Entry> scratch;
+  sort_by_value(entries.data(), entries.size(), scratch, [](const Entry& e) { return e.value; });
+  allow_interrupt(cohort.size());
+
+  Ranking ranking;
+  ranking.order.reserve(entries.size() + zeros.size());
+  ranking.ends.reserve(entries.size() + 1);
+  const auto append = [&](const Entry* first, const Entry* last) {
+    for (; first < last; ++first) {
+      ranking.order.push_back(first->sample);
+      if (first + 1 == last || first[1].value != first->value)
+        ranking.ends.push_back(ranking.size());
+    }
+  };
+  const Entry* first = entries.data();
+  const Entry* last = first + entries.size();
+  const Entry* above_zero =
+      std::partition_point(first, last, [](const Entry& e) { return e.value < 0; });
+  append(first, above_zero);
+  ranking.order.insert(ranking.order.end(), zeros.begin(), zeros.end());
+  if (!zeros.empty()) ranking.ends.push_back(ranking.size());
+  append(above_zero, last);
   return ranking;
 }
 

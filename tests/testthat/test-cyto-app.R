@@ -32,7 +32,10 @@ test_that("in a browser, the last of several quick actions holds", {
   page <- browser$new_session(width = 1300, height = 900)
   run <- function(script) page$Runtime$evaluate(script, returnByValue = TRUE)$result$value
   shows <- function(text) {
-    settled <- "window.$ && !$('.shiny-busy, .recalculating, #download.disabled').length ? $('#summary').text() : ''"
+    settled <- paste(
+      "window.$ && !$('.shiny-busy, .recalculating, #download.disabled').length",
+      "? $('#summary').text() : ''"
+    )
     wait_for(function() grepl(text, run(settled) %||% "", fixed = TRUE))
   }
   set <- function(id, value) run(sprintf("$('#%s').val(%s).trigger('change'); 0", id, value))

@@ -21,7 +21,7 @@ test_that("time-dependent AUCs, their errors and their differences are riskRegre
   expect_equal(roc_compare(fit)$std.error, peer$contrasts$se, tolerance = 1e-4)
 })
 
-test_that("with competing events and strata, the weights and the error are those of the definition", {
+test_that("with competing events and strata, weights and error are as defined", {
   trial <- pbc[1:150, ]
   auc_of <- function(rows) {
     d <- trial[rows, ]

@@ -119,7 +119,7 @@ test_that("a marker of the batch shows no skill and drowns no other, even if zer
   expect_true(all(validated$rauc_low < 0.5 & validated$rauc_high > 0.5))
 })
 
-test_that("a new site is validated on its own quantiles, and a table of quantiles is not misapplied", {
+test_that("a new site is validated on its own quantiles, and a bare table is not misapplied", {
   hits <- rroc_screen(y ~ spread + shifted, patients, strata = site, n_perm = 0)
   moved <- transform(
     patients,

@@ -81,7 +81,7 @@ test_that("folds keep subjects whole, so a subject's own noise is no skill", {
   expect_error(rroc_validate(rroc_fit(y ~ x, visits[visits$id < 7, ], subject = id)), "3 subjects")
 })
 
-test_that("designs that no relabelling respects are refused by name", {
+test_that("designs that no permutation respects are refused by name", {
   expect_error(
     rroc_fit(mixed ~ x, visits, subject = id),
     "subjects with one class and subjects with both"

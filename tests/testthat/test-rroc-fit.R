@@ -87,7 +87,7 @@ test_that("the direction is not guessed", {
   expect_equal(c(fit$auc, fit$p_global), c(0.64, 0.5476190476))
 })
 
-test_that("random relabellings come near the exact p-values", {
+test_that("random permutations come near the exact p-values", {
   withr::local_seed(3)
   x <- c(1:9, 3, 6, 8, 10, 12, 12, 14, 0, 15)
   y <- rep(0:1, each = 9)

@@ -83,7 +83,7 @@ test_that("heavy ties silence neither the tied marker nor the others", {
   expect_lt(drowned$fwer[drowned$marker == "true"], 0.01)
 })
 
-test_that("a marker with gaps of its own gets the relabellings that Holm's method needs", {
+test_that("a marker with gaps of its own gets the permutations that Holm's method needs", {
   withr::local_seed(1)
   y <- rep(0:1, each = 100)
   x <- noise(200, 1000)

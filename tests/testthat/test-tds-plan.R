@@ -133,7 +133,10 @@ test_that("a real cohort is sampled by its design, or the short region is named"
       cohort = cohort
     ))
   )
-  expect_error(tds_sample(cohort, "level", tds_design(n = 120, unit = "sd")), "Region 1, .* holds 0 people")
+  expect_error(
+    tds_sample(cohort, "level", tds_design(n = 120, unit = "sd")),
+    "Region 1, .* holds 0 people"
+  )
   expect_error(tds_sample(cohort, lvl, tds_design(n = 120)), "no column `lvl`")
 })
 

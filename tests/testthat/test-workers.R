@@ -73,3 +73,26 @@ test_that("a lost worker is an error, not a partial table", {
     class = "rocrange_error_worker"
   )
 })
+
+test_that("a worker on another machine uses its cores, whatever future makes of mc.cores", {
+  withr::local_options(mc.cores = NULL, rocrange.threads = NULL)
+  withr::local_envvar(RCPP_PARALLEL_NUM_THREADS = NA)
+  cores <- resolve_threads(NULL)
+  withr::local_options(mc.cores = 1)
+  expect_identical(worker_threads(list(host = "another")), cores)
+})
+
+test_that("workers stop when their call is broken off, and the next call works", {
+  local_cluster()
+  endless <- function(block, threads) {
+    if (block == 1) {
+      stop("broken off")
+    }
+    rocrange:::cpp_trace_threads(1e6, 20, 0, rocrange:::quiet_runner(1))
+  }
+  environment(endless) <- baseenv()
+  expect_error(run_blocks(list(1, 2), endless, 2, "test"), "broken off")
+  both <- function(block, threads) Sys.getpid()
+  environment(both) <- baseenv()
+  expect_length(unique(run_blocks(list(1, 2), both, 2, "test")), 2)
+})

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "../cohort.h"
+#include "../interrupt.h"
 #include "../normal.h"
 #include "../random.h"
 
@@ -144,36 +145,47 @@ class Relabeller {
     return static_cast<std::uint32_t>(std::min<std::size_t>(kLanes, count_ - block * kLanes));
   }
 
-  // A block depends on the seed and its index alone, whichever thread makes it.
+  // A block depends on the seed and its index alone, whichever thread makes it. The lanes past
+  // the last relabelling are filled too, and must be ignored.
   void fill(std::size_t block, LabelBlock& labels) const {
     labels.assign(n_slots_, LabelSlot{});
     RandomStream random(seed_, block);
-    for (std::uint32_t lane = 0; lane < lanes_in(block); ++lane) {
-      std::uint64_t index = block * kLanes + lane;
-      LabelSlot* slots = labels.data();
-      for (std::size_t s = 0; s < strata_.size(); ++s) {
-        if (exact_) {
-          mark_combination(strata_[s], ways_[s], index % ways_[s], Lane(lane), slots);
-          index /= ways_[s];
-        } else {
-          mark_at_random(strata_[s], random, Lane(lane), slots);
-        }
-        slots += strata_[s].size;
+    LabelSlot* slots = labels.data();
+    std::uint64_t ways_before = 1;
+    for (std::size_t s = 0; s < strata_.size(); ++s) {
+      if (!exact_) mark_at_random(strata_[s], random, slots);
+      for (std::uint32_t lane = 0; exact_ && lane < kLanes; ++lane) {
+        mark_combination(strata_[s], ways_[s], (block * kLanes + lane) / ways_before % ways_[s],
+                         Lane(lane), slots);
       }
+      ways_before *= exact_ ? ways_[s] : 1;
+      slots += strata_[s].size;
     }
     flip_where_negatives_were_marked(labels);
   }
 
  private:
-  // Floyd's sampling: one draw for each member of the smaller class.
-  static void mark_at_random(Stratum stratum, RandomStream& random, Lane lane, LabelSlot* slots) {
+  // Floyd's sampling: one draw for each member of the smaller class. The lanes go side by side,
+  // since their draws do not wait for each other.
+  static void mark_at_random(Stratum stratum, RandomStream& stream, LabelSlot* slots) {
+    RandomStream random = stream;  // a copy, which the bytes cannot alias
+    auto* bytes = reinterpret_cast<std::uint8_t*>(slots);
     for (std::uint32_t last = stratum.size - stratum.n_minority(); last < stratum.size; ++last) {
-      const std::uint32_t pick = random.below(last + 1);
+      if (last % 8192 == 0) allow_interrupt(stratum.size);
+      std::uint8_t* of_last = bytes + std::size_t{last} * kLanes;
       // If the pick is taken already, `last` is taken instead; no earlier draw can have reached it.
-      const std::uint32_t before = slots[pick][lane.word];
-      slots[pick][lane.word] = before | (1U << lane.shift);
-      slots[last][lane.word] |= before & (1U << lane.shift);
+      const auto mark = [&](std::uint32_t lane, std::uint64_t bits) {
+        std::uint8_t& pick = bytes[std::size_t{random.below(last + 1, bits)} * kLanes + lane];
+        of_last[lane] = pick;
+        pick = 1;
+      };
+      for (std::uint32_t lane = 0; lane < kLanes; lane += 2) {
+        const std::uint64_t bits = random.next();
+        mark(lane, bits >> 32U);
+        mark(lane + 1, bits & 0xffffffffU);
+      }
     }
+    stream = random;
   }
 
   // The index-th of the `ways` subsets, in lexicographic order.

@@ -148,8 +148,10 @@ inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
   for (std::size_t k = 0; k < cutoffs.size(); ++k) {
     const ConfusionShares found = shares.at(cutoffs[k]);
     const Criterion& criterion = questions.criteria[k];
-    answers.correct(k, without_optimism(cutoffs[k].counts, found, optimisms[k], criterion, questions.confidence),
-                    measure_shares(found, criterion.prevalence, critical_value(questions.confidence)));
+    const Measures corrected =
+        without_optimism(cutoffs[k].counts, found, optimisms[k], criterion, questions.confidence);
+    const double z = critical_value(questions.confidence);
+    answers.correct(k, corrected, measure_shares(found, criterion.prevalence, z));
   }
   return answers;
 }

@@ -81,6 +81,7 @@ class Scores {
 
   // Of `n` samples that are in order of value.
   Scores(const Marker& marker, const Cohort& cohort, const std::uint32_t* rising, std::size_t n) {
+    allow_interrupt(n);
     entries_.reserve(n);
     for (std::size_t i = 0; i < n; ++i) {
       const std::uint32_t sample = rising[marker.lower ? i : n - 1 - i];

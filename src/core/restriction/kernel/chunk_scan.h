@@ -36,11 +36,15 @@ class ChunkScan {
   }
 
   // HIGH grows from the top, which only flips the sign of its concordance.
-  ROCRANGE_INLINE void score(VectorStore& scratch, LaneScores& scores) {
+  // `n_positive` is that of all the block's slots, which is the same in every lane.
+  ROCRANGE_INLINE void score(std::uint32_t n_positive, std::size_t n_slots, VectorStore& scratch,
+                             LaneScores& scores) {
     auto* sums = scratch.take<Block>(n_chunks());
+    sum_chunks(n_positive, marker_.pattern.size() == n_slots ? marker_.vast_tie : n_chunks(), sums);
     Block part{};
     for (std::size_t first = 0; first < n_chunks(); first += kRun) {
-      grow<Side::low>(part, sum_run(first, sums + first));
+      grow<Side::low>(part,
+                      {&marker_.chunks[first], sums + first, std::min(kRun, n_chunks() - first)});
     }
     store_whole(part, scores);
     if (floor_ >= kOutOfReach) return;
@@ -130,12 +134,18 @@ class ChunkScan {
 
   ROCRANGE_INLINE std::size_t n_chunks() const { return marker_.chunks.size(); }
 
-  ROCRANGE_INLINE Run sum_run(std::size_t first, Block* sums) const {
-    const Run run{&marker_.chunks[first], sums, std::min(kRun, n_chunks() - first)};
-    for (std::size_t i = 0; i < run.length; ++i) {
-      Sums::sum_chunk(marker_, run.chunks[i], labels_, sums[i]);
+  // The tie `by_difference`, if there is such a chunk, has the positives that the others lack.
+  ROCRANGE_INLINE void sum_chunks(std::uint32_t n_positive, std::size_t by_difference,
+                                  Block* sums) const {
+    for (std::size_t i = 0; i < n_chunks(); ++i) {
+      if (i != by_difference) Sums::sum_chunk(marker_, marker_.chunks[i], labels_, sums[i]);
     }
-    return run;
+    for (std::uint32_t v = 0; by_difference < n_chunks() && v < kVectors; ++v) {
+      sums[by_difference][v] = Parts{};
+      Reals left = Reals{} + static_cast<Scalar>(n_positive);
+      for (std::size_t i = 0; i < n_chunks(); ++i) left -= sums[i][v].n_pos;
+      sums[by_difference][v].n_pos = left;
+    }
   }
 
   template <Side kSide>
@@ -283,7 +293,9 @@ class ChunkMethod {
   using Marker = ChunkedRanking;
 
   ChunkMethod(const Workload& workload, const LabelBlock& labels)
-      : min_kept_(workload.min_kept), labels_(labels) {}
+      : min_kept_(workload.min_kept), labels_(labels) {
+    for (const LabelSlot& slot : labels) n_positive_ += slot[0] & 1U;
+  }
 
   void scan(const Marker& marker, const SearchLimits& limits, LaneScores& scores) {
     Instructions::run(Job{*this, marker, limits, scores});
@@ -300,12 +312,13 @@ class ChunkMethod {
     ROCRANGE_INLINE void run() const {
       const std::uint32_t fewest = method.min_kept_.of(marker.pattern.size());
       ChunkScan<Scalar, Bytes / sizeof(Scalar)>(marker, method.labels_, limits, fewest)
-          .score(method.scratch_, scores);
+          .score(method.n_positive_, method.labels_.size(), method.scratch_, scores);
     }
   };
 
   MinKept min_kept_;
   const LabelBlock& labels_;
+  std::uint32_t n_positive_ = 0;
   VectorStore scratch_;
 };
 

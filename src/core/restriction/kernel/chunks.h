@@ -1,6 +1,8 @@
 // A ranking cut into short runs of whole ties, whose sums fit the bytes of a label block.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -43,10 +45,15 @@ struct ChunkedRanking {
       }
       start = end;
     }
+    const auto is_vast = [&](const Chunk& chunk) {
+      return chunk.n_ties == 1 && 2 * chunk.size() > pattern.size();
+    };
+    vast_tie = std::find_if(chunks.begin(), chunks.end(), is_vast) - chunks.begin();
   }
 
   Pattern pattern;
   std::vector<Chunk> chunks;
+  std::size_t vast_tie = 0;  // the chunk with most of the samples, or else the number of chunks
   std::vector<std::uint8_t> weight;  // twice the midrank within the chunk, counted from 0
 };
 

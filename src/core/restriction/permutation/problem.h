@@ -34,7 +34,12 @@ struct TestProblem {
   std::size_t batch_values = std::size_t{1} << 21U;
 
   std::size_t batch_size() const {
-    return std::max<std::size_t>(1, batch_values / std::max<std::size_t>(1, cohort.size()));
+    const std::size_t fitting = batch_values / std::max<std::size_t>(1, cohort.size());
+    // A batch draws its relabellings anew, which among many samples takes longer than scanning a
+    // few markers does. Adjusted patterns are too large for more.
+    const std::size_t worthwhile =
+        cohort.is_exchangeable() ? std::min<std::size_t>(1024, 8 * fitting) : 0;
+    return std::max({std::size_t{1}, fitting, worthwhile});
   }
 
   SearchedMarker searched(std::size_t marker) const { return {markers[marker], designs.get()}; }

@@ -82,7 +82,7 @@ class ExtraRounds {
   }
 
   void run(const Round& round) {
-    executor_.start_stage("more relabellings", static_cast<double>(undecided_.size()));
+    executor_.start_stage("more permutations", static_cast<double>(undecided_.size()));
     for (std::size_t first = 0; first < undecided_.size(); first += problem_.batch_size()) {
       MarginalTests batch;
       const std::size_t end = std::min(undecided_.size(), first + problem_.batch_size());

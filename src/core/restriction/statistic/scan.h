@@ -30,6 +30,7 @@ struct MinKept {
 // Calls visit(low) as LOW takes in each tie in turn; the last call has the whole sample.
 template <class IsPositive, class Visit>
 void grow_low_part(const Ranking& ranking, IsPositive is_positive, Visit visit) {
+  allow_interrupt(ranking.size());
   Part low{Side::low};
   std::uint32_t start = 0;
   for (const std::uint32_t end : ranking.ends) {

@@ -151,7 +151,9 @@ void for_each_repeat(const Ranking& ranking, const Cohort& cohort, const Optimum
   for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat) {
     RandomStream random(seed, repeat);
     dealer.deal(marker.n_folds, random, marker.folds);
+    allow_interrupt(ranking.size());
     visit(marker);
+    allow_interrupt(ranking.size());
   }
 }
 

@@ -1,0 +1,17 @@
+// Work on millions of samples can outlast a user's patience within one item of a loop.
+#pragma once
+
+#include <cstddef>
+
+namespace rocrange {
+
+// Set by the core's host. Any thread may call it, and it throws if the run is to stop.
+inline void (*check_for_interrupt)() = nullptr;
+
+// Called between the steps of work on this many samples.
+inline void allow_interrupt(std::size_t n_samples) {
+  constexpr std::size_t kQuickBelow = 100000;
+  if (n_samples >= kQuickBelow && check_for_interrupt != nullptr) check_for_interrupt();
+}
+
+}  // namespace rocrange
