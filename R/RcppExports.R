@@ -97,6 +97,10 @@ cpp_odd_columns <- function(columns) {
     .Call(`_rocrange_cpp_odd_columns`, columns)
 }
 
+cpp_dependent_censoring <- function(markers, samples) {
+    .Call(`_rocrange_cpp_dependent_censoring`, markers, samples)
+}
+
 cpp_trace_threads <- function(n_items, milliseconds, failing, runner) {
     .Call(`_rocrange_cpp_trace_threads`, n_items, milliseconds, failing, runner)
 }

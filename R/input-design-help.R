@@ -47,7 +47,8 @@
 #' weighting with the inverse Kaplan-Meier probability of remaining uncensored, within each stratum
 #' (Uno et al. 2007), and standard errors include the estimation of those weights (Blanche et al.
 #' 2013). This assumes that, within a stratum, censoring does not depend on the marker. The
-#' permutation tests need no weights.
+#' permutation tests need no weights, but assume the same. A log-rank test checks it for every
+#' marker, and a warning names those that clearly fail.
 #'
 #' For competing events, make the status a factor whose first level means censored, and name the
 #' event of interest in `positive`. A competing event makes a control.

@@ -118,6 +118,26 @@ samples_at <- function(follow_up, horizon) {
   new_samples(labels, times = as.double(follow_up$time), lost = lost)
 }
 
+# No weight can stand in for controls at values where nobody is followed up to the horizon.
+check_censoring <- function(markers, outcomes) {
+  outcomes <- Filter(function(outcome) any(outcome$samples$lost), outcomes)
+  level <- 0.001 / length(outcomes) / length(markers$name)
+  goes_with <- function(outcome) {
+    which(cpp_dependent_censoring(markers$values, outcome$samples) < level)
+  }
+  found <- unique(unlist(lapply(outcomes, goes_with)))
+  if (length(found) > 0) {
+    caution(
+      "censoring",
+      sprintf(
+        "Being censored before the horizon depends on %s, which can look like skill.",
+        list_some(quote_name(markers$name[found]))
+      ),
+      "If the marker drifted over the study, give the period of enrolment as `strata`."
+    )
+  }
+}
+
 # Surv() need not be attached. It only warns of a status that it cannot read, and garbles the rest.
 evaluate_outcome <- function(term, columns, env) {
   if (!rlang::is_call(term, "Surv", ns = c("", "survival"))) {

@@ -13,6 +13,9 @@
 #' `log(x)` or `I(a / b)`. A name such as `IL-6` needs backticks. Names come back unchanged. Several
 #' outcomes are written `cbind(a, b) ~ .`.
 #'
+#' `.` leaves out, and names, a column that only counts the rows, such as a patient number: in a
+#' table sorted by class it would be the best marker. To analyse such a column, name it.
+#'
 #' New data are matched by name, and a computed marker is computed again. That is refused for a term
 #' such as `rank(x)` or `x / mean(x)`, whose value for one sample depends on the others.
 #'
@@ -25,7 +28,8 @@
 #' @section Markers:
 #' A marker is anything with a meaningful order: numbers, logicals, ordered factors, dates, times,
 #' and classed numbers such as `integer64` or labelled values. Infinite values keep their place in
-#' the order. Text and unordered factors are refused, since `"10"` sorts before `"9"`.
+#' the order. Text and unordered factors are refused, since `"10"` sorts before `"9"`. A value such
+#' as -999 that is repeated far outside all others is pointed out, as it often stands for "missing".
 #'
 #' In results a threshold is a plain number: the level's position for an ordered factor, days since
 #' 1970 for a date, seconds for a time.

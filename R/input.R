@@ -75,6 +75,7 @@ read_input <- function(
     ),
     recursive = FALSE
   )
+  check_censoring(input$markers, input$outcomes)
   input
 }
 

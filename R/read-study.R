@@ -62,8 +62,10 @@ text_cells <- function(path, encoding) {
       "Save it as UTF-8, or set `encoding`, for instance to windows-1252."
     )
   }
+  text <- paste0(rawToChar(bytes), "\n")
   table <- data.table::fread(
-    text = paste0(rawToChar(bytes), "\n"),
+    text = text,
+    sep = separator_of(text),
     header = FALSE,
     fill = TRUE,
     colClasses = "character",
@@ -73,6 +75,19 @@ text_cells <- function(path, encoding) {
     showProgress = FALSE
   )
   gsub("\"\"", "\"", as.matrix(table), fixed = TRUE)
+}
+
+# When it fills short rows, fread() would take the spaces of a title for the separator. The right
+# one splits most lines alike, and comes before those that can also stand inside a cell.
+separator_of <- function(text) {
+  lines <- utils::head(strsplit(text, "[\r\n]+", useBytes = TRUE)[[1]], 100)
+  lines <- gsub("\"[^\"]*\"", "", lines, useBytes = TRUE)
+  separators <- c("\t", ";", "|", ",", " ")
+  n_alike <- function(separator) {
+    max(tabulate(nchar(gsub(sprintf("[^%s]", separator), "", lines, useBytes = TRUE))))
+  }
+  n_lines <- vapply(separators, n_alike, 0)
+  separators[match(TRUE, n_lines >= 0.7 * max(n_lines))]
 }
 
 workbook_cells <- function(path, sheet, dec) {

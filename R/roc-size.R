@@ -9,6 +9,8 @@
 #' test. A sensitivity or a specificity is judged by Wilson's interval, at a cut-off fixed in
 #' advance. Its power rises in small teeth, so the size is one at which the next 20 are enough too.
 #'
+#' With fewer than about 15 cases the power comes out up to 0.06 too low, which is the safe side.
+#'
 #' Assumed AUCs are taken to be those of markers that some transformation makes normal, with the
 #' same spread in both classes. A pilot needs no such assumption: its own variances and ties are
 #' used. But its AUC is taken as the truth, chance and all. If you picked the marker for doing well

@@ -45,6 +45,9 @@ outcome or the design uses, and \code{- id} leaves one out. A marker can be comp
 \code{log(x)} or \code{I(a / b)}. A name such as \code{IL-6} needs backticks. Names come back unchanged. Several
 outcomes are written \code{cbind(a, b) ~ .}.
 
+\code{.} leaves out, and names, a column that only counts the rows, such as a patient number: in a
+table sorted by class it would be the best marker. To analyse such a column, name it.
+
 New data are matched by name, and a computed marker is computed again. That is refused for a term
 such as \code{rank(x)} or \code{x / mean(x)}, whose value for one sample depends on the others.
 }
@@ -61,7 +64,8 @@ unasked. Rows in neither class are left out and counted. Blank text counts as mi
 
 A marker is anything with a meaningful order: numbers, logicals, ordered factors, dates, times,
 and classed numbers such as \code{integer64} or labelled values. Infinite values keep their place in
-the order. Text and unordered factors are refused, since \code{"10"} sorts before \code{"9"}.
+the order. Text and unordered factors are refused, since \code{"10"} sorts before \code{"9"}. A value such
+as -999 that is repeated far outside all others is pointed out, as it often stands for "missing".
 
 In results a threshold is a plain number: the level's position for an ordered factor, days since
 1970 for a date, seconds for a time.

@@ -295,6 +295,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_dependent_censoring
+SEXP cpp_dependent_censoring(SEXP markers, const Rcpp::List& samples);
+RcppExport SEXP _rocrange_cpp_dependent_censoring(SEXP markersSEXP, SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_dependent_censoring(markers, samples));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_trace_threads
 std::vector<std::string> cpp_trace_threads(int n_items, int milliseconds, int failing, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_trace_threads(SEXP n_itemsSEXP, SEXP millisecondsSEXP, SEXP failingSEXP, SEXP runnerSEXP) {
@@ -856,6 +867,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_most_folds", (DL_FUNC) &_rocrange_cpp_most_folds, 2},
     {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
     {"_rocrange_cpp_odd_columns", (DL_FUNC) &_rocrange_cpp_odd_columns, 1},
+    {"_rocrange_cpp_dependent_censoring", (DL_FUNC) &_rocrange_cpp_dependent_censoring, 2},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
     {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 4},
     {"_rocrange_cpp_roc_curve", (DL_FUNC) &_rocrange_cpp_roc_curve, 1},

@@ -178,9 +178,9 @@ Rcpp::List cpp_roc_size(const Rcpp::List& assumed, const Rcpp::List& plan) {
   auto n_pos = Rcpp::as<std::vector<double>>(plan["n_pos"]);
   const auto goals = Rcpp::as<std::vector<double>>(plan["goal"]);
   const bool by_margin = Rcpp::as<bool>(plan["by_margin"]);
-  for (std::size_t i = 0; i < goals.size(); ++i) {
+  for (const double goal : goals) {
     const auto is_enough = [&](double n) {
-      return by_margin ? margin(n) <= goals[i] : power(n) >= goals[i];
+      return by_margin ? margin(n) <= goal : power(n) >= goal;
     };
     n_pos.push_back(rocrange::fewest_cases(is_enough, number("most"),
                                            truth.kind >= Assumption::Kind::sensitivity ? 20 : 0));

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/restriction/statistic/rule.h"
 #include "core/restriction/validation/five_fold_scan.h"
 #include "core/restriction/validation/stability.h"
 #include "core/roc/pooling.h"

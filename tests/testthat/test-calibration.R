@@ -110,6 +110,6 @@ test_that("a model of noise shows no skill, and a planned study has its power", 
   expect_gt(found[["auc_apparent"]], 0.65)
   expect_gt(found[["covers"]], 0.85)
   for (null in list(NULL, 0.7)) {
-    expect_lt(abs(diff(paper$achieved_power(0.8, 4000, null = null)[3:4])), 0.03)
+    expect_lt(abs(diff(paper$achieved_power(0.8, 20000, null = null)[3:4])), 0.03)
   }
 })

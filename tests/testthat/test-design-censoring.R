@@ -51,17 +51,59 @@ test_that("with competing events and strata, weights and error are as defined", 
 
 test_that("the date of enrolment is no marker once censoring is allowed for", {
   withr::local_seed(1)
-  enrolled <- runif(1000, 0, 8)
-  lifetime <- rexp(1000, 0.15)
-  time <- pmin(lifetime, 10 - enrolled)
-  died <- lifetime == time
-  expect_lt(roc_area(enrolled, died), 0.4)
-  hits <- rroc_screen(Surv(time, died) ~ enrolled, horizon = 2.2)
-  expect_gt(hits$p.value, 0.05)
-  expect_lt(abs(hits$auc - 0.5), 0.05)
+  study <- function() {
+    enrolled <- runif(1000, 0, 8)
+    lifetime <- rexp(1000, 0.15)
+    time <- pmin(lifetime, 10 - enrolled)
+    data.frame(enrolled, time, died = lifetime == time, drifting = enrolled + rnorm(1000, sd = 3))
+  }
+  found <- replicate(60, {
+    one <- study()
+    expect_no_warning(
+      drifting <- rroc_screen(
+        Surv(time, died) ~ drifting,
+        one,
+        horizon = 4,
+        strata = floor(2 * enrolled),
+        n_perm = 99
+      )
+    )
+    c(
+      naive = roc_area(died ~ enrolled, one),
+      auc = suppressWarnings(roc_area(Surv(time, died) ~ enrolled, one, horizon = 2.2)),
+      drifting = drifting$auc,
+      rejects = drifting$p.value <= 0.05
+    )
+  })
+  expect_lt(max(found["naive", ]), 0.45)
+  expect_lt(max(abs(rowMeans(found[c("auc", "drifting"), ]) - 0.5)), 0.02)
+  expect_lt(mean(found["rejects", ]), 0.12)
+  expect_warning(
+    roc_area(Surv(time, died) ~ drifting, study(), horizon = 4),
+    "depends on `drifting`",
+    class = "rocrange_warning_censoring"
+  )
 
   expect_lt(roc_area(died ~ id, pbc[1:312, ]), 0.3)
-  expect_lt(abs(roc_area(Surv(time, died) ~ id, pbc[1:312, ], horizon = 1826) - 0.5), 0.02)
+  expect_warning(
+    area <- roc_area(Surv(time, died) ~ id, pbc[1:312, ], horizon = 1826),
+    "depends on `id`"
+  )
+  expect_lt(abs(area - 0.5), 0.02)
+})
+
+test_that("the check of censoring is the robust score test of a Cox model", {
+  withr::local_seed(1)
+  x <- rnorm(400)
+  time <- rexp(400, exp(x / 6))
+  lost <- time < 1 & runif(400) < 0.5
+  samples <- new_samples(replace(time < 1, lost, NA), times = time, lost = lost)
+  peer <- survival::coxph(survival::Surv(time, lost) ~ rank(x), robust = TRUE)
+  expect_equal(
+    qchisq(cpp_dependent_censoring(list(x), samples), 1, lower.tail = FALSE),
+    drop(peer$rscore),
+    tolerance = 0.05
+  )
 })
 
 test_that("a cut-off's prevalence is the Kaplan-Meier risk, and a new cohort is weighted too", {

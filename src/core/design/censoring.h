@@ -51,6 +51,19 @@ class Censoring {
 
   double factor(std::uint32_t sample) const { return factors_[sample]; }
 
+  // For each sample, whether it was censored less how often it would be expected to.
+  std::vector<double> residuals(const Cohort& cohort) const {
+    std::vector<double> all(cohort.size());
+    double expected = 0;
+    for (const Step& step : steps_) {
+      expected = (step.starts_stratum ? 0 : expected) + step.hazard;
+      for (std::size_t k = step.first; k < step.end; ++k) {
+        all[order_[k]] = static_cast<double>(cohort[order_[k]].lost) - expected;
+      }
+    }
+    return all;
+  }
+
   // From a statistic's derivatives in the corrected weights to those in the given `weights`, which
   // also act through the Kaplan-Meier estimate (Blanche et al. 2013).
   void carry_back(const Cohort& cohort, const std::vector<double>& weights,

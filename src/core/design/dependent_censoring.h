@@ -1,0 +1,50 @@
+// Whether a marker goes with being censored before the horizon. The weights assume that it does
+// not: a value at which nobody is followed that long has cases, but can have no controls.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "../normal.h"
+#include "censoring.h"
+
+namespace rocrange {
+
+// The two-sided p-value of the log-rank score test of censoring on the marker's ranks, within
+// strata and with a sandwich variance. `residuals` are the cohort's, from Censoring.
+inline double dependent_censoring_p(const Column& marker, const Cohort& cohort,
+                                    const std::vector<double>& residuals) {
+  std::vector<std::pair<double, std::uint32_t>> sorted;
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    const double value = marker[cohort[i].row];
+    if (!std::isnan(value)) sorted.emplace_back(value, i);
+  }
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<double> ranks(cohort.size());
+  std::vector<double> sums(cohort.n_strata());
+  std::vector<double> sizes(cohort.n_strata());
+  for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
+    while (end < sorted.size() && sorted[end].first == sorted[first].first) ++end;
+    for (std::size_t k = first; k < end; ++k) {
+      const std::uint32_t i = sorted[k].second;
+      ranks[i] = static_cast<double>(first + end);
+      sums[cohort[i].stratum] += ranks[i];
+      ++sizes[cohort[i].stratum];
+    }
+  }
+  std::vector<double> scores(cohort.n_clusters());
+  for (const auto& [value, i] : sorted) {
+    const std::uint32_t stratum = cohort[i].stratum;
+    scores[cohort.cluster(i)] += residuals[i] * (ranks[i] - sums[stratum] / sizes[stratum]);
+  }
+  const double score = std::accumulate(scores.begin(), scores.end(), 0.0);
+  const double variance = std::inner_product(scores.begin(), scores.end(), scores.begin(), 0.0);
+  return variance > 0 ? 2 * normal_cdf(-std::abs(score) / std::sqrt(variance)) : 1;
+}
+
+}  // namespace rocrange
