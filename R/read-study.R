@@ -62,10 +62,12 @@ text_cells <- function(path, encoding) {
       "Save it as UTF-8, or set `encoding`, for instance to windows-1252."
     )
   }
-  text <- paste0(rawToChar(bytes), "\n")
+  text <- gsub("^\ufeff|\r\n?", "\n", rawToChar(bytes), perl = TRUE, useBytes = TRUE)
+  separator <- separator_of(text)
   table <- data.table::fread(
-    text = text,
-    sep = separator_of(text),
+    # An empty row comes first, since after a title of one cell fread() would split nothing.
+    text = paste0("\"\"", separator, "\"\"", "\n", text, "\n"),
+    sep = separator,
     header = FALSE,
     fill = TRUE,
     colClasses = "character",
@@ -80,7 +82,7 @@ text_cells <- function(path, encoding) {
 # When it fills short rows, fread() would take the spaces of a title for the separator. The right
 # one splits most lines alike, and comes before those that can also stand inside a cell.
 separator_of <- function(text) {
-  lines <- utils::head(strsplit(text, "[\r\n]+", useBytes = TRUE)[[1]], 100)
+  lines <- utils::head(strsplit(text, "\n+", useBytes = TRUE)[[1]], 100)
   lines <- gsub("\"[^\"]*\"", "", lines, useBytes = TRUE)
   separators <- c("\t", ";", "|", ",", " ")
   n_alike <- function(separator) {
