@@ -175,7 +175,7 @@ numbers_with <- function(text, dec) {
   between <- sprintf("[%s '\u00a0\u202f\u2019]", setdiff(c(".", ","), dec))
   pattern <- sprintf(
     paste0(
-      "^[-+]?(Inf|([1-9][0-9]{0,2}(%s[0-9]{3})+|[0-9]+|(?=[%s][0-9]))",
+      "^[-+]?((?i:inf|infinity)|([1-9][0-9]{0,2}(%s[0-9]{3})+|[0-9]+|(?=[%s][0-9]))",
       "([%s][0-9]*)?([eE][-+]?[0-9]+)?)$"
     ),
     between,

@@ -63,6 +63,7 @@ test_that("a file gives the clean table, however it was saved", {
     read_lines(utils::capture.output(utils::write.table(clean, sep = ",")))[-1],
     clean
   )
+  expect_identical(read_lines(replace(saved_lines, 2, "ill,inf,4"))$a, replace(clean$a, 1, Inf))
   expect_error(read_lines(replace(saved_lines, 4, "ill,2,5,3")), "Row 3 .* more cells")
 })
 
