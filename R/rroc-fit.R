@@ -62,8 +62,9 @@
 #' @inheritParams rocrange-input
 #' @inheritParams rocrange-design
 #' @param n_perm The number of random permutations, a whole number up to 100 million. `0` skips the
-#'   tests. If you leave it at its default under `strata`, `covariates` or `subject`, a test stops
-#'   once 400 permutations are as extreme, which gives its p-value a relative error of 5%.
+#'   tests. If you leave it at its default, the test of a marker with ties or missing values, or
+#'   under `strata`, `covariates` or `subject`, stops once 400 permutations are as extreme. That
+#'   gives its p-value a relative error of 5%.
 #' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
 #'   the marker's complete samples. It holds in every permutation too.
 #' @return An object of class `rroc_fit`. `glance()` gives one row, with the columns of

@@ -36,7 +36,7 @@
 #' @inheritParams rocrange-design
 #' @inheritParams rroc_fit
 #' @param n_perm The number of random permutations that every marker gets, a whole number. `0` skips
-#'   the tests. Under a design, the default can stop earlier; see [rroc_fit()].
+#'   the tests. The default can stop earlier; see [rroc_fit()].
 #' @param max_perm The most that a marker gets with extra rounds, a whole number up to a billion.
 #' @param keep_data `TRUE` keeps the markers in the result, for the heatmap and for validation by
 #'   resampling. A data frame is copied for that, a matrix is not; [saveRDS()] writes either.

@@ -54,8 +54,9 @@ guessed from the data, which would bias the AUC upwards.}
 makes them an error.}
 
 \item{n_perm}{The number of random permutations, a whole number up to 100 million. \code{0} skips the
-tests. If you leave it at its default under \code{strata}, \code{covariates} or \code{subject}, a test stops
-once 400 permutations are as extreme, which gives its p-value a relative error of 5\%.}
+tests. If you leave it at its default, the test of a marker with ties or missing values, or
+under \code{strata}, \code{covariates} or \code{subject}, stops once 400 permutations are as extreme. That
+gives its p-value a relative error of 5\%.}
 
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every permutation too.}

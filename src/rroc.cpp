@@ -29,8 +29,7 @@ rocrange::TestProblem as_problem(SEXP markers, const Rcpp::List& samples,
   problem.min_kept = {Rcpp::as<double>(settings["min_kept"])};
   problem.n_perm = Rcpp::as<std::uint32_t>(settings["n_perm"]);
   problem.max_perm = Rcpp::as<std::uint32_t>(settings["max_perm"]);
-  problem.stops_early =
-      Rcpp::as<bool>(settings["stops_early"]) && !problem.cohort.is_exchangeable();
+  problem.stops_early = Rcpp::as<bool>(settings["stops_early"]);
   problem.seed = as_seed(settings["seed"]);
   problem.choose_kernel = rocrange::kernels_on(as_path(settings));
   return problem;

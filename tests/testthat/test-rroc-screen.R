@@ -190,3 +190,19 @@ test_that("a screen is a tibble that survives dplyr and saveRDS()", {
   saveRDS(screen, file)
   expect_identical(readRDS(file), screen)
 })
+
+test_that("a marker with its own null stops early, unless n_perm is given", {
+  withr::local_seed(1)
+  y <- rep(0:1, 50)
+  x <- rnorm(100)
+  markers <- cbind(plain = x, tied = round(x), gappy = replace(x, 1:9, NA), true = round(x + y))
+  screen <- function(...) {
+    rows <- tidy(withr::with_seed(2, rroc_screen(markers, y, max_perm = 0, ...)))
+    rows[match(colnames(markers), rows$marker), ]
+  }
+  default <- screen()
+  full <- screen(n_perm = 10000)
+  expect_identical(default$n_perm < 10000, c(FALSE, TRUE, TRUE, FALSE))
+  expect_equal(full$n_perm, rep(10000, 4))
+  expect_lt(max(abs(default$p.value / full$p.value - 1)), 0.15)
+})

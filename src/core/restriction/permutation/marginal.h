@@ -60,6 +60,7 @@ class MarginalTests {
     float ceiling = 0;
     std::size_t first_count = 0;  // where its part of a histogram starts
     std::size_t in_kernel = 0;
+    bool stops_early = false;
   };
 
   // For each null distribution, the relabellings that reach 0, 1, ... or all of its statistics.
@@ -113,6 +114,11 @@ class MarginalTests {
     return workload;
   }
 
+  // All complete markers without ties share one null distribution, which costs next to nothing.
+  static bool is_common_null(const Ranking& pattern, const Cohort& cohort) {
+    return cohort.is_exchangeable() && pattern.ends.size() == cohort.size();
+  }
+
   static void run_strata(const Strata& strata, const ByPattern& by_pattern,
                          const TestProblem& problem, const Round& round, Executor& executor,
                          TestedMarkers& tested) {
@@ -124,8 +130,11 @@ class MarginalTests {
       nulls.push_back(
           share_null(markers, round, tested.observed, kernel->contract().relative_error));
       nulls.back().in_kernel = nulls.size() - 1;
+      nulls.back().stops_early =
+          round.stops_early && !relabeller.is_exact() && !is_common_null(pattern, problem.cohort);
     }
-    const bool stops_early = round.stops_early && !relabeller.is_exact();
+    const bool stops_early = std::any_of(nulls.begin(), nulls.end(),
+                                         [](const SharedNull& null) { return null.stops_early; });
     for (std::size_t first = 0; first < relabeller.n_blocks() && !nulls.empty();) {
       constexpr std::size_t kFirstLook = 12;
       const std::size_t end =
@@ -188,7 +197,7 @@ class MarginalTests {
     const auto n_perm =
         static_cast<std::uint32_t>((end - 1 - first) * kLanes + relabeller.lanes_in(end - 1));
     const auto has_stopped = [&](const PermutationCount& count) {
-      return round.stops_early && count.n_as_extreme >= kPreciseCount;
+      return null.stops_early && count.n_as_extreme >= kPreciseCount;
     };
     bool is_finished = true;
     for (const Test test : round.tests) {
