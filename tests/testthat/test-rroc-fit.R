@@ -92,7 +92,7 @@ test_that("random permutations come near the exact p-values", {
   x <- c(1:9, 3, 6, 8, 10, 12, 12, 14, 0, 15)
   y <- rep(0:1, each = 9)
   exact <- glance(rroc_fit(x, y, n_perm = choose(18, 9)))
-  random <- glance(rroc_fit(x, y))
+  random <- glance(rroc_fit(x, y, n_perm = 10000))
   expect_equal(c(exact$n_perm, random$n_perm), c(48620, 10000))
   expect_lt(abs(random$p_restricted - exact$p_restricted), 0.01)
   expect_lt(abs(random$p_global - exact$p_global), 0.015)

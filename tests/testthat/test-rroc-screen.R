@@ -1,7 +1,7 @@
 test_that("all published results on the melanoma cohort are reproduced", {
   published <- utils::read.csv(reference_path("melanoma", "published-results.csv"))
   withr::local_seed(1)
-  screen <- rroc_screen(cbind(hepatitis, colitis) ~ ., melanoma("training"))
+  screen <- rroc_screen(cbind(hepatitis, colitis) ~ ., melanoma("training"), n_perm = 10000)
   expect_equal(nrow(screen), 168)
   ours <- screen[
     match(paste(published$outcome, published$marker), paste(screen$outcome, screen$marker)),

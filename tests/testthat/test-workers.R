@@ -92,7 +92,11 @@ test_that("workers stop when their call is broken off, and the next call works",
   }
   environment(endless) <- baseenv()
   expect_error(run_blocks(list(1, 2), endless, 2, "test"), "broken off")
-  both <- function(block, threads) Sys.getpid()
+  # The first block holds its worker, so that the second needs the one that was stopped.
+  both <- function(block, threads) {
+    Sys.sleep(if (block == 1) 2 else 0)
+    Sys.getpid()
+  }
   environment(both) <- baseenv()
   expect_length(unique(run_blocks(list(1, 2), both, 2, "test")), 2)
 })
