@@ -51,8 +51,9 @@ autoplot.rroc_fit <- function(object, type = "all", ...) {
     return(panels[[type]](object, candidates) + do.call(ggplot2::labs, titles))
   }
   plots <- lapply(unname(panels), function(panel) panel(object, candidates))
-  square <- lapply(plots, `+`, ggplot2::theme(aspect.ratio = 1))
-  join_panels(square, 2, titles$title, titles$subtitle, caption = lines_note)
+  # Square panels would leave a wide device half empty, and push the titles off its edge.
+  filling <- lapply(plots, `+`, ggplot2::theme(aspect.ratio = NULL))
+  join_panels(filling, 2, titles$title, titles$subtitle, caption = lines_note)
 }
 
 #' @rdname autoplot.rroc_fit

@@ -34,7 +34,7 @@ if (length(arguments) == 0) {
   message("Death within five years in the Mayo Clinic's PBC trial, survival::pbc.")
   hits <- rroc_screen(
     Surv(time, status == 2) ~ age + bili + chol + albumin + copper + alk.phos + ast + platelet,
-    survival::pbc,
+    survival::pbc[1:312, ],
     horizon = 1826
   )
 } else {
