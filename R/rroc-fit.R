@@ -22,9 +22,9 @@
 #' `restrict` is `TRUE` if the second term is the larger. The chosen rule then classifies only the
 #' samples in the range, and otherwise all of them; see [predict.rroc_fit()].
 #'
-#' `p.value` is the one p-value to report. The samples are relabelled, which means that their
-#' classes are shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} permutations are at
-#' least as extreme, \eqn{p = (b + 1)/(B + 1)}. If there are no more than `n_perm` ways to relabel,
+#' `p.value` is the one p-value to report. In each permutation the samples' classes are
+#' shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} permutations are at
+#' least as extreme, \eqn{p = (b + 1)/(B + 1)}. If there are no more than `n_perm` permutations,
 #' all are tried and p is exact. [set.seed()] fixes the result on any number of threads.
 #'
 #' `p_restricted` and `p_global` are the two tests of Glehr et al., of the rzAUC alone and of the

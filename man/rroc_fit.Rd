@@ -115,9 +115,9 @@ statistic of the \emph{priced test} is
 \code{restrict} is \code{TRUE} if the second term is the larger. The chosen rule then classifies only the
 samples in the range, and otherwise all of them; see \code{\link[=predict.rroc_fit]{predict.rroc_fit()}}.
 
-\code{p.value} is the one p-value to report. The samples are relabelled, which means that their
-classes are shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} permutations are at
-least as extreme, \eqn{p = (b + 1)/(B + 1)}. If there are no more than \code{n_perm} ways to relabel,
+\code{p.value} is the one p-value to report. In each permutation the samples' classes are
+shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} permutations are at
+least as extreme, \eqn{p = (b + 1)/(B + 1)}. If there are no more than \code{n_perm} permutations,
 all are tried and p is exact. \code{\link[=set.seed]{set.seed()}} fixes the result on any number of threads.
 
 \code{p_restricted} and \code{p_global} are the two tests of Glehr et al., of the rzAUC alone and of the

@@ -8,7 +8,8 @@ trap 'rm -rf "$build"' EXIT
 
 # Only Catch2's header may come from this machine's /usr/include.
 mkdir "$build/include" && ln -s /usr/include/catch2 "$build/include/catch2"
-CPATH=$build/include make -s -j"$(nproc)" BUILD="$build" CXX=aarch64-linux-gnu-g++ SANITISE=-O2 \
+CPATH=$build/include make -s -j"$(nproc)" BUILD="$build" CXX=aarch64-linux-gnu-g++ \
+  SANITISE="-O2 -Wno-psabi" \
   EIGEN="$(Rscript -e 'cat(system.file("include", package = "RcppEigen"))')"
 qemu-aarch64 -L /usr/aarch64-linux-gnu "$build/core-tests"
 

@@ -33,7 +33,7 @@ set.seed(1)
 if (length(arguments) == 0) {
   message("Death within five years in the Mayo Clinic's PBC trial, survival::pbc.")
   hits <- rroc_screen(
-    Surv(time, status == 2) ~ age + bili + chol + albumin + copper + alk.phos + ast + platelet,
+    Surv(time, status == 2) ~ age + bili + chol + protime + copper + alk.phos + ast + platelet,
     survival::pbc[1:312, ],
     horizon = 1826
   )
