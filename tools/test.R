@@ -48,17 +48,17 @@ run_r_tests <- function() {
   c(passed = sum(!failed & !skipped), failed = sum(failed), skipped = sum(skipped))
 }
 
-run_core_tests <- function() {
-  build <- file.path(root, "tests", "cpp", "build")
+# Returns at once, so that the C++ tests compile while the R tests run.
+start_core_build <- function() {
   Sys.setenv(EIGEN = system.file("include", package = "RcppEigen"))
-  make <- c(
-    "-s",
-    "-j2",
-    "-C",
-    shQuote(file.path(root, "tests", "cpp")),
-    shQuote(paste0("CXX=", compiler))
-  )
-  if (system2("make", make) != 0) {
+  folder <- shQuote(file.path(root, "tests", "cpp"))
+  pipe(paste("make -s -j2 -C", folder, shQuote(paste0("CXX=", compiler))), "r")
+}
+
+run_core_tests <- function(building) {
+  build <- file.path(root, "tests", "cpp", "build")
+  writeLines(readLines(building))
+  if (close(building) != 0) {
     return(c(passed = 0, failed = 1, skipped = 0))
   }
   # In this report each test case ends in one line that says whether it passed.
@@ -79,7 +79,8 @@ if (!has_catch2()) {
   install_catch2()
 }
 install_rocrange(root, declared(root, "Config/Needs/test"))
-counts <- rbind(R = run_r_tests(), "C++" = run_core_tests())
+building <- start_core_build()
+counts <- rbind(R = run_r_tests(), "C++" = run_core_tests(building))
 print(counts)
 writeLines(toString(paste(colSums(counts), colnames(counts))))
 quit(status = as.integer(sum(counts[, "failed"]) > 0))
