@@ -19,13 +19,7 @@ format.tds_plan <- function(x, ..., digits = 2) {
   if (!is_whole_result(x)) {
     return(format(plain_table(x), ...))
   }
-  figures <- c(
-    truth = "True value",
-    bias = "Bias",
-    se = "Standard error",
-    coverage = "Coverage",
-    efficiency = "Efficiency"
-  )
+  figures <- c(truth = "True value", plan_measures[c("bias", "se", "coverage", "efficiency")])
   manuscript_table(
     list(
       Design = x$design,
@@ -67,3 +61,11 @@ target_names <- function(rows) {
   )
   factor(names, unique(names))
 }
+
+plan_measures <- c(
+  se = "Standard error",
+  bias = "Bias",
+  mse = "Mean squared error",
+  coverage = "Coverage",
+  efficiency = "Efficiency"
+)

@@ -1,11 +1,3 @@
-plan_measures <- c(
-  se = "Standard error",
-  bias = "Bias",
-  mse = "Mean squared error",
-  coverage = "Coverage",
-  efficiency = "Efficiency"
-)
-
 plan_axes <- c(
   central = "Share of the strata's subjects in the central region",
   right = "Share of the strata's subjects in the top region",

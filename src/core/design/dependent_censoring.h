@@ -2,15 +2,13 @@
 // not: a value at which nobody is followed that long has cases, but can have no controls.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
 #include <numeric>
-#include <utility>
 #include <vector>
 
 #include "../normal.h"
+#include "../ranks.h"
 #include "censoring.h"
 
 namespace rocrange {
@@ -19,26 +17,22 @@ namespace rocrange {
 // strata and with a sandwich variance. `residuals` are the cohort's, from Censoring.
 inline double dependent_censoring_p(const Column& marker, const Cohort& cohort,
                                     const std::vector<double>& residuals) {
-  std::vector<std::pair<double, std::uint32_t>> sorted;
-  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-    const double value = marker[cohort[i].row];
-    if (!std::isnan(value)) sorted.emplace_back(value, i);
-  }
-  std::sort(sorted.begin(), sorted.end());
+  const Ranking ranking = rank_marker(marker, cohort);
   std::vector<double> ranks(cohort.size());
   std::vector<double> sums(cohort.n_strata());
   std::vector<double> sizes(cohort.n_strata());
-  for (std::size_t first = 0, end = 0; first < sorted.size(); first = end) {
-    while (end < sorted.size() && sorted[end].first == sorted[first].first) ++end;
-    for (std::size_t k = first; k < end; ++k) {
-      const std::uint32_t i = sorted[k].second;
+  std::uint32_t first = 0;
+  for (const std::uint32_t end : ranking.ends) {
+    for (std::uint32_t rank = first; rank < end; ++rank) {
+      const std::uint32_t i = ranking.order[rank];
       ranks[i] = static_cast<double>(first + end);
       sums[cohort[i].stratum] += ranks[i];
       ++sizes[cohort[i].stratum];
     }
+    first = end;
   }
   std::vector<double> scores(cohort.n_clusters());
-  for (const auto& [value, i] : sorted) {
+  for (const std::uint32_t i : ranking.order) {
     const std::uint32_t stratum = cohort[i].stratum;
     scores[cohort.cluster(i)] += residuals[i] * (ranks[i] - sums[stratum] / sizes[stratum]);
   }
