@@ -38,8 +38,7 @@ rocrange::TestProblem as_problem(SEXP markers, const Rcpp::List& samples,
 rocrange::ScreenOptions as_options(const Rcpp::List& settings) {
   return {Rcpp::as<bool>(settings["with_fwer"]), Rcpp::as<bool>(settings["with_cv"]),
           Rcpp::as<bool>(settings["with_estimates"]),
-          as_path(settings) == rocrange::Path::reference ? rocrange::choose_ranges_one_by_one
-                                                         : rocrange::choose_ranges_at_once};
+          rocrange::choose_ranges_on(as_path(settings))};
 }
 
 // A part with its AUC and z, for higher values.

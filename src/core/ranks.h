@@ -42,7 +42,10 @@ inline Ranking rank_marker(const Column& marker, const Cohort& cohort) {
     if (value == 0) {
       zeros.push_back(sample);
     } else if (!std::isnan(value)) {
-      entries.push_back({value, sample});
+      // Field by field: copying a whole entry would wait for its two halves to be stored.
+      Entry& entry = entries.emplace_back();
+      entry.value = value;
+      entry.sample = sample;
     }
   }
   allow_interrupt(cohort.size());
@@ -51,13 +54,15 @@ inline Ranking rank_marker(const Column& marker, const Cohort& cohort) {
   allow_interrupt(cohort.size());
 
   Ranking ranking;
-  ranking.order.reserve(entries.size() + zeros.size());
-  ranking.ends.reserve(entries.size() + 1);
+  ranking.order.resize(entries.size() + zeros.size());
+  ranking.ends.resize(entries.size() + 1);
+  std::uint32_t n_ranked = 0;
+  std::uint32_t n_ties = 0;
   const auto append = [&](const Entry* first, const Entry* last) {
     for (; first < last; ++first) {
-      ranking.order.push_back(first->sample);
-      if (first + 1 == last || first[1].value != first->value)
-        ranking.ends.push_back(ranking.size());
+      ranking.order[n_ranked++] = first->sample;
+      ranking.ends[n_ties] = n_ranked;
+      n_ties += static_cast<std::uint32_t>(first + 1 == last || first[1].value != first->value);
     }
   };
   const Entry* first = entries.data();
@@ -65,9 +70,10 @@ inline Ranking rank_marker(const Column& marker, const Cohort& cohort) {
   const Entry* above_zero =
       std::partition_point(first, last, [](const Entry& e) { return e.value < 0; });
   append(first, above_zero);
-  ranking.order.insert(ranking.order.end(), zeros.begin(), zeros.end());
-  if (!zeros.empty()) ranking.ends.push_back(ranking.size());
+  for (const std::uint32_t sample : zeros) ranking.order[n_ranked++] = sample;
+  if (!zeros.empty()) ranking.ends[n_ties++] = n_ranked;
   append(above_zero, last);
+  ranking.ends.resize(n_ties);
   return ranking;
 }
 

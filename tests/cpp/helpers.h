@@ -58,3 +58,40 @@ inline std::vector<int> random_labels(rocrange::RandomStream& random, std::size_
 inline rocrange::Cohort cohort_of(const std::vector<int>& labels) {
   return rocrange::Cohort({labels.size(), labels.data()});
 }
+
+// Subjects of up to `most_visits` samples, in one of three strata, with two covariates.
+struct Study {
+  Study(rocrange::RandomStream& random, std::size_t n, std::uint32_t most_visits) {
+    for (int subject = 0; labels.size() < n; ++subject) {
+      const std::uint32_t stratum = random.below(3);
+      const int label = static_cast<int>(random.below(4) <= stratum);
+      for (std::uint32_t visit = random.below(most_visits) + 1; visit > 0 && labels.size() < n;
+           --visit) {
+        labels.push_back(label);
+        strata.push_back(static_cast<int>(stratum));
+        subjects.push_back(subject);
+      }
+    }
+    covariates = random_marker(random, 2 * n, 1000);
+    for (std::size_t i = 0; i < n; ++i) covariates[i] += 300 * labels[i];
+    columns = {n,    labels.data(), nullptr,
+               true, strata.data(), most_visits > 1 ? subjects.data() : nullptr};
+  }
+
+  std::vector<int> labels;
+  std::vector<int> strata;
+  std::vector<int> subjects;
+  std::vector<double> covariates;
+  rocrange::SampleColumns columns;
+};
+
+// Strata, with or without subjects, as batches, as matched sets or with covariates.
+inline Study random_design(rocrange::RandomStream& random, std::size_t n, std::uint32_t trial) {
+  Study study(random, n, trial % 3 == 2 ? 4 : 1);
+  if (trial % 4 == 1) study.columns.strata_kind = rocrange::StrataKind::matched_sets;
+  if (trial % 4 == 3) {
+    study.columns.covariates = study.covariates.data();
+    study.columns.n_covariates = 2;
+  }
+  return study;
+}

@@ -13,38 +13,12 @@ using namespace rocrange;
 
 namespace {
 
-// Subjects of up to `most_visits` samples, in one of three strata, with two covariates.
-struct Study {
-  Study(RandomStream& random, std::size_t n, std::uint32_t most_visits) {
-    for (int subject = 0; labels.size() < n; ++subject) {
-      const std::uint32_t stratum = random.below(3);
-      const int label = static_cast<int>(random.below(4) <= stratum);
-      for (std::uint32_t visit = random.below(most_visits) + 1; visit > 0 && labels.size() < n;
-           --visit) {
-        labels.push_back(label);
-        strata.push_back(static_cast<int>(stratum));
-        subjects.push_back(subject);
-      }
-    }
-    covariates = random_marker(random, 2 * n, 1000);
-    for (std::size_t i = 0; i < n; ++i) covariates[i] += 300 * labels[i];
-    columns = {n,    labels.data(), nullptr,
-               true, strata.data(), most_visits > 1 ? subjects.data() : nullptr};
-  }
-
-  std::vector<int> labels;
-  std::vector<int> strata;
-  std::vector<int> subjects;
-  std::vector<double> covariates;
-  SampleColumns columns;
-};
-
 std::vector<double> all_figures(const std::vector<std::vector<double>>& markers,
                                 const Cohort& cohort, Path path, std::size_t n_workers,
                                 double min_kept) {
   TestProblem problem({}, cohort);
   for (const auto& marker : markers) problem.markers.emplace_back(marker.data());
-  problem.n_perm = cohort.size() > 500 ? 64 : 900;
+  problem.n_perm = cohort.size() > 300 ? 64 : 900;
   problem.stops_early = true;
   problem.min_kept = {min_kept};
   problem.choose_kernel = kernels_on(path);
@@ -60,17 +34,14 @@ std::vector<double> all_figures(const std::vector<std::vector<double>>& markers,
 }
 
 void check_adjusted_kernel(Path path) {
-  constexpr std::size_t kLimit = AdjustedMethod<Portable, float>::kContract.most_samples;
-  for (std::uint32_t trial = 0; trial < 14; ++trial) {
+  constexpr std::size_t kShorts = lane_contract<std::int16_t>(true).most_samples;
+  constexpr std::size_t kFloats = lane_contract<float>(true).most_samples;
+  const std::vector<std::size_t> at_limits{kShorts, kShorts + 1, kFloats, kFloats + 1};
+  for (std::uint32_t trial = 0; trial < 16; ++trial) {
     CAPTURE(trial);
     RandomStream random(11, trial);
-    const std::size_t n = trial < 12 ? 8 + random.below(70) : kLimit + trial - 12;
-    Study study(random, n, trial % 3 == 2 ? 4 : 1);
-    if (trial % 4 == 1) study.columns.strata_kind = StrataKind::matched_sets;
-    if (trial % 4 == 3) {
-      study.columns.covariates = study.covariates.data();
-      study.columns.n_covariates = 2;
-    }
+    const std::size_t n = trial < 12 ? 8 + random.below(70) : at_limits[trial - 12];
+    const Study study = random_design(random, n, trial);
     const std::vector<std::vector<double>> markers{
         random_marker(random, n, 1U << 30U), random_marker(random, n, 1U << 30U, 20),
         random_marker(random, n, 3), random_marker(random, n, 1000, 0, 70),
@@ -166,7 +137,7 @@ TEST_CASE("pairs within strata are those of brute force, counted at once or one 
       expected.ordered += weights[i] * weights[j] * (x[i] > x[j] ? 1 : (x[i] == x[j] ? 0.5 : 0));
     }
   }
-  const PairOrder order(Column(x.data()), cohort, true);
+  const PairOrder order(rank_marker(Column(x.data()), cohort), cohort, true);
   GrowingPairs growing(order, 40);
   for (std::uint32_t i = 0; i < 40; ++i) growing.add(i, weights[i]);
   CHECK(order.count([&](std::uint32_t i) { return weights[i]; }).auc() == expected.auc());

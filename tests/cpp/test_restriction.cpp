@@ -96,10 +96,11 @@ void check_small_markers(Path path) {
   }
 }
 
-// On both sides of the limit of floats, and far past it.
+// On both sides of the limits of 16-bit integers and of floats, and far past them.
 void check_large_markers(Path path) {
-  constexpr std::uint32_t kLimit = kLaneContract<float>.most_samples;
-  for (const std::uint32_t n : {kLimit, kLimit + 1, 70000U}) {
+  constexpr std::uint32_t kShorts = lane_contract<std::int16_t>(false).most_samples;
+  constexpr std::uint32_t kFloats = lane_contract<float>(false).most_samples;
+  for (const std::uint32_t n : {kShorts, kShorts + 1, kFloats, kFloats + 1, 70000U}) {
     CAPTURE(n);
     RandomStream random(4, n);
     const auto y = random_labels(random, n, n % 2 == 0 ? 97 : 50);
@@ -112,29 +113,65 @@ void check_large_markers(Path path) {
   }
 }
 
+// Strata of any sizes and shares of positives. If `is_confounded`, the marker follows them.
+Pattern random_pattern(RandomStream& random, Ranking ranking, bool is_confounded, Strata& strata) {
+  for (std::uint32_t left = ranking.size(); left > 0; left -= strata.back().size) {
+    const std::uint32_t size = 1 + random.below(std::min(left, ranking.size() / 2));
+    strata.push_back({size, random.below(size + 1)});
+  }
+  if (is_confounded) {
+    std::sort(strata.begin(), strata.end(), [](const Stratum& a, const Stratum& b) {
+      return a.n_pos * b.size < b.n_pos * a.size;
+    });
+    std::sort(ranking.order.begin(), ranking.order.end());
+  }
+  return {ranking, adjust_parts(ranking, strata, Side::low),
+          adjust_parts(ranking, strata, Side::high)};
+}
+
+// A bound that is ever too low would hide a lane's best part.
 void check_stated_error(Path path) {
   RandomStream random(5, 1);
-  for (int trial = 0; trial < 400; ++trial) {
-    const std::uint32_t n = 20 + random.below(300);
+  for (int trial = 0; trial < 300; ++trial) {
+    CAPTURE(trial);
+    const std::uint32_t n = trial % 7 == 0 ? 360 : 4 + random.below(trial % 5 == 0 ? 500 : 90);
     const auto x = random_marker(random, n, trial % 2 == 0 ? 1U << 30U : 1 + random.below(n));
     const std::vector<int> y(n);
+    const bool is_adjusted = trial % 8 > 3;
     const bool is_in_slot_order = trial % 4 > 1;
-    Ranking ranking = rank_marker(Column(x.data()), cohort_of(y));
-    if (is_in_slot_order) std::sort(ranking.order.begin(), ranking.order.end());
-    const auto kernel = kernels_on(path)({3, n, {}, false, is_in_slot_order});
-    kernel->load(0, {ranking});
+    Pattern pattern{rank_marker(Column(x.data()), cohort_of(y))};
+    Strata strata;
+    if (is_adjusted) {
+      pattern = random_pattern(random, pattern, is_in_slot_order, strata);
+    } else {
+      strata = {{n, 1 + random.below(n - 1)}};
+      if (is_in_slot_order) std::sort(pattern.order.begin(), pattern.order.end());
+    }
+    const MinKept min_kept{trial % 3 == 0 ? 0.3 : 0};
+    const auto kernel =
+        kernels_on(path)({3, n, min_kept, is_adjusted, is_in_slot_order && !is_adjusted});
+    kernel->load(0, pattern);
     const float error = kernel->contract().relative_error;
     LabelBlock labels;
-    Relabeller({{n, 2 + random.below(n - 3)}}, kLanes, trial).fill(0, labels);
+    Relabeller(strata, kLanes, trial).fill(0, labels);
+    // One lane has all its positives on top, which gives the largest sums there are.
+    for (std::uint32_t rank = 0; !is_adjusted && rank < n; ++rank) {
+      std::uint32_t& word = labels[pattern.order[rank]][0];
+      word = (word & ~1U) | static_cast<std::uint32_t>(rank >= n - strata[0].n_pos);
+    }
+    const auto scanner = kernel->scanner(labels);
     // One lane at a time, so that no other lane's search opens a chunk for it.
-    const std::uint32_t lane = random.below(kLanes);
-    const double exact = find_optimum(ranking, lane_labels(labels, lane), {}).best.strength();
-    SearchLimits limits;
-    limits.lane_floor.fill(kOutOfReach);
-    limits.lane_floor[lane] = static_cast<float>(exact) * (1 - error);
-    LaneScores scores;
-    kernel->scanner(labels)->scan(0, limits, scores);
-    CHECK(std::abs(scores.best[lane] - exact) <= exact * error / 4);
+    for (std::uint32_t lane = 0; lane < kLanes; lane += 1 + random.below(8)) {
+      const Optimum optimum = find_optimum(pattern, pattern, lane_labels(labels, lane), min_kept);
+      const double exact = optimum.of_best.strength(optimum.best);
+      SearchLimits limits;
+      limits.floor = static_cast<float>(exact) * (1 - error);
+      limits.lane_floor.fill(kOutOfReach);
+      limits.lane_floor[lane] = 0;
+      LaneScores scores;
+      scanner->scan(0, limits, scores);
+      CHECK(std::abs(scores.best[lane] - exact) <= exact * error / 4);
+    }
   }
 }
 
@@ -274,7 +311,7 @@ TEST_CASE("the AVX-512 kernels keep their contract and give the reference's coun
 
 TEST_CASE("a kernel refuses more samples than its contract allows") {
   using InFloats = ChunkMethod<Portable, float>;
-  const Workload too_large{1, InFloats::kContract.most_samples + 1, {}};
+  const Workload too_large{1, InFloats::contract({}).most_samples + 1, {}};
   CHECK_THROWS_AS(KernelOf<InFloats>(too_large), std::length_error);
 }
 

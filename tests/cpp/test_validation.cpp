@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
 #include <cmath>
+#include <optional>
 #include <vector>
 
-#include "core/restriction/statistic/rule.h"
-#include "core/restriction/validation/five_fold_scan.h"
+#include "core/restriction/statistic/aligned_marker.h"
+#include "core/restriction/validation/fold_scan.h"
 #include "core/restriction/validation/stability.h"
 #include "core/roc/pooling.h"
 #include "helpers.h"
@@ -26,8 +27,9 @@ TEST_CASE("cross-validation is the reference scan in each fold, on a marker of r
     tie += static_cast<std::uint32_t>(rank + 1 == ranking.ends[tie]);
   }
   const Optimum optimum = find_optimum(ranking, observed_labels(cohort), min_kept);
-  const ChooseRanges choose = GENERATE(&choose_ranges_one_by_one, &choose_ranges_at_once);
-  const double ours = cross_validated_rauc(ranking, cohort, optimum, min_kept, choose);
+  const ChooseRanges choose = choose_ranges_on(GENERATE(Path::reference, fastest_path()));
+  const std::optional<FoldedMarker> folded = fold_marker(ranking, cohort, optimum, min_kept);
+  const double ours = cross_validated_rauc(folded, choose, held_out_pairs);
   if (optimum.whole.n_pos < 2 || optimum.whole.n_neg < 2) {
     REQUIRE(std::isnan(ours));
     return;
@@ -35,12 +37,12 @@ TEST_CASE("cross-validation is the reference scan in each fold, on a marker of r
 
   Moments expected;
   bool has_pairs = false;
-  for_each_repeat(ranking, cohort, optimum, min_kept, [&](const FoldedMarker& folded) {
+  for (std::uint32_t repeat = 0; folded && repeat < kRepeats; ++repeat) {
     std::vector<std::uint32_t> fold_of(n, kFolds);
     for (std::uint32_t rank = 0; rank < ranking.size(); ++rank) {
-      fold_of[ranking.order[rank]] = folded.folds[rank];
+      fold_of[ranking.order[rank]] = folded->folds[repeat][rank];
     }
-    for (std::uint32_t fold = 0; fold < folded.n_folds; ++fold) {
+    for (std::uint32_t fold = 0; fold < folded->n_folds; ++fold) {
       const Cohort training = cohort.subset([&](std::uint32_t i) { return fold_of[i] != fold; });
       const Cohort held_out = cohort.subset([&](std::uint32_t i) { return fold_of[i] == fold; });
       const Ranking rest = rank_marker(marker, training);
@@ -54,28 +56,32 @@ TEST_CASE("cross-validation is the reference scan in each fold, on a marker of r
       has_pairs |= counts;
       expected.add(counts ? auc : 0.5);
     }
-  });
+  }
   REQUIRE((ours == Approx(expected.mean()).margin(1e-12) || (std::isnan(ours) && !has_pairs)));
 }
 
-TEST_CASE("the five-fold scan chooses the ranges of the plain one") {
-  RandomStream random(6, GENERATE(range(0, 100)));
-  const std::size_t n = 4 + random.below(400);
+TEST_CASE("every path chooses the ranges of the plain cross-validation, under any design") {
+  const std::uint32_t trial = GENERATE(range(0, 120));
+  RandomStream random(6, trial);
+  const std::size_t n = 4 + random.below(trial % 2 == 0 ? 300 : 40);
   const std::vector<double> x =
       random_marker(random, n, 2 + random.below(2 * n), 5, random.below(80));
+  const Study study = random_design(random, n, trial);
   const std::vector<int> y = random_labels(random, n, 5 + random.below(90));
-  const Cohort cohort = cohort_of(y);
+  const Cohort cohort = trial % 5 < 2 ? cohort_of(y) : relabelled_cohort(Cohort(study.columns));
   const Ranking ranking = rank_marker(Column(x.data()), cohort);
   const MinKept min_kept{random.below(3) * 0.3};
-  const Optimum optimum = find_optimum(ranking, observed_labels(cohort), min_kept);
-  for_each_repeat(ranking, cohort, optimum, min_kept, [](const FoldedMarker& marker) {
-    const FoldRanges plain = choose_ranges_one_by_one(marker);
-    const FoldRanges fast = choose_ranges_at_once(marker);
-    for (std::uint32_t fold = 0; fold < kFolds; ++fold) {
-      CHECK(std::tie(fast[fold].first, fast[fold].last, fast[fold].rising) ==
-            std::tie(plain[fold].first, plain[fold].last, plain[fold].rising));
+  const auto marker =
+      fold_marker(ranking, cohort, observed_optimum(ranking, cohort, min_kept), min_kept);
+  if (!marker) return;
+  const FoldRanges plain = choose_ranges_one_by_one(*marker);
+  for (const Path path : {Path::portable, Path::avx2, Path::avx512}) {
+    const FoldRanges fast = choose_ranges_on(std::min(path, fastest_path()))(*marker);
+    for (std::uint32_t split = 0; split < kSplits; ++split) {
+      CHECK(std::tie(fast[split].first, fast[split].last, fast[split].rising) ==
+            std::tie(plain[split].first, plain[split].last, plain[split].rising));
     }
-  });
+  }
 }
 
 TEST_CASE("pooled folds give mean counts and a wider interval than their sum would") {

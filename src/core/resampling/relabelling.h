@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <stdexcept>
 #include <tuple>
 #include <utility>
@@ -57,6 +59,15 @@ struct Stratum {
 
 // Each stratum takes the next `size` slots.
 using Strata = std::vector<Stratum>;
+
+inline std::vector<std::uint32_t> strata_of_slots(const Strata& strata) {
+  std::size_t n_slots = 0;
+  for (const Stratum& stratum : strata) n_slots += stratum.size;
+  std::vector<std::uint32_t> of_slot(n_slots);
+  auto next = of_slot.begin();
+  for (std::uint32_t s = 0; s < strata.size(); ++s) next = std::fill_n(next, strata[s].size, s);
+  return of_slot;
+}
 
 // Replaces each of `samples` by its slot, and returns the strata of those slots, which are the
 // cohort's sets. Within a stratum, slots are handed out in the order of the list. A subject must
@@ -165,27 +176,73 @@ class Relabeller {
   }
 
  private:
-  // Floyd's sampling: one draw for each member of the smaller class. The lanes go side by side,
-  // since their draws do not wait for each other.
+  // Every slot is marked by a coin that gives about the right number, and then random slots are
+  // marked or cleared until it is right. Neither step favours a slot, so all sets are equally
+  // likely.
   static void mark_at_random(Stratum stratum, RandomStream& stream, LabelSlot* slots) {
+    if (stratum.n_minority() == 0) return;
     RandomStream random = stream;  // a copy, which the bytes cannot alias
+    std::array<std::int64_t, kLanes> lacking;
+    lacking.fill(stratum.n_minority());
+    toss_coins(stratum, random, slots, lacking);
+
+    // The lanes go side by side and without a branch, since their draws do not wait for each other.
+    std::array<std::uint8_t, kLanes> unfinished;
+    std::uint32_t n_unfinished = 0;
+    const auto note = [&](std::uint8_t lane) {
+      unfinished[n_unfinished] = lane;
+      n_unfinished += static_cast<std::uint32_t>(lacking[lane] != 0);
+    };
+    for (std::uint8_t lane = 0; lane < kLanes; ++lane) note(lane);
     auto* bytes = reinterpret_cast<std::uint8_t*>(slots);
-    for (std::uint32_t last = stratum.size - stratum.n_minority(); last < stratum.size; ++last) {
-      if (last % 8192 == 0) allow_interrupt(stratum.size);
-      std::uint8_t* of_last = bytes + std::size_t{last} * kLanes;
-      // If the pick is taken already, `last` is taken instead; no earlier draw can have reached it.
-      const auto mark = [&](std::uint32_t lane, std::uint64_t bits) {
-        std::uint8_t& pick = bytes[std::size_t{random.below(last + 1, bits)} * kLanes + lane];
-        of_last[lane] = pick;
-        pick = 1;
-      };
-      for (std::uint32_t lane = 0; lane < kLanes; lane += 2) {
-        const std::uint64_t bits = random.next();
-        mark(lane, bits >> 32U);
-        mark(lane + 1, bits & 0xffffffffU);
+    while (n_unfinished > 0) {
+      const std::uint32_t n = std::exchange(n_unfinished, 0);
+      for (std::uint32_t i = 0; i < n; ++i) {
+        const std::uint8_t lane = unfinished[i];
+        std::uint8_t& pick = bytes[std::size_t{random.below(stratum.size)} * kLanes + lane];
+        const auto wanted = static_cast<std::uint8_t>(lacking[lane] > 0);
+        lacking[lane] += std::exchange(pick, wanted) - wanted;
+        note(lane);
       }
     }
     stream = random;
+  }
+
+  // Marks each slot of each lane with one chance, and takes the marks off `lacking`, which is in
+  // the order of a slot's bytes.
+  static void toss_coins(Stratum stratum, RandomStream& random, LabelSlot* slots,
+                         std::array<std::int64_t, kLanes>& lacking) {
+    // A mark is harder to find than a clear slot, so a small class aims low. Its chance needs no
+    // finer steps than the coins' own scatter.
+    const double n = stratum.size;
+    const double marks = stratum.n_minority();
+    const double aim = marks - std::sqrt(marks) * (1 - 2 * marks / n);
+    int n_digits = std::ilogb(n / std::sqrt(marks));
+    auto chance = static_cast<std::uint64_t>(std::llround(std::ldexp(aim / n, n_digits)));
+    if (chance == 0) return;
+    for (; chance % 2 == 0; chance /= 2) --n_digits;
+
+    using Words = std::array<std::uint64_t, kLanes / 8>;
+    for (std::uint32_t first = 0; first < stratum.size; first += 0xffU) {
+      if (first % 8192 < 0xffU) allow_interrupt(stratum.size);
+      Words counts{};
+      for (std::uint32_t slot = first; slot < std::min(stratum.size, first + 0xffU); ++slot) {
+        // From the chance's last binary digit up: a 0 halves it, and a 1 halves what it lacks.
+        std::uint64_t coins = random.next();
+        for (int digit = 1; digit < n_digits; ++digit) {
+          const std::uint64_t more = random.next();
+          coins = (chance >> digit & 1U) != 0 ? coins | more : coins & more;
+        }
+#pragma GCC unroll 8
+        for (std::size_t word = 0; word < counts.size(); ++word) {
+          const std::uint64_t eight = coins >> word & 0x0101010101010101U;
+          counts[word] += eight;
+          std::memcpy(&slots[slot][2 * word], &eight, sizeof eight);
+        }
+      }
+      const auto* of_lane = reinterpret_cast<const std::uint8_t*>(counts.data());
+      for (std::uint32_t lane = 0; lane < kLanes; ++lane) lacking[lane] -= of_lane[lane];
+    }
   }
 
   // The index-th of the `ways` subsets, in lexicographic order.

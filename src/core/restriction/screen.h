@@ -17,7 +17,7 @@
 #include "permutation/sequential.h"
 #include "permutation/tail_bound.h"
 #include "validation/adjusted_folds.h"
-#include "validation/five_fold_scan.h"
+#include "validation/fold_scan.h"
 
 namespace rocrange {
 
@@ -26,7 +26,7 @@ struct ScreenOptions {
   bool with_fwer = true;
   bool with_cv = true;
   bool with_estimates = true;  // the rules, and the AUCs under a design
-  ChooseRanges choose_ranges = choose_ranges_at_once;
+  ChooseRanges choose_ranges = choose_ranges_on(fastest_path());
 };
 
 // What a screen says of a marker, apart from its tests. AUCs are for higher values.
@@ -56,12 +56,15 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   found.auc = optimum.whole.auc();
   found.rauc = optimum.best.auc();
   if (!options.with_estimates) return found;
+  const auto cross_validated = [&](auto count_pairs) {
+    return cross_validated_rauc(fold_marker(ranking, cohort, optimum, problem.min_kept),
+                                options.choose_ranges, count_pairs);
+  };
   if (!cohort.has_design()) {
     found.restricted = learn_rule(optimum.best, ranking, values, cohort);
     found.unrestricted = learn_rule(optimum.whole, ranking, values, cohort);
     if (options.with_cv) {
-      found.rauc_cv =
-          cross_validated_rauc(ranking, cohort, optimum, problem.min_kept, options.choose_ranges);
+      found.rauc_cv = cross_validated(held_out_pairs);
     }
     return found;
   }
@@ -76,8 +79,9 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   found.restricted = learn_adjusted_rule(range, values, adjusted);
   found.unrestricted = learn_adjusted_rule({Side::all, -kInfinity}, values, adjusted);
   if (options.with_cv) {
-    found.rauc_cv = cross_validated_rauc(ranking, cohort, optimum, problem.min_kept,
-                                         options.choose_ranges, adjusted);
+    found.rauc_cv = cross_validated([&](const FoldedMarker& folded, const FoldRanges& ranges) {
+      return adjusted_held_out_pairs(folded, ranges, adjusted);
+    });
   }
   return found;
 }

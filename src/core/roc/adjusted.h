@@ -31,7 +31,9 @@ class AdjustedMarker {
       : design_(aligned.design),
         is_within_strata_(cohort().is_confounded() && cohort().n_covariates() == 0),
         scale_(aligned.on_controls, values),
-        pairs_(is_within_strata_ ? values : scale_.scores(), cohort(), is_within_strata_) {}
+        by_score_(rank_marker(scale_.scores(), cohort())),
+        pairs_(is_within_strata_ ? PairOrder(rank_marker(values, cohort()), cohort(), true)
+                                 : PairOrder(by_score_, cohort(), false)) {}
 
   const Design& design() const { return design_; }
   const Cohort& cohort() const { return design_.cohort(); }
@@ -50,9 +52,8 @@ class AdjustedMarker {
 
   template <class Keep>
   Curve curve(bool lower, Keep keep) const {
-    return Scores({scores(), lower}, cohort()).curve([&](std::uint32_t i) {
-      return keep(i) ? design_.balanced()[i] : 0;
-    });
+    return Scores({scores(), lower}, cohort(), by_score_.order.data(), by_score_.size())
+        .curve([&](std::uint32_t i) { return keep(i) ? design_.balanced()[i] : 0; });
   }
 
   double area(bool lower, const Region& region) const {
@@ -145,6 +146,7 @@ class AdjustedMarker {
   const Design& design_;
   bool is_within_strata_;
   Scale scale_;
+  Ranking by_score_;
   PairOrder pairs_;
 };
 

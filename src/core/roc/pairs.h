@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "../normal.h"
@@ -34,19 +35,20 @@ class PairOrder {
   };
 
   // The groups are the strata, or else all samples are one.
-  PairOrder(const Column& values, const Cohort& cohort, bool within_strata) {
-    const Ranking ranking = rank_marker(values, cohort);
+  PairOrder(const Ranking& ranking, const Cohort& cohort, bool within_strata) {
     const auto group_of = [&](std::uint32_t i) { return within_strata ? cohort[i].stratum : 0; };
     std::vector<std::uint32_t> firsts((within_strata ? cohort.n_strata() : 1) + 1);
     for (const std::uint32_t i : ranking.order) ++firsts[group_of(i) + 1];
     for (std::size_t group = 1; group < firsts.size(); ++group) firsts[group] += firsts[group - 1];
     std::vector<std::uint32_t> next = firsts;
     entries_.resize(ranking.size());
-    for (const std::uint32_t i : ranking.order) {
+    std::vector<std::uint32_t> last_tie(firsts.size(), ~std::uint32_t{0});
+    for (std::uint32_t rank = 0, tie = 0; rank < ranking.size(); ++rank) {
+      tie += static_cast<std::uint32_t>(rank == ranking.ends[tie]);
+      const std::uint32_t i = ranking.order[rank];
       const std::uint32_t place = next[group_of(i)]++;
       const std::uint32_t first = firsts[group_of(i)];
-      const bool is_tied =
-          place > first && values[cohort[entries_[place - 1].sample].row] == values[cohort[i].row];
+      const bool is_tied = std::exchange(last_tie[group_of(i)], tie) == tie;
       entries_[place] = {i,         cohort[i].positive,
                          first,     is_tied ? entries_[place - 1].tie_first : place,
                          place + 1, firsts[group_of(i) + 1]};
@@ -80,27 +82,31 @@ class PairOrder {
     }
   }
 
-  // The pairs within each of several disjoint subsets, in one pass. subset_of(sample) is below N.
-  template <std::size_t N, class SubsetOf, class WeightOf>
-  std::array<PairCount, N> count_by(SubsetOf subset_of, WeightOf weight_of) const {
+  // The pairs within each of N subsets, in one pass. memberships(sample, add) calls
+  // add(subset, weight) for each subset that has the sample.
+  template <std::size_t N, class Memberships>
+  std::array<PairCount, N> count_by(Memberships memberships) const {
     std::array<PairCount, N> counts{};
     std::array<double, N> negatives{};
     std::array<double, N> positives{};
-    const auto add = [&](std::uint32_t first, std::uint32_t end, bool positive, double share) {
+    // Shares of a weight spare a branch on the class.
+    const auto add = [&](std::uint32_t first, std::uint32_t end, double of_negative,
+                         double of_positive) {
       for (std::uint32_t place = first; place < end; ++place) {
-        const Entry& entry = entries_[place];
-        const std::size_t subset = subset_of(entry.sample);
-        const double weight = entry.positive == positive ? weight_of(entry.sample) * share : 0;
-        (positive ? positives : negatives)[subset] += weight;
-        if (positive) counts[subset].ordered += weight * negatives[subset];
+        const auto positive = static_cast<double>(entries_[place].positive);
+        memberships(entries_[place].sample, [&](std::size_t subset, double weight) {
+          negatives[subset] += weight * ((1 - positive) * of_negative);
+          positives[subset] += weight * (positive * of_positive);
+          counts[subset].ordered += weight * (positive * of_positive) * negatives[subset];
+        });
       }
     };
     for (std::uint32_t first = 0; first < entries_.size(); first = entries_[first].tie_end) {
       const std::uint32_t end = entries_[first].tie_end;
       // The positives of a tie are above half of its negatives.
-      add(first, end, false, end - first > 1 ? 0.5 : 1);
-      add(first, end, true, 1);
-      if (end - first > 1) add(first, end, false, 0.5);
+      if (end - first > 1) add(first, end, 0.5, 0);
+      add(first, end, end - first > 1 ? 0 : 1, 1);
+      if (end - first > 1) add(first, end, 0.5, 0);
       if (end < entries_[first].group_end) continue;
       for (std::size_t subset = 0; subset < N; ++subset)
         counts[subset].pairs += positives[subset] * negatives[subset];
@@ -111,7 +117,7 @@ class PairOrder {
 
   template <class WeightOf>
   PairCount count(WeightOf weight_of) const {
-    return count_by<1>([](std::uint32_t /*sample*/) { return 0; }, weight_of)[0];
+    return count_by<1>([&](std::uint32_t sample, auto add) { add(0, weight_of(sample)); })[0];
   }
 
  private:

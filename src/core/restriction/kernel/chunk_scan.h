@@ -1,5 +1,5 @@
 // The kernel for markers in any order. It takes a chunk of samples at a time, and tries the cuts
-// inside a chunk only if a bound says that one of them could matter.
+// inside a chunk only for the relabellings in which a bound says that one of them could matter.
 #pragma once
 
 #include <algorithm>
@@ -7,293 +7,270 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <limits>
-#include <utility>
+#include <type_traits>
 
 #include "chunks.h"
-#include "lane_sums.h"
 
 namespace rocrange {
 
-// One marker under one block of relabellings, `Width` of them to a vector.
-template <class Scalar, std::uint32_t Width>
+// One marker under one block of relabellings, in vectors of `Bytes`.
+template <class Count, std::uint32_t Bytes>
 class ChunkScan {
  public:
-  ROCRANGE_INLINE ChunkScan(const ChunkedRanking& marker, const LabelBlock& labels,
-                            const SearchLimits& limits, std::uint32_t fewest)
-      : marker_(marker),
-        labels_(labels.data()),
-        fewest_(fewest),
-        floor_(limits.floor),
-        ceiling_(limits.ceiling) {
-#pragma GCC unroll 16
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      Floats floor;
-      std::memcpy(&floor, &limits.lane_floor[v * Width], sizeof floor);
-      floor = floor > limits.floor ? floor : Floats{} + limits.floor;
-      searches_[v] = {Reals{}, __builtin_convertvector(floor, Reals)};
-    }
-  }
+  using Marker = ChunkedRanking<Count>;
 
-  // HIGH grows from the top, which only flips the sign of its concordance.
+  ROCRANGE_INLINE ChunkScan(const Marker& marker, const LabelBlock& labels,
+                            const SearchLimits& limits)
+      : marker_(marker), labels_(labels), limits_(limits), floor_(std::max(0.0F, limits.floor)) {}
+
   // `n_positive` is that of all the block's slots, which is the same in every lane.
-  ROCRANGE_INLINE void score(std::uint32_t n_positive, std::size_t n_slots, VectorStore& scratch,
-                             LaneScores& scores) {
+  ROCRANGE_INLINE void score(std::uint32_t n_positive, VectorStore& scratch, LaneScores& scores) {
     auto* sums = scratch.take<Block>(n_chunks());
-    sum_chunks(n_positive, marker_.pattern.size() == n_slots ? marker_.vast_tie : n_chunks(), sums);
-    Block part{};
-    for (std::size_t first = 0; first < n_chunks(); first += kRun) {
-      grow<Side::low>(part,
-                      {&marker_.chunks[first], sums + first, std::min(kRun, n_chunks() - first)});
-    }
-    store_whole(part, scores);
-    if (floor_ >= kOutOfReach) return;
-
-    part = Block{};
-    for (std::size_t end = n_chunks(); end > 0;) {
-      const std::size_t length = std::min(kRun, end);
-      end -= length;
-      grow<Side::high>(part, {&marker_.chunks[end], sums + end, length});
-    }
+    sum_chunks(n_positive, sums);
 #pragma GCC unroll 16
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      store_lanes<Floats>(searches_[v].best, &scores.best[v * Width]);
+    for (Reals& best : best_) best = Reals{};
+    Block part;
+    grow<Side::low>(sums, part);
+    store_whole(part, scores);
+    if (floor_ < kOutOfReach) grow<Side::high>(sums, part);
+#pragma GCC unroll 16
+    for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
+      Lanes::store(best_[v], &scores.best[std::size_t{v} * kWidth]);
     }
   }
 
  private:
-  using Sums = LaneSums<Scalar, Width>;
-  using Reals = typename Sums::Reals;
-  using Parts = typename Sums::Parts;
-  using Block = typename Sums::Block;
-  using Floats = typename LaneSums<float, Width>::Reals;
-  using Doubles = typename LaneSums<double, Width>::Reals;
-  using Bits = typename Sums::Bits;
-  static constexpr std::uint32_t kVectors = Sums::kVectors;
-  static constexpr std::uint64_t kSignBits =
-      sizeof(Scalar) == 4 ? 0x8000000080000000U : 1ULL << 63U;
+  using Lanes = LaneGroups<Count, Bytes>;
+  using Real = RealFor<Count>;
+  using Reals = typename Lanes::Reals;
+  using Counts = typename Lanes::Counts;
+  using Parts = typename Lanes::Parts;
+  using Block = typename Lanes::Block;
+  using Step = typename Marker::Step;
+  static constexpr std::uint32_t kWidth = Lanes::kWidth;
+  static constexpr std::uint32_t kGroups = Lanes::kGroups;
+  static constexpr std::uint32_t kHalves = Lanes::kRealsPerGroup;
 
-  // One vector goes through a whole run of chunks before the next, and so stays in registers.
-  static constexpr std::size_t kRun = 16;
-
-  // Consecutive chunks, with their sums.
-  struct Run {
-    const Chunk* chunks;
-    const Block* sums;
-    std::size_t length;
-  };
-
-  // The state of one vector's search.
-  struct Search {
-    Reals best;
-    Reals limit;  // a weaker part cannot matter
-  };
-
-  // One sample of a chunk, in the order that a part takes them in.
-  struct Step {
-    const LabelSlot* labels;
-    Scalar twice_midrank;
-    Scalar size;
-    Scalar scale;  // size + 1 at a cut that counts, else infinite
-  };
-  using Steps = std::array<Step, kChunkSize>;
-
-  // What all lanes share when a part takes in a chunk. A scale is the part's size + 1; it is kept
-  // here, before and after the chunk, to spare the inner loop two additions.
-  struct Stride {
-    Scalar size;
-    Scalar length;
-    Scalar first_scale;
-    Scalar last_scale;
-    bool is_tie;
-    bool may_matter;
-    bool has_steps;  // listed for the first search, and kept for those of other vectors
-    Steps steps;
-  };
-  using Strides = std::array<Stride, kRun>;
-
-  ROCRANGE_INLINE static void keep_stronger(const Parts& part, Scalar size, Scalar scale,
-                                            Reals& best) {
-    // A part with one class gives 0 / 0, which compares false.
-    const Reals strength =
-        part.concordance * part.concordance / (part.n_pos * (size - part.n_pos) * scale);
-    best = strength > best ? strength : best;
-  }
-
-  ROCRANGE_INLINE void store_whole(const Block& whole, LaneScores& scores) const {
-    const auto size = static_cast<Scalar>(marker_.pattern.size());
-#pragma GCC unroll 16
-    for (std::size_t v = 0; v < kVectors; ++v) {
-      Reals strength{};
-      keep_stronger(whole[v], size, size + 1, strength);
-      store_lanes<Floats>(strength, &scores.whole[v * Width]);
-      store_lanes<Doubles>(whole[v].n_pos, &scores.n_pos[v * Width]);
-      store_lanes<Doubles>(whole[v].concordance, &scores.concordance[v * Width]);
-    }
-  }
+  // So many chunks are bounded before any is searched, which keeps branches out of that loop.
+  static constexpr std::size_t kRun = std::is_integral_v<Count> ? 48 : 16;
 
   ROCRANGE_INLINE std::size_t n_chunks() const { return marker_.chunks.size(); }
 
-  // The tie `by_difference`, if there is such a chunk, has the positives that the others lack.
-  ROCRANGE_INLINE void sum_chunks(std::uint32_t n_positive, std::size_t by_difference,
-                                  Block* sums) const {
-    for (std::size_t i = 0; i < n_chunks(); ++i) {
-      if (i != by_difference) Sums::sum_chunk(marker_, marker_.chunks[i], labels_, sums[i]);
+  ROCRANGE_INLINE void sum_chunks(std::uint32_t n_positive, Block* sums) const {
+    // This tie, if there is one, has the positives that the other chunks lack.
+    const std::size_t by_difference =
+        marker_.pattern.size() == labels_.size() ? marker_.vast_tie : n_chunks();
+    const LabelSlot* labels = labels_.data();
+    Block* next = sums;
+    for (const Chunk<Count>& chunk : marker_.chunks) {
+      if (chunk.is_untied) {
+        Lanes::sum_untied(labels, chunk.slots, *next);
+      } else if (!chunk.is_large_tie()) {
+        Lanes::sum_ranked(labels, chunk.slots, chunk.weights, chunk.size, *next);
+      } else {
+        Lanes::sum_tie(labels, &marker_.pattern.order[chunk.begin],
+                       next == sums + by_difference ? 0 : chunk.size, *next);
+      }
+      ++next;
     }
-    for (std::uint32_t v = 0; by_difference < n_chunks() && v < kVectors; ++v) {
-      sums[by_difference][v] = Parts{};
-      Reals left = Reals{} + static_cast<Scalar>(n_positive);
-      for (std::size_t i = 0; i < n_chunks(); ++i) left -= sums[i][v].n_pos;
-      sums[by_difference][v].n_pos = left;
+    for (std::uint32_t g = 0; by_difference < n_chunks() && g < kGroups; ++g) {
+      Counts left = Counts{} + static_cast<Count>(n_positive);
+      for (std::size_t i = 0; i < n_chunks(); ++i) left -= sums[i][g].n_pos;
+      sums[by_difference][g].n_pos = left;
     }
   }
 
+  // In each lane, the strength that a part needs in order to matter.
+  ROCRANGE_INLINE void find_limits(std::array<Counts, kGroups>& limits) const {
+    std::array<Reals, Lanes::kVectors> needed;
+#pragma GCC unroll 16
+    for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
+      Vector<float, kWidth> floors;
+      std::memcpy(&floors, &limits_.lane_floor[std::size_t{v} * kWidth], sizeof floors);
+      Reals limit = __builtin_convertvector(floors, Reals);
+      raise_to(limit, Reals{} + Real{floor_});
+      raise_to(limit, best_[v]);
+      needed[v] = best_[v] > Real{limits_.ceiling} ? Reals{} + Real{kOutOfReach} : limit;
+    }
+#pragma GCC unroll 16
+    for (std::uint32_t g = 0; g < kGroups; ++g) {
+      if constexpr (std::is_integral_v<Count>) {
+        typename Lanes::Integers both{};
+#pragma GCC unroll 2
+        for (std::uint32_t half = 0; half < kHalves; ++half) {
+          Reals limit = needed[g + half * kGroups] * kShortsPerStrength;
+          lower_to(limit, Reals{} + Real{INT16_MAX});
+          both |= __builtin_convertvector(limit, typename Lanes::Integers) << (16 * half);
+        }
+        limits[g] = reinterpret_cast<Counts>(both);
+      } else {
+        limits[g] = needed[g];
+      }
+    }
+  }
+
+  // Grows a part from nothing to the whole sample.
   template <Side kSide>
-  ROCRANGE_INLINE void grow(Block& parts, const Run& run) {
-    Strides strides;
-    for (std::size_t i = 0; i < run.length; ++i) {
-      const Chunk& chunk = run.chunks[i];
-      const std::uint32_t size = size_before<kSide>(chunk);
-      const std::uint32_t kept = size + chunk.size();
-      Stride& stride = strides[i];
-      stride.size = static_cast<Scalar>(size);
-      stride.length = static_cast<Scalar>(chunk.size());
-      stride.first_scale = static_cast<Scalar>(size + 1);
-      stride.last_scale = static_cast<Scalar>(kept + 1);
-      stride.is_tie = chunk.n_ties == 1;
-      // No part is stronger than a quarter of its size.
-      stride.may_matter = kept >= fewest_ && static_cast<Scalar>(kept) >= 4 * floor_;
-      stride.has_steps = false;
-    }
-    for (std::uint32_t v = 0; v < kVectors; ++v) {
-      Parts start = parts[v];
-      const bool has_chance = pass_over<kSide, false>(parts[v], run, strides, v);
-      if (has_chance) pass_over<kSide, true>(start, run, strides, v);
-    }
-  }
-
-  template <Side kSide>
-  ROCRANGE_INLINE std::uint32_t size_before(const Chunk& chunk) const {
-    return kSide == Side::low ? chunk.begin : marker_.pattern.size() - chunk.end;
-  }
-
-  // Grows vector `v` over a run. Without kSearching it only says whether a search could pay.
-  template <Side kSide, bool kSearching>
-  ROCRANGE_INLINE bool pass_over(Parts& grown, const Run& run, Strides& strides, std::uint32_t v) {
-    Search search = searches_[v];
-    Parts part = grown;
-    Bits in_any_chunk{};
-    for (std::size_t step = 0; step < run.length; ++step) {
-      const std::size_t i = kSide == Side::low ? step : run.length - 1 - step;
-      Stride& stride = strides[i];
-      const Parts start = part;
-      Bits flags;
-      take_in<kSide>(part, run.sums[i][v], stride, search.limit, flags);
-      if (!stride.may_matter) continue;
-      if (stride.is_tie) {
-        keep_stronger(part, stride.last_scale - 1, stride.last_scale, search.best);
-      } else if (!kSearching) {
-        in_any_chunk |= flags;
-      } else if (any_sign(flags)) {
-        if (!std::exchange(stride.has_steps, true)) list_steps<kSide>(run.chunks[i], stride.steps);
-        try_each_cut(start, stride.steps, run.chunks[i].size(), Lane(v * Width), search);
+  ROCRANGE_INLINE void grow(const Block* sums, Block& grown) {
+    const Chunk<Count>* chunks = marker_.chunks.data();
+    const std::size_t n = n_chunks();
+    const float floor = floor_;
+    const auto chunk_at = [n](std::size_t step) {
+      return kSide == Side::low ? step : n - 1 - step;
+    };
+    Block part{};
+    std::uint32_t size = 0;
+    for (std::size_t first = 0; first < n; first += kRun) {
+      std::array<Counts, kGroups> limits;
+      find_limits(limits);
+      std::array<Block, kRun> starts;
+      std::array<std::uint32_t, kRun * kGroups> to_search;
+      std::size_t n_to_search = 0;
+      const auto length = static_cast<std::uint32_t>(std::min(kRun, n - first));
+      for (std::uint32_t step = 0; step < length; ++step) {
+        const std::size_t i = chunk_at(first + step);
+        const Chunk<Count>& chunk = chunks[i];
+        const bool may_matter = chunk.most[index_of(kSide)] >= floor;
+        if (may_matter && !chunk.is_large_tie()) {
+          const ChunkBound<Count>& bound = chunk.bounds[index_of(kSide)];
+          const std::uint32_t added = chunk.size;
+#pragma GCC unroll 16
+          for (std::uint32_t g = 0; g < kGroups; ++g) {
+            starts[step][g].n_pos = part[g].n_pos;
+            starts[step][g].concordance = part[g].concordance;
+            to_search[n_to_search] = step * kGroups + g;
+            n_to_search += take_in<kSide, true>(part[g], size, sums[i][g], added, bound, limits[g]);
+          }
+        } else {
+#pragma GCC unroll 16
+          for (std::uint32_t g = 0; g < kGroups; ++g) {
+            take_in<kSide, false>(part[g], size, sums[i][g], chunk.size, {}, limits[g]);
+          }
+          if (may_matter) try_tie<kSide>(part, i, size + chunk.size);
+        }
+        size += chunk.size;
+      }
+      for (std::size_t k = 0; k < n_to_search; ++k) {
+        const std::uint32_t step = to_search[k] / kGroups;
+        const std::uint32_t g = to_search[k] % kGroups;
+        try_each_cut<kSide>(starts[step][g], chunk_at(first + step), g);
       }
     }
     grown = part;
-    searches_[v] = search;
-    return any_sign(in_any_chunk);
   }
 
-  // Adds `next` to the part, and sets the sign bit in the lanes where a cut within it could be
-  // stronger than `limit`.
-  //
-  // The bound tries the most favourable orders of next's samples. For a positive z, adding a
-  // positive on top never hurts, so the best order has all of next's positives, with some of its
-  // negatives below them. As a function of how many negatives, z is a linear term over a concave
-  // one, so it is largest with none or with all. A negative z is the same with the classes swapped.
-  template <Side kSide>
-  ROCRANGE_INLINE static void take_in(Parts& part, const Parts& next, const Stride& stride,
-                                      const Reals& limit, Bits& flags) {
-    const Reals n_neg = stride.size - part.n_pos;
-    const Reals next_neg = stride.length - next.n_pos;
-    const Reals all_pos = part.n_pos + next.n_pos;
-    const Reals all_neg = n_neg + next_neg;
-    const Reals limit_by_pos = limit * all_pos;
-    const Reals with_pos = part.concordance + next.n_pos * n_neg;
-    const Reals with_neg = part.concordance - next_neg * part.n_pos;
-    const Reals mixed = with_pos - next_neg * part.n_pos;
-    const Reals sorted =
-        reinterpret_cast<Reals>(reinterpret_cast<Bits>(mixed) & ~kSignBits) + next.n_pos * next_neg;
-    const Reals first =
-        limit_by_pos * n_neg * (next.n_pos + stride.first_scale) - with_pos * with_pos;
-    const Reals second =
-        limit * part.n_pos * all_neg * (next_neg + stride.first_scale) - with_neg * with_neg;
-    const Reals third = limit_by_pos * all_neg * stride.last_scale - sorted * sorted;
-    flags = reinterpret_cast<Bits>(first) | reinterpret_cast<Bits>(second) |
-            reinterpret_cast<Bits>(third);
-    part = {all_pos, kSide == Side::low ? mixed + next.concordance : mixed - next.concordance};
+  // Adds a chunk to a part. If kBounding, says whether a cut within it could reach `limit`.
+  template <Side kSide, bool kBounding>
+  ROCRANGE_INLINE static bool take_in(Parts& part, std::uint32_t size, const Parts& next,
+                                      std::uint32_t next_size, const ChunkBound<Count>& bound,
+                                      const Counts& limit) {
+    const Counts n_pos = part.n_pos;
+    const Counts n_neg = static_cast<Count>(size) - n_pos;
+    const Counts rise = next.n_pos * n_neg;
+    const Counts fall = (static_cast<Count>(next_size) - next.n_pos) * n_pos;
+    const Counts mixed = part.concordance + rise - fall;
+    part.n_pos += next.n_pos;
+    part.concordance = kSide == Side::low ? mixed + next.concordance : mixed - next.concordance;
+    return kBounding && bound.may_reach(n_pos * n_neg, rise, fall, mixed, limit);
   }
 
-  ROCRANGE_INLINE static bool any_sign(const Bits& bits) {
-    return (Sums::fold(bits) & kSignBits) != 0;
+  // A hair is taken off the pairs, which gives a part with one class a negative strength.
+  ROCRANGE_INLINE static void keep_stronger(const Reals& n_pos, const Reals& size, const Reals& gap,
+                                            Real factor, Reals& best) {
+    raise_to(best, gap * gap * factor / (n_pos * (size - n_pos) - Real{1e-10F}));
   }
 
   template <Side kSide>
-  ROCRANGE_INLINE void list_steps(const Chunk& chunk, Steps& steps) const {
-    const std::uint32_t size = size_before<kSide>(chunk);
-    const std::uint32_t last = chunk.size() - 1;
-    for (std::uint32_t i = 0; i <= last; ++i) {
-      const std::uint32_t place = kSide == Side::low ? i : last - i;
-      const std::uint32_t weight = marker_.weight[chunk.begin + place];
-      const std::uint32_t kept = size + i + 1;
-      const std::uint32_t is_cut = (chunk.cuts >> (kSide == Side::low ? place + 1 : place)) &
-                                   static_cast<std::uint32_t>(kept >= fewest_);
-      const std::array<Scalar, 2> scales{std::numeric_limits<Scalar>::infinity(),
-                                         static_cast<Scalar>(kept + 1)};
-      steps[i] = {&labels_[marker_.pattern.order[chunk.begin + place]],
-                  static_cast<Scalar>(2 * size + (kSide == Side::low ? weight : 2 * last - weight)),
-                  static_cast<Scalar>(kept), scales[is_cut]};
+  ROCRANGE_INLINE Step step_of(std::size_t chunk, std::uint32_t i) const {
+    if (std::is_integral_v<Count> || !marker_.steps.empty())
+      return marker_.steps[chunk][index_of(kSide)][i];
+    return marker_.plain_step(marker_.chunks[chunk], kSide, i);
+  }
+
+  template <Side kSide>
+  ROCRANGE_INLINE void try_tie(const Block& part, std::size_t chunk, std::uint32_t size) {
+    const Step cut = step_of<kSide>(chunk, 0);
+#pragma GCC unroll 32
+    for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
+      Reals n_pos;
+      Reals concordance;
+      Lanes::to_reals(part[v % kGroups].n_pos, v / kGroups, n_pos);
+      Lanes::to_reals(part[v % kGroups].concordance, v / kGroups, concordance);
+      keep_stronger(n_pos, Reals{} + static_cast<Real>(size), concordance - cut.centre, cut.factor,
+                    best_[v]);
     }
   }
 
-  // Midranks spare a branch on every tie, which no processor could predict.
-  ROCRANGE_INLINE void try_each_cut(const Parts& start, const Steps& steps, std::uint32_t n_steps,
-                                    Lane lane, Search& search) const {
-    Parts part = start;
-    Reals rank_sum = part.concordance + part.n_pos * (steps[0].size - 2);
-    Reals best = search.best;
-    for (std::uint32_t i = 0; i < n_steps; ++i) {
-      typename Sums::Words words;
-      Sums::load_words(*steps[i].labels, lane.word, words);
-      Reals positive;
-      Sums::take_byte(words, lane.shift, positive);
-      part.n_pos += positive;
-      rank_sum += positive * steps[i].twice_midrank;
-      part.concordance = rank_sum + part.n_pos - part.n_pos * steps[i].size;
-      keep_stronger(part, steps[i].size, steps[i].scale, best);
+  ROCRANGE_INLINE void store_whole(const Block& whole, LaneScores& scores) {
+    const Reals size = Reals{} + static_cast<Real>(marker_.pattern.size());
+    const Step cut = marker_.whole;
+#pragma GCC unroll 32
+    for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
+      Reals n_pos;
+      Reals concordance;
+      Reals strength{};
+      Lanes::to_reals(whole[v % kGroups].n_pos, v / kGroups, n_pos);
+      Lanes::to_reals(whole[v % kGroups].concordance, v / kGroups, concordance);
+      keep_stronger(n_pos, size, concordance - cut.centre, cut.factor, strength);
+      raise_to(best_[v], strength);
+      const std::size_t lane = std::size_t{v} * kWidth;
+      Lanes::store(strength, &scores.whole[lane]);
+      Lanes::store(n_pos, &scores.n_pos[lane]);
+      Lanes::store(concordance, &scores.concordance[lane]);
     }
-    search.best = best;
-    search.limit = best > search.limit ? best : search.limit;
-    search.limit = best > ceiling_ ? Reals{} + Scalar{kOutOfReach} : search.limit;
   }
 
-  const ChunkedRanking& marker_;
-  const LabelSlot* labels_;
-  std::uint32_t fewest_;
-  Scalar floor_;
-  Scalar ceiling_;
-  std::array<Search, kVectors> searches_;
+  template <Side kSide>
+  ROCRANGE_INLINE void try_each_cut(const Parts& start, std::size_t i, std::uint32_t group) {
+    const Chunk<Count>& chunk = marker_.chunks[i];
+    const LabelSlot* labels = labels_.data();
+    std::array<Reals, kHalves> n_pos;
+    std::array<Reals, kHalves> concordance;
+    std::array<Reals, kHalves> best;
+#pragma GCC unroll 2
+    for (std::uint32_t half = 0; half < kHalves; ++half) {
+      Lanes::to_reals(start.n_pos, half, n_pos[half]);
+      Lanes::to_reals(start.concordance, half, concordance[half]);
+      best[half] = best_[group + half * kGroups];
+    }
+    Reals size = Reals{} + static_cast<Real>(marker_.size_before(chunk, kSide));
+    const std::uint32_t length = chunk.size;
+    for (std::uint32_t step = 0; step < length; ++step) {
+      const std::uint32_t place = kSide == Side::low ? step : length - 1 - step;
+      const Step cut = step_of<kSide>(i, step);
+      size += 1;
+#pragma GCC unroll 2
+      for (std::uint32_t half = 0; half < kHalves; ++half) {
+        Reals positive;
+        Lanes::load_labels(labels[chunk.slots[place]], Lane((group + half * kGroups) * kWidth),
+                           positive);
+        concordance[half] += positive * cut.gain - n_pos[half];
+        n_pos[half] += positive;
+        keep_stronger(n_pos[half], size, concordance[half] - cut.centre, cut.factor, best[half]);
+      }
+    }
+#pragma GCC unroll 2
+    for (std::uint32_t half = 0; half < kHalves; ++half) best_[group + half * kGroups] = best[half];
+  }
+
+  const Marker& marker_;
+  const LabelBlock& labels_;
+  const SearchLimits& limits_;
+  float floor_;
+  std::array<Reals, Lanes::kVectors> best_;
 };
 
 // The chunk scan as a kernel's method.
-template <class Instructions, class Scalar>
+template <class Instructions, class Count>
 class ChunkMethod {
  public:
-  static constexpr KernelContract kContract = kLaneContract<Scalar>;
-  using Marker = ChunkedRanking;
+  using Marker = ChunkedRanking<Count>;
 
-  ChunkMethod(const Workload& workload, const LabelBlock& labels)
-      : min_kept_(workload.min_kept), labels_(labels) {
+  static KernelContract contract(const Workload& workload) {
+    return lane_contract<Count>(workload.is_adjusted);
+  }
+
+  ChunkMethod(const Workload& /*workload*/, const LabelBlock& labels) : labels_(labels) {
     for (const LabelSlot& slot : labels) n_positive_ += slot[0] & 1U;
   }
 
@@ -310,13 +287,11 @@ class ChunkMethod {
 
     template <std::uint32_t Bytes>
     ROCRANGE_INLINE void run() const {
-      const std::uint32_t fewest = method.min_kept_.of(marker.pattern.size());
-      ChunkScan<Scalar, Bytes / sizeof(Scalar)>(marker, method.labels_, limits, fewest)
-          .score(method.n_positive_, method.labels_.size(), method.scratch_, scores);
+      ChunkScan<Count, Bytes>(marker, method.labels_, limits)
+          .score(method.n_positive_, method.scratch_, scores);
     }
   };
 
-  MinKept min_kept_;
   const LabelBlock& labels_;
   std::uint32_t n_positive_ = 0;
   VectorStore scratch_;

@@ -2,59 +2,150 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "../statistic/adjustment.h"
+#include "chunk_bound.h"
 
 namespace rocrange {
 
-// The weights of 16 samples add up to 240, the most that a byte can take.
-constexpr std::uint32_t kChunkSize = 16;
-
-// At most kChunkSize samples, or one tie of any size.
+// At most kSize samples, or one tie that is larger. Arrays of two are for LOW and HIGH.
+template <class Count>
 struct Chunk {
-  std::uint32_t begin = 0;
-  std::uint32_t end = 0;
-  std::uint32_t n_ties = 0;
-  std::uint32_t cuts = 0;  // bit i: a cut lies above the chunk's first i samples
+  static constexpr std::uint32_t kSize = kChunkSize<Count>;
 
-  std::uint32_t size() const { return end - begin; }
+  // From the lowest up. Places past the chunk's end repeat the first slot, with no weight.
+  std::array<std::uint32_t, kSize> slots{};
+  std::array<std::uint16_t, kSize> weights{};  // twice the midrank within the chunk, from 0
+  std::uint32_t begin = 0;
+  std::uint32_t size = 0;
+  std::array<std::uint16_t, 2> cuts{};  // bit i: the part counts once it has taken in i + 1
+  std::array<float, 2> most{-1, -1};    // no relabelling gives one of those a greater strength
+  std::array<ChunkBound<Count>, 2> bounds{};
+  bool is_untied = false;  // and full
+
+  bool is_large_tie() const { return size > kSize; }
 };
 
-// A ranking with its chunks, from the lowest up.
-struct ChunkedRanking {
+constexpr std::size_t index_of(Side side) { return side == Side::low ? 0 : 1; }
+
+// A ranking with its chunks, from the lowest up. HIGH grows from the top, which flips the sign of
+// its concordance, and so of its centres here.
+template <class Count>
+class ChunkedRanking {
+ public:
+  using Real = RealFor<Count>;
+
+  // One sample that a part takes in. If it is positive, the concordance rises by `gain`; either way
+  // it falls by the positives before it. Midranks spare a branch on every tie. The strength is then
+  // (concordance - centre)^2 / pairs, times `factor`, which is 0 where there is no cut.
+  struct Step {
+    Real gain = 0;
+    Real centre = 0;
+    Real factor = 0;
+  };
+  using Steps = std::array<Step, kChunkSize<Count>>;
+
   ChunkedRanking() = default;
 
-  explicit ChunkedRanking(Pattern from) : pattern(std::move(from)), weight(pattern.size()) {
-    std::uint32_t start = 0;
-    for (const std::uint32_t end : pattern.ends) {
-      if (chunks.empty() || end - chunks.back().begin > kChunkSize) {
-        chunks.push_back({start, end, 0, 1});
-      }
-      Chunk& chunk = chunks.back();
-      chunk.end = end;
-      ++chunk.n_ties;
-      if (chunk.size() <= kChunkSize) {
-        chunk.cuts |= 1U << chunk.size();
-        for (std::uint32_t rank = start; rank < end; ++rank) {
-          weight[rank] = static_cast<std::uint8_t>(start + end - 1 - 2 * chunk.begin);
-        }
-      }
-      start = end;
+  ChunkedRanking(Pattern from, MinKept min_kept) : pattern(std::move(from)) {
+    const std::uint32_t fewest = min_kept.of(pattern.size());
+    std::vector<std::uint32_t> first_ties;
+    for (std::uint32_t tie = 0, begin = 0; tie < pattern.ends.size(); ++tie) {
+      if (tie > 0 && pattern.ends[tie] - begin <= kChunkSize<Count>) continue;
+      first_ties.push_back(tie);
+      begin = start_of(tie);
     }
-    const auto is_vast = [&](const Chunk& chunk) {
-      return chunk.n_ties == 1 && 2 * chunk.size() > pattern.size();
+    chunks.resize(first_ties.size());
+    steps.resize(pattern.is_adjusted() || std::is_integral_v<Count> ? chunks.size() : 0);
+    first_ties.push_back(static_cast<std::uint32_t>(pattern.ends.size()));
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      list_samples(chunks[i], first_ties[i], first_ties[i + 1]);
+      for (const Side side : {Side::low, Side::high})
+        list_cuts(i, first_ties[i], first_ties[i + 1], side, fewest);
+    }
+    const auto is_vast = [&](const Chunk<Count>& chunk) {
+      return chunk.is_large_tie() && 2 * chunk.size > pattern.size();
     };
     vast_tie = std::find_if(chunks.begin(), chunks.end(), is_vast) - chunks.begin();
+    whole = step_of(0, pattern.of_whole(), pattern.size());
+  }
+
+  // The i-th step of a chunk, without adjustments. A large tie is one step.
+  Step plain_step(const Chunk<Count>& chunk, Side side, std::uint32_t i) const {
+    const std::uint32_t before = size_before(chunk, side);
+    if (chunk.is_large_tie()) return step_of(0, {}, before + chunk.size);
+    const std::uint32_t last = chunk.size - 1;
+    const std::uint32_t weight =
+        side == Side::low ? chunk.weights[i] : 2 * last - chunk.weights[last - i];
+    const double is_cut = chunk.cuts[index_of(side)] >> i & 1U;
+    return step_of(before + weight - i, {0, is_cut}, before + i + 1);
+  }
+
+  std::uint32_t size_before(const Chunk<Count>& chunk, Side side) const {
+    return side == Side::low ? chunk.begin : pattern.size() - chunk.begin - chunk.size;
   }
 
   Pattern pattern;
-  std::vector<Chunk> chunks;
+  std::vector<Chunk<Count>> chunks;
   std::size_t vast_tie = 0;  // the chunk with most of the samples, or else the number of chunks
-  std::vector<std::uint8_t> weight;  // twice the midrank within the chunk, counted from 0
+  Step whole;
+  // By chunk and side. Among many samples few chunks are searched, so there the plain ones are left
+  // to be worked out.
+  std::vector<std::array<Steps, 2>> steps;
+
+ private:
+  static Step step_of(double gain, const Adjustment& adjustment, double size) {
+    return {static_cast<Real>(gain), static_cast<Real>(adjustment.centre),
+            static_cast<Real>(adjustment.scale / (size + 1))};
+  }
+
+  std::uint32_t start_of(std::uint32_t tie) const { return tie == 0 ? 0 : pattern.ends[tie - 1]; }
+
+  void list_samples(Chunk<Count>& chunk, std::uint32_t first_tie, std::uint32_t end_tie) const {
+    chunk.begin = start_of(first_tie);
+    chunk.size = start_of(end_tie) - chunk.begin;
+    chunk.is_untied = end_tie - first_tie == kChunkSize<Count>;
+    chunk.slots.fill(pattern.order[chunk.begin]);
+    for (std::uint32_t tie = first_tie; !chunk.is_large_tie() && tie < end_tie; ++tie) {
+      const std::uint32_t first = start_of(tie) - chunk.begin;
+      const std::uint32_t end = pattern.ends[tie] - chunk.begin;
+      for (std::uint32_t place = first; place < end; ++place) {
+        chunk.slots[place] = pattern.order[chunk.begin + place];
+        chunk.weights[place] = static_cast<std::uint16_t>(first + end - 1);
+      }
+    }
+  }
+
+  void list_cuts(std::size_t i, std::uint32_t first_tie, std::uint32_t end_tie, Side side,
+                 std::uint32_t fewest) {
+    Chunk<Count>& chunk = chunks[i];
+    const std::uint32_t before = size_before(chunk, side);
+    Step* listed = steps.empty() ? nullptr : steps[i][index_of(side)].data();
+    for (std::uint32_t step = 0; listed != nullptr && !chunk.is_large_tie() && step < chunk.size;
+         ++step)
+      listed[step] = plain_step(chunk, side, step);
+    CutRange range;
+    for (std::uint32_t tie = first_tie; tie < end_tie; ++tie) {
+      const std::uint32_t size =
+          side == Side::low ? pattern.ends[tie] : pattern.size() - start_of(tie);
+      Adjustment by;
+      if (pattern.is_adjusted()) by = side == Side::low ? pattern.low[tie] : pattern.high[tie];
+      if (size < std::max(fewest, 2U) || by.scale == 0) continue;
+      if (side == Side::high) by.centre *= -1;
+      const std::uint32_t step = chunk.is_large_tie() ? 0 : size - before - 1;
+      chunk.cuts[index_of(side)] |= 1U << step;
+      if (listed != nullptr) listed[step] = step_of(listed[step].gain, by, size);
+      range.add(by, size);
+    }
+    if (chunk.cuts[index_of(side)] == 0) return;
+    chunk.most[index_of(side)] = static_cast<float>(1.001 * range.greatest_strength);
+    if (!chunk.is_large_tie()) chunk.bounds[index_of(side)] = {range, before, chunk.size};
+  }
 };
 
 }  // namespace rocrange

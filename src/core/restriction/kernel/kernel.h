@@ -20,6 +20,9 @@ namespace rocrange {
 // Above any strength, yet finite, so that 0 times it is 0.
 constexpr float kOutOfReach = 1e12F;
 
+// So many markers of the usual size stay in a processor's cache from one block to the next.
+constexpr std::size_t kMarkersInCache = 128;
+
 using LaneValues = std::array<float, kLanes>;
 
 // The range in which the caller needs the best part's strength. One below `floor` or its lane's
@@ -78,21 +81,22 @@ class Kernel {
 
 using ChooseKernel = std::function<std::unique_ptr<Kernel>(const Workload&)>;
 
-// A kernel made of a `Method`, which has a kContract, a `Marker` made from a pattern and holding it
-// as `pattern`, and a scan(marker, limits, scores) for the labels that it was made with.
+// A kernel made of a `Method`, which has a contract(workload), a `Marker` made from a pattern and
+// the MinKept and holding the first as `pattern`, and a scan(marker, limits, scores) for the labels
+// that it was made with.
 template <class Method>
 class KernelOf final : public Kernel {
  public:
   explicit KernelOf(const Workload& workload) : workload_(workload), markers_(workload.n_markers) {
-    if (workload.n_samples > Method::kContract.most_samples) {
+    if (workload.n_samples > Method::contract(workload).most_samples) {
       throw std::length_error("a kernel was given more samples than it can take");
     }
   }
 
-  KernelContract contract() const override { return Method::kContract; }
+  KernelContract contract() const override { return Method::contract(workload_); }
 
   void load(std::size_t marker, Pattern pattern) override {
-    markers_[marker] = typename Method::Marker{std::move(pattern)};
+    markers_[marker] = typename Method::Marker(std::move(pattern), workload_.min_kept);
   }
 
   const Pattern& pattern(std::size_t marker) const override { return markers_[marker].pattern; }
@@ -122,6 +126,9 @@ class KernelOf final : public Kernel {
 
 // The `Marker` of a method that needs nothing but the pattern.
 struct PlainPattern {
+  PlainPattern() = default;
+  PlainPattern(Pattern from, MinKept /*min_kept*/) : pattern(std::move(from)) {}
+
   Pattern pattern;
 };
 

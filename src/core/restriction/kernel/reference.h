@@ -11,9 +11,11 @@ namespace rocrange {
 // Its only error is the rounding of each strength to a float.
 class ReferenceMethod {
  public:
-  static constexpr KernelContract kContract{std::numeric_limits<std::uint32_t>::max(),
-                                            std::numeric_limits<float>::epsilon()};
   using Marker = PlainPattern;
+
+  static KernelContract contract(const Workload& /*workload*/) {
+    return {std::numeric_limits<std::uint32_t>::max(), std::numeric_limits<float>::epsilon()};
+  }
 
   ReferenceMethod(const Workload& workload, const LabelBlock& labels)
       : min_kept_(workload.min_kept), labels_(labels) {}

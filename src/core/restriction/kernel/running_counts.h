@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "lane_sums.h"
+#include "lane_groups.h"
 
 namespace rocrange {
 
@@ -29,11 +29,8 @@ class RunningCounts {
         const auto kept = static_cast<float>(size);
 #pragma GCC unroll 4
         for (std::uint32_t v = 0; v < kVectors; ++v) {
-          const Lane lane(v * Width);
-          typename Sums::Words words;
-          Sums::load_words(slot, lane.word, words);
           Reals n_pos;
-          Sums::take_byte(words, lane.shift, n_pos);
+          Lanes::load_labels(slot, Lane(v * Width), n_pos);
           n_pos += rows[size - 1][v].n_pos;
           // A part with one class has no concordance, so any finite factor will do for it.
           rows[size][v] = {n_pos, static_cast<float>(size >= fewest) /
@@ -54,19 +51,18 @@ class RunningCounts {
       for (std::size_t v = 0; v < kTogether; ++v) {
         const Kept& whole = rows_of(Side::low)[n_][first + v];
         const std::size_t lane = (first + v) * Width;
-        store_lanes<Reals>(best[v], &scores.best[lane]);
-        store_lanes<Reals>(concordance[v] * concordance[v] * whole.per_spread, &scores.whole[lane]);
-        store_lanes<Doubles>(whole.n_pos, &scores.n_pos[lane]);
-        store_lanes<Doubles>(concordance[v], &scores.concordance[lane]);
+        Lanes::store(best[v], &scores.best[lane]);
+        Lanes::store(concordance[v] * concordance[v] * whole.per_spread, &scores.whole[lane]);
+        Lanes::store(whole.n_pos, &scores.n_pos[lane]);
+        Lanes::store(concordance[v], &scores.concordance[lane]);
       }
     }
   }
 
  private:
-  using Sums = LaneSums<float, Width>;
-  using Reals = typename Sums::Reals;
-  using Doubles = typename LaneSums<double, Width>::Reals;
-  static constexpr std::uint32_t kVectors = Sums::kVectors;
+  using Lanes = LaneReals<float, Width>;
+  using Reals = typename Lanes::Reals;
+  static constexpr std::uint32_t kVectors = Lanes::kVectors;
   static constexpr std::uint32_t kTogether = 4;  // as many as the registers hold
 
   struct Kept {
@@ -111,8 +107,11 @@ class RunningCounts {
 template <class Instructions>
 class RunningCountMethod {
  public:
-  static constexpr KernelContract kContract = kLaneContract<float>;
   using Marker = PlainPattern;
+
+  static KernelContract contract(const Workload& /*workload*/) {
+    return lane_contract<float>(false);
+  }
 
   RunningCountMethod(const Workload& workload, const LabelBlock& labels)
       : workload_(workload), labels_(labels) {}

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -49,6 +50,28 @@ inline void unite(Exceedances& ranges) {
   ranges.resize(n_united);
 }
 
+// Calls visit(lane) for the lanes that reach their floor, which are few.
+template <class Visit>
+void for_each_at_least(const LaneValues& values, const LaneValues& floors, Visit visit) {
+  using Four = Vector<float, 4>;
+  constexpr std::uint32_t kAtOnce = 16;
+  for (std::uint32_t first = 0; first < kLanes; first += kAtOnce) {
+    Four lead = Four{} - 1;
+#pragma GCC unroll 4
+    for (std::uint32_t lane = first; lane < first + kAtOnce; lane += 4) {
+      Four value;
+      Four floor;
+      std::memcpy(&value, &values[lane], sizeof value);
+      std::memcpy(&floor, &floors[lane], sizeof floor);
+      raise_to(lead, value - floor);
+    }
+    if (!any_at_least(lead, Four{})) continue;
+    for (std::uint32_t lane = first; lane < first + kAtOnce; ++lane) {
+      if (values[lane] >= floors[lane]) visit(lane);
+    }
+  }
+}
+
 // Records the exceedances of one block of relabellings, with the markers coming in any order. Each
 // relabelling's longest range soon holds nearly every new one, so that most statistics need only be
 // compared with its upper end.
@@ -61,43 +84,38 @@ class ExceedanceRecorder {
     floors_above_.fill(kOutOfReach);
     for (std::uint32_t lane = 0; lane < n_lanes; ++lane) {
       longest_[lane].relabelling = static_cast<std::uint32_t>(block * kLanes + lane);
-      note_longest(lane);
+      firsts_[lane] = longest_[lane].first;
+      floors_above_[lane] = observed_.floor(longest_[lane].end);
     }
     summarise();
   }
 
-  // Turns to the marker at `position`.
-  void turn_to(std::uint32_t position) {
+  // Turns to the marker at `position`, and says whether that changed floors(), as it seldom does.
+  bool turn_to(std::uint32_t position) {
     position_ = position;
-    const float own = observed_.floor(position);
-    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-      floors_[lane] = floors_above_[lane] > own ? floors_above_[lane] : own;
+    const bool is_below_a_range = position < highest_first_;
+    if (!std::exchange(is_stale_, is_below_a_range) && !is_below_a_range) return false;
+    floors_ = floors_above_;
+    for (std::uint32_t lane = 0; is_below_a_range && lane < kLanes; ++lane) {
+      if (position < firsts_[lane]) floors_[lane] = observed_.floor(position);
     }
-    lowest_floor_ = std::max(own, lowest_above_);
-    if (position >= highest_first_) return;
-    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-      if (position < firsts_[lane]) floors_[lane] = own;
-    }
-    lowest_floor_ = own;
+    return true;
   }
 
-  // In each lane, the statistic below which this marker adds nothing to the record.
+  // In each lane, a statistic below which this marker adds nothing to the record; and one for all.
   const LaneValues& floors() const { return floors_; }
-  float lowest_floor() const { return lowest_floor_; }
+  float lowest_floor() const {
+    const float own = observed_.floor(position_);
+    return position_ < highest_first_ ? own : std::max(own, lowest_above_);
+  }
 
   // Takes this marker's rounded statistics. exact(lane) gives the exact one.
   template <class Exact>
   void record(const LaneValues& values, Exact exact) {
-    std::uint32_t n_to_add = 0;
-    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-      n_to_add += static_cast<std::uint32_t>(values[lane] >= floors_[lane]);
-    }
-    if (n_to_add == 0) return;
-    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
-      if (values[lane] < floors_[lane]) continue;
+    for_each_at_least(values, floors_, [&](std::uint32_t lane) {
+      if (values[lane] < observed_.floor(position_)) return;
       add(lane, position_, observed_.n_reached(values[lane], [&] { return exact(lane); }));
-    }
-    summarise();
+    });
   }
 
   // Appends the ranges other than the longest.
@@ -120,12 +138,11 @@ class ExceedanceRecorder {
       if (range.length() > longest.length()) std::swap(range, longest);
       if (range.length() > 0) others_.push_back(range);
     }
-    note_longest(lane);
-  }
-
-  void note_longest(std::uint32_t lane) {
-    firsts_[lane] = longest_[lane].first;
-    floors_above_[lane] = observed_.floor(longest_[lane].end);
+    const float old_floor = std::exchange(floors_above_[lane], observed_.floor(longest.end));
+    const std::uint32_t old_first = std::exchange(firsts_[lane], longest.first);
+    lowest_above_ = std::min(lowest_above_, floors_above_[lane]);
+    if (old_floor <= lowest_above_ || old_first != longest.first) summarise();
+    is_stale_ = true;
   }
 
   void summarise() {
@@ -143,7 +160,7 @@ class ExceedanceRecorder {
   float lowest_above_ = 0;
   std::uint32_t position_ = 0;
   LaneValues floors_{};
-  float lowest_floor_ = 0;
+  bool is_stale_ = true;  // whether floors_ may differ from floors_above_
 };
 
 }  // namespace rocrange

@@ -42,6 +42,11 @@ class OrderedStatistics {
       ceilings_.push_back(static_cast<float>(value + error * (value + highest_price)));
     }
     floors_.push_back(kOutOfReach);
+    for (std::uint32_t end = size(), i = size(); i-- > 0;) {
+      if (i + 1 < end && compare(entries_[i].statistic, entries_[i + 1].statistic) != 0)
+        end = i + 1;
+      entries_[i].end_of_equals = end;
+    }
   }
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(entries_.size()); }
@@ -58,20 +63,25 @@ class OrderedStatistics {
   // rounded value, and is called only if that is too close to one of them.
   template <class Exact>
   std::uint32_t n_reached(float rounded, Exact exact) const {
-    const auto surely = static_cast<std::uint32_t>(
-        std::upper_bound(ceilings_.begin(), ceilings_.end(), rounded) - ceilings_.begin());
-    if (rounded < floors_[surely]) return surely;
+    // A search by halves, without a branch on the values.
+    std::uint32_t reached = 0;
+    for (std::uint32_t n = size(); n > 1; n -= n / 2) {
+      reached += static_cast<std::uint32_t>(ceilings_[reached + n / 2 - 1] <= rounded) * (n / 2);
+    }
+    reached += static_cast<std::uint32_t>(ceilings_[reached] <= rounded);
+    if (rounded < floors_[reached]) return reached;
     const Statistic statistic = exact();
-    const auto missed = std::partition_point(
-        entries_.begin() + surely, entries_.end(),
-        [&](const Entry& entry) { return compare(entry.statistic, statistic) <= 0; });
-    return static_cast<std::uint32_t>(missed - entries_.begin());
+    while (rounded >= floors_[reached] && compare(entries_[reached].statistic, statistic) <= 0) {
+      reached = entries_[reached].end_of_equals;
+    }
+    return reached;
   }
 
  private:
   struct Entry {
     Statistic statistic;
     std::size_t marker = 0;
+    std::uint32_t end_of_equals = 0;
   };
 
   std::vector<Entry> entries_;

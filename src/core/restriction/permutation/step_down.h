@@ -39,7 +39,7 @@ class StepDownScan {
                const std::vector<std::size_t>& group, std::size_t member)
       : problem_(problem),
         joint_(problem, member - offset),
-        batch_size_(std::min({problem.batch_size(), kFitsCache, group.size()})),
+        batch_size_(std::min({problem.batch_size(), 2 * kMarkersInCache, group.size()})),
         kernel_(problem.choose_kernel({batch_size_, joint_.cohort.size(), problem.min_kept,
                                        !problem.cohort.is_exchangeable()})),
         all_(all),
@@ -84,26 +84,29 @@ class StepDownScan {
   }
 
  private:
-  static constexpr std::size_t kFitsCache = 1024;
-
   // A marker of the batch that the kernel holds.
   struct Member {
     PerTest<std::uint32_t> positions{};
     PerTest<Formula> formulas;
   };
 
-  // The search can skip what adds to no test's record.
-  static void set_limits(const Member& member, const std::vector<ExceedanceRecorder>& recorders,
-                         SearchLimits& limits) {
+  // Turns the recorders to a marker. The search can skip what adds to no test's record. The markers
+  // of a group have the same samples, and so the same prices.
+  static void turn_to(const Member& member, std::vector<ExceedanceRecorder>& recorders,
+                      SearchLimits& limits) {
     limits.floor = kOutOfReach;
+    bool has_new_floors = false;
+    for (Test test = 0; test < kTests.size(); ++test) {
+      const Formula& formula = member.formulas[test];
+      has_new_floors |= recorders[test].turn_to(member.positions[test]) && formula.searches();
+      limits.floor =
+          std::min(limits.floor, strength_needed(formula, recorders[test].lowest_floor()));
+    }
+    if (!has_new_floors) return;
     LaneValues floors;
     floors.fill(kOutOfReach);
     for (Test test = 0; test < kTests.size(); ++test) {
-      const Formula& formula = member.formulas[test];
-      if (!formula.searches()) continue;
-      limits.floor =
-          std::min(limits.floor, strength_needed(formula, recorders[test].lowest_floor()));
-      const float price = strength_needed(formula, 0);
+      const float price = strength_needed(member.formulas[test], 0);
       for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
         const float needed = recorders[test].floors()[lane] + price;
         floors[lane] = needed < floors[lane] ? needed : floors[lane];
@@ -123,9 +126,7 @@ class StepDownScan {
     }
     SearchLimits limits;
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      for (Test test = 0; test < kTests.size(); ++test)
-        recorders[test].turn_to(batch[i].positions[test]);
-      set_limits(batch[i], recorders, limits);
+      turn_to(batch[i], recorders, limits);
       block.scan(i, limits);
       for (Test test = 0; test < kTests.size(); ++test) {
         const Formula& formula = batch[i].formulas[test];

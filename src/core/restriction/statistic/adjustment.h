@@ -15,12 +15,10 @@
 #include <vector>
 
 #include "../../resampling/relabelling.h"
+#include "null_moments.h"
 #include "scan.h"
 
 namespace rocrange {
-
-// Centres are multiples of this, so that a kernel can subtract them without rounding.
-constexpr double kCentreStep = 1.0 / 16;
 
 // A ranking of slots, with the adjustments of the parts that end (LOW) or start (HIGH) at each tie.
 // They are empty where labels are exchanged freely.
@@ -32,96 +30,34 @@ struct Pattern : Ranking {
   Adjustment of_whole() const { return is_adjusted() ? low.back() : Adjustment{}; }
 };
 
-// The moments of a growing part's concordance, when each stratum's slots share its labels at
-// random. The concordance is the sum over the positives of `rank - size`, with `rank` twice the
-// midrank less 1.
-class NullMoments {
- public:
-  explicit NullMoments(const Strata& strata) {
-    for (const Stratum& stratum : strata) {
-      const double n = stratum.size;
-      const double share = n > 0 ? stratum.n_pos / n : 0;
-      const double spread = n > 1 ? share * (1 - share) / (n - 1) : 0;
-      strata_.push_back({share, spread, n * spread});
-      stratum_of_slot_.insert(stratum_of_slot_.end(), stratum.size, strata_.size() - 1);
+// The adjustment of each part as it grows from the bottom, or from the top.
+inline std::vector<Adjustment> adjust_parts(const Ranking& slots, const Strata& strata, Side side) {
+  std::vector<StratumMoments<double>> of_stratum(strata.size());
+  for (std::size_t s = 0; s < strata.size(); ++s)
+    of_stratum[s].start(strata[s].size, strata[s].n_pos);
+  const std::vector<std::uint32_t> stratum_of_slot = strata_of_slots(strata);
+  std::vector<RankSums<double>> of_slot(stratum_of_slot.size());
+  std::vector<Adjustment> adjustments(slots.ends.size());
+  NullMoments<double> moments;
+  for (std::size_t step = 0; step < slots.ends.size(); ++step) {
+    const std::size_t tie = side == Side::low ? step : slots.ends.size() - 1 - step;
+    const std::uint32_t start = tie == 0 ? 0 : slots.ends[tie - 1];
+    moments.start_tie(slots.ends[tie] - start);
+    for (std::uint32_t rank = start; rank < slots.ends[tie]; ++rank) {
+      const std::uint32_t slot = slots.order[rank];
+      moments.take_in(1, of_slot[slot], of_stratum[stratum_of_slot[slot]]);
     }
+    moments.adjust(adjustments[tie].centre, adjustments[tie].scale);
+    if (side == Side::high) adjustments[tie].centre *= -1;
   }
-
-  // The adjustment of each part as it grows from the bottom, or from the top.
-  std::vector<Adjustment> grow(const Ranking& slots, Side side) const {
-    std::vector<Adjustment> adjustments(slots.ends.size());
-    std::vector<Sums> of_slot(stratum_of_slot_.size());
-    std::vector<Sums> of_stratum(strata_.size());
-    Sums mean;
-    Squares variance;
-    double size = 0;
-    double untied = 0;
-    for (std::size_t step = 0; step < slots.ends.size(); ++step) {
-      const std::size_t tie = side == Side::low ? step : slots.ends.size() - 1 - step;
-      const std::uint32_t start = tie == 0 ? 0 : slots.ends[tie - 1];
-      const double next = size + slots.ends[tie] - start;
-      const double rank = size + next;
-      for (std::uint32_t i = start; i < slots.ends[tie]; ++i) {
-        const std::uint32_t slot = slots.order[i];
-        const Weights& weights = strata_[stratum_of_slot_[slot]];
-        mean = {mean.ranks + weights.share * rank, mean.count + weights.share};
-        variance.add(of_slot[slot], rank, weights.of_slot);
-        variance.add(of_stratum[stratum_of_slot_[slot]], rank, -weights.of_stratum);
-      }
-      untied += size * next * (next - size);
-      size = next;
-      adjustments[tie] = adjust(mean, variance, size, untied);
-      if (side == Side::high) adjustments[tie].centre *= -1;
-    }
-    return adjustments;
-  }
-
- private:
-  struct Weights {
-    double share;
-    double of_stratum;
-    double of_slot;
-  };
-
-  struct Sums {
-    double ranks = 0;
-    double count = 0;
-  };
-
-  // Weighted sums of the squares and products of several Sums.
-  struct Squares {
-    double ranks = 0;
-    double both = 0;
-    double count = 0;
-
-    void add(Sums& sums, double rank, double weight) {
-      ranks += weight * rank * (2 * sums.ranks + rank);
-      both += weight * (sums.ranks + rank * sums.count + rank);
-      count += weight * (2 * sums.count + 1);
-      sums = {sums.ranks + rank, sums.count + 1};
-    }
-  };
-
-  // With free exchange, the variance is the mean number of pairs times untied / (size (size - 1)).
-  static Adjustment adjust(const Sums& mean, const Squares& squares, double size, double untied) {
-    const double variance = squares.ranks - 2 * size * squares.both + size * size * squares.count;
-    const double pairs = mean.count * (size - mean.count) - squares.count;
-    const double rounding = 1e-12 * size * size * (mean.count + squares.count);
-    if (!(variance > rounding && pairs > 0)) return {0, 0};
-    return {std::round((mean.ranks - size * mean.count) / kCentreStep) * kCentreStep,
-            pairs * untied / (size * (size - 1) * variance)};
-  }
-
-  std::vector<Weights> strata_;
-  std::vector<std::uint32_t> stratum_of_slot_;
-};
+  return adjustments;
+}
 
 inline Pattern make_pattern(Ranking slots, const Strata& strata, const Cohort& cohort) {
   Pattern pattern{std::move(slots)};
   if (cohort.is_exchangeable()) return pattern;
-  const NullMoments moments(strata);
-  pattern.low = moments.grow(pattern, Side::low);
-  pattern.high = moments.grow(pattern, Side::high);
+  pattern.low = adjust_parts(pattern, strata, Side::low);
+  pattern.high = adjust_parts(pattern, strata, Side::high);
   return pattern;
 }
 

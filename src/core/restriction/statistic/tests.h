@@ -37,7 +37,8 @@ inline int compare(const Statistic& a, const Statistic& b) {
 }
 
 // A test's statistic is the larger of two terms: the whole sample's strength times `whole_factor`,
-// and the best part's strength less `price`. Neither number may depend on the labels.
+// and the best part's strength less `price`. Neither number may depend on the labels, and the price
+// only on which samples have a value.
 struct Formula {
   double whole_factor = 1;
   double price = 0;

@@ -9,30 +9,41 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "../../intervals.h"
 #include "../../resampling/folds.h"
-#include "../statistic/scan.h"
+#include "../../roc/pairs.h"
+#include "../statistic/weighted.h"
 
 namespace rocrange {
 
 constexpr std::uint32_t kFolds = 5;
 constexpr std::uint32_t kRepeats = 6;
 
-// One repeat of a marker's cross-validation. Samples are named by their rank.
+// A split holds out one fold of one repeat. They are numbered repeat by repeat.
+constexpr std::uint32_t kSplits = kFolds * kRepeats;
+
+// A marker's samples, named by their rank, and their folds in each repeat.
 struct FoldedMarker {
-  const std::vector<std::uint32_t>& ends;  // of each tie
+  const Ranking& ranking;
+  const Cohort& cohort;
   std::vector<std::uint8_t> positive;
-  Folds folds;
+  std::array<Folds, kRepeats> folds;
   std::uint32_t n_folds = 0;  // at most kFolds
   MinKept min_kept;           // a share
 
-  std::uint32_t n_ties() const { return static_cast<std::uint32_t>(ends.size()); }
-  std::uint32_t start_of(std::uint32_t tie) const { return tie == 0 ? 0 : ends[tie - 1]; }
+  std::uint32_t size() const { return ranking.size(); }
+  std::uint32_t n_ties() const { return static_cast<std::uint32_t>(ranking.ends.size()); }
+  std::uint32_t start_of(std::uint32_t tie) const { return tie == 0 ? 0 : ranking.ends[tie - 1]; }
+
+  std::uint32_t split_without(std::uint32_t repeat, std::uint32_t rank) const {
+    return repeat * kFolds + folds[repeat][rank];
+  }
 };
 
-// The ties that a fold's training samples chose to keep, and the direction that they showed there.
+// The ties that a split's training samples chose to keep, and the direction that they showed there.
 // The default keeps nothing.
 struct KeptTies {
   std::uint32_t first = 1;
@@ -40,7 +51,7 @@ struct KeptTies {
   bool rising = true;
 };
 
-using FoldRanges = std::array<KeptTies, kFolds>;
+using FoldRanges = std::array<KeptTies, kSplits>;
 using ChooseRanges = FoldRanges (*)(const FoldedMarker&);
 
 // For a cut between two ties that have training samples, with only held-out samples between them.
@@ -52,68 +63,79 @@ inline KeptTies ties_beside_cut(Side side, std::uint32_t tie_below, std::uint32_
                            : KeptTies{first_high, n_ties - 1, rising};
 }
 
-// search(marker, training) gives the optimum of a fold's training samples, which are ranks.
-template <class Search>
-FoldRanges choose_ranges_by(const FoldedMarker& marker, Search search) {
-  FoldRanges ranges;
-  for (std::uint32_t fold = 0; fold < marker.n_folds; ++fold) {
-    Ranking training;
-    std::vector<std::uint32_t> tie_of;
-    for (auto* list : {&training.order, &training.ends, &tie_of})
-      list->reserve(marker.folds.size());
-    for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
-      const std::uint32_t before = training.size();
-      for (std::uint32_t rank = marker.start_of(tie); rank < marker.ends[tie]; ++rank) {
-        if (marker.folds[rank] != fold) training.order.push_back(rank);
-      }
-      tie_of.resize(training.size(), tie);
-      if (training.size() > before) training.ends.push_back(training.size());
+inline KeptTies choose_range(const FoldedMarker& marker, std::uint32_t split) {
+  Ranking training;
+  std::vector<std::uint32_t> tie_of;
+  for (auto* list : {&training.order, &training.ends, &tie_of}) list->reserve(marker.size());
+  for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
+    const std::uint32_t before = training.size();
+    for (std::uint32_t rank = marker.start_of(tie); rank < marker.start_of(tie + 1); ++rank) {
+      if (marker.split_without(split / kFolds, rank) != split)
+        training.order.push_back(marker.ranking.order[rank]);
     }
-    const Optimum optimum = search(marker, training);
-    const Part& best = optimum.best;
-    if (optimum.of_best.signal(best) == 0) continue;
-    const bool rising = optimum.of_best.gap(best) > 0;
-    const std::int64_t n_below =
-        best.side == Side::low ? best.size() : training.size() - best.size();
-    ranges[fold] = best.side == Side::all
-                       ? KeptTies{0, marker.n_ties() - 1, rising}
-                       : ties_beside_cut(best.side, tie_of[n_below - 1], tie_of[n_below],
-                                         marker.n_ties(), rising);
+    tie_of.resize(training.size(), tie);
+    if (training.size() > before) training.ends.push_back(training.size());
+  }
+  const Optimum optimum = estimated_optimum(training, marker.cohort, marker.min_kept);
+  const Part& best = optimum.best;
+  if (optimum.of_best.signal(best) == 0) return {};
+  const bool rising = optimum.of_best.gap(best) > 0;
+  if (best.side == Side::all) return {0, marker.n_ties() - 1, rising};
+  const std::int64_t n_below = best.side == Side::low ? best.size() : training.size() - best.size();
+  return ties_beside_cut(best.side, tie_of[n_below - 1], tie_of[n_below], marker.n_ties(), rising);
+}
+
+// The plain way, which defines the result: the reference scan on each split's training samples.
+inline FoldRanges choose_ranges_one_by_one(const FoldedMarker& marker) {
+  FoldRanges ranges;
+  for (std::uint32_t split = 0; split < kSplits; ++split) {
+    if (split % kFolds < marker.n_folds) ranges[split] = choose_range(marker, split);
   }
   return ranges;
 }
 
-// The plain way, which defines the result: the reference scan on each fold's training samples.
-inline FoldRanges choose_ranges_one_by_one(const FoldedMarker& marker) {
-  return choose_ranges_by(marker, [](const FoldedMarker& folded, const Ranking& training) {
-    return find_optimum(
-        training, [&](std::uint32_t rank) { return folded.positive[rank]; }, folded.min_kept);
-  });
-}
+// The pairs among each split's held-out samples within its range, for higher values.
+using HeldOutPairs = std::array<PairCount, kSplits>;
 
-// Each fold's held-out samples within its range, in its direction.
-inline std::array<Part, kFolds> held_out_parts(const FoldedMarker& marker,
-                                               const FoldRanges& ranges) {
-  std::array<Part, kFolds> parts{};
-  for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
-    // Twice over a tie, so that its samples meet only those below it.
-    for (const bool counting : {false, true}) {
-      for (std::uint32_t rank = marker.start_of(tie); rank < marker.ends[tie]; ++rank) {
-        const KeptTies& range = ranges[marker.folds[rank]];
-        Part& part = parts[marker.folds[rank]];
-        const std::int64_t is_kept = (tie >= range.first) & (tie <= range.last);
-        const std::int64_t pos = is_kept & marker.positive[rank];
-        const std::int64_t neg = is_kept - pos;
-        part.concordance += counting ? 0 : pos * part.n_neg - neg * part.n_pos;
-        part.n_pos += counting ? pos : 0;
-        part.n_neg += counting ? neg : 0;
-      }
+inline HeldOutPairs held_out_pairs(const FoldedMarker& marker, const FoldRanges& ranges) {
+  // A sample adds to the counts of its split without a branch, and to those of 6 splits at a time.
+  std::array<std::int64_t, kSplits> n_pos{};
+  std::array<std::int64_t, kSplits> n_neg{};
+  std::array<std::int64_t, kSplits> concordance{};
+  const auto for_each_kept = [&](std::uint32_t tie, std::uint32_t rank, auto visit) {
+#pragma GCC unroll 6
+    for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat) {
+      const std::uint32_t split = marker.split_without(repeat, rank);
+      const std::int64_t is_kept = (tie >= ranges[split].first) & (tie <= ranges[split].last);
+      const std::int64_t pos = is_kept & marker.positive[rank];
+      visit(split, pos, is_kept - pos);
     }
+  };
+  const auto meet = [&](std::uint32_t split, std::int64_t pos, std::int64_t neg) {
+    concordance[split] += pos * n_neg[split] - neg * n_pos[split];
+  };
+  const auto count = [&](std::uint32_t split, std::int64_t pos, std::int64_t neg) {
+    n_pos[split] += pos;
+    n_neg[split] += neg;
+  };
+  for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
+    const std::uint32_t start = marker.start_of(tie);
+    const std::uint32_t last = marker.start_of(tie + 1) - 1;
+    // A tie's samples meet only those below it, so none is counted before all have met them.
+    for (std::uint32_t rank = start; rank < last; ++rank) for_each_kept(tie, rank, meet);
+    for_each_kept(tie, last, [&](std::uint32_t split, std::int64_t pos, std::int64_t neg) {
+      meet(split, pos, neg);
+      count(split, pos, neg);
+    });
+    for (std::uint32_t rank = start; rank < last; ++rank) for_each_kept(tie, rank, count);
   }
-  for (std::uint32_t fold = 0; fold < kFolds; ++fold) {
-    if (!ranges[fold].rising) parts[fold] = parts[fold].reversed();
+  HeldOutPairs counts;
+  for (std::uint32_t split = 0; split < kSplits; ++split) {
+    const std::int64_t pairs = n_pos[split] * n_neg[split];
+    counts[split] = {static_cast<double>(pairs),
+                     static_cast<double>(pairs + concordance[split]) / 2};
   }
-  return parts;
+  return counts;
 }
 
 // From how many samples of the leading class each tie has.
@@ -121,25 +143,25 @@ inline std::uint64_t seed_from_classes(const FoldedMarker& marker, bool positive
   std::uint64_t seed = 0;
   for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
     std::uint64_t n_leading = 0;
-    for (std::uint32_t rank = marker.start_of(tie); rank < marker.ends[tie]; ++rank) {
+    for (std::uint32_t rank = marker.start_of(tie); rank < marker.start_of(tie + 1); ++rank) {
       n_leading += static_cast<std::uint64_t>((marker.positive[rank] != 0) == positive_leads);
     }
-    seed += scramble(n_leading << 32U | marker.ends[tie]);
+    seed += scramble(n_leading << 32U | marker.start_of(tie + 1));
   }
   return seed;
 }
 
-// Calls visit(folded) for each repeat; not at all if the marker is too poor to be cross-validated.
-template <class Visit>
-void for_each_repeat(const Ranking& ranking, const Cohort& cohort, const Optimum& optimum,
-                     MinKept min_kept, Visit visit) {
+// Nothing if the marker is too poor to be cross-validated.
+inline std::optional<FoldedMarker> fold_marker(const Ranking& ranking, const Cohort& cohort,
+                                               const Optimum& optimum, MinKept min_kept) {
   const Part& whole = optimum.whole;
   // Chosen so that swapping the classes leaves the folds as they are.
   const bool positive_leads =
       whole.n_pos != whole.n_neg ? whole.n_pos < whole.n_neg : optimum.best.concordance > 0;
   FoldDealer dealer(cohort, ranking.order, positive_leads);
-  if (dealer.most_folds() < 2 || ranking.ends.size() < 2) return;
-  FoldedMarker marker{ranking.ends,
+  if (dealer.most_folds() < 2 || ranking.ends.size() < 2) return std::nullopt;
+  FoldedMarker marker{ranking,
+                      cohort,
                       {},
                       {},
                       std::min(kFolds, dealer.most_folds()),
@@ -150,27 +172,29 @@ void for_each_repeat(const Ranking& ranking, const Cohort& cohort, const Optimum
   const std::uint64_t seed = seed_from_classes(marker, positive_leads);
   for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat) {
     RandomStream random(seed, repeat);
-    dealer.deal(marker.n_folds, random, marker.folds);
-    allow_interrupt(ranking.size());
-    visit(marker);
+    dealer.deal(marker.n_folds, random, marker.folds[repeat]);
     allow_interrupt(ranking.size());
   }
+  return marker;
 }
 
-// The mean over all folds. One whose held-out samples in range lack a class counts as chance, 1/2:
-// leaving it out would put noise below 1/2. NaN if that is every fold.
-inline double cross_validated_rauc(const Ranking& ranking, const Cohort& cohort,
-                                   const Optimum& optimum, MinKept min_kept,
-                                   ChooseRanges choose_ranges) {
+// The mean over all splits, each in the direction that it chose. One whose held-out samples in
+// range lack a class counts as chance, 1/2: leaving it out would put noise below 1/2. NaN if that
+// is every split. count_pairs(marker, ranges) gives their HeldOutPairs.
+template <class CountPairs>
+double cross_validated_rauc(const std::optional<FoldedMarker>& marker, ChooseRanges choose_ranges,
+                            CountPairs count_pairs) {
+  if (!marker) return kNaN;
+  const FoldRanges ranges = choose_ranges(*marker);
+  const HeldOutPairs counts = count_pairs(*marker, ranges);
   Moments aucs;
   bool has_pairs = false;
-  for_each_repeat(ranking, cohort, optimum, min_kept, [&](const FoldedMarker& marker) {
-    const auto parts = held_out_parts(marker, choose_ranges(marker));
-    for (std::uint32_t fold = 0; fold < marker.n_folds; ++fold) {
-      has_pairs |= parts[fold].pairs() > 0;
-      aucs.add(parts[fold].pairs() > 0 ? parts[fold].auc() : 0.5);
-    }
-  });
+  for (std::uint32_t split = 0; split < kSplits; ++split) {
+    if (split % kFolds >= marker->n_folds) continue;
+    has_pairs |= counts[split].pairs > 0;
+    const double auc = counts[split].pairs > 0 ? counts[split].auc() : 0.5;
+    aucs.add(ranges[split].rising ? auc : 1 - auc);
+  }
   return has_pairs ? aucs.mean() : kNaN;
 }
 
