@@ -30,9 +30,12 @@ class RandomStream {
   }
 
   // Exactly uniform on [0, bound), by multiplying and rarely rejecting (Lemire 2019).
-  std::uint32_t below(std::uint32_t bound) {
-    for (;;) {
-      const std::uint64_t product = (next() >> 32U) * bound;
+  std::uint32_t below(std::uint32_t bound) { return below(bound, next() >> 32U); }
+
+  // From 32 random `bits`, which lets one next() serve two draws.
+  std::uint32_t below(std::uint32_t bound, std::uint64_t bits) {
+    for (;; bits = next() >> 32U) {
+      const std::uint64_t product = bits * bound;
       const auto fraction = static_cast<std::uint32_t>(product);
       if (fraction >= bound || fraction >= (0U - bound) % bound) {
         return static_cast<std::uint32_t>(product >> 32U);

@@ -144,17 +144,17 @@ struct Avx512 {
 };
 #endif
 
-// Their difference must not overflow.
+// A zero with a minus sign may count as either.
 template <class Lanes>
-ROCRANGE_INLINE bool any_at_least(const Lanes& a, const Lanes& b) {
+ROCRANGE_INLINE bool all_negative(const Lanes& lanes) {
 #ifdef __x86_64__
-  constexpr std::size_t kLaneBytes = sizeof a[0];
-  constexpr std::uint64_t kSigns = (~0ULL >> (64 - sizeof a)) / ((1ULL << kLaneBytes) - 1)
+  constexpr std::size_t kLaneBytes = sizeof lanes[0];
+  constexpr std::uint64_t kSigns = (~0ULL >> (64 - sizeof lanes)) / ((1ULL << kLaneBytes) - 1)
                                    << (kLaneBytes - 1);
-  return (~sign_bits(reinterpret_cast<Vector<std::uint8_t, sizeof a>>(a - b)) & kSigns) != 0;
+  return (~sign_bits(reinterpret_cast<Vector<std::uint8_t, sizeof lanes>>(lanes)) & kSigns) == 0;
 #else
-  const auto words = reinterpret_cast<Vector<std::uint64_t, 2>>(a >= b);
-  return (words[0] | words[1]) != 0;
+  const auto words = reinterpret_cast<Vector<std::uint64_t, 2>>(lanes >= 0);
+  return (words[0] | words[1]) == 0;
 #endif
 }
 

@@ -19,6 +19,7 @@
 #include "../interrupt.h"
 #include "../normal.h"
 #include "../random.h"
+#include "../vectors.h"
 
 namespace rocrange {
 
@@ -195,13 +196,19 @@ class Relabeller {
     };
     for (std::uint8_t lane = 0; lane < kLanes; ++lane) note(lane);
     auto* bytes = reinterpret_cast<std::uint8_t*>(slots);
+    const auto mend = [&](std::uint8_t lane, std::int64_t n_lacking, std::uint64_t bits) {
+      std::uint8_t& pick = bytes[std::size_t{random.below(stratum.size, bits)} * kLanes + lane];
+      n_lacking += pick;
+      const bool is_marked = n_lacking > 0;
+      pick = static_cast<std::uint8_t>(is_marked);
+      return n_lacking - static_cast<std::int64_t>(is_marked);
+    };
     while (n_unfinished > 0) {
       const std::uint32_t n = std::exchange(n_unfinished, 0);
       for (std::uint32_t i = 0; i < n; ++i) {
         const std::uint8_t lane = unfinished[i];
-        std::uint8_t& pick = bytes[std::size_t{random.below(stratum.size)} * kLanes + lane];
-        const auto wanted = static_cast<std::uint8_t>(lacking[lane] > 0);
-        lacking[lane] += std::exchange(pick, wanted) - wanted;
+        const std::uint64_t bits = random.next();
+        lacking[lane] = mend(lane, mend(lane, lacking[lane], bits >> 32U), bits & 0xffffffffU);
         note(lane);
       }
     }
@@ -222,10 +229,10 @@ class Relabeller {
     if (chance == 0) return;
     for (; chance % 2 == 0; chance /= 2) --n_digits;
 
-    using Words = std::array<std::uint64_t, kLanes / 8>;
+    using Pair = Vector<std::uint64_t, 2>;
     for (std::uint32_t first = 0; first < stratum.size; first += 0xffU) {
       if (first % 8192 < 0xffU) allow_interrupt(stratum.size);
-      Words counts{};
+      std::array<Pair, sizeof(LabelSlot) / sizeof(Pair)> counts{};
       for (std::uint32_t slot = first; slot < std::min(stratum.size, first + 0xffU); ++slot) {
         // From the chance's last binary digit up: a 0 halves it, and a 1 halves what it lacks.
         std::uint64_t coins = random.next();
@@ -233,11 +240,12 @@ class Relabeller {
           const std::uint64_t more = random.next();
           coins = (chance >> digit & 1U) != 0 ? coins | more : coins & more;
         }
-#pragma GCC unroll 8
-        for (std::size_t word = 0; word < counts.size(); ++word) {
-          const std::uint64_t eight = coins >> word & 0x0101010101010101U;
-          counts[word] += eight;
-          std::memcpy(&slots[slot][2 * word], &eight, sizeof eight);
+        const Pair both{coins, coins >> 1U};
+#pragma GCC unroll 4
+        for (std::size_t pair = 0; pair < counts.size(); ++pair) {
+          const Pair marked = both >> (2 * pair) & 0x0101010101010101U;
+          counts[pair] += marked;
+          std::memcpy(&slots[slot][4 * pair], &marked, sizeof marked);
         }
       }
       const auto* of_lane = reinterpret_cast<const std::uint8_t*>(counts.data());

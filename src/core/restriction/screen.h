@@ -76,8 +76,8 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   found.best = recounted(best, adjusted.cohort(), in_range(range, values, adjusted));
   found.auc = adjusted.auc(every_sample);
   found.rauc = adjusted.auc(in_range(range, values, adjusted));
-  found.restricted = learn_adjusted_rule(range, values, adjusted);
-  found.unrestricted = learn_adjusted_rule({Side::all, -kInfinity}, values, adjusted);
+  found.restricted = learn_adjusted_rule(range, found.rauc, values, adjusted);
+  found.unrestricted = learn_adjusted_rule({Side::all, -kInfinity}, found.auc, values, adjusted);
   if (options.with_cv) {
     found.rauc_cv = cross_validated([&](const FoldedMarker& folded, const FoldRanges& ranges) {
       return adjusted_held_out_pairs(folded, ranges, adjusted);

@@ -1,12 +1,14 @@
 // A bound on the strength at any cut within a chunk, from the chunk's class sizes alone.
 //
 // Let a part have p positives and n negatives, and the chunk q and r. Its concordance rises most if
-// the positives come first, by a = q n, and falls most if the negatives do, by b = r p. The pairs
-// rise by just as much. A positive that is added on top never weakens a rising part, as long as the
-// centre is within the part's pairs. So the strongest rising part has all of the chunk's positives,
-// with some of its negatives below them. In the number of those its strength is convex, so it has
-// none or all. A falling part is the same with the classes swapped. The bound takes the largest of
-// these four concordances over the fewest of their pairs.
+// the positives come first, by q n, and falls most if the negatives do, by r p. The pairs grow by
+// just as much. A positive that is added on top never weakens a rising part, so the strongest one
+// has all of the chunk's positives, with some of its negatives below them. In the number of those,
+// its z is a linear term over a concave one, and so is largest with none or with all. A falling
+// part is the same with the classes swapped.
+//
+// With a centre other than 0, a positive on top is harmless only if the part's size is held at its
+// least, and the centre is within the pairs. Where it is not, the pairs are held too.
 #pragma once
 
 #include <algorithm>
@@ -22,94 +24,142 @@ namespace rocrange {
 struct CutRange {
   double lowest_centre = kInfinity;
   double highest_centre = -kInfinity;
-  double largest_factor = 0;  // of scale / (size + 1)
-  double greatest_strength = 0;
+  double largest_scale = 0;
+  double largest_factor = 0;
+  double greatest_strength = 0;  // with room for rounding
 
-  void add(const Adjustment& adjustment, double size) {
+  // `factor` is the scale over size + 1.
+  void add(const Adjustment& adjustment, double factor, double size) {
     lowest_centre = std::min(lowest_centre, adjustment.centre);
     highest_centre = std::max(highest_centre, adjustment.centre);
-    const double factor = adjustment.scale / (size + 1);
+    largest_scale = std::max(largest_scale, adjustment.scale);
     largest_factor = std::max(largest_factor, factor);
-    // A concordance is at most the pairs, and this is convex in their number.
-    const double off = std::abs(adjustment.centre);
-    const auto at = [&](double pairs) { return pairs + off * (2 + (off > 0 ? off / pairs : 0)); };
+    // A concordance is at most the pairs, and the strength is then convex in their number.
+    const auto at = [&, off = std::abs(adjustment.centre)](double pairs) {
+      return off == 0 ? pairs : (pairs + off) * (pairs + off) / pairs;
+    };
     greatest_strength =
-        std::max(greatest_strength, factor * std::max(at(size - 1), at(size * size / 4)));
+        std::max(greatest_strength, 1.001 * factor * std::max(at(size - 1), at(size * size / 4)));
   }
+};
 
-  double farthest_centre() const { return std::max(-lowest_centre, highest_centre); }
+// A part that takes in a chunk, in every lane of a group.
+template <class Counts>
+struct Growth {
+  Counts pairs;  // before
+  Counts more_pos;
+  Counts more_neg;
+  Counts rise;
+  Counts fall;
+  Counts mixed;  // the concordance before, plus `rise`, less `fall`
 };
 
 // Strengths in 16-bit lanes are multiples of 1 / 1024, up to 32.
 constexpr float kShortsPerStrength = 1024;
 
-// The numbers that the bound needs of a chunk, each rounded towards a looser bound. By default it
-// rules out nothing.
+// The numbers that the bound needs of a chunk, each rounded towards a looser bound.
 template <class Count>
-struct ChunkBound {
+class ChunkBound {
+ public:
   ChunkBound() = default;
 
-  ChunkBound(const CutRange& range, std::uint32_t size_before, std::uint32_t length) {
-    const std::uint32_t own_pairs = length * length / 4;
-    const double farthest = std::ceil(range.farthest_centre());
-    const double size = size_before + length;
-    const double widest_gap = size * size / 4 + farthest + own_pairs;
-    double spread = (1 - 1e-6) / range.largest_factor;
+  ChunkBound(const CutRange& range, double size_before, double length) {
+    const double farthest = std::ceil(std::max(-range.lowest_centre, range.highest_centre));
+    const double per_sample = farthest == 0 ? 1 / range.largest_scale : 0;
+    const double spread = farthest == 0 ? (size_before + 1) * per_sample : 1 / range.largest_factor;
+    double unit = 1 - 1e-6;
     if constexpr (std::is_integral_v<Count>) {
       constexpr double kMost = INT16_MAX;
+      const double widest_gap =
+          (size_before + length) * (size_before + length) / 4 + length * length + farthest;
+      greatest_ = static_cast<Count>(std::min(kMost, range.greatest_strength * kShortsPerStrength));
+      // With its other numbers 0, the bound rules out nothing more.
       if (widest_gap > kMost) return;
       // As large as fits, so that the products keep their digits. Two of those drop 16 bits on the
       // side of the pairs, and one on that of the gap.
-      pairs_factor = static_cast<Count>(kMost / widest_gap);
-      spread *= 65536 / kShortsPerStrength / pairs_factor;
-      gap_factor =
-          static_cast<Count>(std::clamp<double>(std::sqrt(kMost / spread), 1, pairs_factor));
-      spread = std::min(kMost, spread * gap_factor * gap_factor);
+      pairs_factor_ = static_cast<Count>(kMost / widest_gap);
+      unit *= 65536 / kShortsPerStrength / pairs_factor_;
+      const double largest_unit = kMost / (spread + length * per_sample);
+      gap_factor_ =
+          static_cast<Count>(std::clamp<double>(std::sqrt(largest_unit / unit), 1, pairs_factor_));
+      unit = std::min(largest_unit, unit * gap_factor_ * gap_factor_);
+    } else {
+      greatest_ = static_cast<Count>(range.greatest_strength);
     }
-    limit_factor = static_cast<Count>(spread);
-    most_own_pairs = static_cast<Count>(own_pairs);
-    lowest_centre = static_cast<Count>(std::floor(range.lowest_centre));
-    highest_centre = static_cast<Count>(std::ceil(range.highest_centre));
-    farthest_centre = static_cast<Count>(farthest);
+    spread_ = static_cast<Count>(spread * unit);
+    spread_per_sample_ = static_cast<Count>(per_sample * unit);
+    first_spread_ = static_cast<Count>((spread + per_sample) * unit);
+    lowest_centre_ = static_cast<Count>(std::floor(range.lowest_centre));
+    highest_centre_ = static_cast<Count>(std::ceil(range.highest_centre));
+    // Without a centre the pairs need not be held, so any margin is right that cannot overflow.
+    centre_margin_ = static_cast<Count>(farthest == 0 ? 256 : -farthest);
   }
 
-  // Whether, in any lane, a cut could reach `limit`. `mixed` is the part's concordance plus `rise`
-  // less `fall`, which are a and b above.
-  template <class Counts>
-  ROCRANGE_INLINE bool may_reach(const Counts& pairs, const Counts& rise, const Counts& fall,
-                                 const Counts& mixed, const Counts& limit) const {
-    const Counts own_pairs = Counts{} + most_own_pairs;
-    Counts up = own_pairs;
-    Counts down = own_pairs;
-    raise_to(up, fall);
-    raise_to(down, rise);
-    up += mixed - lowest_centre;
-    down += highest_centre - mixed;
-    raise_to(up, down);
-    // Where the centre is beyond the pairs, this leaves no more of them than the part has now.
-    Counts fewest = pairs - farthest_centre;
-    lower_to(fewest, rise);
-    lower_to(fewest, fall);
-    fewest += pairs;
+  // Whether, in any lane, a cut could reach `limit`. Unless kClose, it takes the wider of the two
+  // gaps over the smaller of their spreads, which is quicker, and close enough in a large part.
+  template <bool kClose, class Counts>
+  ROCRANGE_INLINE bool may_reach(const Growth<Counts>& growth, const Counts& limit) const {
+    const Counts own_pairs = growth.more_pos * growth.more_neg;
+    Counts up = growth.fall;
+    Counts down = growth.rise;
+    raise_to(up, own_pairs);
+    raise_to(down, own_pairs);
+    up += growth.mixed - lowest_centre_;
+    down += highest_centre_ - growth.mixed;
+    Counts room = growth.pairs + centre_margin_;
+    if constexpr (kClose) {
+      Counts rise = growth.rise;
+      Counts fall = growth.fall;
+      lower_to(rise, room);
+      lower_to(fall, room);
+      Counts lead_up;
+      Counts lead_down;
+      lead(up, growth.pairs + rise, growth.more_pos * spread_per_sample_ + spread_, limit, lead_up);
+      lead(down, growth.pairs + fall, growth.more_neg * spread_per_sample_ + spread_, limit,
+           lead_down);
+      // A gap of 0 is no strength, even without pairs.
+      lower_to(lead_up, up - 1);
+      lower_to(lead_down, down - 1);
+      raise_to(lead_up, lead_down);
+      lower_to(lead_up, greatest_ - limit);
+      return !all_negative(lead_up);
+    } else {
+      raise_to(up, down);
+      lower_to(room, growth.rise);
+      lower_to(room, growth.fall);
+      Counts either;
+      lead(up, growth.pairs + room, first_spread_, limit, either);
+      return !all_negative(either);
+    }
+  }
+
+ private:
+  // Negative only if gap^2 / (pairs spread) is below the limit.
+  template <class Counts, class Spread>
+  ROCRANGE_INLINE void lead(const Counts& gap, const Counts& pairs, const Spread& spread,
+                            const Counts& limit, Counts& lead) const {
     if constexpr (std::is_integral_v<Count>) {
       Counts needed = limit;
-      multiply_high(needed, limit_factor);
-      multiply_high(needed, fewest * pairs_factor);
-      up *= gap_factor;
-      multiply_high(up, up);
-      return any_at_least(up, needed);
+      multiply_high(needed, spread);
+      multiply_high(needed, pairs * pairs_factor_);
+      Counts square = gap * gap_factor_;
+      multiply_high(square, square);
+      lead = square - needed;
     } else {
-      return any_at_least(up * up, limit * limit_factor * fewest);
+      lead = gap * gap - limit * spread * pairs;
     }
   }
 
-  Count most_own_pairs = 0;
-  Count lowest_centre = 0;
-  Count highest_centre = 0;
-  Count farthest_centre = 0;
-  Count limit_factor = 0;
-  Count pairs_factor = 0;
-  Count gap_factor = 0;
+  Count greatest_ = 0;  // strength
+  Count lowest_centre_ = 0;
+  Count highest_centre_ = 0;
+  Count centre_margin_ = 0;
+  // Size + 1 over the scale: before the chunk, its growth, and at the first sample.
+  Count spread_ = 0;
+  Count spread_per_sample_ = 0;
+  Count first_spread_ = 0;
+  Count pairs_factor_ = 0;
+  Count gap_factor_ = 0;
 };
 
 }  // namespace rocrange

@@ -27,6 +27,9 @@ class ChunkScan {
   ROCRANGE_INLINE void score(std::uint32_t n_positive, VectorStore& scratch, LaneScores& scores) {
     auto* sums = scratch.take<Block>(n_chunks());
     sum_chunks(n_positive, sums);
+    // The closer bound pays while a part has few of the smaller class.
+    const std::size_t n_smaller = std::min<std::size_t>(n_positive, labels_.size() - n_positive);
+    close_below_ = std::size_t{3} * kChunkSize<Count> * labels_.size() / (n_smaller + 1);
 #pragma GCC unroll 16
     for (Reals& best : best_) best = Reals{};
     Block part;
@@ -53,6 +56,16 @@ class ChunkScan {
 
   // So many chunks are bounded before any is searched, which keeps branches out of that loop.
   static constexpr std::size_t kRun = std::is_integral_v<Count> ? 48 : 16;
+
+  using Limits = std::array<Counts, kGroups>;
+
+  // The groups and chunks of a run that the bound could not rule out, and the parts before each
+  // chunk.
+  struct Run {
+    std::array<Block, kRun> starts;
+    std::array<std::uint32_t, kRun * kGroups> to_search;
+    std::size_t n_to_search = 0;
+  };
 
   ROCRANGE_INLINE std::size_t n_chunks() const { return marker_.chunks.size(); }
 
@@ -81,7 +94,7 @@ class ChunkScan {
   }
 
   // In each lane, the strength that a part needs in order to matter.
-  ROCRANGE_INLINE void find_limits(std::array<Counts, kGroups>& limits) const {
+  ROCRANGE_INLINE void find_limits(Limits& limits) const {
     std::array<Reals, Lanes::kVectors> needed;
 #pragma GCC unroll 16
     for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
@@ -115,63 +128,73 @@ class ChunkScan {
     const Chunk<Count>* chunks = marker_.chunks.data();
     const std::size_t n = n_chunks();
     const float floor = floor_;
+    const std::size_t close_below = close_below_;
     const auto chunk_at = [n](std::size_t step) {
       return kSide == Side::low ? step : n - 1 - step;
     };
     Block part{};
     std::uint32_t size = 0;
     for (std::size_t first = 0; first < n; first += kRun) {
-      std::array<Counts, kGroups> limits;
+      Limits limits;
       find_limits(limits);
-      std::array<Block, kRun> starts;
-      std::array<std::uint32_t, kRun * kGroups> to_search;
-      std::size_t n_to_search = 0;
+      Run run;
       const auto length = static_cast<std::uint32_t>(std::min(kRun, n - first));
       for (std::uint32_t step = 0; step < length; ++step) {
         const std::size_t i = chunk_at(first + step);
         const Chunk<Count>& chunk = chunks[i];
         const bool may_matter = chunk.most[index_of(kSide)] >= floor;
-        if (may_matter && !chunk.is_large_tie()) {
-          const ChunkBound<Count>& bound = chunk.bounds[index_of(kSide)];
-          const std::uint32_t added = chunk.size;
+        if (!may_matter || chunk.is_large_tie()) {
+          Growth<Counts> growth;
 #pragma GCC unroll 16
-          for (std::uint32_t g = 0; g < kGroups; ++g) {
-            starts[step][g].n_pos = part[g].n_pos;
-            starts[step][g].concordance = part[g].concordance;
-            to_search[n_to_search] = step * kGroups + g;
-            n_to_search += take_in<kSide, true>(part[g], size, sums[i][g], added, bound, limits[g]);
-          }
-        } else {
-#pragma GCC unroll 16
-          for (std::uint32_t g = 0; g < kGroups; ++g) {
-            take_in<kSide, false>(part[g], size, sums[i][g], chunk.size, {}, limits[g]);
-          }
+          for (std::uint32_t g = 0; g < kGroups; ++g)
+            take_in<kSide>(part[g], size, sums[i][g], chunk.size, growth);
           if (may_matter) try_tie<kSide>(part, i, size + chunk.size);
+        } else if (size < close_below) {
+          bound_chunk<kSide, true>(part, size, chunk, sums[i], limits, step, run);
+        } else {
+          bound_chunk<kSide, false>(part, size, chunk, sums[i], limits, step, run);
         }
         size += chunk.size;
       }
-      for (std::size_t k = 0; k < n_to_search; ++k) {
-        const std::uint32_t step = to_search[k] / kGroups;
-        const std::uint32_t g = to_search[k] % kGroups;
-        try_each_cut<kSide>(starts[step][g], chunk_at(first + step), g);
+      for (std::size_t k = 0; k < run.n_to_search; ++k) {
+        const std::uint32_t step = run.to_search[k] / kGroups;
+        const std::uint32_t g = run.to_search[k] % kGroups;
+        try_each_cut<kSide>(run.starts[step][g], chunk_at(first + step), g);
       }
     }
     grown = part;
   }
 
-  // Adds a chunk to a part. If kBounding, says whether a cut within it could reach `limit`.
-  template <Side kSide, bool kBounding>
-  ROCRANGE_INLINE static bool take_in(Parts& part, std::uint32_t size, const Parts& next,
-                                      std::uint32_t next_size, const ChunkBound<Count>& bound,
-                                      const Counts& limit) {
-    const Counts n_pos = part.n_pos;
-    const Counts n_neg = static_cast<Count>(size) - n_pos;
-    const Counts rise = next.n_pos * n_neg;
-    const Counts fall = (static_cast<Count>(next_size) - next.n_pos) * n_pos;
-    const Counts mixed = part.concordance + rise - fall;
+  template <Side kSide, bool kClose>
+  ROCRANGE_INLINE static void bound_chunk(Block& part, std::uint32_t size,
+                                          const Chunk<Count>& chunk, const Block& sums,
+                                          const Limits& limits, std::uint32_t step, Run& run) {
+    const ChunkBound<Count>& bound = chunk.bounds[index_of(kSide)];
+    const std::uint32_t length = chunk.size;
+#pragma GCC unroll 16
+    for (std::uint32_t g = 0; g < kGroups; ++g) {
+      run.starts[step][g].n_pos = part[g].n_pos;
+      run.starts[step][g].concordance = part[g].concordance;
+      Growth<Counts> growth;
+      take_in<kSide>(part[g], size, sums[g], length, growth);
+      run.to_search[run.n_to_search] = step * kGroups + g;
+      run.n_to_search += bound.template may_reach<kClose>(growth, limits[g]);
+    }
+  }
+
+  template <Side kSide>
+  ROCRANGE_INLINE static void take_in(Parts& part, std::uint32_t size, const Parts& next,
+                                      std::uint32_t next_size, Growth<Counts>& growth) {
+    const Counts n_neg = static_cast<Count>(size) - part.n_pos;
+    growth.pairs = part.n_pos * n_neg;
+    growth.more_pos = next.n_pos;
+    growth.more_neg = static_cast<Count>(next_size) - next.n_pos;
+    growth.rise = growth.more_pos * n_neg;
+    growth.fall = growth.more_neg * part.n_pos;
+    growth.mixed = part.concordance + growth.rise - growth.fall;
     part.n_pos += next.n_pos;
-    part.concordance = kSide == Side::low ? mixed + next.concordance : mixed - next.concordance;
-    return kBounding && bound.may_reach(n_pos * n_neg, rise, fall, mixed, limit);
+    part.concordance =
+        kSide == Side::low ? growth.mixed + next.concordance : growth.mixed - next.concordance;
   }
 
   // A hair is taken off the pairs, which gives a part with one class a negative strength.
@@ -257,6 +280,7 @@ class ChunkScan {
   const LabelBlock& labels_;
   const SearchLimits& limits_;
   float floor_;
+  std::size_t close_below_ = 0;
   std::array<Reals, Lanes::kVectors> best_;
 };
 

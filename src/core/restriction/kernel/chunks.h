@@ -29,6 +29,11 @@ struct Chunk {
   bool is_untied = false;  // and full
 
   bool is_large_tie() const { return size > kSize; }
+
+  // Twice the midrank of the i-th sample that a part takes in, less i. Without ties it is i.
+  std::uint32_t lead(Side side, std::uint32_t i) const {
+    return (side == Side::low ? weights[i] : 2 * (size - 1) - weights[size - 1 - i]) - i;
+  }
 };
 
 constexpr std::size_t index_of(Side side) { return side == Side::low ? 0 : 1; }
@@ -79,11 +84,8 @@ class ChunkedRanking {
   Step plain_step(const Chunk<Count>& chunk, Side side, std::uint32_t i) const {
     const std::uint32_t before = size_before(chunk, side);
     if (chunk.is_large_tie()) return step_of(0, {}, before + chunk.size);
-    const std::uint32_t last = chunk.size - 1;
-    const std::uint32_t weight =
-        side == Side::low ? chunk.weights[i] : 2 * last - chunk.weights[last - i];
     const double is_cut = chunk.cuts[index_of(side)] >> i & 1U;
-    return step_of(before + weight - i, {0, is_cut}, before + i + 1);
+    return step_of(before + chunk.lead(side, i), {0, is_cut}, before + i + 1);
   }
 
   std::uint32_t size_before(const Chunk<Count>& chunk, Side side) const {
@@ -128,7 +130,7 @@ class ChunkedRanking {
     Step* listed = steps.empty() ? nullptr : steps[i][index_of(side)].data();
     for (std::uint32_t step = 0; listed != nullptr && !chunk.is_large_tie() && step < chunk.size;
          ++step)
-      listed[step] = plain_step(chunk, side, step);
+      listed[step].gain = static_cast<Real>(before + chunk.lead(side, step));
     CutRange range;
     for (std::uint32_t tie = first_tie; tie < end_tie; ++tie) {
       const std::uint32_t size =
@@ -139,12 +141,16 @@ class ChunkedRanking {
       if (side == Side::high) by.centre *= -1;
       const std::uint32_t step = chunk.is_large_tie() ? 0 : size - before - 1;
       chunk.cuts[index_of(side)] |= 1U << step;
-      if (listed != nullptr) listed[step] = step_of(listed[step].gain, by, size);
-      range.add(by, size);
+      const double factor = by.scale / (size + 1);
+      range.add(by, factor, size);
+      if (listed == nullptr) continue;
+      listed[step].centre = static_cast<Real>(by.centre);
+      listed[step].factor = static_cast<Real>(factor);
     }
     if (chunk.cuts[index_of(side)] == 0) return;
-    chunk.most[index_of(side)] = static_cast<float>(1.001 * range.greatest_strength);
-    if (!chunk.is_large_tie()) chunk.bounds[index_of(side)] = {range, before, chunk.size};
+    chunk.most[index_of(side)] = static_cast<float>(range.greatest_strength);
+    if (!chunk.is_large_tie())
+      chunk.bounds[index_of(side)] = ChunkBound<Count>(range, before, chunk.size);
   }
 };
 

@@ -65,7 +65,7 @@ void for_each_at_least(const LaneValues& values, const LaneValues& floors, Visit
       std::memcpy(&floor, &floors[lane], sizeof floor);
       raise_to(lead, value - floor);
     }
-    if (!any_at_least(lead, Four{})) continue;
+    if (all_negative(lead)) continue;
     for (std::uint32_t lane = first; lane < first + kAtOnce; ++lane) {
       if (values[lane] >= floors[lane]) visit(lane);
     }

@@ -48,23 +48,19 @@ class RelabelledBlock {
 
   Statistic exact_statistic(const Formula& formula, std::uint32_t lane) const {
     const Pattern& pattern = kernel_.pattern(marker_);
-    if (best_may_count(formula, lane)) {
-      return formula.of(find_optimum(pattern, pattern, lane_labels(labels_, lane), min_kept_));
-    }
     const auto n_pos = static_cast<std::int64_t>(scores_.n_pos[lane]);
     const Part whole{Side::all, n_pos, pattern.size() - n_pos,
                      static_cast<std::int64_t>(scores_.concordance[lane])};
-    return formula.of_whole({whole, whole, pattern.of_whole()});
+    const double margin = 1 + 4 * kernel_.contract().relative_error + 1e-6;
+    const double best = scores_.best[lane];
+    // Most close calls are ties of the whole sample's statistic, which need no second search.
+    if (margin * best < formula.whole_factor * scores_.whole[lane] + formula.price)
+      return formula.of_whole({whole, whole, pattern.of_whole()});
+    return formula.of(find_optimum(pattern, pattern, lane_labels(labels_, lane), min_kept_, whole,
+                                   best / margin));
   }
 
  private:
-  // Most close calls are ties of the whole sample's statistic, which need no second search.
-  bool best_may_count(const Formula& formula, std::uint32_t lane) const {
-    const double margin = 1 + 4 * kernel_.contract().relative_error + 1e-6;
-    return margin * scores_.best[lane] >=
-           formula.whole_factor * scores_.whole[lane] + formula.price;
-  }
-
   const Kernel& kernel_;
   MinKept min_kept_;
   LabelBlock labels_;

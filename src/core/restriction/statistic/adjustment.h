@@ -65,12 +65,11 @@ inline Pattern make_pattern(Ranking slots, const Strata& strata, const Cohort& c
 // `pattern`. Strengths that only rounding could part count as equal.
 template <class IsPositive>
 Optimum find_optimum(const Ranking& ranking, const Pattern& pattern, IsPositive is_positive,
-                     MinKept min_kept) {
-  if (!pattern.is_adjusted()) return find_optimum(ranking, is_positive, min_kept);
-  const Part whole = whole_sample(ranking, is_positive);
+                     MinKept min_kept, const Part& whole, double at_least) {
+  if (!pattern.is_adjusted()) return find_optimum(ranking, is_positive, min_kept, whole, at_least);
   Optimum optimum{whole, whole, pattern.of_whole(), pattern.of_whole()};
   const std::int64_t fewest = min_kept.of(ranking.size());
-  double most = optimum.of_whole.strength(whole);
+  double most = std::max(at_least, optimum.of_whole.strength(whole));
   const auto consider = [&](const Part& part, const Adjustment& adjustment) {
     const double signal = adjustment.signal(part);
     if (signal < most * (1 - 1e-12) * part.spread() || part.size() < fewest) return;
@@ -86,6 +85,13 @@ Optimum find_optimum(const Ranking& ranking, const Pattern& pattern, IsPositive 
     consider(low, pattern.low[tie++]);
   });
   return optimum;
+}
+
+template <class IsPositive>
+Optimum find_optimum(const Ranking& ranking, const Pattern& pattern, IsPositive is_positive,
+                     MinKept min_kept) {
+  return find_optimum(ranking, pattern, is_positive, min_kept, whole_sample(ranking, is_positive),
+                      0);
 }
 
 // The pattern of a ranking of the cohort's samples.

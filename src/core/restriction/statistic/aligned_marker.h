@@ -59,10 +59,10 @@ Part recounted(Part part, const Cohort& cohort, Keep keep) {
 }
 
 // `range` with the cut-off that is best within it, on the scale of the adjusted marker's scores.
-inline Rule learn_adjusted_rule(const Rule& range, const Column& searched,
+// `auc` is the range's.
+inline Rule learn_adjusted_rule(const Rule& range, double auc, const Column& searched,
                                 const AdjustedMarker& adjusted) {
   const auto keep = in_range(range, searched, adjusted);
-  const double auc = adjusted.auc(keep);
   return with_cutoff(range, std::isnan(auc) ? 0 : auc - 0.5,
                      [&](bool lower) { return adjusted.curve(lower, keep); });
 }

@@ -79,16 +79,26 @@ struct Optimum {
   Adjustment of_best{};
 };
 
+// `whole` is the whole sample. Knowing that the best part's strength is `at_least` saves time.
 template <class IsPositive>
-Optimum find_optimum(const Ranking& ranking, IsPositive is_positive, MinKept min_kept) {
-  const Part whole = whole_sample(ranking, is_positive);
+Optimum find_optimum(const Ranking& ranking, IsPositive is_positive, MinKept min_kept,
+                     const Part& whole, double at_least) {
   const std::int64_t fewest = min_kept.of(ranking.size());
   Part best = whole;
+  const auto consider = [&](const Part& part) {
+    if (part.signal() < at_least * part.spread() || part.size() < fewest) return;
+    if (is_better(part, best)) best = part;
+  };
   for_each_cut(ranking, is_positive, whole, [&](const Part& low, const Part& high) {
-    if (high.size() >= fewest && is_better(high, best)) best = high;
-    if (low.size() >= fewest && is_better(low, best)) best = low;
+    consider(high);
+    consider(low);
   });
   return {whole, best};
+}
+
+template <class IsPositive>
+Optimum find_optimum(const Ranking& ranking, IsPositive is_positive, MinKept min_kept) {
+  return find_optimum(ranking, is_positive, min_kept, whole_sample(ranking, is_positive), 0);
 }
 
 // The labels as observed.
