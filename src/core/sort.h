@@ -50,8 +50,10 @@ void insertion_sort(Item* items, std::size_t n, Value value) {
   }
 }
 
+// Inlined, it would keep its minimum in memory, since its caller needs that across calls.
 template <class Item, class Value, class Counts>
-std::pair<double, double> range_of(const Item* items, std::size_t n, Value value, Counts counts) {
+[[gnu::noinline]] std::pair<double, double> range_of(const Item* items, std::size_t n, Value value,
+                                                     Counts counts) {
   double lowest = std::numeric_limits<double>::infinity();
   double highest = -lowest;
   for (std::size_t i = 0; i < n; ++i) {

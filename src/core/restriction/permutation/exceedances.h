@@ -114,7 +114,10 @@ class ExceedanceRecorder {
   void record(const LaneValues& values, Exact exact) {
     for_each_at_least(values, floors_, [&](std::uint32_t lane) {
       if (values[lane] < observed_.floor(position_)) return;
-      add(lane, position_, observed_.n_reached(values[lane], [&] { return exact(lane); }));
+      // Short of this, it adds nothing.
+      const std::uint32_t covered =
+          position_ < firsts_[lane] ? position_ : std::max(position_, longest_[lane].end);
+      add(lane, position_, observed_.n_reached(values[lane], covered, [&] { return exact(lane); }));
     });
   }
 

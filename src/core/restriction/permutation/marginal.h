@@ -31,7 +31,7 @@ class MarginalTests {
            TestedMarkers& tested) const {
     const std::vector<Batch> batches = make_batches();
     const auto run_batch = [&](const Batch& batch, Executor& by) {
-      NullCounts(problem, round, *batch.strata, batch.nulls, tested).run(by);
+      NullCounts(problem, round, *batch.strata, batch.nulls, by, tested).run();
     };
     constexpr double kMostQuickSteps = 1e9;
     const auto is_quick = [&](const Batch& batch) {

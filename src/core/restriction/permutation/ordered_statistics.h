@@ -59,16 +59,14 @@ class OrderedStatistics {
   // A rounded statistic at or above this surely reaches them all.
   float top_ceiling() const { return ceilings_.back(); }
 
-  // How many observed statistics are at most this one. exact() gives the statistic behind the
-  // rounded value, and is called only if that is too close to one of them.
+  // How many observed statistics are at most this one, but no fewer than `reached`. exact() gives
+  // the statistic behind the rounded value, and is called only if that is too close to one of them.
   template <class Exact>
-  std::uint32_t n_reached(float rounded, Exact exact) const {
+  std::uint32_t n_reached(float rounded, std::uint32_t reached, Exact exact) const {
     // A search by halves, without a branch on the values.
-    std::uint32_t reached = 0;
-    for (std::uint32_t n = size(); n > 1; n -= n / 2) {
+    for (std::uint32_t n = size() + 1 - reached; n > 1; n -= n / 2) {
       reached += static_cast<std::uint32_t>(ceilings_[reached + n / 2 - 1] <= rounded) * (n / 2);
     }
-    reached += static_cast<std::uint32_t>(ceilings_[reached] <= rounded);
     if (rounded < floors_[reached]) return reached;
     const Statistic statistic = exact();
     while (rounded >= floors_[reached] && compare(entries_[reached].statistic, statistic) <= 0) {

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <numeric>
 #include <vector>
 
 #include "../../executor.h"
@@ -37,13 +38,14 @@ struct SharedNull {
 class NullCounts {
  public:
   NullCounts(const TestProblem& problem, const Round& round, const Strata& strata,
-             const std::vector<SharedNull>& shared, TestedMarkers& tested)
+             const std::vector<SharedNull>& shared, Executor& executor, TestedMarkers& tested)
       : min_kept_(problem.min_kept),
         relabeller_(strata, round.n_perm, round.seed),
         kernel_(problem.choose_kernel(workload_of(shared, problem, round))),
+        executor_(executor),
         tested_(tested),
         nulls_(shared.size()) {
-    for (std::size_t i = 0; i < shared.size(); ++i) {
+    executor.for_each(shared.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
       const Ranking& pattern = *shared[i].pattern;
       const std::vector<std::size_t>& markers = *shared[i].markers;
       kernel_->load(i, make_pattern(pattern, strata, problem.cohort));
@@ -59,19 +61,19 @@ class NullCounts {
                              kTests[test].formula(tested.observed[markers.front()]),
                              {test, markers, tested.observed, kernel_->contract().relative_error}});
       }
-    }
+    });
   }
 
   // Reports one unit of work for each marker.
-  void run(Executor& executor) {
+  void run() {
     const bool stops_early =
         std::any_of(nulls_.begin(), nulls_.end(), [](const Null& n) { return n.stops_early; });
     const std::size_t n_blocks = relabeller_.n_blocks();
     for (std::size_t first = 0; first < n_blocks && !nulls_.empty();) {
       constexpr std::size_t kFirstLook = 8;
       const std::size_t end =
-          stops_early ? std::min(n_blocks, std::max(kFirstLook, first * 5 / 4)) : n_blocks;
-      const Histogram histogram = count_blocks(first, end, executor);
+          stops_early ? std::min(n_blocks, std::max(kFirstLook, first * 9 / 8)) : n_blocks;
+      const Histogram histogram = count_blocks(first, end);
       const auto n_perm =
           static_cast<std::uint32_t>((end - 1 - first) * kLanes + relabeller_.lanes_in(end - 1));
       for (Null& null : nulls_) add_counts(null, histogram, n_perm);
@@ -153,12 +155,12 @@ class NullCounts {
     }
     for (std::uint32_t i = 0; i < n_between; ++i) {
       const auto exact = [&] { return block.exact_statistic(open.formula, between[i]); };
-      ++histogram[open.observed.n_reached(values[between[i]], exact)];
+      ++histogram[open.observed.n_reached(values[between[i]], open.n_stopped, exact)];
     }
   }
 
   // Of the blocks from `first` up to `end`.
-  Histogram count_blocks(std::size_t first, std::size_t end, Executor& executor) {
+  Histogram count_blocks(std::size_t first, std::size_t end) {
     std::size_t n_counts = 0;
     double n_markers = 0;
     for (Null& null : nulls_) {
@@ -169,22 +171,29 @@ class NullCounts {
         n_counts += null.n_markers + 1;
       }
     }
-    std::vector<Histogram> by_worker(executor.workers(), Histogram(n_counts));
-    const auto count_block = [&](std::size_t i, std::size_t worker) {
-      RelabelledBlock block(*kernel_, min_kept_, relabeller_, first + i);
+    std::vector<Histogram> by_worker(executor_.workers(), Histogram(n_counts));
+    // Where the blocks are too few to keep all threads busy, they share out the markers as well.
+    const std::size_t n_workers = executor_.workers();
+    const std::size_t n_slices =
+        end - first >= 4 * n_workers
+            ? 1
+            : std::min(nulls_.size(), n_workers / std::gcd(n_workers, end - first));
+    const auto count_block = [&](std::size_t item, std::size_t worker) {
+      const std::size_t index = first + item / n_slices;
+      RelabelledBlock block(*kernel_, min_kept_, relabeller_, index);
       SearchLimits limits;
-      for (const Null& null : nulls_) {
-        limits.floor = null.floor;
-        limits.ceiling = null.ceiling;
-        block.scan(null.in_kernel, limits);
-        for (const OpenTest& open : null.open) {
-          tally(block, relabeller_.lanes_in(first + i), open, &by_worker[worker][open.first_count]);
+      for (std::size_t i = item % n_slices; i < nulls_.size(); i += n_slices) {
+        limits.floor = nulls_[i].floor;
+        limits.ceiling = nulls_[i].ceiling;
+        block.scan(nulls_[i].in_kernel, limits);
+        for (const OpenTest& open : nulls_[i].open) {
+          tally(block, relabeller_.lanes_in(index), open, &by_worker[worker][open.first_count]);
         }
       }
     };
     const double share =
         static_cast<double>(end - first) / static_cast<double>(relabeller_.n_blocks());
-    executor.for_each(end - first, share * n_markers, count_block);
+    executor_.for_each((end - first) * n_slices, share * n_markers, count_block);
     Histogram& sums = by_worker.front();
     for (std::size_t worker = 1; worker < by_worker.size(); ++worker) {
       std::transform(sums.begin(), sums.end(), by_worker[worker].begin(), sums.begin(),
@@ -219,6 +228,7 @@ class NullCounts {
   MinKept min_kept_;
   Relabeller relabeller_;
   std::unique_ptr<Kernel> kernel_;
+  Executor& executor_;
   TestedMarkers& tested_;
   std::vector<Null> nulls_;
 };
