@@ -21,6 +21,10 @@ std::atomic<bool> is_interrupted{false};
 // Only the main thread may ask R. It tells the others.
 void stop_if_interrupted() {
   if (std::this_thread::get_id() == main_thread) {
+    // Asking may take RStudio a while.
+    static Clock::time_point next_time;
+    if (Clock::now() < next_time) return;
+    next_time = Clock::now() + kBatchTime;
     try {
       Rcpp::checkUserInterrupt();
     } catch (...) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "column.h"
+#include "interrupt.h"
 
 namespace rocrange {
 
@@ -59,6 +60,7 @@ class Cohort {
 
   Cohort(const SampleColumns& columns, std::vector<Sample> samples)
       : columns_(columns), samples_(std::move(samples)) {
+    allow_interrupt(samples_.size());
     for (const Sample& sample : samples_) {
       n_strata_ = std::max(n_strata_, sample.stratum + 1);
       n_sets_ = std::max(n_sets_, sample.set + 1);

@@ -14,4 +14,10 @@ inline void allow_interrupt(std::size_t n_samples) {
   if (n_samples >= kQuickBelow && check_for_interrupt != nullptr) check_for_interrupt();
 }
 
+// Called at each step of a loop that by itself could take seconds.
+inline void allow_interrupt_at(std::size_t step) {
+  constexpr std::size_t kEvery = 1U << 14U;
+  if (step % kEvery == kEvery - 1 && check_for_interrupt != nullptr) check_for_interrupt();
+}
+
 }  // namespace rocrange

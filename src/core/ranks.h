@@ -38,6 +38,7 @@ inline Ranking rank_marker(const Column& marker, const Cohort& cohort) {
   entries.reserve(cohort.size());
   Column::Reader read(marker);
   for (std::uint32_t sample = 0; sample < cohort.size(); ++sample) {
+    allow_interrupt_at(sample);
     const double value = read(cohort[sample].row);
     if (value == 0) {
       zeros.push_back(sample);
@@ -48,7 +49,6 @@ inline Ranking rank_marker(const Column& marker, const Cohort& cohort) {
       entry.sample = sample;
     }
   }
-  allow_interrupt(cohort.size());
   std::vector<Entry> scratch;
   sort_by_value(entries.data(), entries.size(), scratch, [](const Entry& e) { return e.value; });
   allow_interrupt(cohort.size());

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "interrupt.h"
+
 namespace rocrange {
 
 // Equal slices of a range. Values beyond it go to the buckets at its ends.
@@ -67,6 +69,7 @@ template <class Item, class Value, class Counts>
 template <class Item, class Value>
 void bucket_sort(Item* items, Item* scratch, std::size_t n, Value value, int rounds_left) {
   if (n <= kMostToInsert) return insertion_sort(items, n, value);
+  allow_interrupt(n);
   auto range = range_of(items, n, value, [](double /*value*/) { return true; });
   if (range.first == range.second) return;
   if (std::isinf(range.first) || std::isinf(range.second)) {
@@ -91,6 +94,7 @@ void bucket_sort(Item* items, Item* scratch, std::size_t n, Value value, int rou
   for (const auto& [first, size] : crowded) {
     bucket_sort(scratch + first, items + first, size, value, rounds_left - 1);
   }
+  allow_interrupt(n);
   std::copy_n(scratch, n, items);
   insertion_sort(items, n, value);
 }

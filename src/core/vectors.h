@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
-#include <vector>
 
 #ifdef __x86_64__
 #include <immintrin.h>
@@ -35,19 +34,28 @@ template <class Element, std::size_t N>
 using Vector = typename VectorOf<Element, N>::Type;
 
 // Memory for the widest vectors, which a container of them would not align in portable code.
+// It is not cleared.
 class VectorStore {
  public:
   template <class Item>
   Item* take(std::size_t n) {
     constexpr std::size_t kAlignment = 64;
     std::size_t size = n * sizeof(Item) + kAlignment;
-    if (bytes_.size() < size) bytes_.resize(size);
-    void* first = bytes_.data();
+    if (size_ < size) {
+      bytes_.reset(::operator new(size));
+      size_ = size;
+    }
+    void* first = bytes_.get();
     return static_cast<Item*>(std::align(kAlignment, n * sizeof(Item), first, size));
   }
 
  private:
-  std::vector<std::byte> bytes_;
+  struct Free {
+    void operator()(void* bytes) const { ::operator delete(bytes); }
+  };
+
+  std::unique_ptr<void, Free> bytes_;
+  std::size_t size_ = 0;
 };
 
 // These two leave a lane as it is where `other` is NaN.

@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "core/intervals.h"
 #include "core/resampling/bootstrap.h"
 #include "core/resampling/folds.h"
 #include "core/resampling/relabelling.h"
@@ -86,15 +87,51 @@ TEST_CASE("one relabelling short of all, they are drawn at random") {
 }
 
 TEST_CASE("random relabellings are uniform") {
+  // With a fair coin, a coin of two digits and none. Then all ways, and the 99.9% point of chi^2.
+  using Case = std::tuple<Stratum, std::uint32_t, double>;
+  const auto [stratum, ways, limit] = GENERATE(Case{{8, 5}, 56, 93.2}, Case{{8, 4}, 70, 111.1},
+                                               Case{{12, 4}, 495, 596.9}, Case{{14, 1}, 14, 34.5});
   std::map<std::uint32_t, int> counts;
-  for (std::uint64_t seed = 0; seed < 2000; ++seed) {
-    for (const auto& [bits, count] : tally(Relabeller({{8, 5}}, 55, seed))) counts[bits] += count;
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+    for (const auto& [bits, count] : tally(Relabeller({stratum}, ways - 1, seed)))
+      counts[bits] += count;
   }
-  REQUIRE(counts.size() == 56);
-  const double expected = 2000.0 * 55 / 56;
+  REQUIRE(counts.size() == ways);
+  const double expected = 1000.0 * (ways - 1) / ways;
   double chi_squared = 0;
   for (const auto& entry : counts) chi_squared += std::pow(entry.second - expected, 2) / expected;
-  CHECK(chi_squared < 93);  // the 99.9% point on 55 degrees of freedom
+  CHECK(chi_squared < limit);
+}
+
+TEST_CASE("among many slots, each lane has the right positives, and no two lanes are related") {
+  const std::uint32_t n = 700;
+  const std::uint32_t n_pos = GENERATE(1, 9, 100, 233, 350, 520, 699);
+  const Relabeller relabeller({{3, 1}, {n, n_pos}}, 2000, n_pos);
+  const double share = static_cast<double>(n_pos) / n;
+  // The rank sum, and the positives in common with the lane before, each on the scale of z.
+  Moments rank_sums;
+  Moments overlaps;
+  LabelBlock labels;
+  for (std::size_t block = 0; block < relabeller.n_blocks(); ++block) {
+    relabeller.fill(block, labels);
+    for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
+      std::uint32_t count = 0;
+      double rank_sum = -0.5 * n_pos * (n - 1);
+      double overlap = -share * n_pos;
+      for (std::uint32_t rank = 0; rank < n; ++rank) {
+        if (lane_labels(labels, lane)(3 + rank) == 0) continue;
+        ++count;
+        rank_sum += rank;
+        overlap += lane_labels(labels, (lane + 1 + block) % kLanes)(3 + rank);
+      }
+      REQUIRE(count == n_pos);
+      rank_sums.add(rank_sum / std::sqrt(n_pos * (n - n_pos) * (n + 1.0) / 12));
+      overlaps.add(overlap / (share * (1 - share) * n / std::sqrt(n - 1)));
+    }
+  }
+  CHECK(std::abs(rank_sums.mean()) < 0.08);
+  CHECK(rank_sums.variance() == Approx(1).margin(0.11));
+  CHECK(std::abs(overlaps.mean()) < 0.08);
 }
 
 TEST_CASE("a subject's samples share one slot of their stratum") {

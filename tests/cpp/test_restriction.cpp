@@ -315,6 +315,36 @@ TEST_CASE("a kernel refuses more samples than its contract allows") {
   CHECK_THROWS_AS(KernelOf<InFloats>(too_large), std::length_error);
 }
 
+TEST_CASE("a test that stops early has the count that its marker would have alone") {
+  RandomStream random(9, 1);
+  const auto y = random_labels(random, 24, 40);
+  // More null distributions than fit one batch, and some that many markers share.
+  std::vector<std::vector<double>> markers(3 * kMarkersInCache);
+  for (auto& x : markers) x = random_marker(random, 24, random.below(3) == 0 ? 2 : 30);
+  TestProblem problem = problem_of(markers, y, 1500);
+  problem.stops_early = true;
+  const auto counts_of = [](const TestProblem& of, std::size_t n_workers) {
+    BackwardsExecutor executor(n_workers);
+    std::vector<std::uint32_t> counts;
+    for (const auto& results : test_markers(of, {false, false, false}, executor).results) {
+      for (const TestResult& result : results)
+        counts.insert(counts.end(), {result.count.n_as_extreme, result.count.n_perm});
+    }
+    return counts;
+  };
+  std::vector<std::uint32_t> expected;
+  for (const Column& marker : problem.markers) {
+    TestProblem alone = problem;
+    alone.markers = {marker};
+    const std::vector<std::uint32_t> counts = counts_of(alone, 1);
+    for (std::size_t i = 0; i < counts.size(); i += 2)
+      CHECK((counts[i + 1] == 1500 || counts[i] >= kPreciseCount));
+    expected.insert(expected.end(), counts.begin(), counts.end());
+  }
+  CHECK(std::count(expected.begin(), expected.end(), 1500U) < 2 * static_cast<int>(markers.size()));
+  for (const std::size_t n_workers : {1, 5}) CHECK(counts_of(problem, n_workers) == expected);
+}
+
 TEST_CASE("blocks of markers give the family-wise errors of one pass") {
   RandomStream random(6, GENERATE(range(0, 10)));
   const auto y = random_labels(random, 30);

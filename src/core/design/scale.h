@@ -73,7 +73,9 @@ class Alignment {
     is_needed = cohort.is_confounded() && !keeps_scale;
     uses_residuals = is_needed && (cohort.n_covariates() > 0 || cohort.is_matched());
     if (!is_needed) return;
+    weights.reserve(cohort.size());
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+      allow_interrupt_at(i);
       const double of_control = cohort[i].positive ? 0 : design.corrected()[i];
       weights.push_back(reference == Reference::all ? static_cast<double>(!cohort[i].lost)
                                                     : of_control);
@@ -144,6 +146,7 @@ class Scale {
     double below = 0;
     std::uint32_t start = 0;
     for (const std::uint32_t end : ranking.ends) {
+      allow_interrupt_at(end);
       double tied = 0;
       for (std::uint32_t rank = start; rank < end; ++rank)
         tied += cohort.weight(ranking.order[rank]);
@@ -183,6 +186,7 @@ class Scale {
     }
     const std::uint32_t* first = ranking.order.data();
     for (const std::uint32_t end : ranking.ends) {
+      allow_interrupt_at(end);
       const std::uint32_t* last = ranking.order.data() + end;
       const double value = values[cohort[*first].row];
       for (const std::uint32_t* i = first; i < last; ++i) {

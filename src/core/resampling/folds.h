@@ -20,6 +20,7 @@ class FoldDealer {
   // The class that leads is dealt first.
   FoldDealer(const Cohort& cohort, const std::vector<std::uint32_t>& samples, bool positive_leads)
       : units_(cohort, samples, Within::classes, positive_leads), cards_(units_.count) {
+    allow_interrupt(samples.size());
     std::vector<std::uint32_t> card_of_unit(units_.count);
     std::uint32_t card = 0;
     for (const auto& pool : units_.pools) {

@@ -82,6 +82,7 @@ inline Strata assign_slots(const Cohort& cohort, std::vector<std::uint32_t>& sam
   Strata strata(cohort.n_sets());
   std::vector<std::uint32_t> places(samples.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {
+    allow_interrupt_at(i);
     const Sample& sample = cohort[samples[i]];
     Subject alone;
     Subject& subject = cohort.has_subjects() ? subjects[cohort.subject(samples[i])] : alone;
@@ -98,6 +99,7 @@ inline Strata assign_slots(const Cohort& cohort, std::vector<std::uint32_t>& sam
     first_slot[s] = first_slot[s - 1] + strata[s - 1].size;
   }
   for (std::size_t i = 0; i < samples.size(); ++i) {
+    allow_interrupt_at(i);
     samples[i] = first_slot[cohort[samples[i]].set] + places[i];
   }
   return strata;
@@ -160,7 +162,12 @@ class Relabeller {
   // A block depends on the seed and its index alone, whichever thread makes it. The lanes past
   // the last relabelling are filled too, and must be ignored.
   void fill(std::size_t block, LabelBlock& labels) const {
-    labels.assign(n_slots_, LabelSlot{});
+    labels.clear();
+    labels.reserve(n_slots_);
+    while (labels.size() < n_slots_) {
+      allow_interrupt(n_slots_);
+      labels.resize(std::min(n_slots_, labels.size() + (1U << 20U)));
+    }
     RandomStream random(seed_, block);
     LabelSlot* slots = labels.data();
     std::uint64_t ways_before = 1;
@@ -231,9 +238,9 @@ class Relabeller {
 
     using Pair = Vector<std::uint64_t, 2>;
     for (std::uint32_t first = 0; first < stratum.size; first += 0xffU) {
-      if (first % 8192 < 0xffU) allow_interrupt(stratum.size);
       std::array<Pair, sizeof(LabelSlot) / sizeof(Pair)> counts{};
       for (std::uint32_t slot = first; slot < std::min(stratum.size, first + 0xffU); ++slot) {
+        allow_interrupt_at(slot);
         // From the chance's last binary digit up: a 0 halves it, and a 1 halves what it lacks.
         std::uint64_t coins = random.next();
         for (int digit = 1; digit < n_digits; ++digit) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "../cohort.h"
+#include "../interrupt.h"
 
 namespace rocrange {
 
@@ -33,6 +34,7 @@ struct Units {
     std::vector<Cell> cells;
     cells.reserve(samples.size());
     for (std::size_t i = 0; i < samples.size(); ++i) {
+      allow_interrupt_at(i);
       const Sample& sample = cohort[samples[i]];
       const std::uint32_t kind = sample.lost ? kOther : (sample.positive == positive_leads ? 0 : 1);
       std::uint32_t alone = kUnseen;

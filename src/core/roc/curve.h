@@ -81,12 +81,17 @@ class Scores {
 
   // Of `n` samples that are in order of value.
   Scores(const Marker& marker, const Cohort& cohort, const std::uint32_t* rising, std::size_t n) {
-    allow_interrupt(n);
     entries_.reserve(n);
+    Column::Reader read(marker.values);
     for (std::size_t i = 0; i < n; ++i) {
-      const std::uint32_t sample = rising[marker.lower ? i : n - 1 - i];
-      entries_.push_back({marker.score(cohort[sample].row), sample, cohort[sample].positive, true});
+      allow_interrupt_at(i);
+      Entry& entry = entries_.emplace_back();
+      entry.score = marker.to_score(read(cohort[rising[i]].row));
+      entry.sample = rising[i];
+      entry.positive = cohort[rising[i]].positive;
+      entry.ends_tie = true;
     }
+    if (!marker.lower) std::reverse(entries_.begin(), entries_.end());
     for (std::size_t i = 1; i < entries_.size(); ++i) {
       entries_[i - 1].ends_tie = entries_[i - 1].score != entries_[i].score;
     }
@@ -97,7 +102,9 @@ class Scores {
   // Samples of weight 0 leave no point. The loop has no branch, since a bootstrap runs it often.
   template <class WeightOf>
   void trace(WeightOf weight_of, Curve& curve) const {
+    allow_interrupt(entries_.size());
     curve.points.resize(entries_.size() + 1);
+    allow_interrupt(entries_.size());
     Point* next = curve.points.data() + 1;
     double tp = 0;
     double fp = 0;

@@ -44,6 +44,7 @@ class PairOrder {
     entries_.resize(ranking.size());
     std::vector<std::uint32_t> last_tie(firsts.size(), ~std::uint32_t{0});
     for (std::uint32_t rank = 0, tie = 0; rank < ranking.size(); ++rank) {
+      allow_interrupt_at(rank);
       tie += static_cast<std::uint32_t>(rank == ranking.ends[tie]);
       const std::uint32_t i = ranking.order[rank];
       const std::uint32_t place = next[group_of(i)]++;
@@ -93,6 +94,7 @@ class PairOrder {
     const auto add = [&](std::uint32_t first, std::uint32_t end, double of_negative,
                          double of_positive) {
       for (std::uint32_t place = first; place < end; ++place) {
+        allow_interrupt_at(place);
         const auto positive = static_cast<double>(entries_[place].positive);
         memberships(entries_[place].sample, [&](std::size_t subset, double weight) {
           negatives[subset] += weight * ((1 - positive) * of_negative);

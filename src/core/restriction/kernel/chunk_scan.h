@@ -69,6 +69,10 @@ class ChunkScan {
 
   ROCRANGE_INLINE std::size_t n_chunks() const { return marker_.chunks.size(); }
 
+  ROCRANGE_INLINE static void allow_interrupt_among_many(std::size_t chunk) {
+    if constexpr (std::is_same_v<Count, double>) allow_interrupt_at(chunk);
+  }
+
   ROCRANGE_INLINE void sum_chunks(std::uint32_t n_positive, Block* sums) const {
     // This tie, if there is one, has the positives that the other chunks lack.
     const std::size_t by_difference =
@@ -84,7 +88,7 @@ class ChunkScan {
         Lanes::sum_tie(labels, &marker_.pattern.order[chunk.begin],
                        next == sums + by_difference ? 0 : chunk.size, *next);
       }
-      ++next;
+      allow_interrupt_among_many(++next - sums);
     }
     for (std::uint32_t g = 0; by_difference < n_chunks() && g < kGroups; ++g) {
       Counts left = Counts{} + static_cast<Count>(n_positive);
@@ -135,6 +139,7 @@ class ChunkScan {
     Block part{};
     std::uint32_t size = 0;
     for (std::size_t first = 0; first < n; first += kRun) {
+      allow_interrupt_among_many(first + kRun - 1);
       Limits limits;
       find_limits(limits);
       Run run;

@@ -69,6 +69,7 @@ class ChunkedRanking {
     steps.resize(pattern.is_adjusted() || std::is_integral_v<Count> ? chunks.size() : 0);
     first_ties.push_back(static_cast<std::uint32_t>(pattern.ends.size()));
     for (std::size_t i = 0; i < chunks.size(); ++i) {
+      allow_interrupt_at(i);
       list_samples(chunks[i], first_ties[i], first_ties[i + 1]);
       for (const Side side : {Side::low, Side::high})
         list_cuts(i, first_ties[i], first_ties[i + 1], side, fewest);

@@ -26,7 +26,8 @@ class OrderedStatistics {
     for (const std::size_t marker : markers) {
       const Formula formula = kTests[test].formula(observed[marker]);
       if (formula.searches()) highest_price = std::max(highest_price, formula.price);
-      entries_.push_back({formula.of(observed[marker].optimum), marker});
+      entries_.push_back(
+          {formula.of(observed[marker].optimum), static_cast<std::uint32_t>(marker)});
     }
     std::stable_sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
       return compare(a.statistic, b.statistic) < 0;
@@ -78,7 +79,7 @@ class OrderedStatistics {
  private:
   struct Entry {
     Statistic statistic;
-    std::size_t marker = 0;
+    std::uint32_t marker = 0;
     std::uint32_t end_of_equals = 0;
   };
 

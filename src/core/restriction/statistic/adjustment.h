@@ -42,6 +42,7 @@ inline std::vector<Adjustment> adjust_parts(const Ranking& slots, const Strata& 
   for (std::size_t step = 0; step < slots.ends.size(); ++step) {
     const std::size_t tie = side == Side::low ? step : slots.ends.size() - 1 - step;
     const std::uint32_t start = tie == 0 ? 0 : slots.ends[tie - 1];
+    allow_interrupt_at(step);
     moments.start_tie(slots.ends[tie] - start);
     for (std::uint32_t rank = start; rank < slots.ends[tie]; ++rank) {
       const std::uint32_t slot = slots.order[rank];

@@ -19,6 +19,7 @@ inline HeldOutPairs adjusted_held_out_pairs(const FoldedMarker& marker, const Fo
   };
   std::vector<Place> of_row(marker.cohort.n_rows());
   for (std::uint32_t rank = 0, tie = 0; rank < marker.size(); ++rank) {
+    allow_interrupt_at(rank);
     of_row[marker.cohort[marker.ranking.order[rank]].row] = {rank, tie};
     tie += static_cast<std::uint32_t>(rank + 1 == marker.ranking.ends[tie]);
   }

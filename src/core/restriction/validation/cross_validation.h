@@ -98,42 +98,39 @@ inline FoldRanges choose_ranges_one_by_one(const FoldedMarker& marker) {
 using HeldOutPairs = std::array<PairCount, kSplits>;
 
 inline HeldOutPairs held_out_pairs(const FoldedMarker& marker, const FoldRanges& ranges) {
-  // A sample adds to the counts of its split without a branch, and to those of 6 splits at a time.
-  std::array<std::int64_t, kSplits> n_pos{};
-  std::array<std::int64_t, kSplits> n_neg{};
-  std::array<std::int64_t, kSplits> concordance{};
-  const auto for_each_kept = [&](std::uint32_t tie, std::uint32_t rank, auto visit) {
-#pragma GCC unroll 6
-    for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat) {
-      const std::uint32_t split = marker.split_without(repeat, rank);
-      const std::int64_t is_kept = (tie >= ranges[split].first) & (tie <= ranges[split].last);
-      const std::int64_t pos = is_kept & marker.positive[rank];
-      visit(split, pos, is_kept - pos);
-    }
-  };
-  const auto meet = [&](std::uint32_t split, std::int64_t pos, std::int64_t neg) {
-    concordance[split] += pos * n_neg[split] - neg * n_pos[split];
-  };
-  const auto count = [&](std::uint32_t split, std::int64_t pos, std::int64_t neg) {
-    n_pos[split] += pos;
-    n_neg[split] += neg;
+  std::array<Part, kSplits> parts{};
+  const auto take_in = [&](std::uint32_t split, std::uint32_t tie, std::int64_t n_neg,
+                           std::int64_t n_pos) {
+    const std::int64_t is_kept = (tie >= ranges[split].first) & (tie <= ranges[split].last);
+    Part& part = parts[split];
+    part.concordance += is_kept * (n_pos * part.n_neg - n_neg * part.n_pos);
+    part.n_pos += is_kept * n_pos;
+    part.n_neg += is_kept * n_neg;
   };
   for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
+    allow_interrupt_at(tie);
     const std::uint32_t start = marker.start_of(tie);
-    const std::uint32_t last = marker.start_of(tie + 1) - 1;
-    // A tie's samples meet only those below it, so none is counted before all have met them.
-    for (std::uint32_t rank = start; rank < last; ++rank) for_each_kept(tie, rank, meet);
-    for_each_kept(tie, last, [&](std::uint32_t split, std::int64_t pos, std::int64_t neg) {
-      meet(split, pos, neg);
-      count(split, pos, neg);
-    });
-    for (std::uint32_t rank = start; rank < last; ++rank) for_each_kept(tie, rank, count);
+    const std::uint32_t end = marker.start_of(tie + 1);
+    if (end - start == 1) {
+      const std::int64_t positive = marker.positive[start];
+      for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat)
+        take_in(marker.split_without(repeat, start), tie, 1 - positive, positive);
+      continue;
+    }
+    std::array<std::array<std::uint32_t, 2>, kSplits> n{};
+    for (std::uint32_t rank = start; rank < end; ++rank) {
+#pragma GCC unroll 6
+      for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat)
+        ++n[marker.split_without(repeat, rank)][marker.positive[rank]];
+    }
+    for (std::uint32_t split = 0; split < kSplits; ++split)
+      take_in(split, tie, n[split][0], n[split][1]);
   }
   HeldOutPairs counts;
   for (std::uint32_t split = 0; split < kSplits; ++split) {
-    const std::int64_t pairs = n_pos[split] * n_neg[split];
+    const std::int64_t pairs = parts[split].pairs();
     counts[split] = {static_cast<double>(pairs),
-                     static_cast<double>(pairs + concordance[split]) / 2};
+                     static_cast<double>(pairs + parts[split].concordance) / 2};
   }
   return counts;
 }
