@@ -14,9 +14,11 @@ CPATH=$build/include make -s -j"$(nproc)" BUILD="$build" CXX=aarch64-linux-gnu-g
 qemu-aarch64 -L /usr/aarch64-linux-gnu "$build/core-tests"
 
 aarch64-linux-gnu-objdump -d -C "$build/test_restriction.o" | awk '
-  /^[0-9a-f]+ </ { in_kernel = /rocrange::Portable, float|Method<rocrange::Portable>/ }
+  /^[0-9a-f]+ </ { in_kernel = /rocrange::Portable, (short|float)|Method<rocrange::Portable>/ }
   in_kernel && /\tf(mul|mla|mls|add|sub|div|madd|msub)\t/ { if (/\.4s/) vector++; else scalar++ }
+  in_kernel && /\tsmull2?\tv/ { wide++ }
   END {
     printf "Arithmetic in the portable kernels: %d vector instructions, %d scalar\n", vector, scalar
-    exit !(vector > 2 * scalar)
+    printf "Vector multiplications of 16-bit lanes to 32 bits: %d\n", wide
+    exit !(vector > 2 * scalar && wide > 0)
   }'

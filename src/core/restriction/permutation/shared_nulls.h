@@ -151,7 +151,8 @@ class NullCounts {
     std::uint32_t n_between = 0;
     for (std::uint32_t lane = 0; lane < n_lanes; ++lane) {
       between[n_between] = static_cast<std::uint8_t>(lane);
-      n_between += static_cast<std::uint32_t>((values[lane] >= floor) & (values[lane] < ceiling));
+      n_between += static_cast<std::uint32_t>(values[lane] >= floor) &
+                   static_cast<std::uint32_t>(values[lane] < ceiling);
     }
     for (std::uint32_t i = 0; i < n_between; ++i) {
       const auto exact = [&] { return block.exact_statistic(open.formula, between[i]); };

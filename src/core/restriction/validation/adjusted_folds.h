@@ -29,7 +29,7 @@ inline HeldOutPairs adjusted_held_out_pairs(const FoldedMarker& marker, const Fo
 #pragma GCC unroll 6
     for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat) {
       const std::uint32_t split = marker.split_without(repeat, place.rank);
-      add(split, weights[(place.tie >= ranges[split].first) & (place.tie <= ranges[split].last)]);
+      add(split, weights[ranges[split].keeps(place.tie)]);
     }
   });
 }

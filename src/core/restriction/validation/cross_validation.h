@@ -49,6 +49,11 @@ struct KeptTies {
   std::uint32_t first = 1;
   std::uint32_t last = 0;
   bool rising = true;
+
+  // 1 or 0, without a branch.
+  int keeps(std::uint32_t tie) const {
+    return static_cast<int>(tie >= first) & static_cast<int>(tie <= last);
+  }
 };
 
 using FoldRanges = std::array<KeptTies, kSplits>;
@@ -101,7 +106,7 @@ inline HeldOutPairs held_out_pairs(const FoldedMarker& marker, const FoldRanges&
   std::array<Part, kSplits> parts{};
   const auto take_in = [&](std::uint32_t split, std::uint32_t tie, std::int64_t n_neg,
                            std::int64_t n_pos) {
-    const std::int64_t is_kept = (tie >= ranges[split].first) & (tie <= ranges[split].last);
+    const std::int64_t is_kept = ranges[split].keeps(tie);
     Part& part = parts[split];
     part.concordance += is_kept * (n_pos * part.n_neg - n_neg * part.n_pos);
     part.n_pos += is_kept * n_pos;
