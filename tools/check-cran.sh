@@ -18,7 +18,7 @@ check() {
 here() { check here env; }
 
 clang() {
-  echo 'CXX17 = clang++' >Makevars
+  printf 'CXX17 = clang++\nCXX17FLAGS += -Wall\n' >Makevars
   check clang env R_MAKEVARS_USER="$scratch/Makevars" _R_CHECK_DEPENDS_ONLY_=true
 }
 

@@ -6,6 +6,8 @@
 #include <functional>
 #include <string>
 
+#include "interrupt.h"
+
 namespace rocrange {
 
 // Runs a loop's items, perhaps on several threads, and may stop the run between them.
@@ -32,7 +34,10 @@ class SerialExecutor final : public Executor {
   std::size_t workers() const override { return 1; }
   void start_stage(const std::string& /*name*/, double /*total_work*/) override {}
   void for_each(std::size_t n_items, double /*work*/, const Body& body) override {
-    for (std::size_t item = 0; item < n_items; ++item) body(item, 0);
+    for (std::size_t item = 0; item < n_items; ++item) {
+      allow_interrupt();
+      body(item, 0);
+    }
   }
 };
 

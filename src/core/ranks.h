@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <tuple>
 #include <utility>
@@ -21,6 +22,10 @@ struct Ranking {
   std::vector<std::uint32_t> ends;   // where each run of equal values ends in `order`
 
   std::uint32_t size() const { return static_cast<std::uint32_t>(order.size()); }
+  std::uint32_t n_ties() const { return static_cast<std::uint32_t>(ends.size()); }
+
+  // Where a tie starts in `order`; for n_ties(), where the last one ends.
+  std::uint32_t start_of(std::size_t tie) const { return tie == 0 ? 0 : ends[tie - 1]; }
 
   bool operator<(const Ranking& other) const {
     return std::tie(ends, order) < std::tie(other.ends, other.order);

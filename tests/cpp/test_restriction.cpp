@@ -319,7 +319,7 @@ TEST_CASE("a test that stops early has the count that its marker would have alon
   RandomStream random(9, 1);
   const auto y = random_labels(random, 24, 40);
   // More null distributions than fit one batch, and some that many markers share.
-  std::vector<std::vector<double>> markers(3 * kMarkersInCache);
+  std::vector<std::vector<double>> markers(6 * kMarkersInCache);
   for (auto& x : markers) x = random_marker(random, 24, random.below(3) == 0 ? 2 : 30);
   TestProblem problem = problem_of(markers, y, 1500);
   problem.stops_early = true;

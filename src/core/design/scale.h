@@ -145,8 +145,9 @@ class Scale {
     std::vector<double> scores(cohort.size());
     double below = 0;
     std::uint32_t start = 0;
-    for (const std::uint32_t end : ranking.ends) {
-      allow_interrupt_at(end);
+    for (std::uint32_t tie = 0; tie < ranking.n_ties(); ++tie) {
+      allow_interrupt_at(tie);
+      const std::uint32_t end = ranking.ends[tie];
       double tied = 0;
       for (std::uint32_t rank = start; rank < end; ++rank)
         tied += cohort.weight(ranking.order[rank]);
@@ -185,8 +186,9 @@ class Scale {
       groups[group_of(i)].n += alignment_.weights[i] > 0 ? cohort.copies(i) : 0;
     }
     const std::uint32_t* first = ranking.order.data();
-    for (const std::uint32_t end : ranking.ends) {
-      allow_interrupt_at(end);
+    for (std::uint32_t tie = 0; tie < ranking.n_ties(); ++tie) {
+      allow_interrupt_at(tie);
+      const std::uint32_t end = ranking.ends[tie];
       const std::uint32_t* last = ranking.order.data() + end;
       const double value = values[cohort[*first].row];
       for (const std::uint32_t* i = first; i < last; ++i) {

@@ -7,8 +7,9 @@
 // its z is a linear term over a concave one, and so is largest with none or with all. A falling
 // part is the same with the classes swapped.
 //
-// With a centre other than 0, a positive on top is harmless only if the part's size is held at its
-// least, and the centre is within the pairs. Where it is not, the pairs are held too.
+// With a centre other than 0, a positive on top is sure to be harmless only if the part's size is
+// held at its least, and the centre is within its pairs. So the pairs may grow by no more than
+// their `room`, which is their lead over the centre, and where that is negative they shrink.
 #pragma once
 
 #include <algorithm>
@@ -73,10 +74,10 @@ class ChunkBound {
       const double widest_gap =
           (size_before + length) * (size_before + length) / 4 + length * length + farthest;
       greatest_ = static_cast<Count>(std::min(kMost, range.greatest_strength * kShortsPerStrength));
-      // With its other numbers 0, the bound rules out nothing more.
+      // With its factors left at 0, the bound passes every lane that has both classes.
       if (widest_gap > kMost) return;
-      // As large as fits, so that the products keep their digits. Two of those drop 16 bits on the
-      // side of the pairs, and one on that of the gap.
+      // Each multiply_high() divides by 65536. The spread's unit makes both sides of the comparison
+      // come out times gap_factor^2 / 65536. The factors are as large as fits, to keep digits.
       pairs_factor_ = static_cast<Count>(kMost / widest_gap);
       unit *= 65536 / kShortsPerStrength / pairs_factor_;
       const double largest_unit = kMost / (spread + length * per_sample);
@@ -91,8 +92,9 @@ class ChunkBound {
     first_spread_ = static_cast<Count>((spread + per_sample) * unit);
     lowest_centre_ = static_cast<Count>(std::floor(range.lowest_centre));
     highest_centre_ = static_cast<Count>(std::ceil(range.highest_centre));
-    // Without a centre the pairs need not be held, so any margin is right that cannot overflow.
-    centre_margin_ = static_cast<Count>(farthest == 0 ? 256 : -farthest);
+    // Without a centre any room is right. This much is plenty, and cannot overflow.
+    constexpr double kPlenty = INT16_MAX - kMostInShorts * kMostInShorts / 4.0;
+    centre_margin_ = static_cast<Count>(farthest == 0 ? kPlenty : -farthest);
   }
 
   // Whether, in any lane, a cut could reach `limit`. Unless kClose, it takes the wider of the two
@@ -114,9 +116,10 @@ class ChunkBound {
       lower_to(fall, room);
       Counts lead_up;
       Counts lead_down;
-      lead(up, growth.pairs + rise, growth.more_pos * spread_per_sample_ + spread_, limit, lead_up);
-      lead(down, growth.pairs + fall, growth.more_neg * spread_per_sample_ + spread_, limit,
-           lead_down);
+      find_lead(up, growth.pairs + rise, growth.more_pos * spread_per_sample_ + spread_, limit,
+                lead_up);
+      find_lead(down, growth.pairs + fall, growth.more_neg * spread_per_sample_ + spread_, limit,
+                lead_down);
       // A gap of 0 is no strength, even without pairs.
       lower_to(lead_up, up - 1);
       lower_to(lead_down, down - 1);
@@ -128,16 +131,16 @@ class ChunkBound {
       lower_to(room, growth.rise);
       lower_to(room, growth.fall);
       Counts either;
-      lead(up, growth.pairs + room, first_spread_, limit, either);
+      find_lead(up, growth.pairs + room, first_spread_, limit, either);
       return !all_negative(either);
     }
   }
 
  private:
-  // Negative only if gap^2 / (pairs spread) is below the limit.
+  // The lead is negative only if gap^2 / (pairs spread) is below the limit.
   template <class Counts, class Spread>
-  ROCRANGE_INLINE void lead(const Counts& gap, const Counts& pairs, const Spread& spread,
-                            const Counts& limit, Counts& lead) const {
+  ROCRANGE_INLINE void find_lead(const Counts& gap, const Counts& pairs, const Spread& spread,
+                                 const Counts& limit, Counts& lead) const {
     if constexpr (std::is_integral_v<Count>) {
       Counts needed = limit;
       multiply_high(needed, spread);

@@ -147,7 +147,7 @@ class ChunkScan {
       for (std::uint32_t step = 0; step < length; ++step) {
         const std::size_t i = chunk_at(first + step);
         const Chunk<Count>& chunk = chunks[i];
-        const bool may_matter = chunk.most[index_of(kSide)] >= floor;
+        const bool may_matter = chunk.greatest_strength[index_of(kSide)] >= floor;
         if (!may_matter || chunk.is_large_tie()) {
           Growth<Counts> growth;
 #pragma GCC unroll 16

@@ -24,14 +24,15 @@ struct Chunk {
   std::uint32_t begin = 0;
   std::uint32_t size = 0;
   std::array<std::uint16_t, 2> cuts{};  // bit i: the part counts once it has taken in i + 1
-  std::array<float, 2> most{-1, -1};    // no relabelling gives one of those a greater strength
+  std::array<float, 2> greatest_strength{-1, -1};  // of those, under any relabelling
   std::array<ChunkBound<Count>, 2> bounds{};
   bool is_untied = false;  // and full
 
   bool is_large_tie() const { return size > kSize; }
 
-  // Twice the midrank of the i-th sample that a part takes in, less i. Without ties it is i.
-  std::uint32_t lead(Side side, std::uint32_t i) const {
+  // The chunk's own share of Step::gain, for the i-th sample that a part takes in: twice its
+  // midrank, less i.
+  std::uint32_t gain_within(Side side, std::uint32_t i) const {
     return (side == Side::low ? weights[i] : 2 * (size - 1) - weights[size - 1 - i]) - i;
   }
 };
@@ -63,11 +64,11 @@ class ChunkedRanking {
     for (std::uint32_t tie = 0, begin = 0; tie < pattern.ends.size(); ++tie) {
       if (tie > 0 && pattern.ends[tie] - begin <= kChunkSize<Count>) continue;
       first_ties.push_back(tie);
-      begin = start_of(tie);
+      begin = pattern.start_of(tie);
     }
     chunks.resize(first_ties.size());
     steps.resize(pattern.is_adjusted() || std::is_integral_v<Count> ? chunks.size() : 0);
-    first_ties.push_back(static_cast<std::uint32_t>(pattern.ends.size()));
+    first_ties.push_back(pattern.n_ties());
     for (std::size_t i = 0; i < chunks.size(); ++i) {
       allow_interrupt_at(i);
       list_samples(chunks[i], first_ties[i], first_ties[i + 1]);
@@ -86,7 +87,7 @@ class ChunkedRanking {
     const std::uint32_t before = size_before(chunk, side);
     if (chunk.is_large_tie()) return step_of(0, {}, before + chunk.size);
     const double is_cut = chunk.cuts[index_of(side)] >> i & 1U;
-    return step_of(before + chunk.lead(side, i), {0, is_cut}, before + i + 1);
+    return step_of(before + chunk.gain_within(side, i), {0, is_cut}, before + i + 1);
   }
 
   std::uint32_t size_before(const Chunk<Count>& chunk, Side side) const {
@@ -107,15 +108,13 @@ class ChunkedRanking {
             static_cast<Real>(adjustment.scale / (size + 1))};
   }
 
-  std::uint32_t start_of(std::uint32_t tie) const { return tie == 0 ? 0 : pattern.ends[tie - 1]; }
-
   void list_samples(Chunk<Count>& chunk, std::uint32_t first_tie, std::uint32_t end_tie) const {
-    chunk.begin = start_of(first_tie);
-    chunk.size = start_of(end_tie) - chunk.begin;
+    chunk.begin = pattern.start_of(first_tie);
+    chunk.size = pattern.start_of(end_tie) - chunk.begin;
     chunk.is_untied = end_tie - first_tie == kChunkSize<Count>;
     chunk.slots.fill(pattern.order[chunk.begin]);
     for (std::uint32_t tie = first_tie; !chunk.is_large_tie() && tie < end_tie; ++tie) {
-      const std::uint32_t first = start_of(tie) - chunk.begin;
+      const std::uint32_t first = pattern.start_of(tie) - chunk.begin;
       const std::uint32_t end = pattern.ends[tie] - chunk.begin;
       for (std::uint32_t place = first; place < end; ++place) {
         chunk.slots[place] = pattern.order[chunk.begin + place];
@@ -131,11 +130,11 @@ class ChunkedRanking {
     Step* listed = steps.empty() ? nullptr : steps[i][index_of(side)].data();
     for (std::uint32_t step = 0; listed != nullptr && !chunk.is_large_tie() && step < chunk.size;
          ++step)
-      listed[step].gain = static_cast<Real>(before + chunk.lead(side, step));
+      listed[step].gain = static_cast<Real>(before + chunk.gain_within(side, step));
     CutRange range;
     for (std::uint32_t tie = first_tie; tie < end_tie; ++tie) {
       const std::uint32_t size =
-          side == Side::low ? pattern.ends[tie] : pattern.size() - start_of(tie);
+          side == Side::low ? pattern.ends[tie] : pattern.size() - pattern.start_of(tie);
       Adjustment by;
       if (pattern.is_adjusted()) by = side == Side::low ? pattern.low[tie] : pattern.high[tie];
       if (size < std::max(fewest, 2U) || by.scale == 0) continue;
@@ -149,7 +148,7 @@ class ChunkedRanking {
       listed[step].factor = static_cast<Real>(factor);
     }
     if (chunk.cuts[index_of(side)] == 0) return;
-    chunk.most[index_of(side)] = static_cast<float>(range.greatest_strength);
+    chunk.greatest_strength[index_of(side)] = static_cast<float>(range.greatest_strength);
     if (!chunk.is_large_tie())
       chunk.bounds[index_of(side)] = ChunkBound<Count>(range, before, chunk.size);
   }

@@ -21,7 +21,7 @@ namespace rocrange {
 constexpr float kOutOfReach = 1e12F;
 
 // So many markers of the usual size stay in a processor's cache from one block to the next.
-constexpr std::size_t kMarkersInCache = 128;
+constexpr std::size_t kMarkersInCache = 64;
 
 using LaneValues = std::array<float, kLanes>;
 

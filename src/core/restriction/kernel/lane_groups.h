@@ -24,11 +24,13 @@ using RealFor = std::conditional_t<std::is_integral_v<Count>, float, Count>;
 template <class Count>
 constexpr std::uint32_t kChunkSize = std::is_integral_v<Count> ? 8 : 16;
 
-// A concordance is at most n^2 / 4, and a centre, which is a multiple of 1/16, as well. So only a
-// strength is ever rounded: at most a dozen times, to a float.
+constexpr std::uint32_t kMostInShorts = 360;
+
+// A concordance is at most n^2 / 4, and so is a centre, which is a multiple of 1/16. Both are
+// exact, so their difference and the strength are rounded at most a dozen times in all, to a float.
 template <class Count>
 constexpr KernelContract lane_contract(bool is_adjusted) {
-  if (std::is_integral_v<Count>) return {360, 2e-6F};
+  if (std::is_integral_v<Count>) return {kMostInShorts, 2e-6F};
   return {(sizeof(Count) == 4 ? 1U << 12U : 1U << 26U) >> (is_adjusted ? 1U : 0U), 2e-6F};
 }
 

@@ -35,7 +35,8 @@ class MarginalTests {
     };
     constexpr double kMostQuickSteps = 1e9;
     const auto is_quick = [&](const Batch& batch) {
-      const auto n_scans = static_cast<double>(batch.nulls.size() + 1);
+      // Drawing a block can take as long as 16 scans of it.
+      const auto n_scans = static_cast<double>(batch.nulls.size() + 16);
       return n_scans * problem.cohort.size() * round.n_perm <= kMostQuickSteps;
     };
     if (batches.size() < 4 * executor.workers() ||

@@ -41,7 +41,7 @@ inline std::vector<Adjustment> adjust_parts(const Ranking& slots, const Strata& 
   NullMoments<double> moments;
   for (std::size_t step = 0; step < slots.ends.size(); ++step) {
     const std::size_t tie = side == Side::low ? step : slots.ends.size() - 1 - step;
-    const std::uint32_t start = tie == 0 ? 0 : slots.ends[tie - 1];
+    const std::uint32_t start = slots.start_of(tie);
     allow_interrupt_at(step);
     moments.start_tie(slots.ends[tie] - start);
     for (std::uint32_t rank = start; rank < slots.ends[tie]; ++rank) {

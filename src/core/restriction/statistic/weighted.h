@@ -50,8 +50,7 @@ WeightedPart grow_weighted_part(const Ranking& ranking, const Cohort& cohort, We
   for (std::size_t step = 0; step < ranking.ends.size(); ++step) {
     const std::size_t tie = side == Side::high ? ranking.ends.size() - 1 - step : step;
     const std::array<double, 2> before = part.weight;
-    for (std::uint32_t rank = tie == 0 ? 0 : ranking.ends[tie - 1]; rank < ranking.ends[tie];
-         ++rank) {
+    for (std::uint32_t rank = ranking.start_of(tie); rank < ranking.ends[tie]; ++rank) {
       const double weight = weight_of(ranking.order[rank]);
       const std::size_t own = cohort[ranking.order[rank]].positive ? 1 : 0;
       part.weight[own] += weight;

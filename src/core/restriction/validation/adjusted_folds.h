@@ -18,7 +18,7 @@ inline HeldOutPairs adjusted_held_out_pairs(const FoldedMarker& marker, const Fo
     std::uint32_t tie = ~std::uint32_t{0};  // in no range, for a sample that is not relabelled
   };
   std::vector<Place> of_row(marker.cohort.n_rows());
-  for (std::uint32_t rank = 0, tie = 0; rank < marker.size(); ++rank) {
+  for (std::uint32_t rank = 0, tie = 0; rank < marker.ranking.size(); ++rank) {
     allow_interrupt_at(rank);
     of_row[marker.cohort[marker.ranking.order[rank]].row] = {rank, tie};
     tie += static_cast<std::uint32_t>(rank + 1 == marker.ranking.ends[tie]);

@@ -34,10 +34,6 @@ struct FoldedMarker {
   std::uint32_t n_folds = 0;  // at most kFolds
   MinKept min_kept;           // a share
 
-  std::uint32_t size() const { return ranking.size(); }
-  std::uint32_t n_ties() const { return static_cast<std::uint32_t>(ranking.ends.size()); }
-  std::uint32_t start_of(std::uint32_t tie) const { return tie == 0 ? 0 : ranking.ends[tie - 1]; }
-
   std::uint32_t split_without(std::uint32_t repeat, std::uint32_t rank) const {
     return repeat * kFolds + folds[repeat][rank];
   }
@@ -71,10 +67,12 @@ inline KeptTies ties_beside_cut(Side side, std::uint32_t tie_below, std::uint32_
 inline KeptTies choose_range(const FoldedMarker& marker, std::uint32_t split) {
   Ranking training;
   std::vector<std::uint32_t> tie_of;
-  for (auto* list : {&training.order, &training.ends, &tie_of}) list->reserve(marker.size());
-  for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
+  for (auto* list : {&training.order, &training.ends, &tie_of})
+    list->reserve(marker.ranking.size());
+  for (std::uint32_t tie = 0; tie < marker.ranking.n_ties(); ++tie) {
     const std::uint32_t before = training.size();
-    for (std::uint32_t rank = marker.start_of(tie); rank < marker.start_of(tie + 1); ++rank) {
+    for (std::uint32_t rank = marker.ranking.start_of(tie); rank < marker.ranking.start_of(tie + 1);
+         ++rank) {
       if (marker.split_without(split / kFolds, rank) != split)
         training.order.push_back(marker.ranking.order[rank]);
     }
@@ -85,9 +83,10 @@ inline KeptTies choose_range(const FoldedMarker& marker, std::uint32_t split) {
   const Part& best = optimum.best;
   if (optimum.of_best.signal(best) == 0) return {};
   const bool rising = optimum.of_best.gap(best) > 0;
-  if (best.side == Side::all) return {0, marker.n_ties() - 1, rising};
+  if (best.side == Side::all) return {0, marker.ranking.n_ties() - 1, rising};
   const std::int64_t n_below = best.side == Side::low ? best.size() : training.size() - best.size();
-  return ties_beside_cut(best.side, tie_of[n_below - 1], tie_of[n_below], marker.n_ties(), rising);
+  return ties_beside_cut(best.side, tie_of[n_below - 1], tie_of[n_below], marker.ranking.n_ties(),
+                         rising);
 }
 
 // The plain way, which defines the result: the reference scan on each split's training samples.
@@ -112,10 +111,10 @@ inline HeldOutPairs held_out_pairs(const FoldedMarker& marker, const FoldRanges&
     part.n_pos += is_kept * n_pos;
     part.n_neg += is_kept * n_neg;
   };
-  for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
+  for (std::uint32_t tie = 0; tie < marker.ranking.n_ties(); ++tie) {
     allow_interrupt_at(tie);
-    const std::uint32_t start = marker.start_of(tie);
-    const std::uint32_t end = marker.start_of(tie + 1);
+    const std::uint32_t start = marker.ranking.start_of(tie);
+    const std::uint32_t end = marker.ranking.start_of(tie + 1);
     if (end - start == 1) {
       const std::int64_t positive = marker.positive[start];
       for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat)
@@ -143,12 +142,13 @@ inline HeldOutPairs held_out_pairs(const FoldedMarker& marker, const FoldRanges&
 // From how many samples of the leading class each tie has.
 inline std::uint64_t seed_from_classes(const FoldedMarker& marker, bool positive_leads) {
   std::uint64_t seed = 0;
-  for (std::uint32_t tie = 0; tie < marker.n_ties(); ++tie) {
+  for (std::uint32_t tie = 0; tie < marker.ranking.n_ties(); ++tie) {
     std::uint64_t n_leading = 0;
-    for (std::uint32_t rank = marker.start_of(tie); rank < marker.start_of(tie + 1); ++rank) {
+    for (std::uint32_t rank = marker.ranking.start_of(tie); rank < marker.ranking.start_of(tie + 1);
+         ++rank) {
       n_leading += static_cast<std::uint64_t>((marker.positive[rank] != 0) == positive_leads);
     }
-    seed += scramble(n_leading << 32U | marker.start_of(tie + 1));
+    seed += scramble(n_leading << 32U | marker.ranking.start_of(tie + 1));
   }
   return seed;
 }

@@ -44,23 +44,26 @@ struct BestOfSide {
 template <bool kAdjusted>
 class FoldScan {
  public:
-  explicit FoldScan(const FoldedMarker& marker) : marker_(marker), trains_(marker.size(), ~0U) {
+  explicit FoldScan(const FoldedMarker& marker)
+      : marker_(marker), trains_(marker.ranking.size(), ~0U) {
     std::array<std::uint32_t, kSplitLanes> n_held_out{};
     for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat) {
-      for (std::uint32_t rank = 0; rank < marker.size(); ++rank) {
+      for (std::uint32_t rank = 0; rank < marker.ranking.size(); ++rank) {
         trains_[rank] ^= 1U << marker.split_without(repeat, rank);
       }
-      for (std::uint32_t rank = 0; marker.min_kept.limit > 0 && rank < marker.size(); ++rank) {
+      for (std::uint32_t rank = 0; marker.min_kept.limit > 0 && rank < marker.ranking.size();
+           ++rank) {
         ++n_held_out[marker.split_without(repeat, rank)];
       }
     }
     for (std::uint32_t split = 0; split < kSplitLanes; ++split)
-      fewest_[split] = marker.min_kept.of(marker.size() - n_held_out[split]);
+      fewest_[split] = marker.min_kept.of(marker.ranking.size() - n_held_out[split]);
     if (!kAdjusted) return;
     slots_ = marker.ranking.order;
     stratum_of_slot_ = strata_of_slots(assign_slots(marker.cohort, slots_));
     rank_in_slot_.resize(stratum_of_slot_.size());
-    for (std::uint32_t rank = 0; rank < marker.size(); ++rank) rank_in_slot_[slots_[rank]] = rank;
+    for (std::uint32_t rank = 0; rank < marker.ranking.size(); ++rank)
+      rank_in_slot_[slots_[rank]] = rank;
   }
 
   template <class Instructions>
@@ -116,7 +119,7 @@ class FoldScan {
   // There is no branch on the data but at ties.
   template <Side kSide, class Lanes>
   ROCRANGE_INLINE void search(std::uint32_t first, BestOfSide& found) {
-    allow_interrupt(marker_.size());
+    allow_interrupt(marker_.ranking.size());
     const std::size_t n_shared_slots = marker_.cohort.has_subjects() ? stratum_of_slot_.size() : 0;
     auto* strata = strata_.take<StratumMoments<Lanes>>(kAdjusted ? marker_.cohort.n_sets() : 0);
     auto* of_slot = of_slot_.take<RankSums<Lanes>>(n_shared_slots);
@@ -133,11 +136,11 @@ class FoldScan {
     Lanes best_gap{};
     Lanes best_size{};
     Lanes best_edge{};
-    const std::uint32_t n_ties = marker_.n_ties();
+    const std::uint32_t n_ties = marker_.ranking.n_ties();
     for (std::uint32_t step = 0; step < n_ties; ++step) {
       const std::uint32_t tie = kSide == Side::low ? step : n_ties - 1 - step;
-      const std::uint32_t start = marker_.start_of(tie);
-      const std::uint32_t end = marker_.start_of(tie + 1);
+      const std::uint32_t start = marker_.ranking.start_of(tie);
+      const std::uint32_t end = marker_.ranking.start_of(tie + 1);
       Lanes trains;
       Lanes tied{};
       Lanes tied_pos{};
@@ -188,11 +191,11 @@ class FoldScan {
     if (best.strength[split] == 0) return {};
     const bool rising = is_low ? best.gap[split] > 0 : best.gap[split] < 0;
     const auto edge = static_cast<std::uint32_t>(best.edge[split]);
-    const std::uint32_t top = marker_.n_ties() - 1;
+    const std::uint32_t top = marker_.ranking.n_ties() - 1;
     if (edge == (is_low ? top : 0)) return {0, top, rising};
     const auto is_held_out = [&](std::uint32_t tie) {
-      return std::none_of(trains_.begin() + marker_.start_of(tie),
-                          trains_.begin() + marker_.start_of(tie + 1),
+      return std::none_of(trains_.begin() + marker_.ranking.start_of(tie),
+                          trains_.begin() + marker_.ranking.start_of(tie + 1),
                           [&](std::uint32_t trains) { return (trains >> split & 1U) != 0; });
     };
     std::uint32_t last_trained = edge;
