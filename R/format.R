@@ -36,7 +36,9 @@ describe_object <- function(x) {
   sprintf("an object of class <%s> and length %s", class(x)[1], format_count(length(x)))
 }
 
-format_fixed <- function(x, digits = 3) formatC(x, format = "f", digits = digits)
+format_fixed <- function(x, digits = 3) {
+  sub("^-(0[.,]?0*)$", "\\1", formatC(x, format = "f", digits = digits))
+}
 
 format_interval <- function(low, high, format = format_fixed) {
   ifelse(is.na(low), "NA", paste(trimws(format(low)), "to", trimws(format(high))))

@@ -155,6 +155,7 @@ new_rroc_fit <- function(markers, values, outcome, settings, runner) {
       zauc = found$whole$z,
       exact = found$tests[[1]]$exact,
       is_bound = vapply(found$tests, `[[`, NA, "is_bound"),
+      n_perm = vapply(found$tests, `[[`, 0, "n_perm"),
       null = sample_null(markers, outcome, settings, runner),
       settings = kept_settings(settings)
     ),

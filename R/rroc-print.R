@@ -142,10 +142,11 @@ describe_rule <- function(fit) {
 untested_note <- "No tests were run (n_perm = 0)."
 
 describe_tests <- function(fit) {
-  n_perm <- fit$result$n_perm
-  if (n_perm == 0) {
+  if (fit$result$n_perm == 0) {
     return(untested_note)
   }
+  # Each test stops by itself, and the row has the largest number.
+  n_perm <- fit[["n_perm"]][[tests_of(fit$result)$name[1]]] %||% fit$result$n_perm
   others <- tests_of(fit$result)[-1, ]
   alone <- vapply(seq_len(nrow(others)), function(i) fit_p(fit, others[i, ]), "")
   c(

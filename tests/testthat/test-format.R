@@ -59,6 +59,10 @@ test_that("no threshold prints its rounding error", {
   expect_identical(format_threshold(0.05 / 2 + 0.07 / 2, NULL, NULL), "0.06")
 })
 
+test_that("a number that rounds to zero has no sign", {
+  expect_identical(format_fixed(c(-0.0004, -0.0006, -10)), c("0.000", "-0.001", "-10.000"))
+})
+
 test_that("a narrow figure has smaller text, and its titles fit", {
   plot <- autoplot(fit) + ggplot2::labs(title = strrep("word ", 16))
   narrow <- fit_to_width(plot, 85, 125)

@@ -164,3 +164,13 @@ test_that("the printout states the finding", {
   expect_match(printed(pbc_fit(direction = "lower")), "positive samples have lower values")
   expect_match(printed(pbc_fit(n_perm = 0)), "No tests were run")
 })
+
+test_that("the printout counts the permutations of the p-value that it states", {
+  withr::local_seed(1)
+  fits <- replicate(6, rroc_fit(round(rnorm(80), 1), rep(0:1, 40)), simplify = FALSE)
+  texts <- vapply(fits, function(fit) paste(capture.output(print(fit)), collapse = " "), "")
+  stated <- as.numeric(gsub("\\D", "", sub(".*comes from (.*) random perm.*", "\\1", texts)))
+  rows <- do.call(rbind, lapply(fits, glance))
+  expect_true(any(stated < rows$n_perm))
+  expect_equal(rows$p.value * (stated + 1), round(rows$p.value * (stated + 1)))
+})
