@@ -114,7 +114,7 @@ struct LaneGroups : LaneReals<RealFor<Count>, Bytes / sizeof(RealFor<Count>)> {
                                          const std::array<std::uint32_t, N>& slots,
                                          const std::array<std::uint16_t, N>& weights,
                                          std::uint32_t size, Block& sums) {
-    using Halves = Vector<std::uint16_t, 2 * kWidth>;
+    using Halves = Vector<std::uint16_t, std::size_t{2} * kWidth>;
     LaneBytes positives;
     LaneBytes weighted;
 #pragma GCC unroll 8
