@@ -341,7 +341,8 @@ TEST_CASE("a test that stops early has the count that its marker would have alon
       CHECK((counts[i + 1] == 1500 || counts[i] >= kPreciseCount));
     expected.insert(expected.end(), counts.begin(), counts.end());
   }
-  CHECK(std::count(expected.begin(), expected.end(), 1500U) < 2 * static_cast<int>(markers.size()));
+  CHECK(std::count(expected.begin(), expected.end(), 1500U) <
+        2 * static_cast<std::ptrdiff_t>(markers.size()));
   for (const std::size_t n_workers : {1, 5}) CHECK(counts_of(problem, n_workers) == expected);
 }
 
