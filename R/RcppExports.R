@@ -161,8 +161,8 @@ cpp_auc_interval <- function(auc, error, wald, confidence) {
     .Call(`_rocrange_cpp_auc_interval`, auc, error, wald, confidence)
 }
 
-cpp_n_relabelled <- function(samples) {
-    .Call(`_rocrange_cpp_n_relabelled`, samples)
+cpp_relabelled_rows <- function(samples) {
+    .Call(`_rocrange_cpp_relabelled_rows`, samples)
 }
 
 cpp_fastest_path <- function() {

@@ -46,9 +46,15 @@
 #' is known to be free of it then. Anyone censored earlier is neither. Estimates make up for them by
 #' weighting with the inverse Kaplan-Meier probability of remaining uncensored, within each stratum
 #' (Uno et al. 2007), and standard errors include the estimation of those weights (Blanche et al.
-#' 2013). This assumes that, within a stratum, censoring does not depend on the marker. The
-#' permutation tests need no weights, but assume the same. A log-rank test checks it for every
-#' marker, and a warning names those that clearly fail.
+#' 2013). This assumes that, within a stratum, censoring does not depend on the marker. A log-rank
+#' test checks it for every marker, and a warning names those that clearly fail.
+#'
+#' The restricted analysis finds its range and its p-values without that assumption. A patient who
+#' enrolled late can become a case but never a control, so a marker that drifts over the study would
+#' seem to find cases. To even that out, some censored patients stand in as controls: a share equal
+#' to the odds of the event by their time, over its odds by the horizon. They are chosen without
+#' looking at any marker, among patients of the same stratum and like covariates. They count towards
+#' `min_kept`, but not in any AUC or cut-off.
 #'
 #' For competing events, make the status a factor whose first level means censored, and name the
 #' event of interest in `positive`. A competing event makes a control.

@@ -130,10 +130,10 @@ check_censoring <- function(markers, outcomes) {
     caution(
       "censoring",
       sprintf(
-        "Being censored before the horizon depends on %s, which can look like skill.",
+        "Being censored before the horizon depends on %s, which can distort the AUC.",
         list_some(quote_name(markers$name[found]))
       ),
-      "If the marker drifted over the study, give the period of enrolment as `strata`."
+      "If the marker drifted over the study, give the date of enrolment as `covariates`."
     )
   }
 }

@@ -7,15 +7,18 @@ for_relabelling <- function(outcome, subject) {
   if (is.null(samples$subjects)) {
     return(outcome)
   }
-  used <- !is.na(samples$labels)
   name <- quote_name(subject$name)
-  if (!is.null(samples$strata) && any(n_within(samples$subjects, samples$strata, used) > 1)) {
+  n_strata <- if (!is.null(samples$strata)) {
+    n_within(samples$subjects, samples$strata, in_use(samples))
+  }
+  if (any(n_strata > 1)) {
     fail_design(
       "In a restricted analysis, `strata` and subjects that are in several strata",
       "no permutation keeps both whole.",
       "Give the strata as `covariates`, or use roc_fit()."
     )
   }
+  used <- !is.na(samples$labels)
   has_both <- n_within(samples$subjects, samples$labels, used) > 1
   if (!any(has_both)) {
     return(outcome)
@@ -49,7 +52,8 @@ relabelled_outcomes <- function(input) {
   lapply(input$outcomes, function(outcome) {
     outcome <- in_group(outcome, for_relabelling(outcome, input$extras$subject))
     if (!is.null(outcome$samples$subjects)) {
-      outcome$design$subject$n_tested <- cpp_n_relabelled(outcome$samples)
+      tested <- outcome$samples$labels[cpp_relabelled_rows(outcome$samples)]
+      outcome$design$subject$n_tested <- sum(!is.na(tested))
     }
     outcome
   })

@@ -119,8 +119,9 @@ describe_rule <- function(fit) {
       sprintf("No range beats the whole, so the rule classifies all %s.", n_samples)
     } else {
       sprintf(
-        "The best range, %s, does not earn its price, so the rule classifies all %s.",
+        "The best range, %s, %s, so the rule classifies all %s.",
         describe_range(fit),
+        if (is.na(result$rauc)) "has no case and control to compare" else "does not earn its price",
         n_samples
       )
     },

@@ -507,13 +507,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_n_relabelled
-int cpp_n_relabelled(const Rcpp::List& samples);
-RcppExport SEXP _rocrange_cpp_n_relabelled(SEXP samplesSEXP) {
+// cpp_relabelled_rows
+std::vector<int> cpp_relabelled_rows(const Rcpp::List& samples);
+RcppExport SEXP _rocrange_cpp_relabelled_rows(SEXP samplesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_n_relabelled(samples));
+    rcpp_result_gen = Rcpp::wrap(cpp_relabelled_rows(samples));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -883,7 +883,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_roc_precision", (DL_FUNC) &_rocrange_cpp_roc_precision, 2},
     {"_rocrange_cpp_roc_size", (DL_FUNC) &_rocrange_cpp_roc_size, 2},
     {"_rocrange_cpp_auc_interval", (DL_FUNC) &_rocrange_cpp_auc_interval, 4},
-    {"_rocrange_cpp_n_relabelled", (DL_FUNC) &_rocrange_cpp_n_relabelled, 1},
+    {"_rocrange_cpp_relabelled_rows", (DL_FUNC) &_rocrange_cpp_relabelled_rows, 1},
     {"_rocrange_cpp_fastest_path", (DL_FUNC) &_rocrange_cpp_fastest_path, 0},
     {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 4},
     {"_rocrange_cpp_rroc_test_block", (DL_FUNC) &_rocrange_cpp_rroc_test_block, 4},

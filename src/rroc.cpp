@@ -124,8 +124,7 @@ Rcpp::List pack_screen(const rocrange::ScreenResult& found, const Rcpp::List& se
       Named("restrict") = pack(found.observed,
                                [&](const Observed& marker) {
                                  return restriction_earns_price(marker) &&
-                                        all[&marker - found.observed.data()].best.side !=
-                                            rocrange::Side::all;
+                                        all[&marker - found.observed.data()].has_range();
                                }),
       Named("rauc_cv") = pack(all, [](const MarkerEstimates& e) { return e.rauc_cv; }),
       Named("constant") = pack(all, [](const MarkerEstimates& e) { return e.constant; }),
@@ -134,9 +133,14 @@ Rcpp::List pack_screen(const rocrange::ScreenResult& found, const Rcpp::List& se
 
 }  // namespace
 
+// Numbered from 1.
 // [[Rcpp::export(rng = false)]]
-int cpp_n_relabelled(const Rcpp::List& samples) {
-  return static_cast<int>(rocrange::relabelled_cohort(as_cohort(samples)).size());
+std::vector<int> cpp_relabelled_rows(const Rcpp::List& samples) {
+  std::vector<int> rows;
+  for (const rocrange::Sample& sample : rocrange::relabelled_cohort(as_cohort(samples))) {
+    rows.push_back(static_cast<int>(sample.row) + 1);
+  }
+  return rows;
 }
 
 // Numbered as rocrange::Path.
@@ -214,9 +218,8 @@ Rcpp::List cpp_rroc_conclude(SEXP markers, const Rcpp::List& samples, const Rcpp
 Rcpp::List cpp_rroc_candidates(SEXP marker, const Rcpp::List& samples, const Rcpp::List& settings) {
   using rocrange::Candidate;
   const rocrange::TestProblem problem({as_column(marker)}, as_cohort(samples));
-  const std::vector<Candidate> all = list_candidates(problem.searched(0), problem.cohort);
-  const rocrange::MinKept min_kept{Rcpp::as<double>(settings["min_kept"])};
-  const auto fewest = min_kept.of(static_cast<std::uint32_t>(all.front().part.size()));
+  const std::vector<Candidate> all = list_candidates(problem.searched(0), problem.cohort,
+                                                     {Rcpp::as<double>(settings["min_kept"])});
   const auto figures = [&](std::size_t i) {
     return PartFigures{all[i].part, all[i].auc, all[i].z};
   };
@@ -225,7 +228,7 @@ Rcpp::List cpp_rroc_candidates(SEXP marker, const Rcpp::List& samples, const Rcp
       Named("threshold") = pack(all, [](const Candidate& c) { return c.threshold; }),
       Named("tpr") = pack(all, [](const Candidate& c) { return c.tpr; }),
       Named("fpr") = pack(all, [](const Candidate& c) { return c.fpr; }),
-      Named("eligible") = pack(all, [&](const Candidate& c) { return c.part.size() >= fewest; }));
+      Named("eligible") = pack(all, [](const Candidate& c) { return c.is_eligible; }));
 }
 
 // For each test, the |z| of all samples and of the best part at which a relabelling is as extreme

@@ -24,6 +24,11 @@ show(
 )
 
 show(
+  "Markers that drift with the date of enrolment, and so with censoring: level 0.05",
+  round(t(vapply(drifting_designs, drifting_rejections, numeric(3), 500, 500)), 3)
+)
+
+show(
   "A true AUC of 0.76: the mean estimate, and the coverage of its 95% interval",
   for_each_design(
     study_designs[names(study_designs) != "spread by age"],

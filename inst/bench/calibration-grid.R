@@ -172,6 +172,54 @@ with_censoring <- function(n) {
   }
 }
 
+# Patients enrol over ten years, and the study then ends. The markers drift with the date of
+# enrolment and follow age, which raises the risk by `by_age`. Only `effect` ties them to the risk
+# beyond that. Times are rounded up to multiples of `grid`.
+drifting_study <- function(n, n_markers, drift = 1, effect = 0, by_age = 0, competing = 0,
+                           grid = 1e-9, visits = 1) {
+  enrolled <- stats::runif(n, 0, 10)
+  age <- stats::rnorm(n)
+  risk <- stats::rnorm(n)
+  ends <- cbind(
+    stats::rexp(n, 0.15 * exp(0.7 * risk + by_age * age)),
+    stats::rexp(n) / competing,
+    10 - enrolled
+  )
+  ends <- ceiling(ends / grid) * grid
+  fate <- max.col(-ends, "first")
+  id <- rep(seq_len(n), sample(visits, n, replace = TRUE))
+  level <- drift * enrolled / 2 + by_age * age + effect * risk
+  list(
+    x = exp(level[id] + matrix(stats::rnorm(length(id) * n_markers), length(id))),
+    y = survival::Surv(ends[cbind(seq_len(n), fate)], factor(fate %% 3, 0:2))[id],
+    design = c(
+      list(horizon = 6, positive = 1),
+      if (by_age != 0) list(covariates = data.frame(age = age[id])),
+      if (visits > 1) list(subject = id)
+    )
+  )
+}
+
+drifting_designs <- list(
+  plain = list(),
+  "yearly visits" = list(grid = 1),
+  "competing events" = list(competing = 0.15),
+  covariates = list(by_age = 1),
+  subjects = list(visits = 4)
+)
+
+# How often each test rejects, in studies of `n` patients.
+drifting_rejections <- function(arguments, n, n_screens, n_markers = 4) {
+  rowMeans(replicate(n_screens, {
+    study <- do.call(drifting_study, c(n, n_markers, arguments))
+    hits <- suppressWarnings(
+      screen_study(study, n_perm = 199, max_perm = 0),
+      classes = "rocrange_warning_censoring"
+    )
+    colMeans(hits[c("p.value", "p_restricted", "p_global")] <= 0.05)
+  }))
+}
+
 study_designs <- list(
   "batches, same way" = in_batches(2),
   "batches, other way" = in_batches(-2),

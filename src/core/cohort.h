@@ -157,10 +157,25 @@ class Cohort {
     return subset([&](std::uint32_t sample) { return !samples_[sample].lost; });
   }
 
+  // With those of the lost samples, as controls, for which stands_in(sample) is true.
+  template <class StandsIn>
+  Cohort classified(StandsIn stands_in) const {
+    Cohort kept =
+        subset([&](std::uint32_t sample) { return !samples_[sample].lost || stands_in(sample); });
+    for (Sample& sample : kept.samples_) sample.lost = false;
+    return kept;
+  }
+
   template <class SetOf>
   Cohort with_sets(SetOf set_of) const {
     std::vector<Sample> samples = samples_;
     for (std::uint32_t sample = 0; sample < size(); ++sample) samples[sample].set = set_of(sample);
+    return {columns_, std::move(samples)};
+  }
+
+  Cohort with_sets_as_strata() const {
+    std::vector<Sample> samples = samples_;
+    for (Sample& sample : samples) sample.stratum = sample.set;
     return {columns_, std::move(samples)};
   }
 

@@ -190,6 +190,36 @@ TEST_CASE("new samples get the scores of equal old ones, and thresholds carry ba
   }
 }
 
+TEST_CASE("the lost stand in as controls by the odds of the event at their time") {
+  constexpr std::size_t kSize = 40000;
+  constexpr int kHorizon = 4;
+  const auto odds = [](double time) { return std::expm1(time / 5); };
+  RandomStream random(12, 0);
+  const auto uniform = [&] { return (random.below(1U << 30U) + 0.5) * 0x1p-30; };
+  std::vector<double> times;
+  std::vector<int> labels;
+  std::vector<int> lost;
+  for (std::size_t i = 0; i < kSize; ++i) {
+    const double event = -5 * std::log(uniform());
+    const double end = 6 * uniform();
+    times.push_back(std::min(event, end));
+    lost.push_back(static_cast<int>(end < event && end <= kHorizon));
+    labels.push_back(lost.back() == 1 ? -1 : static_cast<int>(times.back() <= kHorizon));
+  }
+  SampleColumns columns{kSize, labels.data()};
+  columns.times = times.data();
+  columns.lost = lost.data();
+  std::vector<double> expected(kHorizon);
+  std::vector<double> found(kHorizon);
+  for (std::size_t i = 0; i < kSize; ++i) {
+    if (lost[i] == 1) expected[static_cast<int>(times[i])] += odds(times[i]) / odds(kHorizon);
+  }
+  for (const Sample& sample : with_like_follow_up(Cohort(columns))) {
+    if (lost[sample.row] == 1 && !sample.positive) ++found[static_cast<int>(times[sample.row])];
+  }
+  CHECK_THAT(found, Catch::Approx(expected).epsilon(0.04));
+}
+
 TEST_CASE("subjects of unequal sizes are thinned until the classes are alike") {
   std::vector<int> labels;
   std::vector<int> subjects;

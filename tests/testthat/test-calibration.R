@@ -59,6 +59,29 @@ test_that("under every design the tests keep their level, and a nuisance shows n
   }
 })
 
+test_that("markers that drift with the date of enrolment give no hits", {
+  skip_if_not_installed("survival")
+  withr::local_seed(1)
+  for (arguments in grid$drifting_designs) {
+    expect_lt(max(grid$drifting_rejections(arguments, n = 1000, n_screens = 40)), 0.12)
+  }
+})
+
+test_that("censored patients who stand in as controls cost no power", {
+  skip_if_not_installed("survival")
+  withr::local_seed(1)
+  found <- replicate(30, {
+    study <- grid$drifting_study(200, 10, drift = 0, effect = 0.6)
+    time <- study$y[, "time"]
+    known <- time > 6 | study$y[, "status"] > 0
+    c(
+      all = mean(grid$screen_study(study, n_perm = 199)$p.value <= 0.05),
+      known = mean(rroc_screen(study$x[known, ], time[known] <= 6, n_perm = 199)$p.value <= 0.05)
+    )
+  })
+  expect_gt(mean(found["all", ]), mean(found["known", ]))
+})
+
 test_that("under every design a true AUC of 0.76 is recovered, and its interval covers", {
   skip_if_not_installed("survival")
   withr::local_seed(1)

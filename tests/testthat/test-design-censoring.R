@@ -92,6 +92,38 @@ test_that("the date of enrolment is no marker once censoring is allowed for", {
   expect_lt(abs(area - 0.5), 0.02)
 })
 
+test_that("the tests agree with a Cox model that later patients of the trial lived longer", {
+  trial <- transform(pbc[1:312, ], early = died & time <= 2500)
+  cox <- stats::coef(summary(survival::coxph(survival::Surv(pmin(time, 2500), early) ~ id, trial)))
+  fit_of <- function(data) {
+    suppressWarnings(rroc_fit(Surv(time, died) ~ id, data, horizon = 2500, n_perm = 0))
+  }
+  candidates <- tidy(fit_of(trial))
+  expect_lt(cox[, "z"], -2)
+  expect_equal(candidates$rzauc[1], cox[, "z"], tolerance = 0.15)
+  expect_equal(tidy(fit_of(trial[order(trial$bili), ])), candidates)
+})
+
+test_that("a range whose controls are all stand-ins is no rule", {
+  # From the lowest value up: a mixture, cases, those censored late, and cases again.
+  study <- data.frame(x = 1:90, time = c(rep(c(9, 1), 15), rep(c(1, 4.9, 1), c(20, 20, 20))))
+  study$died <- study$time == 1
+  fit <- suppressWarnings(rroc_fit(Surv(time, died) ~ x, study, horizon = 5, min_kept = 30))
+  expect_identical(glance(fit)$n_kept, 20L)
+  expect_false(glance(fit)$restrict)
+  expect_match(printed(fit), "no case and control to compare")
+  expect_false(anyNA(predict(fit, study)))
+  expect_true(subset(tidy(fit), part == "high" & threshold == glance(fit)$threshold)$eligible)
+})
+
+test_that("a censored subject in several strata cannot be relabelled", {
+  visits <- transform(pbc[c(1:312, 5), ], site = c(id[-313] %% 2, 0))
+  expect_error(
+    rroc_fit(Surv(time, died) ~ bili, visits, horizon = 1826, strata = site, subject = id),
+    "several strata"
+  )
+})
+
 test_that("the check of censoring is the robust score test of a Cox model", {
   withr::local_seed(1)
   x <- rnorm(400)

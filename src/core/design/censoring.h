@@ -23,8 +23,8 @@ class Censoring {
     const auto key = [&](std::uint32_t i) {
       return std::make_tuple(cohort[i].stratum, cohort.time(i), cohort[i].lost);
     };
-    std::sort(order_.begin(), order_.end(),
-              [&](std::uint32_t a, std::uint32_t b) { return key(a) < key(b); });
+    std::stable_sort(order_.begin(), order_.end(),
+                     [&](std::uint32_t a, std::uint32_t b) { return key(a) < key(b); });
     // From the last time back, so that the risk sets are sums and not differences.
     for (std::size_t end = order_.size(); end > 0;) {
       Step step{end - 1, end, 0, 0, false};
@@ -50,6 +50,13 @@ class Censoring {
   }
 
   double factor(std::uint32_t sample) const { return factors_[sample]; }
+
+  // Calls visit(first, n) for the samples of a stratum that were censored, or were not, at one
+  // time. Times come in order, and the samples of a time in that of the rows.
+  template <class Visit>
+  void for_each_time(Visit visit) const {
+    for (const Step& step : steps_) visit(&order_[step.first], step.end - step.first);
+  }
 
   // For each sample, whether it was censored less how often it would be expected to.
   std::vector<double> residuals(const Cohort& cohort) const {

@@ -88,11 +88,12 @@ inline Cohort with_propensity_sets(const Cohort& cohort) {
   for (std::uint32_t i = 0; i < cohort.size(); ++i) ++subjects[cohort.subject(i)].n_samples;
   std::vector<double> weights(cohort.size());
   for (std::uint32_t i = 0; i < cohort.size(); ++i)
-    weights[i] = 1 / subjects[cohort.subject(i)].n_samples;
+    weights[i] = cohort[i].lost ? 0 : 1 / subjects[cohort.subject(i)].n_samples;
   const Propensity propensity(cohort, weights);
   for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-    subjects[cohort.subject(i)].stratum = cohort[i].stratum;
-    subjects[cohort.subject(i)].log_odds += weights[i] * propensity.log_odds(i);
+    Subject& subject = subjects[cohort.subject(i)];
+    subject.stratum = cohort[i].stratum;
+    subject.log_odds += propensity.log_odds(i) / subject.n_samples;
   }
 
   std::vector<Subject*> order;

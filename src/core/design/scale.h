@@ -77,8 +77,7 @@ class Alignment {
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       allow_interrupt_at(i);
       const double of_control = cohort[i].positive ? 0 : design.corrected()[i];
-      weights.push_back(reference == Reference::all ? static_cast<double>(!cohort[i].lost)
-                                                    : of_control);
+      weights.push_back(reference == Reference::all ? 1 : of_control);
     }
     if (!uses_residuals) return;
     regression = LeastSquares(cohort, weights);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -39,6 +40,9 @@ struct MarkerEstimates {
   Rule restricted{};
   Rule unrestricted{};
   bool constant = false;
+
+  // Under a design the best range can lack a case and a control to compare, and so a cut-off.
+  bool has_range() const { return best.side != Side::all && !std::isnan(rauc); }
 };
 
 // Everything about each marker, in the markers' order.

@@ -6,18 +6,19 @@
 #include <optional>
 #include <vector>
 
+#include "../../design/follow_up.h"
 #include "../../design/subject_sizes.h"
 #include "../../roc/adjusted.h"
 #include "rule.h"
 
 namespace rocrange {
 
-// The samples that are relabelled: those whose class is known, in the sets that the design allows.
-// Under the null hypothesis censoring leaves the classes alike, so the tests need no weights.
+// The samples that are relabelled, in the sets that the design allows. They are chosen so that the
+// classes are alike under the null hypothesis, and the tests need no weights.
 inline Cohort relabelled_cohort(const Cohort& all) {
-  const Cohort known =
-      all.has_subjects() ? with_like_subject_sizes(all.classified()) : all.classified();
-  return all.n_covariates() > 0 ? with_propensity_sets(known) : known;
+  Cohort cohort = all.is_censored() ? with_like_follow_up(all) : all;
+  if (all.has_subjects()) cohort = with_like_subject_sizes(cohort);
+  return all.n_covariates() > 0 ? with_propensity_sets(cohort) : cohort;
 }
 
 // A marker's values on the scale on which ranges are searched, which never looks at the classes.

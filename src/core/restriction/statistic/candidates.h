@@ -18,6 +18,7 @@ struct Candidate {
   double z = kNaN;
   double tpr = 1;  // of the samples at or above the threshold, which place it on the ROC curve
   double fpr = 1;
+  bool is_eligible = true;  // whether it keeps enough of the samples that are searched
 };
 
 namespace detail {
@@ -57,7 +58,8 @@ inline void adjust_candidates(const Column& searched, const AdjustedMarker& adju
 }  // namespace detail
 
 // No restriction, then HIGH and LOW at each cut from the lowest up. `cohort` is the relabelled one.
-inline std::vector<Candidate> list_candidates(const SearchedMarker& marker, const Cohort& cohort) {
+inline std::vector<Candidate> list_candidates(const SearchedMarker& marker, const Cohort& cohort,
+                                              MinKept min_kept) {
   const Ranking ranking = rank_marker(marker.values(), cohort);
   const Pattern pattern = pattern_of(ranking, cohort);
   const Part whole = whole_sample(ranking, observed_labels(cohort));
@@ -75,6 +77,8 @@ inline std::vector<Candidate> list_candidates(const SearchedMarker& marker, cons
         {high, threshold, high.auc(), z_of(high, pattern.high, tie + 1), tpr, fpr});
     candidates.push_back({low, threshold, low.auc(), z_of(low, pattern.low, tie), tpr, fpr});
   });
+  const std::uint32_t fewest = min_kept.of(ranking.size());
+  for (Candidate& candidate : candidates) candidate.is_eligible = candidate.part.size() >= fewest;
   if (cohort.has_design())
     detail::adjust_candidates(marker.values(), marker.adjusted(), candidates);
   return candidates;
