@@ -63,6 +63,8 @@ install_rocrange <- function(root, also = character()) {
     file.path(root, c("DESCRIPTION", "NAMESPACE")),
     list.files(file.path(root, c("R", "src", "man", "inst")), recursive = TRUE, full.names = TRUE)
   )
+  # An installation compiles these after it has written its date.
+  sources <- grep("[.](o|so|dll)$", sources, value = TRUE, invert = TRUE)
   installed <- system.file("Meta", "package.rds", package = "rocrange")
   if (nzchar(installed) && all(file.mtime(sources) < file.mtime(installed))) {
     return(invisible())
