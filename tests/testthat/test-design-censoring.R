@@ -116,6 +116,21 @@ test_that("a range whose controls are all stand-ins is no rule", {
   expect_true(subset(tidy(fit), part == "high" & threshold == glance(fit)$threshold)$eligible)
 })
 
+test_that("a marker that no known control has gets no test, and stand-ins are not counted", {
+  trial <- transform(
+    pbc,
+    early = ifelse(time <= 1826, bili, NA),
+    spared = ifelse(died & time <= 1826, NA, bili)
+  )
+  expect_warning(
+    hits <- rroc_screen(Surv(time, died) ~ early + spared, trial, horizon = 1826, n_perm = 99),
+    class = "rocrange_warning_censoring"
+  )
+  expect_true(all(is.na(tidy(hits)[c("p.value", "auc", "rzauc", "fwer")])))
+  expect_equal(hits$n_neg, c(0, sum(pbc$time > 1826)))
+  expect_match(hits$note, "both classes are needed")
+})
+
 test_that("a censored subject in several strata cannot be relabelled", {
   visits <- transform(pbc[c(1:312, 5), ], site = c(id[-313] %% 2, 0))
   expect_error(

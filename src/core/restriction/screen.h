@@ -76,7 +76,7 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   const Part best = cohort.has_regions() ? estimated_optimum(ranking, cohort, problem.min_kept).best
                                          : optimum.best;
   const Rule range{best.side, threshold_of(best, ranking, values, cohort)};
-  found.whole = recounted(optimum.whole, adjusted.cohort(), every_sample);
+  found.whole = marker.counted_in_full(optimum.whole);
   found.best = recounted(best, adjusted.cohort(), in_range(range, values, adjusted));
   found.auc = adjusted.auc(every_sample);
   found.rauc = adjusted.auc(in_range(range, values, adjusted));
@@ -109,10 +109,16 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
       Ranking ranking = rank_marker(searched.values(), problem.cohort);
       Observed& observed = found.observed[marker] =
           observe(ranking, problem.cohort, problem.min_kept);
-      found.estimates[marker].whole = observed.optimum.whole;
-      if (!observed.is_testable) return;
-      found.estimates[marker] =
-          estimate_marker(problem, options, searched, ranking, observed.optimum);
+      MarkerEstimates& estimates = found.estimates[marker];
+      if (observed.is_testable) {
+        estimates = estimate_marker(problem, options, searched, ranking, observed.optimum);
+      }
+      // Controls that only stand in give no AUC, and so no result.
+      if (std::isnan(estimates.auc)) {
+        estimates = {searched.counted_in_full(observed.optimum.whole), {}};
+        observed = {};
+        return;
+      }
       if (!testing) return;
       // Aligning splits a marker's ties by stratum, but leaves its tails as heavy.
       if (problem.cohort.is_confounded() && observed.largest_tie > 1) {

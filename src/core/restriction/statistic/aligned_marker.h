@@ -21,6 +21,16 @@ inline Cohort relabelled_cohort(const Cohort& all) {
   return all.n_covariates() > 0 ? with_propensity_sets(cohort) : cohort;
 }
 
+// `part` with the class sizes of all the samples for which `keep` is true, relabelled or not.
+template <class Keep>
+Part recounted(Part part, const Cohort& cohort, Keep keep) {
+  part.n_pos = part.n_neg = 0;
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    if (keep(i) && !cohort[i].lost) ++(cohort[i].positive ? part.n_pos : part.n_neg);
+  }
+  return part;
+}
+
 // A marker's values on the scale on which ranges are searched, which never looks at the classes.
 class SearchedMarker {
  public:
@@ -32,6 +42,11 @@ class SearchedMarker {
   }
 
   Column values() const { return scale_ ? scale_->scores() : raw_; }
+
+  // `whole` is of the relabelled samples.
+  Part counted_in_full(const Part& whole) const {
+    return aligned_ ? recounted(whole, aligned_->design.cohort(), every_sample) : whole;
+  }
 
   // For the estimates; only under a design.
   AdjustedMarker adjusted() const { return {*aligned_, raw_}; }
@@ -47,16 +62,6 @@ inline auto in_range(const Rule& rule, const Column& searched, const AdjustedMar
   return [rule, searched, &cohort = adjusted.cohort()](std::uint32_t sample) {
     return rule.keeps(searched[cohort[sample].row]);
   };
-}
-
-// `part` with the class sizes of all the samples for which `keep` is true, relabelled or not.
-template <class Keep>
-Part recounted(Part part, const Cohort& cohort, Keep keep) {
-  part.n_pos = part.n_neg = 0;
-  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-    if (keep(i) && !cohort[i].lost) ++(cohort[i].positive ? part.n_pos : part.n_neg);
-  }
-  return part;
 }
 
 // `range` with the cut-off that is best within it, on the scale of the adjusted marker's scores.
