@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "core/draws.h"
 #include "core/restriction/kernel/dispatch.h"
 #include "core/restriction/screen.h"
 #include "helpers.h"
@@ -194,14 +195,13 @@ TEST_CASE("the lost stand in as controls by the odds of the event at their time"
   constexpr std::size_t kSize = 40000;
   constexpr int kHorizon = 4;
   const auto odds = [](double time) { return std::expm1(time / 5); };
-  RandomStream random(12, 0);
-  const auto uniform = [&] { return (random.below(1U << 30U) + 0.5) * 0x1p-30; };
+  Draws draws(12, 0);
   std::vector<double> times;
   std::vector<int> labels;
   std::vector<int> lost;
   for (std::size_t i = 0; i < kSize; ++i) {
-    const double event = -5 * std::log(uniform());
-    const double end = 6 * uniform();
+    const double event = -5 * std::log(draws.uniform());
+    const double end = 6 * draws.uniform();
     times.push_back(std::min(event, end));
     lost.push_back(static_cast<int>(end < event && end <= kHorizon));
     labels.push_back(lost.back() == 1 ? -1 : static_cast<int>(times.back() <= kHorizon));
