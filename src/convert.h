@@ -10,9 +10,9 @@
 #include <type_traits>
 #include <vector>
 
-#include "core/cohort.h"
-#include "core/column.h"
-#include "core/intervals.h"
+#include "core/data/cohort.h"
+#include "core/data/column.h"
+#include "core/numerics/intervals.h"
 
 inline rocrange::Column as_column(SEXP values, R_xlen_t offset = 0, int stride = 1) {
   if (TYPEOF(values) == REALSXP) return rocrange::Column(REAL_RO(values) + offset, stride);

@@ -25,7 +25,7 @@ inline std::vector<rocrange::Marker> as_markers(const Rcpp::List& data) {
 inline rocrange::Cohort as_samples(const Rcpp::List& data) { return as_cohort(data["samples"]); }
 
 // `region` comes from roc_region().
-inline rocrange::Region as_region(const Rcpp::List& region) {
+inline rocrange::AreaScope as_region(const Rcpp::List& region) {
   const Rcpp::NumericVector fpr = region["fpr"];
   const Rcpp::NumericVector tpr = region["tpr"];
   const auto scale = Rcpp::as<std::string>(region["scale"]);

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "convert.h"
+#include "core/data/oddities.h"
 #include "core/design/dependent_censoring.h"
-#include "core/oddities.h"
 
 // The zeros and the ones of a plain vector, or NULL if it has any other value but NA.
 // [[Rcpp::export(rng = false)]]

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "core/interrupt.h"
+#include "core/numerics/interrupt.h"
 #include "rcpp_parallel.h"
 
 namespace {

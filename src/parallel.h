@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <string>
 
-#include "core/executor.h"
+#include "core/numerics/executor.h"
 
 // Runs the core's loops on RcppParallel, in short batches. Between batches the main thread, which
 // alone may call R, looks for an interrupt and reports progress.

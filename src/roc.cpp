@@ -29,13 +29,13 @@ rocrange::Curve as_curve(const Marker& marker, const rocrange::Cohort& samples) 
 }
 
 rocrange::MarkerArea weighted_area(const Marker& marker, const rocrange::Cohort& samples,
-                                   const rocrange::Region& region) {
+                                   const rocrange::AreaScope& region) {
   const rocrange::Curve curve = as_curve(marker, samples);
   return {area_under(curve, region), curve.n_pos(), curve.n_neg()};
 }
 
 rocrange::MarkerArea adjusted_area(const rocrange::AlignedDesign& aligned, const Marker& marker,
-                                   const rocrange::Region& region) {
+                                   const rocrange::AreaScope& region) {
   rocrange::MarkerArea found{
       rocrange::AdjustedMarker(aligned, marker.values).area(marker.lower, region)};
   for (const rocrange::Sample& sample : aligned.design.cohort().classified())
@@ -104,7 +104,7 @@ Rcpp::List cpp_roc_areas(const Rcpp::List& data, const Rcpp::List& region,
                          const Rcpp::List& runner) {
   using rocrange::MarkerArea;
   const std::vector<Marker> markers = as_markers(data);
-  const rocrange::Region within = as_region(region);
+  const rocrange::AreaScope within = as_region(region);
   const rocrange::SampleColumns columns = as_sample_columns(data["samples"]);
   RExecutor executor(runner);
   std::vector<MarkerArea> areas(markers.size());
@@ -162,8 +162,8 @@ Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs, d
   std::vector<rocrange::Measures> rows(tp.size());
   for (R_xlen_t i = 0; i < tp.size(); ++i) {
     rows[i] =
-        measure_shares(shares.at({marker.to_score(thresholds[i]), {tp[i], fp[i], tn[i], fn[i]}}),
-                       prevalence, rocrange::critical_value(confidence));
+        measure_rates(shares.at({marker.to_score(thresholds[i]), {tp[i], fp[i], tn[i], fn[i]}}),
+                      prevalence, rocrange::critical_value(confidence));
     Rcpp::checkUserInterrupt();
   }
   return pack_measures(rows, [](const rocrange::Measures& row) { return row; });

@@ -83,7 +83,7 @@ Rcpp::List cpp_assess(const Rcpp::List& tests, const Rcpp::List& samples, int n_
                   : assess(calls, marker, cohort));
       if (n_folds > 1) continue;
       const auto shares =
-          aligned ? effective_shares(calls, aligned->design, confidence) : shares_of(found);
+          aligned ? effective_shares(calls, aligned->design, confidence) : rates_of(found);
       all.push_back(performance(found, shares, prevalence, confidence));
     }
     Rcpp::checkUserInterrupt();

@@ -100,7 +100,7 @@ Rcpp::List cpp_rroc_stability(SEXP marker, const Rcpp::List& samples, double min
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_share_estimates(const std::vector<double>& hits, double n, double confidence) {
   return pack_estimates(hits, [&](double count) {
-    return rocrange::share_estimate(count, n, rocrange::critical_value(confidence));
+    return rocrange::wilson_interval(count, n, rocrange::critical_value(confidence));
   });
 }
 

@@ -19,7 +19,7 @@ using rocrange::Index;
 using Numbers = std::vector<double>;
 
 // `data` comes from tds_data().
-tds::Sample as_sample(const Rcpp::List& data) {
+tds::DependentSample as_sample(const Rcpp::List& data) {
   return tds::make_sample(as_cohort(data["samples"]), as_column(data["y"]),
                           INTEGER_RO(data["region"]), Rcpp::as<Numbers>(data["cutpoints"]),
                           Rcpp::as<Numbers>(data["cohort_counts"]));
@@ -67,7 +67,7 @@ tds::Pilot as_pilot(SEXP pilot) {
   return read;
 }
 
-tds::Design as_design(const Rcpp::List& design) {
+tds::Allocation as_design(const Rcpp::List& design) {
   const auto sizes = Rcpp::as<std::vector<int>>(design["sizes"]);
   return {Rcpp::as<Numbers>(design["cutpoints"]), {sizes.begin(), sizes.end()}};
 }
@@ -108,7 +108,7 @@ Rcpp::List cpp_tds_weights(const Rcpp::List& data, int method) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tds_fit(const Rcpp::List& data, int method, int most_steps) {
   return or_failure([&] {
-    const tds::Sample sample = as_sample(data);
+    const tds::DependentSample sample = as_sample(data);
     const tds::Fit fit(sample, static_cast<tds::Method>(method), most_steps);
     const auto weights = design_weights(sample, static_cast<tds::Method>(method));
     Numbers values;
@@ -160,7 +160,7 @@ Rcpp::List cpp_tds_answer(const Rcpp::List& data, int method, int most_steps,
 Rcpp::List cpp_tds_robust(const Rcpp::List& data, int method, const Rcpp::List& questions,
                           double confidence, const Rcpp::List& runner) {
   return or_failure([&] {
-    const tds::Sample sample = as_sample(data);
+    const tds::DependentSample sample = as_sample(data);
     const std::vector<tds::Question> asked = as_questions(questions);
     const tds::Robust robust(sample, static_cast<tds::Method>(method), asked);
     return answer_each(asked, runner, [&](const tds::Question& question) {
@@ -174,7 +174,7 @@ Rcpp::List cpp_tds_bootstrap(const Rcpp::List& data, const Rcpp::List& questions
                              int n_boot, const Rcpp::IntegerVector& seed,
                              const Rcpp::List& runner) {
   return or_failure([&] {
-    const tds::Sample sample = as_sample(data);
+    const tds::DependentSample sample = as_sample(data);
     RExecutor executor(runner);
     executor.start_stage("bootstrap", 1);
     return pack_estimates(tds::Nonparametric(sample).answers(as_questions(questions), confidence,
@@ -213,7 +213,7 @@ SEXP cpp_tds_truth(const Rcpp::List& model, const Rcpp::List& questions) {
 Rcpp::List cpp_tds_draw(const Rcpp::List& model, const Rcpp::List& design, double least_cohort,
                         const Rcpp::IntegerVector& seed) {
   rocrange::Draws draws(as_seed(seed), 0);
-  const tds::Sample sample =
+  const tds::DependentSample sample =
       tds::draw_study(as_population(model), as_design(design), least_cohort, draws).sample;
   const double* x = sample.covariates.data();
   return Rcpp::List::create(

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/cohort.h"
-#include "core/executor.h"
-#include "core/random.h"
+#include "core/data/cohort.h"
+#include "core/numerics/executor.h"
+#include "core/numerics/random.h"
 
 // Runs items last first, spread over pretend workers, so that a result that depends on either
 // shows.

@@ -9,7 +9,7 @@
 #include "core/cyto/joint.h"
 #include "core/cyto/landmarks.h"
 #include "core/cyto/polygon.h"
-#include "core/intervals.h"
+#include "core/numerics/intervals.h"
 #include "helpers.h"
 
 using namespace rocrange;

@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "core/draws.h"
+#include "core/numerics/draws.h"
 #include "core/restriction/kernel/dispatch.h"
 #include "core/restriction/screen.h"
 #include "helpers.h"
@@ -76,8 +76,8 @@ TEST_CASE("each part's centre and scale are those of all relabellings") {
   const Cohort cohort(study.columns);
   const std::vector<double> x = random_marker(random, 18, 12, 10);
   const NullModel model = null_model(rank_marker(Column(x.data()), cohort), cohort);
-  const Pattern pattern = make_pattern(model.pattern, model.strata, cohort);
-  const Relabeller relabeller(model.strata, 100000, 0);
+  const Pattern pattern = make_pattern(model.pattern, model.sets, cohort);
+  const Relabeller relabeller(model.sets, 100000, 0);
   REQUIRE(relabeller.is_exact());
 
   // By the part's side and size.
@@ -155,7 +155,7 @@ TEST_CASE("balanced weights give both classes the same covariates and strata") {
   study.columns.n_covariates = 3;
   const Design design{Cohort(study.columns)};
   const auto mean_in = [&](int label, auto value) {
-    Share sum;
+    Proportion sum;
     for (std::uint32_t i = 0; i < 120; ++i) {
       if (study.labels[i] == label)
         sum = {sum.hits + design.balanced()[i] * value(i), sum.n + design.balanced()[i]};

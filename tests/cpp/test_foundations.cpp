@@ -4,8 +4,8 @@
 #include <cmath>
 #include <set>
 
-#include "core/exact.h"
-#include "core/ranks.h"
+#include "core/data/ranks.h"
+#include "core/numerics/exact.h"
 #include "helpers.h"
 
 using namespace rocrange;

@@ -4,7 +4,7 @@
 #include <map>
 #include <numeric>
 
-#include "core/intervals.h"
+#include "core/numerics/intervals.h"
 #include "core/resampling/bootstrap.h"
 #include "core/resampling/folds.h"
 #include "core/resampling/relabelling.h"
@@ -88,7 +88,7 @@ TEST_CASE("one relabelling short of all, they are drawn at random") {
 
 TEST_CASE("random relabellings are uniform") {
   // With a fair coin, a coin of two digits and none. Then all ways, and the 99.9% point of chi^2.
-  using Case = std::tuple<Stratum, std::uint32_t, double>;
+  using Case = std::tuple<ExchangeSet, std::uint32_t, double>;
   const auto [stratum, ways, limit] = GENERATE(Case{{8, 5}, 56, 93.2}, Case{{8, 4}, 70, 111.1},
                                                Case{{12, 4}, 495, 596.9}, Case{{14, 1}, 14, 34.5});
   std::map<std::uint32_t, int> counts;
@@ -139,9 +139,9 @@ TEST_CASE("a subject's samples share one slot of their stratum") {
   std::vector<std::uint32_t> slots(visits.labels.size());
   std::iota(slots.begin(), slots.end(), 0);
   std::vector<std::uint32_t> again = slots;
-  const Strata strata = assign_slots(visits.cohort(), slots);
+  const ExchangeSets strata = assign_slots(visits.cohort(), slots);
   REQUIRE(strata.size() == 2);
-  for (const Stratum& stratum : strata) CHECK((stratum.size == 15 && stratum.n_pos == 5));
+  for (const ExchangeSet& stratum : strata) CHECK((stratum.size == 15 && stratum.n_pos == 5));
   std::bitset<30> taken;
   for (const auto& [subject, slot] : by_subject(visits, slots)) {
     CHECK(slot / 15 == static_cast<std::uint32_t>(subject % 2));

@@ -113,20 +113,20 @@ void check_large_markers(Path path) {
   }
 }
 
-// Strata of any sizes and shares of positives. If `is_confounded`, the marker follows them.
-Pattern random_pattern(RandomStream& random, Ranking ranking, bool is_confounded, Strata& strata) {
-  for (std::uint32_t left = ranking.size(); left > 0; left -= strata.back().size) {
+// Sets of any sizes and shares of positives. If `is_confounded`, the marker follows them.
+Pattern random_pattern(RandomStream& random, Ranking ranking, bool is_confounded,
+                       ExchangeSets& sets) {
+  for (std::uint32_t left = ranking.size(); left > 0; left -= sets.back().size) {
     const std::uint32_t size = 1 + random.below(std::min(left, ranking.size() / 2));
-    strata.push_back({size, random.below(size + 1)});
+    sets.push_back({size, random.below(size + 1)});
   }
   if (is_confounded) {
-    std::sort(strata.begin(), strata.end(), [](const Stratum& a, const Stratum& b) {
+    std::sort(sets.begin(), sets.end(), [](const ExchangeSet& a, const ExchangeSet& b) {
       return a.n_pos * b.size < b.n_pos * a.size;
     });
     std::sort(ranking.order.begin(), ranking.order.end());
   }
-  return {ranking, adjust_parts(ranking, strata, Side::low),
-          adjust_parts(ranking, strata, Side::high)};
+  return {ranking, adjust_parts(ranking, sets, Side::low), adjust_parts(ranking, sets, Side::high)};
 }
 
 // A bound that is ever too low would hide a lane's best part.
@@ -140,11 +140,11 @@ void check_stated_error(Path path) {
     const bool is_adjusted = trial % 8 > 3;
     const bool is_in_slot_order = trial % 4 > 1;
     Pattern pattern{rank_marker(Column(x.data()), cohort_of(y))};
-    Strata strata;
+    ExchangeSets sets;
     if (is_adjusted) {
-      pattern = random_pattern(random, pattern, is_in_slot_order, strata);
+      pattern = random_pattern(random, pattern, is_in_slot_order, sets);
     } else {
-      strata = {{n, 1 + random.below(n - 1)}};
+      sets = {{n, 1 + random.below(n - 1)}};
       if (is_in_slot_order) std::sort(pattern.order.begin(), pattern.order.end());
     }
     const MinKept min_kept{trial % 3 == 0 ? 0.3 : 0};
@@ -153,11 +153,11 @@ void check_stated_error(Path path) {
     kernel->load(0, pattern);
     const float error = kernel->contract().relative_error;
     LabelBlock labels;
-    Relabeller(strata, kLanes, trial).fill(0, labels);
+    Relabeller(sets, kLanes, trial).fill(0, labels);
     // One lane has all its positives on top, which gives the largest sums there are.
     for (std::uint32_t rank = 0; !is_adjusted && rank < n; ++rank) {
       std::uint32_t& word = labels[pattern.order[rank]][0];
-      word = (word & ~1U) | static_cast<std::uint32_t>(rank >= n - strata[0].n_pos);
+      word = (word & ~1U) | static_cast<std::uint32_t>(rank >= n - sets[0].n_pos);
     }
     const auto scanner = kernel->scanner(labels);
     // One lane at a time, so that no other lane's search opens a chunk for it.

@@ -59,11 +59,11 @@ TEST_CASE("direct areas are the curve's") {
   const Cohort samples = cohort_of(y);
   const Curve curve = weighted_curve(Scores(marker, samples), samples);
   BackwardsExecutor executor(3);
-  const auto direct = [&](const Region& region) {
+  const auto direct = [&](const AreaScope& region) {
     return direct_areas({marker}, {n, y.data()}, region, executor).front().area;
   };
   REQUIRE(direct({}) == area_under(curve));
-  const Region part{{0.13, 0.77, 0.21, 0.9}};
+  const AreaScope part{{0.13, 0.77, 0.21, 0.9}};
   REQUIRE(direct(part) == Approx(area_under(curve, part)).epsilon(1e-12));
 }
 

@@ -11,8 +11,8 @@ using namespace rocrange::tds;
 
 namespace {
 
-tds::Sample draw(std::uint64_t seed,
-                 const tds::Design& design = {{-1, 0.5, 2}, {80, 20, 0, 15, 25}}) {
+tds::DependentSample draw(std::uint64_t seed,
+                          const tds::Allocation& design = {{-1, 0.5, 2}, {80, 20, 0, 15, 25}}) {
   Draws draws(seed, 0);
   return draw_study({}, design, 1000, draws).sample;
 }
@@ -20,7 +20,7 @@ tds::Sample draw(std::uint64_t seed,
 }  // namespace
 
 TEST_CASE("the likelihood's gradient and information are its numerical derivatives") {
-  const tds::Sample sample = draw(GENERATE(1, 2, 3));
+  const tds::DependentSample sample = draw(GENERATE(1, 2, 3));
   const Frame frame(sample);
   const Likelihood likelihood(frame, Tally(sample));
   const Vector eta = likelihood.start().array() + 0.1;

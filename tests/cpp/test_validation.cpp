@@ -89,7 +89,7 @@ TEST_CASE("pooled folds give mean counts and a wider interval than their sum wou
   const Performance pooled = FoldPooler(folds, 5, 0.95).pool(kNaN);
   REQUIRE(pooled.mean.counts.tp == Approx(20));
   REQUIRE(pooled.overall[0].value == Approx(0.5));
-  REQUIRE(pooled.overall[0].low < share_estimate(50, 100, 1.96).low);
+  REQUIRE(pooled.overall[0].low < wilson_interval(50, 100, 1.96).low);
 }
 
 TEST_CASE("the pooled AUC has t on the folds, but never less than their own variance") {

@@ -6,10 +6,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "../column.h"
-#include "../draws.h"
-#include "../eigen.h"
-#include "../executor.h"
+#include "../data/column.h"
+#include "../numerics/draws.h"
+#include "../numerics/eigen.h"
+#include "../numerics/executor.h"
 #include "symmetric_root.h"
 
 namespace rocrange::cyto {

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include "../column.h"
-#include "../executor.h"
-#include "../normal.h"
+#include "../data/column.h"
+#include "../numerics/executor.h"
+#include "../numerics/normal.h"
 #include "tree.h"
 
 namespace rocrange::cyto {

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "../normal.h"
-#include "../sort.h"
+#include "../numerics/normal.h"
+#include "../numerics/sort.h"
 
 namespace rocrange::cyto {
 

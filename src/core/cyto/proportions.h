@@ -9,8 +9,8 @@
 #include <stdexcept>
 #include <vector>
 
-#include "../draws.h"
-#include "../normal.h"
+#include "../numerics/draws.h"
+#include "../numerics/normal.h"
 #include "dirichlet.h"
 #include "tree.h"
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "../eigen.h"
+#include "../numerics/eigen.h"
 
 namespace rocrange::cyto {
 

@@ -7,8 +7,8 @@
 #include <numeric>
 #include <vector>
 
-#include "../normal.h"
-#include "../ranks.h"
+#include "../data/ranks.h"
+#include "../numerics/normal.h"
 #include "censoring.h"
 
 namespace rocrange {

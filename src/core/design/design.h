@@ -14,7 +14,7 @@
 #include <utility>
 #include <vector>
 
-#include "../intervals.h"
+#include "../numerics/intervals.h"
 #include "censoring.h"
 #include "propensity.h"
 #include "regions.h"
@@ -126,8 +126,8 @@ class Design {
   // A share of the balanced weight, as the counts of independent samples that would estimate it as
   // well (Korn and Graubard 1998). of(sample) gives the sample's own share: its hits and n, 0 or 1.
   template <class ShareOf>
-  Share effective_share(ShareOf of, double confidence) const {
-    Share sum;
+  Proportion effective_share(ShareOf of, double confidence) const {
+    Proportion sum;
     for (std::uint32_t i = 0; i < size(); ++i) {
       sum = {sum.hits + balanced_[i] * of(i).hits, sum.n + balanced_[i] * of(i).n};
     }

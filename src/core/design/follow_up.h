@@ -9,7 +9,7 @@
 #include <tuple>
 #include <vector>
 
-#include "../cohort.h"
+#include "../data/cohort.h"
 #include "censoring.h"
 #include "propensity.h"
 

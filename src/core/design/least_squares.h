@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "../cohort.h"
-#include "../normal.h"
+#include "../data/cohort.h"
+#include "../numerics/normal.h"
 
 namespace rocrange {
 

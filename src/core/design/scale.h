@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "../ranks.h"
+#include "../data/ranks.h"
 #include "design.h"
 
 namespace rocrange {

@@ -10,8 +10,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "../cohort.h"
-#include "../random.h"
+#include "../data/cohort.h"
+#include "../numerics/random.h"
 
 namespace rocrange {
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "../executor.h"
-#include "../random.h"
+#include "../numerics/executor.h"
+#include "../numerics/random.h"
 #include "units.h"
 
 namespace rocrange {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "../random.h"
+#include "../numerics/random.h"
 #include "units.h"
 
 namespace rocrange {

@@ -15,11 +15,11 @@
 #include <utility>
 #include <vector>
 
-#include "../cohort.h"
-#include "../interrupt.h"
-#include "../normal.h"
-#include "../random.h"
-#include "../vectors.h"
+#include "../data/cohort.h"
+#include "../numerics/interrupt.h"
+#include "../numerics/normal.h"
+#include "../numerics/random.h"
+#include "../numerics/simd.h"
 
 namespace rocrange {
 
@@ -47,39 +47,39 @@ inline auto lane_labels(const LabelBlock& block, std::uint32_t lane) {
 }
 
 // The slots among which labels are exchanged, and how many of them are positive.
-struct Stratum {
+struct ExchangeSet {
   std::uint32_t size = 0;
   std::uint32_t n_pos = 0;
 
   std::uint32_t n_minority() const { return std::min(n_pos, size - n_pos); }
 
-  bool operator<(const Stratum& other) const {
+  bool operator<(const ExchangeSet& other) const {
     return std::tie(size, n_pos) < std::tie(other.size, other.n_pos);
   }
 };
 
-// Each stratum takes the next `size` slots.
-using Strata = std::vector<Stratum>;
+// Each set takes the next `size` slots.
+using ExchangeSets = std::vector<ExchangeSet>;
 
-inline std::vector<std::uint32_t> strata_of_slots(const Strata& strata) {
+inline std::vector<std::uint32_t> sets_of_slots(const ExchangeSets& sets) {
   std::size_t n_slots = 0;
-  for (const Stratum& stratum : strata) n_slots += stratum.size;
+  for (const ExchangeSet& set : sets) n_slots += set.size;
   std::vector<std::uint32_t> of_slot(n_slots);
   auto next = of_slot.begin();
-  for (std::uint32_t s = 0; s < strata.size(); ++s) next = std::fill_n(next, strata[s].size, s);
+  for (std::uint32_t s = 0; s < sets.size(); ++s) next = std::fill_n(next, sets[s].size, s);
   return of_slot;
 }
 
-// Replaces each of `samples` by its slot, and returns the strata of those slots, which are the
-// cohort's sets. Within a stratum, slots are handed out in the order of the list. A subject must
-// lie in one class and one stratum.
-inline Strata assign_slots(const Cohort& cohort, std::vector<std::uint32_t>& samples) {
+// Replaces each of `samples` by its slot, and returns the sets of those slots, which are the
+// cohort's sets. Within a set, slots are handed out in the order of the list. A subject must
+// lie in one class and one set.
+inline ExchangeSets assign_slots(const Cohort& cohort, std::vector<std::uint32_t>& samples) {
   struct Subject {
     const Sample* first = nullptr;
     std::uint32_t place = 0;
   };
   std::vector<Subject> subjects(cohort.has_subjects() ? cohort.n_subjects() : 0);
-  Strata strata(cohort.n_sets());
+  ExchangeSets sets(cohort.n_sets());
   std::vector<std::uint32_t> places(samples.size());
   for (std::size_t i = 0; i < samples.size(); ++i) {
     allow_interrupt_at(i);
@@ -87,22 +87,22 @@ inline Strata assign_slots(const Cohort& cohort, std::vector<std::uint32_t>& sam
     Subject alone;
     Subject& subject = cohort.has_subjects() ? subjects[cohort.subject(samples[i])] : alone;
     if (subject.first == nullptr) {
-      subject = {&sample, strata[sample.set].size++};
-      strata[sample.set].n_pos += static_cast<std::uint32_t>(sample.positive);
+      subject = {&sample, sets[sample.set].size++};
+      sets[sample.set].n_pos += static_cast<std::uint32_t>(sample.positive);
     } else if (subject.first->positive != sample.positive || subject.first->set != sample.set) {
       throw std::invalid_argument("a subject has samples in several classes or strata");
     }
     places[i] = subject.place;
   }
-  std::vector<std::uint32_t> first_slot(strata.size());
-  for (std::size_t s = 1; s < strata.size(); ++s) {
-    first_slot[s] = first_slot[s - 1] + strata[s - 1].size;
+  std::vector<std::uint32_t> first_slot(sets.size());
+  for (std::size_t s = 1; s < sets.size(); ++s) {
+    first_slot[s] = first_slot[s - 1] + sets[s - 1].size;
   }
   for (std::size_t i = 0; i < samples.size(); ++i) {
     allow_interrupt_at(i);
     samples[i] = first_slot[cohort[samples[i]].set] + places[i];
   }
-  return strata;
+  return sets;
 }
 
 // choose(n, k) for k <= n / 2, or some number above `cap` if it is larger than that.
@@ -136,12 +136,12 @@ struct PermutationCount {
 // Makes `n_perm` random relabellings, or all of them if there are no more than that.
 class Relabeller {
  public:
-  Relabeller(Strata strata, std::uint32_t n_perm, std::uint64_t seed)
-      : strata_(std::move(strata)), seed_(seed) {
+  Relabeller(ExchangeSets sets, std::uint32_t n_perm, std::uint64_t seed)
+      : sets_(std::move(sets)), seed_(seed) {
     std::uint64_t total = 1;
-    for (const Stratum& stratum : strata_) {
-      n_slots_ += stratum.size;
-      ways_.push_back(capped_choose(stratum.size, stratum.n_minority(), n_perm));
+    for (const ExchangeSet& set : sets_) {
+      n_slots_ += set.size;
+      ways_.push_back(capped_choose(set.size, set.n_minority(), n_perm));
       if (total <= n_perm) total *= ways_.back();
     }
     exact_ = total <= n_perm;
@@ -171,14 +171,14 @@ class Relabeller {
     RandomStream random(seed_, block);
     LabelSlot* slots = labels.data();
     std::uint64_t ways_before = 1;
-    for (std::size_t s = 0; s < strata_.size(); ++s) {
-      if (!exact_) mark_at_random(strata_[s], random, slots);
+    for (std::size_t s = 0; s < sets_.size(); ++s) {
+      if (!exact_) mark_at_random(sets_[s], random, slots);
       for (std::uint32_t lane = 0; exact_ && lane < kLanes; ++lane) {
-        mark_combination(strata_[s], ways_[s], (block * kLanes + lane) / ways_before % ways_[s],
+        mark_combination(sets_[s], ways_[s], (block * kLanes + lane) / ways_before % ways_[s],
                          Lane(lane), slots);
       }
       ways_before *= exact_ ? ways_[s] : 1;
-      slots += strata_[s].size;
+      slots += sets_[s].size;
     }
     flip_where_negatives_were_marked(labels);
   }
@@ -187,12 +187,12 @@ class Relabeller {
   // Every slot is marked by a coin that gives about the right number, and then random slots are
   // marked or cleared until it is right. Neither step favours a slot, so all sets are equally
   // likely.
-  static void mark_at_random(Stratum stratum, RandomStream& stream, LabelSlot* slots) {
-    if (stratum.n_minority() == 0) return;
+  static void mark_at_random(ExchangeSet set, RandomStream& stream, LabelSlot* slots) {
+    if (set.n_minority() == 0) return;
     RandomStream random = stream;  // a copy, which the bytes cannot alias
     std::array<std::int64_t, kLanes> lacking;
-    lacking.fill(stratum.n_minority());
-    toss_coins(stratum, random, slots, lacking);
+    lacking.fill(set.n_minority());
+    toss_coins(set, random, slots, lacking);
 
     // The lanes go side by side and without a branch, since their draws do not wait for each other.
     std::array<std::uint8_t, kLanes> unfinished;
@@ -204,7 +204,7 @@ class Relabeller {
     for (std::uint8_t lane = 0; lane < kLanes; ++lane) note(lane);
     auto* bytes = reinterpret_cast<std::uint8_t*>(slots);
     const auto mend = [&](std::uint8_t lane, std::int64_t n_lacking, std::uint64_t bits) {
-      std::uint8_t& pick = bytes[std::size_t{random.below(stratum.size, bits)} * kLanes + lane];
+      std::uint8_t& pick = bytes[std::size_t{random.below(set.size, bits)} * kLanes + lane];
       n_lacking += pick;
       const bool is_marked = n_lacking > 0;
       pick = static_cast<std::uint8_t>(is_marked);
@@ -224,22 +224,22 @@ class Relabeller {
 
   // Marks each slot of each lane with one chance, and takes the marks off `lacking`, which is in
   // the order of a slot's bytes.
-  static void toss_coins(Stratum stratum, RandomStream& random, LabelSlot* slots,
+  static void toss_coins(ExchangeSet set, RandomStream& random, LabelSlot* slots,
                          std::array<std::int64_t, kLanes>& lacking) {
     // A mark is harder to find than a clear slot, so a small class aims low. Its chance needs no
     // finer steps than the coins' own scatter.
-    const double n = stratum.size;
-    const double marks = stratum.n_minority();
+    const double n = set.size;
+    const double marks = set.n_minority();
     const double aim = marks - std::sqrt(marks) * (1 - 2 * marks / n);
     int n_digits = std::ilogb(n / std::sqrt(marks));
     auto chance = static_cast<std::uint64_t>(std::llround(std::ldexp(aim / n, n_digits)));
     if (chance == 0) return;
     for (; chance % 2 == 0; chance /= 2) --n_digits;
 
-    using Pair = Vector<std::uint64_t, 2>;
-    for (std::uint32_t first = 0; first < stratum.size; first += 0xffU) {
+    using Pair = Simd<std::uint64_t, 2>;
+    for (std::uint32_t first = 0; first < set.size; first += 0xffU) {
       std::array<Pair, sizeof(LabelSlot) / sizeof(Pair)> counts{};
-      for (std::uint32_t slot = first; slot < std::min(stratum.size, first + 0xffU); ++slot) {
+      for (std::uint32_t slot = first; slot < std::min(set.size, first + 0xffU); ++slot) {
         allow_interrupt_at(slot);
         // From the chance's last binary digit up: a 0 halves it, and a 1 halves what it lacks.
         std::uint64_t coins = random.next();
@@ -261,10 +261,10 @@ class Relabeller {
   }
 
   // The index-th of the `ways` subsets, in lexicographic order.
-  static void mark_combination(Stratum stratum, std::uint64_t ways, std::uint64_t index, Lane lane,
+  static void mark_combination(ExchangeSet set, std::uint64_t ways, std::uint64_t index, Lane lane,
                                LabelSlot* slots) {
-    for (std::uint32_t slot = 0, left = stratum.n_minority(); left > 0; ++slot) {
-      const std::uint64_t ways_with_slot = ways * left / (stratum.size - slot);
+    for (std::uint32_t slot = 0, left = set.n_minority(); left > 0; ++slot) {
+      const std::uint64_t ways_with_slot = ways * left / (set.size - slot);
       if (index < ways_with_slot) {
         slots[slot][lane.word] |= 1U << lane.shift;
         ways = ways_with_slot;
@@ -278,9 +278,9 @@ class Relabeller {
 
   void flip_where_negatives_were_marked(LabelBlock& labels) const {
     auto first = labels.begin();
-    for (const Stratum& stratum : strata_) {
-      const auto last = first + stratum.size;
-      if (stratum.n_pos != stratum.n_minority()) {
+    for (const ExchangeSet& set : sets_) {
+      const auto last = first + set.size;
+      if (set.n_pos != set.n_minority()) {
         std::for_each(first, last, [](LabelSlot& slot) {
           for (std::uint32_t& word : slot) word ^= 0x01010101U;
         });
@@ -289,7 +289,7 @@ class Relabeller {
     }
   }
 
-  Strata strata_;
+  ExchangeSets sets_;
   std::uint64_t seed_;
   std::vector<std::uint64_t> ways_;
   std::size_t n_slots_ = 0;

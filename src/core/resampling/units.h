@@ -9,8 +9,8 @@
 #include <numeric>
 #include <vector>
 
-#include "../cohort.h"
-#include "../interrupt.h"
+#include "../data/cohort.h"
+#include "../numerics/interrupt.h"
 
 namespace rocrange {
 

@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "../executor.h"
+#include "../numerics/executor.h"
 #include "permutation/family_wise.h"
 #include "permutation/marginal.h"
 #include "permutation/sequential.h"

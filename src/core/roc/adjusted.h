@@ -56,7 +56,7 @@ class AdjustedMarker {
         .curve([&](std::uint32_t i) { return keep(i) ? design_.balanced()[i] : 0; });
   }
 
-  double area(bool lower, const Region& region) const {
+  double area(bool lower, const AreaScope& region) const {
     if (region.rates.size() < 1) return area_under(curve(lower, every_sample), region);
     return lower ? 1 - auc(every_sample) : auc(every_sample);
   }
@@ -155,7 +155,7 @@ class AdjustedMarker {
 inline Estimate share_of_pairs(double auc, const Spread& spread, double confidence) {
   const double n = spread.df + 1;
   const double worth = spread.variance > 0 ? auc * (1 - auc) / spread.variance * n / (n - 1) : n;
-  const Estimate share = share_estimate(auc * worth, worth, critical_value(confidence));
+  const Estimate share = wilson_interval(auc * worth, worth, critical_value(confidence));
   return {auc, share.low, share.high, std::sqrt(spread.variance)};
 }
 
@@ -180,14 +180,14 @@ inline AucSummary summarise_adjusted(const AlignedDesign& aligned, const Marker&
 }
 
 // The shares at a threshold of the scores, as counts of independent samples.
-inline ConfusionShares adjusted_shares(const AdjustedMarker& adjusted, bool lower, double threshold,
-                                       double confidence) {
+inline ConfusionRates adjusted_shares(const AdjustedMarker& adjusted, bool lower, double threshold,
+                                      double confidence) {
   const Cohort& cohort = adjusted.cohort();
   const Marker marker{adjusted.scores(), lower};
-  ConfusionShares shares;
+  ConfusionRates shares;
   for (std::size_t m = 0; m < shares.size(); ++m) {
     const auto of_sample = [&](std::uint32_t i) {
-      return shares_of(one_call(cohort[i].positive, marker.score(cohort[i].row) >= threshold))[m];
+      return rates_of(one_call(cohort[i].positive, marker.score(cohort[i].row) >= threshold))[m];
     };
     shares[m] = adjusted.design().effective_share(of_sample, confidence);
   }
@@ -204,9 +204,9 @@ class CutoffShares {
     adjusted_.emplace(*aligned_, marker.values);
   }
 
-  ConfusionShares at(const Cutoff& cutoff) const {
+  ConfusionRates at(const Cutoff& cutoff) const {
     return adjusted_ ? adjusted_shares(*adjusted_, lower_, cutoff.threshold, confidence_)
-                     : shares_of(cutoff.counts);
+                     : rates_of(cutoff.counts);
   }
 
  private:

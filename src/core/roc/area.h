@@ -35,7 +35,7 @@ struct Rectangle {
 enum class AreaScale : std::uint8_t { raw, rectangle, mcclish };
 
 // The part of the unit square whose area is wanted, and the scale to give it on.
-struct Region {
+struct AreaScope {
   Rectangle rates;
   AreaScale scale = AreaScale::raw;
 
@@ -76,7 +76,7 @@ class AreaSum {
   double area_ = 0;
 };
 
-inline double area_under(const Curve& curve, const Region& region = {}) {
+inline double area_under(const Curve& curve, const AreaScope& region = {}) {
   AreaSum sum(region.rates, curve.n_pos(), curve.n_neg());
   for (std::size_t i = 1; i < curve.points.size(); ++i) {
     const Point& from = curve.points[i - 1];

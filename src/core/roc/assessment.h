@@ -36,17 +36,17 @@ constexpr std::array<const char*, 4> kOverallNames = {"classifiable", "sensitivi
                                                       "specificity_all", "accuracy_all"};
 
 // Those; the shares among the classifiable samples; and the unclassifiable of each class.
-using RuleShares = std::array<Share, kOverallNames.size() + ConfusionShares().size() + 2>;
+using RuleRates = std::array<Proportion, kOverallNames.size() + ConfusionRates().size() + 2>;
 
-inline RuleShares shares_of(const Assessment& found) {
+inline RuleRates rates_of(const Assessment& found) {
   const Confusion& c = found.counts;
   const double n_pos = c.tp + c.fn + found.pos_unclassified;
   const double n_neg = c.tn + c.fp + found.neg_unclassified;
-  RuleShares shares{{{c.tp + c.fp + c.tn + c.fn, n_pos + n_neg},
-                     {c.tp, n_pos},
-                     {c.tn, n_neg},
-                     {c.tp + c.tn, n_pos + n_neg}}};
-  const ConfusionShares in_range = shares_of(c);
+  RuleRates shares{{{c.tp + c.fp + c.tn + c.fn, n_pos + n_neg},
+                    {c.tp, n_pos},
+                    {c.tn, n_neg},
+                    {c.tp + c.tn, n_pos + n_neg}}};
+  const ConfusionRates in_range = rates_of(c);
   std::copy(in_range.begin(), in_range.end(), shares.begin() + kOverallNames.size());
   shares[shares.size() - 2] = {found.pos_unclassified, n_pos};
   shares.back() = {found.neg_unclassified, n_neg};
@@ -90,14 +90,14 @@ inline Assessment assess(const std::vector<Call>& calls, const AdjustedMarker& a
   return result;
 }
 
-inline RuleShares effective_shares(const std::vector<Call>& calls, const Design& design,
-                                   double confidence) {
-  RuleShares shares;
+inline RuleRates effective_shares(const std::vector<Call>& calls, const Design& design,
+                                  double confidence) {
+  RuleRates shares;
   for (std::size_t m = 0; m < shares.size(); ++m) {
     const auto of_sample = [&](std::uint32_t i) {
       Assessment one;
       one.add(design.cohort()[i].positive, calls[design.cohort()[i].row]);
-      return shares_of(one)[m];
+      return rates_of(one)[m];
     };
     shares[m] = design.effective_share(of_sample, confidence);
   }

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "../intervals.h"
+#include "../numerics/intervals.h"
 #include "../resampling/bootstrap.h"
 #include "adjusted.h"
 #include "area.h"
@@ -18,7 +18,7 @@ namespace rocrange {
 
 // What is to be read off each replicate's curve.
 struct BootQuestions {
-  Region region;
+  AreaScope region;
   std::vector<Criterion> criteria;
   std::vector<double> band_fpr;  // rising
   double confidence = 0.95;
@@ -56,7 +56,7 @@ struct Optimism {
 
 // A cut-off's measures without the mean optimism of the replicates (Harrell et al. 1996). What
 // error remains is that of a cut-off fixed in advance, and so are the intervals.
-inline Measures without_optimism(const Confusion& c, ConfusionShares shares,
+inline Measures without_optimism(const Confusion& c, ConfusionRates shares,
                                  const std::vector<Optimism>& replicates,
                                  const Criterion& criterion, double confidence) {
   Moments in_sensitivity;
@@ -71,12 +71,12 @@ inline Measures without_optimism(const Confusion& c, ConfusionShares shares,
   };
   const double of_pos = lost(in_sensitivity, c.tp, c.fn);
   const double of_neg = lost(in_specificity, c.tn, c.fp);
-  const ConfusionShares corrected =
-      shares_of({c.tp - of_pos, c.fp + of_neg, c.tn - of_neg, c.fn + of_pos});
+  const ConfusionRates corrected =
+      rates_of({c.tp - of_pos, c.fp + of_neg, c.tn - of_neg, c.fn + of_pos});
   for (std::size_t m = 0; m < shares.size(); ++m) {
     if (shares[m].n > 0) shares[m].hits = shares[m].n * (corrected[m].hits / corrected[m].n);
   }
-  return measure_shares(shares, criterion.prevalence, critical_value(confidence));
+  return measure_rates(shares, criterion.prevalence, critical_value(confidence));
 }
 
 // Each figure on the data, with its interval: by percentiles, except for a cut-off's measures.
@@ -141,17 +141,17 @@ inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
   answers.areas = replicates.at(0);
   executor.for_each(replicates.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
     Estimate& estimate = answers.estimates[i];
-    estimate = percentile_estimate(estimate.value, std::move(replicates[i]), questions.confidence);
+    estimate = percentile_interval(estimate.value, std::move(replicates[i]), questions.confidence);
   });
   answers.corrected.assign(answers.estimates.size(), kNaN);
   const CutoffShares shares(marker, samples, questions.confidence);
   for (std::size_t k = 0; k < cutoffs.size(); ++k) {
-    const ConfusionShares found = shares.at(cutoffs[k]);
+    const ConfusionRates found = shares.at(cutoffs[k]);
     const Criterion& criterion = questions.criteria[k];
     const Measures corrected =
         without_optimism(cutoffs[k].counts, found, optimisms[k], criterion, questions.confidence);
     const double z = critical_value(questions.confidence);
-    answers.correct(k, corrected, measure_shares(found, criterion.prevalence, z));
+    answers.correct(k, corrected, measure_rates(found, criterion.prevalence, z));
   }
   return answers;
 }

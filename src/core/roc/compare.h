@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "../numerics/student.h"
 #include "../resampling/bootstrap.h"
-#include "../student.h"
 #include "adjusted.h"
 #include "delong.h"
 
@@ -49,7 +49,7 @@ inline WaldTest test_difference(const Difference& difference, Alternative altern
 // DeLong's variance if `plan.n_boot` is 0, which needs the whole square as the region.
 class Comparison {
  public:
-  Comparison(const Region& region, const BootPlan& plan, Executor& executor)
+  Comparison(const AreaScope& region, const BootPlan& plan, Executor& executor)
       : region_(region), plan_(plan), executor_(executor) {}
 
   // On the samples that have both markers.
@@ -142,7 +142,7 @@ class Comparison {
     return aligned.design.spread(std::move(gaps));
   }
 
-  Region region_;
+  AreaScope region_;
   BootPlan plan_;
   Executor& executor_;
 };

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "../normal.h"
-#include "../ranks.h"
+#include "../data/ranks.h"
+#include "../numerics/normal.h"
 
 namespace rocrange {
 

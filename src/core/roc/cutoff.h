@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "../intervals.h"
+#include "../numerics/intervals.h"
 #include "curve.h"
 
 namespace rocrange {
@@ -138,11 +138,11 @@ inline Measures measure(const Confusion& c, double prevalence, double z) {
   const double n_pos = c.tp + c.fn;
   const double n_neg = c.tn + c.fp;
   const auto share = [&](double hits, double n) {
-    return std::isnan(z) ? Estimate{hits / n} : share_estimate(hits, n, z);
+    return std::isnan(z) ? Estimate{hits / n} : wilson_interval(hits, n, z);
   };
   const auto ratio = [&](double of_pos, double of_neg) {
     return std::isnan(z) ? Estimate{(of_pos / n_pos) / (of_neg / n_neg)}
-                         : ratio_estimate(of_pos, n_pos, of_neg, n_neg, z);
+                         : koopman_interval(of_pos, n_pos, of_neg, n_neg, z);
   };
   const Estimate lr_pos = ratio(c.tp, c.fp);
   const Estimate lr_neg = ratio(c.fn, c.tn);
@@ -172,9 +172,9 @@ inline Confusion one_call(bool is_positive, bool is_called_positive) {
 }
 
 // The first five of kMeasureNames.
-using ConfusionShares = std::array<Share, 5>;
+using ConfusionRates = std::array<Proportion, 5>;
 
-inline ConfusionShares shares_of(const Confusion& c) {
+inline ConfusionRates rates_of(const Confusion& c) {
   return {{{c.tp, c.tp + c.fn},
            {c.tn, c.tn + c.fp},
            {c.tp + c.tn, c.tp + c.fp + c.tn + c.fn},
@@ -184,13 +184,13 @@ inline ConfusionShares shares_of(const Confusion& c) {
 
 // For shares that each have their own effective number of samples. The likelihood ratios, and the
 // predictive values at a given prevalence, follow from the first two.
-inline Measures measure_shares(const ConfusionShares& shares, double prevalence, double z) {
-  const Share& of_pos = shares[0];
-  const Share& of_neg = shares[1];
+inline Measures measure_rates(const ConfusionRates& shares, double prevalence, double z) {
+  const Proportion& of_pos = shares[0];
+  const Proportion& of_neg = shares[1];
   Measures measures = measure(
       {of_pos.hits, of_neg.n - of_neg.hits, of_neg.hits, of_pos.n - of_pos.hits}, prevalence, z);
   for (std::size_t m = 2; m < (std::isnan(prevalence) ? shares.size() : 3); ++m) {
-    measures[m] = share_estimate(shares[m].hits, shares[m].n, z);
+    measures[m] = wilson_interval(shares[m].hits, shares[m].n, z);
   }
   return measures;
 }

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "../intervals.h"
+#include "../numerics/intervals.h"
 #include "area.h"
 
 namespace rocrange {

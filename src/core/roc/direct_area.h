@@ -10,8 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "../executor.h"
-#include "../sort.h"
+#include "../numerics/executor.h"
+#include "../numerics/sort.h"
 #include "area.h"
 
 namespace rocrange {
@@ -79,7 +79,7 @@ struct AreaScratch {
 };
 
 inline MarkerArea short_marker_area(const Marker& marker, const SampleColumns& samples,
-                                    const Region& region, AreaScratch& scratch) {
+                                    const AreaScope& region, AreaScratch& scratch) {
   std::array<Run, 2> runs;
   for (const unsigned label : {0U, 1U}) {
     scratch.keys[label].resize(samples.n_rows);
@@ -111,7 +111,7 @@ inline Buckets slice_keys(const Marker& marker, const SampleColumns& samples) {
 
 // Deals the values into slices of their range, which threads then take one by one.
 inline MarkerArea long_marker_area(const Marker& marker, const SampleColumns& samples,
-                                   const Region& region, Executor& executor) {
+                                   const AreaScope& region, Executor& executor) {
   constexpr std::size_t kStripes = 16;
   const Buckets slice_of = slice_keys(marker, samples);
   std::vector<std::array<std::size_t, std::size_t{2} * kSlices>> next(kStripes);
@@ -154,7 +154,7 @@ inline MarkerArea long_marker_area(const Marker& marker, const SampleColumns& sa
 }  // namespace detail
 
 inline std::vector<MarkerArea> direct_areas(const std::vector<Marker>& markers,
-                                            const SampleColumns& samples, const Region& region,
+                                            const SampleColumns& samples, const AreaScope& region,
                                             Executor& executor) {
   constexpr std::size_t kRowsPerItem = 50000;
   std::vector<MarkerArea> areas(markers.size());

@@ -53,7 +53,7 @@ inline std::vector<Estimate> mean_curve(const std::vector<Curve>& folds,
   for (const FoldMean& rate : rates) {
     const double of_sample = rate.mean() * (1 - rate.mean());
     const double n = std::fmin(n_pos / 2, of_sample / rate.variance(n_folds, confidence));
-    band.push_back(share_estimate(rate.mean() * n, n, critical_value(confidence)));
+    band.push_back(wilson_interval(rate.mean() * n, n, critical_value(confidence)));
   }
   return band;
 }

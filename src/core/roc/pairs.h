@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "../normal.h"
-#include "../ranks.h"
+#include "../data/ranks.h"
+#include "../numerics/normal.h"
 
 namespace rocrange {
 

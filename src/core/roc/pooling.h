@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "../student.h"
+#include "../numerics/student.h"
 #include "assessment.h"
 
 namespace rocrange {
@@ -33,23 +33,23 @@ inline Estimate youden_index(const Estimate& sensitivity, const Estimate& specif
 }
 
 // `shares` are as counts of independent samples.
-inline Performance performance(const Assessment& found, const RuleShares& shares, double prevalence,
+inline Performance performance(const Assessment& found, const RuleRates& shares, double prevalence,
                                double confidence) {
   const double z = critical_value(confidence);
-  ConfusionShares in_range;
+  ConfusionRates in_range;
   std::copy_n(shares.begin() + kOverallNames.size(), in_range.size(), in_range.begin());
   Performance result{found,
                      {},
                      auc_estimate(found.auc, found.variance, AucInterval::logit,
                                   critical_value(confidence, found.df)),
-                     measure_shares(in_range, prevalence, z)};
+                     measure_rates(in_range, prevalence, z)};
   for (std::size_t i = 0; i < result.overall.size(); ++i) {
-    result.overall[i] = share_estimate(shares[i].hits, shares[i].n, z);
+    result.overall[i] = wilson_interval(shares[i].hits, shares[i].n, z);
   }
   result.youden = youden_index(result.measures[0], result.measures[1]);
-  const Share& of_pos = shares[shares.size() - 2];
+  const Proportion& of_pos = shares[shares.size() - 2];
   result.lr_unclassified =
-      ratio_estimate(of_pos.hits, of_pos.n, shares.back().hits, shares.back().n, z);
+      koopman_interval(of_pos.hits, of_pos.n, shares.back().hits, shares.back().n, z);
   return result;
 }
 
@@ -78,7 +78,7 @@ class FoldPooler {
       mean.pos_unclassified += factor * fold.pos_unclassified;
       mean.neg_unclassified += factor * fold.neg_unclassified;
     }
-    RuleShares shares;
+    RuleRates shares;
     for (std::size_t i = 0; i < shares.size(); ++i) shares[i] = effective_share(i);
     return performance(mean, shares, prevalence, confidence_);
   }
@@ -94,10 +94,10 @@ class FoldPooler {
   }
 
   // The i-th share, as counts of independent samples that would tell as much as the folds do.
-  Share effective_share(std::size_t i) const {
-    Share sum;
+  Proportion effective_share(std::size_t i) const {
+    Proportion sum;
     for (const Assessment& fold : folds_) {
-      sum = {sum.hits + shares_of(fold)[i].hits, sum.n + shares_of(fold)[i].n};
+      sum = {sum.hits + rates_of(fold)[i].hits, sum.n + rates_of(fold)[i].n};
     }
     if (sum.n == 0) return {};
     const double rate = sum.hits / sum.n;
@@ -106,7 +106,7 @@ class FoldPooler {
     // In units of one sample's variance, which a rate of 0 or 1 does not show.
     Moments residuals;
     for (const Assessment& fold : folds_) {
-      const Share own = shares_of(fold)[i];
+      const Proportion own = rates_of(fold)[i];
       residuals.add(of_sample > 0 ? (own.hits - rate * own.n) / n_in_fold / std::sqrt(of_sample)
                                   : 0);
     }
@@ -121,7 +121,7 @@ class FoldPooler {
     Moments aucs;
     Moments within;
     for (const Assessment& fold : folds_) {
-      const RuleShares shares = shares_of(fold);
+      const RuleRates shares = rates_of(fold);
       if (shares[1].n > 0 && shares[2].n > 0) aucs.add(has_auc(fold) ? fold.auc : 0.5);
       if (!std::isnan(fold.variance)) within.add(fold.variance);
     }

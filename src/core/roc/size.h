@@ -114,7 +114,7 @@ class PlannedStudy {
     const Estimate interval =
         assumed_.kind == Assumption::Kind::auc
             ? auc_estimate(assumed_.value, error_ * error_, AucInterval::logit, z)
-            : share_estimate(assumed_.value * n_of_rate(), n_of_rate(), z);
+            : wilson_interval(assumed_.value * n_of_rate(), n_of_rate(), z);
     return (interval.high - interval.low) / 2;
   }
 

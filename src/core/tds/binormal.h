@@ -13,7 +13,7 @@ namespace rocrange::tds {
 
 // A sample in standard units, as the likelihoods work on it.
 struct Frame {
-  explicit Frame(const Sample& sample)
+  explicit Frame(const DependentSample& sample)
       : units(sample), subjects(sample.subjects), z(units.regressors(sample.covariates)) {
     for (Subject& subject : subjects) subject.y = units.marker(subject.y);
     for (const double cutpoint : sample.cutpoints) cutpoints.push_back(units.marker(cutpoint));

@@ -41,7 +41,7 @@ inline Vector weighted_influence(const std::vector<Subject>& subjects, const Reg
 // A binormal model fitted by one method, with what its variances need.
 class Fit {
  public:
-  Fit(const Sample& sample, Method method, int most_steps = 100) : frame(sample) {
+  Fit(const DependentSample& sample, Method method, int most_steps = 100) : frame(sample) {
     if (method == Method::sl) {
       at_ = Likelihood(frame, Tally(sample)).maximise(most_steps);
     } else {

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "../normal.h"
+#include "../numerics/normal.h"
 #include "binormal.h"
 
 namespace rocrange::tds {
@@ -63,7 +63,7 @@ class Likelihood {
     for (int k = 0; k < frame.n_regions(); ++k) {
       n_random_ += tally.random[k];
       const double size = tally.sampled[k] - tally.random[k];
-      if (size > 0) strata_.push_back({k, size});
+      if (size > 0) components_.push_back({k, size});
     }
     for (int k = 0; k < frame.n_regions(); ++k) {
       const double share = (tally.random[k] + 0.5) / (n_random_ + 0.5 * frame.n_regions());
@@ -76,7 +76,7 @@ class Likelihood {
     Vector eta(n_psi() + n_alpha());
     eta.head(n_psi()) = weighted_binormal(frame_, start_weight_);
     for (Index a = 0; a < n_alpha(); ++a)
-      eta[n_psi() + a] = -std::log(start_share_[strata_[a].region]);
+      eta[n_psi() + a] = -std::log(start_share_[components_[a].region]);
     return eta;
   }
 
@@ -90,8 +90,8 @@ class Likelihood {
     at.log_weight_slopes.resize(2 + n_alpha(), frame_.size());
     std::vector<double> rates;
     for (Index a = 0; a < n_alpha(); ++a) {
-      rates.push_back(strata_[a].size * std::exp(eta[n_psi() + a]));
-      at.value += strata_[a].size * eta[n_psi() + a];
+      rates.push_back(components_[a].size * std::exp(eta[n_psi() + a]));
+      at.value += components_[a].size * eta[n_psi() + a];
     }
     const std::array<double, 2> sds = frame_.sds(eta);
     std::vector<RegionTerms> terms;
@@ -122,13 +122,13 @@ class Likelihood {
   }
 
  private:
-  struct Stratum {
+  struct Component {
     int region;
     double size;
   };
 
   Index n_psi() const { return 2 * frame_.block(); }
-  Index n_alpha() const { return static_cast<Index>(strata_.size()); }
+  Index n_alpha() const { return static_cast<Index>(components_.size()); }
 
   void add_subject(Index i, const std::array<double, 2>& sds, const std::vector<double>& rates,
                    std::vector<RegionTerms>& terms, Evaluation& at) const {
@@ -140,7 +140,7 @@ class Likelihood {
     double weight = n_random_;
     std::array<double, 4> h{};
     for (Index a = 0; a < n_alpha(); ++a) {
-      const RegionTerms& region = terms[strata_[a].region];
+      const RegionTerms& region = terms[components_[a].region];
       weight += rates[a] * region.chance;
       for (std::size_t j = 0; j < 4; ++j) h[j] += rates[a] * region.moment[j];
     }
@@ -162,11 +162,11 @@ class Likelihood {
     const Index first = subject.d * frame_.block();
     const Index n_regressors = frame_.z.rows();
     for (Index a = 0; a < n_alpha(); ++a) {
-      const RegionTerms& region = terms[strata_[a].region];
+      const RegionTerms& region = terms[components_[a].region];
       const Index row = n_psi() + a;
       const double rate = rates[a] * mass;
       const double share = slope[2 + a] = rate * region.chance;
-      score[2 + a] = static_cast<double>(subject.component() == strata_[a].region + 1) - share;
+      score[2 + a] = static_cast<double>(subject.component() == components_[a].region + 1) - share;
       at.gradient[row] += score[2 + a];
       const double with_mean = -rate * region.moment[0] * per_sd - share * slope[0];
       for (Index j = 0; j < n_regressors; ++j)
@@ -193,7 +193,7 @@ class Likelihood {
 
   const Frame& frame_;
   double n_random_ = 0;
-  std::vector<Stratum> strata_;
+  std::vector<Component> components_;
   std::vector<double> start_share_;
   std::vector<double> start_weight_;
 };

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "../executor.h"
+#include "../numerics/executor.h"
 #include "../resampling/bootstrap.h"
 #include "empirical.h"
 
@@ -14,7 +14,7 @@ namespace rocrange::tds {
 // The weighted curve of one sample, which must outlive it.
 class Nonparametric {
  public:
-  explicit Nonparametric(const Sample& sample)
+  explicit Nonparametric(const DependentSample& sample)
       : sample_(sample),
         weights_(design_weights(sample, Method::np)),
         empirical_(sample.subjects, weights_, markers_of(sample.subjects)) {}
@@ -39,9 +39,9 @@ class Nonparametric {
       const double value = empirical_.value(questions[q]);
       estimates.push_back(
           questions[q].from == 0 && questions[q].to == 1
-              ? probit_estimate(value, empirical_.error(empirical_.influence(questions[q])), 1,
+              ? probit_interval(value, empirical_.error(empirical_.influence(questions[q])), 1,
                                 critical_value(confidence))
-              : percentile_estimate(value, replicates[q], confidence));
+              : percentile_interval(value, replicates[q], confidence));
     }
     return estimates;
   }
@@ -57,7 +57,7 @@ class Nonparametric {
         curve);
   }
 
-  const Sample& sample_;
+  const DependentSample& sample_;
   RegionWeights weights_;
   Empirical empirical_;
 };

@@ -86,7 +86,7 @@ enum class ParameterKind : std::uint8_t { mean, sd, share };
 // terms of the mean are tested against 0.
 inline WaldTest test_parameter(ParameterKind kind, double value, double variance, double z) {
   const double error = std::sqrt(variance);
-  if (kind == ParameterKind::share) return {probit_estimate(value, error, 1, z)};
+  if (kind == ParameterKind::share) return {probit_interval(value, error, 1, z)};
   if (kind == ParameterKind::sd) {
     const double factor = std::exp(z * error / value);
     return {{value, value / factor, value * factor, error}};

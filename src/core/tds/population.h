@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "../draws.h"
+#include "../numerics/draws.h"
 #include "question.h"
 
 namespace rocrange::tds {

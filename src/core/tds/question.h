@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "../intervals.h"
+#include "../numerics/intervals.h"
 #include "targets.h"
 
 namespace rocrange::tds {
@@ -21,7 +21,7 @@ struct Question {
 };
 
 // On the probit scale: a plain interval covers too seldom near 1.
-inline Estimate probit_estimate(double value, double std_error, double most, double z) {
+inline Estimate probit_interval(double value, double std_error, double most, double z) {
   const double share = std::clamp(value / most, 0.0, 1.0);
   if (share == 0 || share == 1) return {most * share, most * share, most * share, std_error};
   const double probit = normal_quantile(share);
@@ -47,7 +47,7 @@ inline Target target_of(const Fit& fit, const Question& question) {
 
 inline Estimate answer(const Fit& fit, const Question& question, double z) {
   const Target target = target_of(fit, question);
-  return probit_estimate(target.value, fit.influence(target).norm(), question.most(), z);
+  return probit_interval(target.value, fit.influence(target).norm(), question.most(), z);
 }
 
 }  // namespace rocrange::tds

@@ -17,7 +17,7 @@ namespace rocrange::tds {
 class Robust {
  public:
   // `weighting` is the method whose weights to use. The sample must outlive this.
-  Robust(const Sample& sample, Method weighting, const std::vector<Question>& questions)
+  Robust(const DependentSample& sample, Method weighting, const std::vector<Question>& questions)
       : weights_(design_weights(sample, weighting)),
         pooled_(sample.subjects, weights_, markers_of(sample.subjects)) {
     const auto is_pooled = [](const Question& question) { return question.is_pooled; };
@@ -40,9 +40,9 @@ class Robust {
   Estimate interval(const Question& question, double value, double error, double z) const {
     const double share = value / question.most();
     if (share > 1e-12 && share < 1 - 1e-12)
-      return probit_estimate(value, error, question.most(), z);
+      return probit_interval(value, error, question.most(), z);
     const double n = pooled_.effective_cases();
-    const Estimate counted = share_estimate(std::round(share) * n, n, z);
+    const Estimate counted = wilson_interval(std::round(share) * n, n, z);
     const bool is_corner = !question.is_area() && question.from == 1;
     return {value, is_corner ? 1 : counted.low * question.most(), counted.high * question.most(),
             error};

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "../cohort.h"
-#include "../eigen.h"
+#include "../data/cohort.h"
+#include "../numerics/eigen.h"
 
 namespace rocrange::tds {
 
@@ -26,7 +26,7 @@ struct Subject {
 };
 
 // The verified subjects, and the regions that they were drawn from.
-struct Sample {
+struct DependentSample {
   std::vector<Subject> subjects;
   Matrix covariates;  // a column for each subject
   std::vector<double> cutpoints;
@@ -37,12 +37,13 @@ struct Sample {
 };
 
 // The cohort's strata are the design's components, and `regions` has each row's region, from 1.
-inline Sample make_sample(const Cohort& cohort, const Column& marker, const int* regions,
-                          std::vector<double> cutpoints, std::vector<double> cohort_counts) {
-  Sample sample{{},
-                Matrix(cohort.n_covariates(), cohort.size()),
-                std::move(cutpoints),
-                std::move(cohort_counts)};
+inline DependentSample make_sample(const Cohort& cohort, const Column& marker, const int* regions,
+                                   std::vector<double> cutpoints,
+                                   std::vector<double> cohort_counts) {
+  DependentSample sample{{},
+                         Matrix(cohort.n_covariates(), cohort.size()),
+                         std::move(cutpoints),
+                         std::move(cohort_counts)};
   for (std::uint32_t i = 0; i < cohort.size(); ++i) {
     const std::uint32_t row = cohort[i].row;
     sample.subjects.push_back({marker[row], static_cast<int>(cohort[i].positive), regions[row] - 1,
@@ -75,7 +76,7 @@ struct Failure : std::runtime_error {
 struct Tally {
   explicit Tally(int n_regions) : random(n_regions), sampled(n_regions) {}
 
-  explicit Tally(const Sample& sample) : Tally(sample.n_regions()) {
+  explicit Tally(const DependentSample& sample) : Tally(sample.n_regions()) {
     for (const Subject& subject : sample.subjects) add(subject);
   }
 
@@ -106,7 +107,7 @@ struct RegionWeights {
   std::vector<double> of_subject;
 };
 
-inline RegionWeights design_weights(const Sample& sample, Method method) {
+inline RegionWeights design_weights(const DependentSample& sample, Method method) {
   const Tally tally(sample);
   if (method == Method::srs) return {tally.sampled, tally.sampled};
   const bool by_cohort =
@@ -116,7 +117,7 @@ inline RegionWeights design_weights(const Sample& sample, Method method) {
 
 // Centres and scales the marker and the covariates, so that their units cannot harm the numerics.
 struct Standardiser {
-  explicit Standardiser(const Sample& sample)
+  explicit Standardiser(const DependentSample& sample)
       : centre(Vector::Zero(sample.covariates.rows() + 1)), unit(centre) {
     const auto value = [&](Index row, Index i) {
       return row == 0 ? sample.subjects[i].y : sample.covariates(row - 1, i);

@@ -15,14 +15,14 @@
 namespace rocrange::tds {
 
 // How many subjects to verify, and from which regions of the marker.
-struct Design {
+struct Allocation {
   std::vector<double> cutpoints;
   std::vector<Index> sizes;  // of the random component, then of each stratum
 };
 
 // One simulated sample, and how many people it took to fill it.
 struct Study {
-  Sample sample;
+  DependentSample sample;
   double n_screened = 0;
 };
 
@@ -41,12 +41,12 @@ struct Pilot {
 
 // Screens people until every stratum is full. The parent cohort is all of those, or more if it
 // takes more to make `least_cohort`. A `pilot` that has people replaces the population.
-inline Study draw_study(const Population& population, const Design& design, double least_cohort,
+inline Study draw_study(const Population& population, const Allocation& design, double least_cohort,
                         Draws& draws, const Pilot& pilot = {}) {
   const Index n = std::accumulate(design.sizes.begin(), design.sizes.end(), Index{0});
   Study study{
       {{}, Matrix(1, n), design.cutpoints, std::vector<double>(design.cutpoints.size() + 1)}};
-  Sample& sample = study.sample;
+  DependentSample& sample = study.sample;
   sample.subjects.reserve(n);
   std::vector<Index> wanted = design.sizes;
   const bool is_reversed = pilot.sign < 0;
@@ -75,7 +75,7 @@ inline Study draw_study(const Population& population, const Design& design, doub
 // A design to simulate, and the estimates to judge it by.
 struct Experiment {
   Population population;
-  Design design;
+  Allocation design;
   std::vector<Method> methods;
   std::vector<Question> questions;
   std::vector<double> truths;
@@ -116,7 +116,7 @@ struct Outcome {
 
 namespace detail {
 
-inline std::vector<Estimate> analyse(const Sample& sample, Method method,
+inline std::vector<Estimate> analyse(const DependentSample& sample, Method method,
                                      const Experiment& experiment, std::uint64_t seed) {
   std::vector<Estimate> estimates;
   if (method == Method::np) {

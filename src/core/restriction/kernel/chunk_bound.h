@@ -67,7 +67,8 @@ class ChunkBound {
   ChunkBound(const CutRange& range, double size_before, double length) {
     const double farthest = std::ceil(std::max(-range.lowest_centre, range.highest_centre));
     const double per_sample = farthest == 0 ? 1 / range.largest_scale : 0;
-    const double spread = farthest == 0 ? (size_before + 1) * per_sample : 1 / range.largest_factor;
+    const double variance =
+        farthest == 0 ? (size_before + 1) * per_sample : 1 / range.largest_factor;
     double unit = 1 - 1e-6;
     if constexpr (std::is_integral_v<Count>) {
       constexpr double kMost = INT16_MAX;
@@ -76,20 +77,21 @@ class ChunkBound {
       greatest_ = static_cast<Count>(std::min(kMost, range.greatest_strength * kShortsPerStrength));
       // With its factors left at 0, the bound passes every lane that has both classes.
       if (widest_gap > kMost) return;
-      // Each multiply_high() divides by 65536. The spread's unit makes both sides of the comparison
-      // come out times gap_factor^2 / 65536. The factors are as large as fits, to keep digits.
+      // Each multiply_high() divides by 65536. The variance's unit makes both sides of the
+      // comparison come out times gap_factor^2 / 65536. The factors are as large as fits, to keep
+      // digits.
       pairs_factor_ = static_cast<Count>(kMost / widest_gap);
       unit *= 65536 / kShortsPerStrength / pairs_factor_;
-      const double largest_unit = kMost / (spread + length * per_sample);
+      const double largest_unit = kMost / (variance + length * per_sample);
       gap_factor_ =
           static_cast<Count>(std::clamp<double>(std::sqrt(largest_unit / unit), 1, pairs_factor_));
       unit = std::min(largest_unit, unit * gap_factor_ * gap_factor_);
     } else {
       greatest_ = static_cast<Count>(range.greatest_strength);
     }
-    spread_ = static_cast<Count>(spread * unit);
-    spread_per_sample_ = static_cast<Count>(per_sample * unit);
-    first_spread_ = static_cast<Count>((spread + per_sample) * unit);
+    variance_ = static_cast<Count>(variance * unit);
+    variance_per_sample_ = static_cast<Count>(per_sample * unit);
+    first_variance_ = static_cast<Count>((variance + per_sample) * unit);
     lowest_centre_ = static_cast<Count>(std::floor(range.lowest_centre));
     highest_centre_ = static_cast<Count>(std::ceil(range.highest_centre));
     // Without a centre any room is right. This much is plenty, and cannot overflow.
@@ -98,7 +100,7 @@ class ChunkBound {
   }
 
   // Whether, in any lane, a cut could reach `limit`. Unless kClose, it takes the wider of the two
-  // gaps over the smaller of their spreads, which is quicker, and close enough in a large part.
+  // gaps over the smaller of their variances, which is quicker, and close enough in a large part.
   template <bool kClose, class Counts>
   ROCRANGE_INLINE bool may_reach(const Growth<Counts>& growth, const Counts& limit) const {
     const Counts own_pairs = growth.more_pos * growth.more_neg;
@@ -116,10 +118,10 @@ class ChunkBound {
       lower_to(fall, room);
       Counts lead_up;
       Counts lead_down;
-      find_lead(up, growth.pairs + rise, growth.more_pos * spread_per_sample_ + spread_, limit,
+      find_lead(up, growth.pairs + rise, growth.more_pos * variance_per_sample_ + variance_, limit,
                 lead_up);
-      find_lead(down, growth.pairs + fall, growth.more_neg * spread_per_sample_ + spread_, limit,
-                lead_down);
+      find_lead(down, growth.pairs + fall, growth.more_neg * variance_per_sample_ + variance_,
+                limit, lead_down);
       // A gap of 0 is no strength, even without pairs.
       lower_to(lead_up, up - 1);
       lower_to(lead_down, down - 1);
@@ -131,25 +133,25 @@ class ChunkBound {
       lower_to(room, growth.rise);
       lower_to(room, growth.fall);
       Counts either;
-      find_lead(up, growth.pairs + room, first_spread_, limit, either);
+      find_lead(up, growth.pairs + room, first_variance_, limit, either);
       return !all_negative(either);
     }
   }
 
  private:
-  // The lead is negative only if gap^2 / (pairs spread) is below the limit.
-  template <class Counts, class Spread>
-  ROCRANGE_INLINE void find_lead(const Counts& gap, const Counts& pairs, const Spread& spread,
+  // The lead is negative only if gap^2 / (pairs variance) is below the limit.
+  template <class Counts, class Factor>
+  ROCRANGE_INLINE void find_lead(const Counts& gap, const Counts& pairs, const Factor& variance,
                                  const Counts& limit, Counts& lead) const {
     if constexpr (std::is_integral_v<Count>) {
       Counts needed = limit;
-      multiply_high(needed, spread);
+      multiply_high(needed, variance);
       multiply_high(needed, pairs * pairs_factor_);
       Counts square = gap * gap_factor_;
       multiply_high(square, square);
       lead = square - needed;
     } else {
-      lead = gap * gap - limit * spread * pairs;
+      lead = gap * gap - limit * variance * pairs;
     }
   }
 
@@ -158,9 +160,9 @@ class ChunkBound {
   Count highest_centre_ = 0;
   Count centre_margin_ = 0;
   // Size + 1 over the scale: before the chunk, its growth, and at the first sample.
-  Count spread_ = 0;
-  Count spread_per_sample_ = 0;
-  Count first_spread_ = 0;
+  Count variance_ = 0;
+  Count variance_per_sample_ = 0;
+  Count first_variance_ = 0;
   Count pairs_factor_ = 0;
   Count gap_factor_ = 0;
 };

@@ -24,7 +24,7 @@ class ChunkScan {
       : marker_(marker), labels_(labels), limits_(limits), floor_(std::max(0.0F, limits.floor)) {}
 
   // `n_positive` is that of all the block's slots, which is the same in every lane.
-  ROCRANGE_INLINE void score(std::uint32_t n_positive, VectorStore& scratch, LaneScores& scores) {
+  ROCRANGE_INLINE void score(std::uint32_t n_positive, SimdStore& scratch, LaneScores& scores) {
     auto* sums = scratch.take<Block>(n_chunks());
     sum_chunks(n_positive, sums);
     // The closer bound pays while a part has few of the smaller class.
@@ -102,7 +102,7 @@ class ChunkScan {
     std::array<Reals, Lanes::kVectors> needed;
 #pragma GCC unroll 16
     for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
-      Vector<float, kWidth> floors;
+      Simd<float, kWidth> floors;
       std::memcpy(&floors, &limits_.lane_floor[std::size_t{v} * kWidth], sizeof floors);
       Reals limit = __builtin_convertvector(floors, Reals);
       raise_to(limit, Reals{} + Real{floor_});
@@ -323,7 +323,7 @@ class ChunkMethod {
 
   const LabelBlock& labels_;
   std::uint32_t n_positive_ = 0;
-  VectorStore scratch_;
+  SimdStore scratch_;
 };
 
 }  // namespace rocrange

@@ -11,7 +11,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "../../vectors.h"
+#include "../../numerics/simd.h"
 #include "kernel.h"
 
 namespace rocrange {
@@ -37,9 +37,9 @@ constexpr KernelContract lane_contract(bool is_adjusted) {
 // `Width` relabellings to a vector, from the lane that is a multiple of that.
 template <class Real, std::uint32_t Width>
 struct LaneReals {
-  using Reals = Vector<Real, Width>;
-  using Words = Vector<std::uint32_t, Width>;
-  using Integers = Vector<std::int32_t, Width>;
+  using Reals = Simd<Real, Width>;
+  using Words = Simd<std::uint32_t, Width>;
+  using Integers = Simd<std::int32_t, Width>;
 
   static constexpr std::uint32_t kVectors = kLanes / Width;
 
@@ -59,7 +59,7 @@ struct LaneReals {
 
   template <class Element>
   ROCRANGE_INLINE static void store(const Reals& from, Element* to) {
-    const auto converted = __builtin_convertvector(from, Vector<Element, Width>);
+    const auto converted = __builtin_convertvector(from, Simd<Element, Width>);
     std::memcpy(to, &converted, sizeof converted);
   }
 };
@@ -70,7 +70,7 @@ template <class Count, std::uint32_t Bytes>
 struct LaneGroups : LaneReals<RealFor<Count>, Bytes / sizeof(RealFor<Count>)> {
   static constexpr std::uint32_t kWidth = Bytes / sizeof(RealFor<Count>);
   using Base = LaneReals<RealFor<Count>, kWidth>;
-  using Counts = Vector<Count, Bytes / sizeof(Count)>;
+  using Counts = Simd<Count, Bytes / sizeof(Count)>;
   using Reals = typename Base::Reals;
   using Words = typename Base::Words;
   using Integers = typename Base::Integers;
@@ -114,7 +114,7 @@ struct LaneGroups : LaneReals<RealFor<Count>, Bytes / sizeof(RealFor<Count>)> {
                                          const std::array<std::uint32_t, N>& slots,
                                          const std::array<std::uint16_t, N>& weights,
                                          std::uint32_t size, Block& sums) {
-    using Halves = Vector<std::uint16_t, std::size_t{2} * kWidth>;
+    using Halves = Simd<std::uint16_t, std::size_t{2} * kWidth>;
     LaneBytes positives;
     LaneBytes weighted;
 #pragma GCC unroll 8

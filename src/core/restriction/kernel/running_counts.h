@@ -17,7 +17,7 @@ namespace rocrange {
 template <std::uint32_t Width>
 class RunningCounts {
  public:
-  ROCRANGE_INLINE RunningCounts(std::uint32_t n_samples, VectorStore& store)
+  ROCRANGE_INLINE RunningCounts(std::uint32_t n_samples, SimdStore& store)
       : n_(n_samples), rows_(store.take<Row>(2 * (std::size_t{n_} + 1))) {}
 
   ROCRANGE_INLINE void fill(const LabelBlock& labels, std::uint32_t fewest) {
@@ -52,7 +52,7 @@ class RunningCounts {
         const Kept& whole = rows_of(Side::low)[n_][first + v];
         const std::size_t lane = (first + v) * Width;
         Lanes::store(best[v], &scores.best[lane]);
-        Lanes::store(concordance[v] * concordance[v] * whole.per_spread, &scores.whole[lane]);
+        Lanes::store(concordance[v] * concordance[v] * whole.per_variance, &scores.whole[lane]);
         Lanes::store(whole.n_pos, &scores.n_pos[lane]);
         Lanes::store(concordance[v], &scores.concordance[lane]);
       }
@@ -67,7 +67,7 @@ class RunningCounts {
 
   struct Kept {
     Reals n_pos;
-    Reals per_spread;  // 0 if the part is too small to count
+    Reals per_variance;  // 0 if the part is too small to count
   };
   using Row = std::array<Kept, kVectors>;
 
@@ -92,7 +92,7 @@ class RunningCounts {
       for (std::size_t v = 0; v < kTogether; ++v) {
         concordance[v] += kept[v].n_pos * size - n_pos[v] * next_size;
         n_pos[v] = kept[v].n_pos;
-        const Reals strength = concordance[v] * concordance[v] * kept[v].per_spread;
+        const Reals strength = concordance[v] * concordance[v] * kept[v].per_variance;
         best[v] = strength > best[v] ? strength : best[v];
       }
       size = next_size;
@@ -139,7 +139,7 @@ class RunningCountMethod {
 
   const Workload& workload_;
   const LabelBlock& labels_;
-  VectorStore store_;
+  SimdStore store_;
   bool is_filled_ = false;
 };
 

@@ -53,7 +53,7 @@ inline void unite(Exceedances& ranges) {
 // Calls visit(lane) for the lanes that reach their floor, which are few.
 template <class Visit>
 void for_each_at_least(const LaneValues& values, const LaneValues& floors, Visit visit) {
-  using Four = Vector<float, 4>;
+  using Four = Simd<float, 4>;
   constexpr std::uint32_t kAtOnce = 16;
   for (std::uint32_t first = 0; first < kLanes; first += kAtOnce) {
     Four lead = Four{} - 1;

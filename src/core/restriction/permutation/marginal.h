@@ -22,7 +22,7 @@ inline Round first_round(const TestProblem& problem) {
 class MarginalTests {
  public:
   void add(std::size_t marker, NullModel model) {
-    markers_[std::move(model.strata)][std::move(model.pattern)].push_back(marker);
+    markers_[std::move(model.sets)][std::move(model.pattern)].push_back(marker);
   }
 
   // Reports one unit of work for each marker. If there are many quick batches, each thread takes
@@ -31,7 +31,7 @@ class MarginalTests {
            TestedMarkers& tested) const {
     const std::vector<Batch> batches = make_batches();
     const auto run_batch = [&](const Batch& batch, Executor& by) {
-      NullCounts(problem, round, *batch.strata, batch.nulls, by, tested).run();
+      NullCounts(problem, round, *batch.sets, batch.nulls, by, tested).run();
     };
     constexpr double kMostQuickSteps = 1e9;
     const auto is_quick = [&](const Batch& batch) {
@@ -57,23 +57,23 @@ class MarginalTests {
 
  private:
   struct Batch {
-    const Strata* strata;
+    const ExchangeSets* sets;
     std::vector<SharedNull> nulls;
   };
 
   std::vector<Batch> make_batches() const {
     std::vector<Batch> batches;
-    for (const auto& [strata, by_pattern] : markers_) {
+    for (const auto& [sets, by_pattern] : markers_) {
       std::size_t n_taken = 0;
       for (const auto& [pattern, markers] : by_pattern) {
-        if (n_taken++ % kMarkersInCache == 0) batches.push_back({&strata, {}});
+        if (n_taken++ % kMarkersInCache == 0) batches.push_back({&sets, {}});
         batches.back().nulls.push_back({&pattern, &markers});
       }
     }
     return batches;
   }
 
-  std::map<Strata, std::map<Ranking, std::vector<std::size_t>>> markers_;
+  std::map<ExchangeSets, std::map<Ranking, std::vector<std::size_t>>> markers_;
 };
 
 }  // namespace rocrange

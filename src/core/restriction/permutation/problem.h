@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "../../cohort.h"
-#include "../../column.h"
+#include "../../data/cohort.h"
+#include "../../data/column.h"
 #include "../kernel/kernel.h"
 #include "../statistic/aligned_marker.h"
 #include "../statistic/tests.h"

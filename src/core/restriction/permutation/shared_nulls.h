@@ -1,4 +1,4 @@
-// The counts of markers whose null distributions have the same strata, and so can be scanned under
+// The counts of markers whose null distributions have the same sets, and so can be scanned under
 // the same relabellings.
 #pragma once
 
@@ -11,7 +11,7 @@
 #include <numeric>
 #include <vector>
 
-#include "../../executor.h"
+#include "../../numerics/executor.h"
 #include "problem.h"
 #include "relabelled_block.h"
 
@@ -37,10 +37,10 @@ struct SharedNull {
 // One round of relabellings for some null distributions. It changes only their markers' results.
 class NullCounts {
  public:
-  NullCounts(const TestProblem& problem, const Round& round, const Strata& strata,
+  NullCounts(const TestProblem& problem, const Round& round, const ExchangeSets& sets,
              const std::vector<SharedNull>& shared, Executor& executor, TestedMarkers& tested)
       : min_kept_(problem.min_kept),
-        relabeller_(strata, round.n_perm, round.seed),
+        relabeller_(sets, round.n_perm, round.seed),
         kernel_(problem.choose_kernel(workload_of(shared, problem, round))),
         executor_(executor),
         tested_(tested),
@@ -48,7 +48,7 @@ class NullCounts {
     executor.for_each(shared.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
       const Ranking& pattern = *shared[i].pattern;
       const std::vector<std::size_t>& markers = *shared[i].markers;
-      kernel_->load(i, make_pattern(pattern, strata, problem.cohort));
+      kernel_->load(i, make_pattern(pattern, sets, problem.cohort));
       // All complete markers without ties share one null distribution, which costs next to nothing.
       const bool is_common =
           problem.cohort.is_exchangeable() && pattern.ends.size() == problem.cohort.size();

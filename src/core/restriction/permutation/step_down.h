@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "../../executor.h"
+#include "../../numerics/executor.h"
 #include "exceedances.h"
 #include "problem.h"
 #include "relabelled_block.h"
@@ -21,12 +21,12 @@ struct JointRelabelling {
   JointRelabelling(const TestProblem& problem, std::size_t marker)
       : cohort(problem.cohort.complete_in(problem.markers[marker])),
         slot_of_sample(all_samples(cohort)),
-        strata(assign_slots(cohort, slot_of_sample)),
-        relabeller(strata, problem.n_perm, problem.seed) {}
+        sets(assign_slots(cohort, slot_of_sample)),
+        relabeller(sets, problem.n_perm, problem.seed) {}
 
   Cohort cohort;
   std::vector<std::uint32_t> slot_of_sample;
-  Strata strata;
+  ExchangeSets sets;
   Relabeller relabeller;
 };
 
@@ -68,7 +68,7 @@ class StepDownScan {
         batch[i] = {positions_[marker], formulas_of(all_[offset_ + marker])};
         Ranking ranking = problem_.rank(marker, joint_.cohort);
         for (std::uint32_t& sample : ranking.order) sample = joint_.slot_of_sample[sample];
-        kernel_->load(i, make_pattern(std::move(ranking), joint_.strata, joint_.cohort));
+        kernel_->load(i, make_pattern(std::move(ranking), joint_.sets, joint_.cohort));
       });
       executor.for_each(
           joint_.relabeller.n_blocks(), static_cast<double>(batch.size()),

@@ -57,12 +57,12 @@ inline double log_sets_reaching(const std::vector<ScoredTie>& ties, double n, do
     double bb = 0;
     for (const ScoredTie& tie : ties) {
       const double share = 1 / (1 + std::exp(-(a * tie.score + b)));
-      const double spread = tie.size * share * (1 - share);
+      const double variance = tie.size * share * (1 - share);
       slope_a += tie.size * share * tie.score;
       slope_b += tie.size * share;
-      aa += spread * tie.score * tie.score;
-      ab += spread * tie.score;
-      bb += spread;
+      aa += variance * tie.score * tie.score;
+      ab += variance * tie.score;
+      bb += variance;
     }
     const double determinant = aa * bb - ab * ab;
     const double before = least;
@@ -90,7 +90,7 @@ inline double tied_tail(const Ranking& ranking, const Part& whole, double streng
     ties.push_back({(start + end - n) / n, static_cast<double>(end - start)});
     start = end;
   }
-  const double total = std::sqrt(strength * whole.spread()) / n * (1 - 1e-9);
+  const double total = std::sqrt(strength * whole.variance()) / n * (1 - 1e-9);
   const double log_sets = log_choose(whole.size(), whole.n_pos);
   const auto one_side = [&] {
     return std::exp(log_sets_reaching(ties, n, static_cast<double>(whole.n_pos), total) - log_sets);

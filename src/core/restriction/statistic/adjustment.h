@@ -31,12 +31,12 @@ struct Pattern : Ranking {
 };
 
 // The adjustment of each part as it grows from the bottom, or from the top.
-inline std::vector<Adjustment> adjust_parts(const Ranking& slots, const Strata& strata, Side side) {
-  std::vector<StratumMoments<double>> of_stratum(strata.size());
-  for (std::size_t s = 0; s < strata.size(); ++s)
-    of_stratum[s].start(strata[s].size, strata[s].n_pos);
-  const std::vector<std::uint32_t> stratum_of_slot = strata_of_slots(strata);
-  std::vector<RankSums<double>> of_slot(stratum_of_slot.size());
+inline std::vector<Adjustment> adjust_parts(const Ranking& slots, const ExchangeSets& sets,
+                                            Side side) {
+  std::vector<SetMoments<double>> of_set(sets.size());
+  for (std::size_t s = 0; s < sets.size(); ++s) of_set[s].start(sets[s].size, sets[s].n_pos);
+  const std::vector<std::uint32_t> set_of_slot = sets_of_slots(sets);
+  std::vector<RankSums<double>> of_slot(set_of_slot.size());
   std::vector<Adjustment> adjustments(slots.ends.size());
   NullMoments<double> moments;
   for (std::size_t step = 0; step < slots.ends.size(); ++step) {
@@ -46,7 +46,7 @@ inline std::vector<Adjustment> adjust_parts(const Ranking& slots, const Strata& 
     moments.start_tie(slots.ends[tie] - start);
     for (std::uint32_t rank = start; rank < slots.ends[tie]; ++rank) {
       const std::uint32_t slot = slots.order[rank];
-      moments.take_in(1, of_slot[slot], of_stratum[stratum_of_slot[slot]]);
+      moments.take_in(1, of_slot[slot], of_set[set_of_slot[slot]]);
     }
     moments.adjust(adjustments[tie].centre, adjustments[tie].scale);
     if (side == Side::high) adjustments[tie].centre *= -1;
@@ -54,11 +54,11 @@ inline std::vector<Adjustment> adjust_parts(const Ranking& slots, const Strata& 
   return adjustments;
 }
 
-inline Pattern make_pattern(Ranking slots, const Strata& strata, const Cohort& cohort) {
+inline Pattern make_pattern(Ranking slots, const ExchangeSets& sets, const Cohort& cohort) {
   Pattern pattern{std::move(slots)};
   if (cohort.is_exchangeable()) return pattern;
-  pattern.low = adjust_parts(pattern, strata, Side::low);
-  pattern.high = adjust_parts(pattern, strata, Side::high);
+  pattern.low = adjust_parts(pattern, sets, Side::low);
+  pattern.high = adjust_parts(pattern, sets, Side::high);
   return pattern;
 }
 
@@ -73,8 +73,8 @@ Optimum find_optimum(const Ranking& ranking, const Pattern& pattern, IsPositive 
   double most = std::max(at_least, optimum.of_whole.strength(whole));
   const auto consider = [&](const Part& part, const Adjustment& adjustment) {
     const double signal = adjustment.signal(part);
-    if (signal < most * (1 - 1e-12) * part.spread() || part.size() < fewest) return;
-    const double strength = signal / part.spread();
+    if (signal < most * (1 - 1e-12) * part.variance() || part.size() < fewest) return;
+    const double strength = signal / part.variance();
     if (strength <= most * (1 + 1e-12) && !wins_tie(part, optimum.best)) return;
     most = strength;
     optimum.best = part;
@@ -98,8 +98,8 @@ Optimum find_optimum(const Ranking& ranking, const Pattern& pattern, IsPositive 
 // The pattern of a ranking of the cohort's samples.
 inline Pattern pattern_of(Ranking ranking, const Cohort& cohort) {
   if (cohort.is_exchangeable()) return {};
-  const Strata strata = assign_slots(cohort, ranking.order);
-  return make_pattern(std::move(ranking), strata, cohort);
+  const ExchangeSets sets = assign_slots(cohort, ranking.order);
+  return make_pattern(std::move(ranking), sets, cohort);
 }
 
 // Under the true labels, and the cohort's design.

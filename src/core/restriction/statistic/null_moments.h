@@ -1,18 +1,18 @@
-// The moments of a growing part's concordance, when each stratum's slots share its labels at
+// The moments of a growing part's concordance, when each set's slots share its labels at
 // random. The concordance is the sum over the positives of `rank - size`, with `rank` twice the
 // midrank less 1.
 //
 // A `Number` is a double, or a vector of them for as many sets of samples.
 #pragma once
 
-#include "../../vectors.h"
+#include "../../numerics/simd.h"
 
 namespace rocrange {
 
 // Centres are multiples of this, so that a kernel can subtract them without rounding.
 constexpr double kCentreStep = 1.0 / 16;
 
-// Of the samples that a part has from one slot, or from one stratum.
+// Of the samples that a part has from one slot, or from one set.
 template <class Number>
 struct RankSums {
   Number ranks{};
@@ -20,17 +20,17 @@ struct RankSums {
 };
 
 template <class Number>
-struct StratumMoments {
+struct SetMoments {
   ROCRANGE_INLINE void start(const Number& n_slots, const Number& n_pos) {
     share = n_slots > 0 ? n_pos / n_slots : Number{};
-    of_stratum = n_slots > 1 ? share * (share - 1) / (n_slots - 1) : Number{};
-    of_slot = -n_slots * of_stratum;
+    of_set = n_slots > 1 ? share * (share - 1) / (n_slots - 1) : Number{};
+    of_slot = -n_slots * of_set;
     sums = {};
   }
 
   Number share;  // of positives
   // What the squares of their RankSums add to a variance.
-  Number of_stratum;
+  Number of_set;
   Number of_slot;
   RankSums<Number> sums;
 };
@@ -48,12 +48,12 @@ class NullMoments {
 
   // `count` is 1, or 0 for a set that lacks the sample.
   ROCRANGE_INLINE void take_in(const Number& count, RankSums<Number>& slot,
-                               StratumMoments<Number>& stratum) {
+                               SetMoments<Number>& set) {
     const RankSums<Number> sample{count * rank_, count};
-    mean_.ranks += stratum.share * sample.ranks;
-    mean_.count += stratum.share * count;
-    add_square(slot, sample, stratum.of_slot);
-    add_square(stratum.sums, sample, stratum.of_stratum);
+    mean_.ranks += set.share * sample.ranks;
+    mean_.count += set.share * count;
+    add_square(slot, sample, set.of_slot);
+    add_square(set.sums, sample, set.of_set);
   }
 
   // The part's Adjustment, which is 0 and 0 if no relabelling changes its concordance. With free

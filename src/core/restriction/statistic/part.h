@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <limits>
 
-#include "../../exact.h"
+#include "../../numerics/exact.h"
 
 namespace rocrange {
 
@@ -32,18 +32,18 @@ struct Part {
   // As published, the variance has no tie correction.
   double z() const {
     if (pairs() == 0) return std::numeric_limits<double>::quiet_NaN();
-    return static_cast<double>(concordance) * std::sqrt(3 / spread());
+    return static_cast<double>(concordance) * std::sqrt(3 / variance());
   }
 
   // The strength is z^2 / 3, a ratio of integers that orders parts as |z| does. It is 0 for a part
   // that lacks a class.
-  double strength() const { return signal() / spread(); }
+  double strength() const { return signal() / variance(); }
 
   double signal() const {
     return static_cast<double>(concordance) * static_cast<double>(concordance);
   }
 
-  double spread() const {
+  double variance() const {
     return static_cast<double>(std::max<std::int64_t>(pairs(), 1)) *
            static_cast<double>(size() + 1);
   }
@@ -61,11 +61,11 @@ struct Adjustment {
   double signal(const Part& part) const {
     return part.pairs() > 0 ? scale * gap(part) * gap(part) : 0;
   }
-  double strength(const Part& part) const { return signal(part) / part.spread(); }
+  double strength(const Part& part) const { return signal(part) / part.variance(); }
 
   double z(const Part& part) const {
     if (part.pairs() == 0) return std::numeric_limits<double>::quiet_NaN();
-    return gap(part) * std::sqrt(3 * scale / part.spread());
+    return gap(part) * std::sqrt(3 * scale / part.variance());
   }
 };
 
@@ -93,8 +93,8 @@ inline Factors cross_factors(const Part& top, const Part& bottom) {
 // permutation test that loses its ties gives p-values that are too small.
 inline int compare_strength(const Part& a, const Part& b) {
   constexpr double kBeyondRounding = 1 + 1e-12;
-  const double left = a.signal() * b.spread();
-  const double right = b.signal() * a.spread();
+  const double left = a.signal() * b.variance();
+  const double right = b.signal() * a.variance();
   if (left * kBeyondRounding < right) return -1;
   if (right * kBeyondRounding < left) return 1;
   return detail::compare_exactly(a, b);

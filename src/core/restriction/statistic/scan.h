@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "../../ranks.h"
+#include "../../data/ranks.h"
 #include "part.h"
 
 namespace rocrange {
@@ -86,7 +86,7 @@ Optimum find_optimum(const Ranking& ranking, IsPositive is_positive, MinKept min
   const std::int64_t fewest = min_kept.of(ranking.size());
   Part best = whole;
   const auto consider = [&](const Part& part) {
-    if (part.signal() < at_least * part.spread() || part.size() < fewest) return;
+    if (part.signal() < at_least * part.variance() || part.size() < fewest) return;
     if (is_better(part, best)) best = part;
   };
   for_each_cut(ranking, is_positive, whole, [&](const Part& low, const Part& high) {

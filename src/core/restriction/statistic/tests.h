@@ -10,8 +10,8 @@
 #include <string_view>
 #include <vector>
 
-#include "../../normal.h"
-#include "../../random.h"
+#include "../../numerics/normal.h"
+#include "../../numerics/random.h"
 #include "adjustment.h"
 
 namespace rocrange {
@@ -74,9 +74,9 @@ struct Observed {
 
 inline bool has_mixed_set(const Ranking& ranking, const Cohort& cohort) {
   std::vector<std::uint32_t> samples = ranking.order;
-  const Strata sets = assign_slots(cohort, samples);
+  const ExchangeSets sets = assign_slots(cohort, samples);
   return std::any_of(sets.begin(), sets.end(),
-                     [](const Stratum& set) { return set.n_minority() > 0; });
+                     [](const ExchangeSet& set) { return set.n_minority() > 0; });
 }
 
 inline Observed observe(const Ranking& ranking, const Cohort& cohort, MinKept min_kept) {

@@ -12,7 +12,7 @@
 #include <optional>
 #include <vector>
 
-#include "../../intervals.h"
+#include "../../numerics/intervals.h"
 #include "../../resampling/folds.h"
 #include "../../roc/pairs.h"
 #include "../statistic/weighted.h"

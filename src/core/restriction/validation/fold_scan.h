@@ -60,8 +60,8 @@ class FoldScan {
       fewest_[split] = marker.min_kept.of(marker.ranking.size() - n_held_out[split]);
     if (!kAdjusted) return;
     slots_ = marker.ranking.order;
-    stratum_of_slot_ = strata_of_slots(assign_slots(marker.cohort, slots_));
-    rank_in_slot_.resize(stratum_of_slot_.size());
+    set_of_slot_ = sets_of_slots(assign_slots(marker.cohort, slots_));
+    rank_in_slot_.resize(set_of_slot_.size());
     for (std::uint32_t rank = 0; rank < marker.ranking.size(); ++rank)
       rank_in_slot_[slots_[rank]] = rank;
   }
@@ -87,8 +87,8 @@ class FoldScan {
     ROCRANGE_INLINE void run() const {
       constexpr std::uint32_t kWidth = Bytes / sizeof(double);
       for (std::uint32_t first = 0; first < kSplits; first += kWidth) {
-        scan.search<Side::low, Vector<double, kWidth>>(first, scan.low_);
-        scan.search<Side::high, Vector<double, kWidth>>(first, scan.high_);
+        scan.search<Side::low, Simd<double, kWidth>>(first, scan.low_);
+        scan.search<Side::high, Simd<double, kWidth>>(first, scan.high_);
       }
     }
   };
@@ -101,18 +101,18 @@ class FoldScan {
 
   // A slot's samples are in one fold, so any of them can stand for it.
   template <class Lanes>
-  ROCRANGE_INLINE void start_strata(std::uint32_t first, StratumMoments<Lanes>* strata) const {
-    for (std::size_t slot = 0; slot < stratum_of_slot_.size();) {
-      const std::uint32_t stratum = stratum_of_slot_[slot];
+  ROCRANGE_INLINE void start_sets(std::uint32_t first, SetMoments<Lanes>* sets) const {
+    for (std::size_t slot = 0; slot < set_of_slot_.size();) {
+      const std::uint32_t set = set_of_slot_[slot];
       Lanes n_slots{};
       Lanes n_pos{};
-      for (; slot < stratum_of_slot_.size() && stratum_of_slot_[slot] == stratum; ++slot) {
+      for (; slot < set_of_slot_.size() && set_of_slot_[slot] == set; ++slot) {
         Lanes trains;
         load_trains(rank_in_slot_[slot], first, trains);
         n_slots += trains;
         n_pos += trains * static_cast<double>(marker_.positive[rank_in_slot_[slot]]);
       }
-      strata[stratum].start(n_slots, n_pos);
+      sets[set].start(n_slots, n_pos);
     }
   }
 
@@ -120,11 +120,11 @@ class FoldScan {
   template <Side kSide, class Lanes>
   ROCRANGE_INLINE void search(std::uint32_t first, BestOfSide& found) {
     allow_interrupt(marker_.ranking.size());
-    const std::size_t n_shared_slots = marker_.cohort.has_subjects() ? stratum_of_slot_.size() : 0;
-    auto* strata = strata_.take<StratumMoments<Lanes>>(kAdjusted ? marker_.cohort.n_sets() : 0);
+    const std::size_t n_shared_slots = marker_.cohort.has_subjects() ? set_of_slot_.size() : 0;
+    auto* sets = sets_.take<SetMoments<Lanes>>(kAdjusted ? marker_.cohort.n_sets() : 0);
     auto* of_slot = of_slot_.take<RankSums<Lanes>>(n_shared_slots);
     for (std::size_t slot = 0; slot < n_shared_slots; ++slot) of_slot[slot] = {};
-    start_strata(first, strata);
+    start_sets(first, sets);
 
     NullMoments<Lanes> moments;
     Lanes fewest;
@@ -161,7 +161,7 @@ class FoldScan {
           load_trains(rank, first, trains);
           RankSums<Lanes> alone;
           moments.take_in(trains, n_shared_slots > 0 ? of_slot[slots_[rank]] : alone,
-                          strata[stratum_of_slot_[slots_[rank]]]);
+                          sets[set_of_slot_[slots_[rank]]]);
         }
         Lanes centre;
         Lanes scale;
@@ -211,10 +211,10 @@ class FoldScan {
   BestOfSide high_;
   // Only if kAdjusted.
   std::vector<std::uint32_t> slots_;  // by rank
-  std::vector<std::uint32_t> stratum_of_slot_;
+  std::vector<std::uint32_t> set_of_slot_;
   std::vector<std::uint32_t> rank_in_slot_;
-  VectorStore strata_;
-  VectorStore of_slot_;
+  SimdStore sets_;
+  SimdStore of_slot_;
 };
 
 template <class Instructions>

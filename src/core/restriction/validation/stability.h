@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "../../intervals.h"
+#include "../../numerics/intervals.h"
 #include "../../resampling/bootstrap.h"
 #include "../statistic/weighted.h"
 
@@ -63,7 +63,7 @@ inline Stability stability_of(Side side, const std::vector<Restriction>& replica
     if (replicate.side == side) thresholds.push_back(replicate.threshold);
   }
   return {static_cast<double>(thresholds.size()) / static_cast<double>(replicates.size()),
-          side == Side::all ? Estimate{} : percentile_estimate(kNaN, thresholds, confidence)};
+          side == Side::all ? Estimate{} : percentile_interval(kNaN, thresholds, confidence)};
 }
 
 }  // namespace rocrange

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "../numerics/normal.h"
 #include "column.h"
-#include "normal.h"
 
 namespace rocrange {
 

@@ -35,13 +35,13 @@ struct Spread {
 };
 
 // A measure that is a share of some samples.
-struct Share {
+struct Proportion {
   double hits = 0;
   double n = 0;
 };
 
 // Wilson's (1927) score interval.
-inline Estimate share_estimate(double hits, double n, double z) {
+inline Estimate wilson_interval(double hits, double n, double z) {
   if (n == 0) return {};
   const double centre = (hits + z * z / 2) / (n + z * z);
   const double reach = z * std::sqrt(hits * (n - hits) / n + z * z / 4) / (n + z * z);
@@ -50,7 +50,7 @@ inline Estimate share_estimate(double hits, double n, double z) {
 }
 
 // Koopman's (1984) score interval for (a / m) / (b / n), which stays sound when a or b is 0.
-inline Estimate ratio_estimate(double a, double m, double b, double n, double z) {
+inline Estimate koopman_interval(double a, double m, double b, double n, double z) {
   if (m == 0 || n == 0 || a + b == 0) return {};
   const auto is_rejected = [&](double ratio) {
     const double linear = ratio * (m + b) + a + n;
@@ -94,7 +94,7 @@ class Moments {
 
 // The percentile interval of the replicates that are not NaN. Its limits are replicates themselves,
 // as infinite ones cannot be interpolated.
-inline Estimate percentile_estimate(double value, std::vector<double> replicates,
+inline Estimate percentile_interval(double value, std::vector<double> replicates,
                                     double confidence) {
   const auto is_lost = [](double replicate) { return std::isnan(replicate); };
   replicates.erase(std::remove_if(replicates.begin(), replicates.end(), is_lost), replicates.end());

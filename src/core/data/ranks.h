@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
+#include "../numerics/interrupt.h"
+#include "../numerics/sort.h"
 #include "cohort.h"
 #include "column.h"
-#include "interrupt.h"
-#include "sort.h"
 
 namespace rocrange {
 

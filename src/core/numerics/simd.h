@@ -24,18 +24,18 @@
 namespace rocrange {
 
 template <class Element, std::size_t N>
-struct VectorOf {
+struct SimdOf {
   // GCC drops a dependent vector_size from a `using` alias.
   // NOLINTNEXTLINE(modernize-use-using)
   typedef Element Type __attribute__((vector_size(N * sizeof(Element))));
 };
 
 template <class Element, std::size_t N>
-using Vector = typename VectorOf<Element, N>::Type;
+using Simd = typename SimdOf<Element, N>::Type;
 
 // Memory for the widest vectors, which a container of them would not align in portable code.
 // It is not cleared.
-class VectorStore {
+class SimdStore {
  public:
   template <class Item>
   Item* take(std::size_t n) {
@@ -76,12 +76,12 @@ ROCRANGE_INLINE void lower_to(Lanes& lanes, const Lanes& other) {
 // What the compilers' operators cannot say. multiply_high() keeps the upper 16 bits of each
 // product, and `by` is a vector or a number.
 template <class By>
-void multiply_high(Vector<std::int16_t, 8>& lanes, const By& by) {
-  using Shorts = Vector<std::int16_t, 8>;
+void multiply_high(Simd<std::int16_t, 8>& lanes, const By& by) {
+  using Shorts = Simd<std::int16_t, 8>;
 #ifdef __x86_64__
   lanes = Shorts(_mm_mulhi_epi16(__m128i(lanes), __m128i(Shorts{} + by)));
 #else
-  using Wide = Vector<std::int32_t, 8>;
+  using Wide = Simd<std::int32_t, 8>;
   lanes = __builtin_convertvector(
       (__builtin_convertvector(lanes, Wide) * __builtin_convertvector(Shorts{} + by, Wide)) >> 16,
       Shorts);
@@ -90,7 +90,7 @@ void multiply_high(Vector<std::int16_t, 8>& lanes, const By& by) {
 
 // The top bit of each byte.
 #ifdef __x86_64__
-inline std::uint64_t sign_bits(const Vector<std::uint8_t, 16>& bytes) {
+inline std::uint64_t sign_bits(const Simd<std::uint8_t, 16>& bytes) {
   return static_cast<std::uint32_t>(_mm_movemask_epi8(__m128i(bytes)));
 }
 #endif
@@ -108,12 +108,12 @@ struct Portable {
 #define ROCRANGE_FOR_AVX512 [[gnu::target("avx512bw,avx512dq")]]
 
 template <class By>
-ROCRANGE_FOR_AVX2 void multiply_high(Vector<std::int16_t, 16>& lanes, const By& by) {
-  using Shorts = Vector<std::int16_t, 16>;
+ROCRANGE_FOR_AVX2 void multiply_high(Simd<std::int16_t, 16>& lanes, const By& by) {
+  using Shorts = Simd<std::int16_t, 16>;
   lanes = Shorts(_mm256_mulhi_epi16(__m256i(lanes), __m256i(Shorts{} + by)));
 }
 
-ROCRANGE_FOR_AVX2 inline std::uint64_t sign_bits(const Vector<std::uint8_t, 32>& bytes) {
+ROCRANGE_FOR_AVX2 inline std::uint64_t sign_bits(const Simd<std::uint8_t, 32>& bytes) {
   return static_cast<std::uint32_t>(_mm256_movemask_epi8(__m256i(bytes)));
 }
 
@@ -130,12 +130,12 @@ struct Avx2 {
 };
 
 template <class By>
-ROCRANGE_FOR_AVX512 void multiply_high(Vector<std::int16_t, 32>& lanes, const By& by) {
-  using Shorts = Vector<std::int16_t, 32>;
+ROCRANGE_FOR_AVX512 void multiply_high(Simd<std::int16_t, 32>& lanes, const By& by) {
+  using Shorts = Simd<std::int16_t, 32>;
   lanes = Shorts(_mm512_mulhi_epi16(__m512i(lanes), __m512i(Shorts{} + by)));
 }
 
-ROCRANGE_FOR_AVX512 inline std::uint64_t sign_bits(const Vector<std::uint8_t, 64>& bytes) {
+ROCRANGE_FOR_AVX512 inline std::uint64_t sign_bits(const Simd<std::uint8_t, 64>& bytes) {
   return _mm512_movepi8_mask(__m512i(bytes));
 }
 
@@ -159,9 +159,9 @@ ROCRANGE_INLINE bool all_negative(const Lanes& lanes) {
   constexpr std::size_t kLaneBytes = sizeof lanes[0];
   constexpr std::uint64_t kSigns = (~0ULL >> (64 - sizeof lanes)) / ((1ULL << kLaneBytes) - 1)
                                    << (kLaneBytes - 1);
-  return (~sign_bits(reinterpret_cast<Vector<std::uint8_t, sizeof lanes>>(lanes)) & kSigns) == 0;
+  return (~sign_bits(reinterpret_cast<Simd<std::uint8_t, sizeof lanes>>(lanes)) & kSigns) == 0;
 #else
-  const auto words = reinterpret_cast<Vector<std::uint64_t, 2>>(lanes >= 0);
+  const auto words = reinterpret_cast<Simd<std::uint64_t, 2>>(lanes >= 0);
   return (words[0] | words[1]) == 0;
 #endif
 }

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "../numerics/interrupt.h"
 #include "column.h"
-#include "interrupt.h"
 
 namespace rocrange {
 
