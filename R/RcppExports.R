@@ -73,12 +73,12 @@ cpp_balanced_weights <- function(marker, samples) {
     .Call(`_rocrange_cpp_balanced_weights`, marker, samples)
 }
 
-cpp_scores <- function(markers, samples, on_controls, lower, new_markers, new_samples) {
-    .Call(`_rocrange_cpp_scores`, markers, samples, on_controls, lower, new_markers, new_samples)
+cpp_scores <- function(markers, samples, reference, lower, new_markers, new_samples) {
+    .Call(`_rocrange_cpp_scores`, markers, samples, reference, lower, new_markers, new_samples)
 }
 
-cpp_threshold_by_stratum <- function(marker, samples, on_controls, lower, threshold, n_strata) {
-    .Call(`_rocrange_cpp_threshold_by_stratum`, marker, samples, on_controls, lower, threshold, n_strata)
+cpp_threshold_by_stratum <- function(marker, samples, reference, lower, threshold, n_strata) {
+    .Call(`_rocrange_cpp_threshold_by_stratum`, marker, samples, reference, lower, threshold, n_strata)
 }
 
 cpp_deal_folds <- function(samples, n_folds, seed) {
@@ -105,16 +105,20 @@ cpp_trace_threads <- function(n_items, milliseconds, failing, runner) {
     .Call(`_rocrange_cpp_trace_threads`, n_items, milliseconds, failing, runner)
 }
 
-cpp_roc_summary <- function(data, wald, confidence, runner) {
-    .Call(`_rocrange_cpp_roc_summary`, data, wald, confidence, runner)
+cpp_roc_summary <- function(data, scope, interval, confidence, runner) {
+    .Call(`_rocrange_cpp_roc_summary`, data, scope, interval, confidence, runner)
+}
+
+cpp_roc_precision <- function(data, confidence) {
+    .Call(`_rocrange_cpp_roc_precision`, data, confidence)
 }
 
 cpp_roc_curve <- function(data) {
     .Call(`_rocrange_cpp_roc_curve`, data)
 }
 
-cpp_roc_areas <- function(data, region, runner) {
-    .Call(`_rocrange_cpp_roc_areas`, data, region, runner)
+cpp_roc_areas <- function(data, scope, runner) {
+    .Call(`_rocrange_cpp_roc_areas`, data, scope, runner)
 }
 
 cpp_roc_cutoffs <- function(data, criteria) {
@@ -125,48 +129,36 @@ cpp_roc_measures <- function(data, cutoffs, prevalence, confidence) {
     .Call(`_rocrange_cpp_roc_measures`, data, cutoffs, prevalence, confidence)
 }
 
-cpp_roc_boot <- function(data, region, criteria, band_fpr, confidence, plan, runner) {
-    .Call(`_rocrange_cpp_roc_boot`, data, region, criteria, band_fpr, confidence, plan, runner)
+cpp_roc_boot <- function(data, scope, criteria, band_fpr, confidence, plan, runner) {
+    .Call(`_rocrange_cpp_roc_boot`, data, scope, criteria, band_fpr, confidence, plan, runner)
 }
 
-cpp_roc_compare <- function(data, other, first, second, paired, alternative, confidence, region, plan, runner) {
-    .Call(`_rocrange_cpp_roc_compare`, data, other, first, second, paired, alternative, confidence, region, plan, runner)
+cpp_roc_compare <- function(data, other, first, second, paired, alternative, confidence, scope, plan, runner) {
+    .Call(`_rocrange_cpp_roc_compare`, data, other, first, second, paired, alternative, confidence, scope, plan, runner)
 }
 
-cpp_roc_classify <- function(marker, rule_out, rule_in, lower) {
-    .Call(`_rocrange_cpp_roc_classify`, marker, rule_out, rule_in, lower)
+cpp_roc_models <- function(models, samples, folds, n_folds, alternative, confidence) {
+    .Call(`_rocrange_cpp_roc_models`, models, samples, folds, n_folds, alternative, confidence)
 }
 
-cpp_assess <- function(tests, samples, n_folds, prevalence, confidence) {
-    .Call(`_rocrange_cpp_assess`, tests, samples, n_folds, prevalence, confidence)
+cpp_auc_interval <- function(auc, error, df, interval, confidence) {
+    .Call(`_rocrange_cpp_auc_interval`, auc, error, df, interval, confidence)
 }
 
-cpp_roc_models <- function(models, samples, folds, n_folds, wald, alternative, confidence) {
-    .Call(`_rocrange_cpp_roc_models`, models, samples, folds, n_folds, wald, alternative, confidence)
-}
-
-cpp_roc_mean <- function(curves, aucs, errors, fpr, n_folds, n_pos, confidence) {
-    .Call(`_rocrange_cpp_roc_mean`, curves, aucs, errors, fpr, n_folds, n_pos, confidence)
-}
-
-cpp_roc_precision <- function(data, confidence) {
-    .Call(`_rocrange_cpp_roc_precision`, data, confidence)
+cpp_mean_curve <- function(data, fpr, confidence) {
+    .Call(`_rocrange_cpp_mean_curve`, data, fpr, confidence)
 }
 
 cpp_roc_size <- function(assumed, plan) {
     .Call(`_rocrange_cpp_roc_size`, assumed, plan)
 }
 
-cpp_auc_interval <- function(auc, error, wald, confidence) {
-    .Call(`_rocrange_cpp_auc_interval`, auc, error, wald, confidence)
-}
-
 cpp_relabelled_rows <- function(samples) {
     .Call(`_rocrange_cpp_relabelled_rows`, samples)
 }
 
-cpp_fastest_path <- function() {
-    .Call(`_rocrange_cpp_fastest_path`)
+cpp_kernel_paths <- function() {
+    .Call(`_rocrange_cpp_kernel_paths`)
 }
 
 cpp_rroc_screen <- function(markers, samples, settings, runner) {
@@ -197,28 +189,28 @@ cpp_rroc_null <- function(markers, samples, most_blocks, settings, runner) {
     .Call(`_rocrange_cpp_rroc_null`, markers, samples, most_blocks, settings, runner)
 }
 
-cpp_rroc_classify <- function(scores, rules) {
-    .Call(`_rocrange_cpp_rroc_classify`, scores, rules)
-}
-
-cpp_rroc_in_range <- function(markers, rules) {
-    .Call(`_rocrange_cpp_rroc_in_range`, markers, rules)
-}
-
 cpp_share_kept <- function(min_kept, n_samples) {
     .Call(`_rocrange_cpp_share_kept`, min_kept, n_samples)
 }
 
-cpp_rroc_stability <- function(marker, samples, min_kept, side, confidence, plan, runner) {
-    .Call(`_rocrange_cpp_rroc_stability`, marker, samples, min_kept, side, confidence, plan, runner)
+cpp_rroc_stability <- function(marker, samples, min_kept, part, confidence, plan, runner) {
+    .Call(`_rocrange_cpp_rroc_stability`, marker, samples, min_kept, part, confidence, plan, runner)
 }
 
-cpp_share_estimates <- function(hits, n, confidence) {
-    .Call(`_rocrange_cpp_share_estimates`, hits, n, confidence)
+cpp_wilson_intervals <- function(hits, n, confidence) {
+    .Call(`_rocrange_cpp_wilson_intervals`, hits, n, confidence)
 }
 
 cpp_rroc_weighted <- function(markers, samples, min_kept) {
     .Call(`_rocrange_cpp_rroc_weighted`, markers, samples, min_kept)
+}
+
+cpp_classify <- function(rule, for_range, for_cutoff) {
+    .Call(`_rocrange_cpp_classify`, rule, for_range, for_cutoff)
+}
+
+cpp_assess <- function(tests, samples, n_folds, prevalence, confidence) {
+    .Call(`_rocrange_cpp_assess`, tests, samples, n_folds, prevalence, confidence)
 }
 
 cpp_tds_weights <- function(data, method) {
@@ -229,8 +221,8 @@ cpp_tds_fit <- function(data, method, most_steps) {
     .Call(`_rocrange_cpp_tds_fit`, data, method, most_steps)
 }
 
-cpp_tds_test_parameters <- function(estimates, variances, kinds, confidence) {
-    .Call(`_rocrange_cpp_tds_test_parameters`, estimates, variances, kinds, confidence)
+cpp_tds_test_parameters <- function(estimates, variances, names_of_kinds, confidence) {
+    .Call(`_rocrange_cpp_tds_test_parameters`, estimates, variances, names_of_kinds, confidence)
 }
 
 cpp_tds_answer <- function(data, method, most_steps, questions, confidence, runner) {

@@ -25,7 +25,8 @@
 #' @param proportions `"joint"` or `"dirichlet"`.
 #' @param subject For joint proportions, whom each sample came from: a vector, or a column of a
 #'   table of counts. Every subject then counts equally, however many samples they gave.
-#' @param dirichlet `"split"` or `"single"`. Giving it selects the Dirichlet models.
+#' @param dirichlet `"split"` or `"single"`. Giving it selects the Dirichlet models, whose default is
+#'   `"split"`.
 #' @param pseudo_share For the authors' own estimate of a single Dirichlet, from shares rather than
 #'   counts: the small number to add to every leaf of a sample that has a zero. The result depends
 #'   on it.
@@ -43,9 +44,9 @@ cyto_fit <- function(
   tree = NULL,
   ...,
   prepare = NULL,
-  proportions = if (missing(dirichlet)) "joint" else "dirichlet",
+  proportions = if (is.null(dirichlet)) "joint" else "dirichlet",
   subject = NULL,
-  dirichlet = "split",
+  dirichlet = NULL,
   compensate = TRUE,
   dataset = NULL,
   pseudo_share = NULL,
@@ -55,9 +56,10 @@ cyto_fit <- function(
   tree <- check_tree(tree %||% if (inherits(samples, "cyto_cohort")) samples$tree)
   by_dirichlet <- check_choice(proportions, c("joint", "dirichlet")) == "dirichlet"
   subject <- read_extras(rlang::enquos(subject = subject), if (is.data.frame(samples)) samples)
-  if (if (by_dirichlet) length(subject) > 0 else !missing(dirichlet)) {
+  if (if (by_dirichlet) length(subject) > 0 else !is.null(dirichlet)) {
     fail("argument", "`subject` is for joint proportions, and `dirichlet` for Dirichlet ones.")
   }
+  dirichlet <- dirichlet %||% "split"
   is_single <- check_choice(dirichlet, c("split", "single")) == "single"
   if (!is.null(pseudo_share) && !is_single) {
     fail("argument", "`pseudo_share` is for `dirichlet = \"single\"`.")
@@ -105,7 +107,7 @@ observe_samples <- function(counts, subjects) {
   codes <- if (is.null(subjects)) {
     seq_len(nrow(counts))
   } else {
-    group_codes(subjects, group_levels(subjects, "subjects")) + 1L
+    code_groups(subjects, "subjects")$codes + 1L
   }
   n_subjects <- length(unique(codes))
   if (n_subjects < 2) {

@@ -153,8 +153,8 @@ cyto_frequencies <- function(
   threads = NULL
 ) {
   check_no_dots(...)
-  if (check_flag(counts) && !missing(denominator)) {
-    fail("argument", "Counts have no `denominator`.")
+  if (check_flag(counts)) {
+    check_unused("denominator", "Counts have no %s.")
   }
   is_cohort <- inherits(samples, "cyto_cohort")
   if (is_cohort) {

@@ -35,6 +35,24 @@ check_tidy_dots <- function(..., level = NULL, conf.int = TRUE, conf.level = lev
   }
 }
 
+# Those of the caller's arguments `names` that differ from their defaults, however they were typed.
+given_arguments <- function(names, frame = parent.frame()) {
+  defaults <- formals(rlang::frame_fn(frame))
+  is_given <- function(name) {
+    is_same <- function() all.equal(get(name, frame), eval(defaults[[name]], frame))
+    !eval(call("missing", as.name(name)), frame) && !isTRUE(tryCatch(is_same(), error = identity))
+  }
+  Filter(is_given, intersect(names, names(defaults)))
+}
+
+# An argument is used or refused. `text` says what it is for, with a %s for its name.
+check_unused <- function(names, text, cure = NULL, frame = parent.frame()) {
+  given <- given_arguments(names, frame)
+  if (length(given) > 0) {
+    fail("argument", sprintf(text, quote_name(given[1])), cure)
+  }
+}
+
 fail_argument <- function(name, wanted, value) {
   fail("argument", sprintf("`%s` must be %s, not %s.", name, wanted, describe_object(value)))
 }

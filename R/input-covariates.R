@@ -52,29 +52,58 @@ read_covariates <- function(covariates, table, used) {
       fail("collinear", sprintf("%s is constant.", quote_name(name)), "Leave it out.")
     }
   }
-  by_row <- function(call, value) {
-    is.name(call) ||
-      works_by_row(
-        list(call = call, env = env),
-        value,
-        as.list(variables)[names(variables) %in% all.vars(call)]
-      )
-  }
-  terms <- attr(frame, "terms")
-  calls <- attr(terms, "predvars")
-  environment(terms) <- keep_only(setdiff(all.names(calls), names(variables)), env, all.vars(calls))
-  x <- covariate_matrix(terms, frame)
+  x <- covariate_matrix(attr(frame, "terms"), frame)
   if (ncol(x) > 100) {
     fail_limit("A fit", 100, ncol(x), "covariates and levels")
   }
-  spec <- list(
-    terms = terms,
-    columns = names(variables),
-    not_by_row = names(frame)[!as.logical(Map(by_row, as.list(calls)[-1], frame))],
-    levels = stats::.getXlevels(terms, frame),
-    contrasts = attr(x, "contrasts")
+  list(
+    x = x[replace(cumsum(used), !used, NA), , drop = FALSE],
+    spec = lock_terms(frame, as.list(variables), attr(x, "contrasts"))
   )
-  list(x = x[replace(cumsum(used), !used, NA), , drop = FALSE], spec = spec)
+}
+
+# What it takes to code new data as the model `frame` was, and nothing else of the caller's.
+# `variables` are those with a value for each of its rows.
+lock_terms <- function(frame, variables, contrasts) {
+  terms <- stats::delete.response(attr(frame, "terms"))
+  calls <- as.list(attr(terms, "predvars"))[-1]
+  frame <- frame[attr(attr(frame, "terms"), "response") + seq_along(calls)]
+  # In y ~ . - id, the frame has `id` though no term does.
+  is_used <- seq_along(calls) %in%
+    c(which(rowSums(as.matrix(attr(terms, "factors"))) > 0), attr(terms, "offset"))
+  recipes <- Map(
+    lock_call,
+    calls[is_used],
+    frame[is_used],
+    list(variables),
+    list(environment(terms))
+  )
+  calls <- replace(rep(list(quote(.row)), length(calls)), is_used, lapply(recipes, `[[`, "call"))
+  columns <- unique(as.character(unlist(lapply(recipes, `[[`, "columns"))))
+  used <- names(frame)[is_used]
+  levels <- stats::.getXlevels(terms, frame)
+  attr(terms, "predvars") <- as.call(c(quote(list), calls))
+  attr(terms, "dataClasses") <- attr(terms, "dataClasses")[used] # nolint: object_name_linter.
+  environment(terms) <- list2env(
+    unlist(lapply(recipes, function(recipe) as.list(recipe$env, all.names = TRUE)), FALSE) %||%
+      list(),
+    parent = baseenv()
+  )
+  list(
+    terms = terms,
+    columns = columns,
+    not_by_row = used[!vapply(recipes, `[[`, NA, "by_row")],
+    levels = levels[names(levels) %in% used],
+    contrasts = contrasts[names(contrasts) %in% used]
+  )
+}
+
+# The model frame of new `variables`, which are the spec's columns.
+locked_frame <- function(spec, variables, n_rows) {
+  for (name in spec$not_by_row) {
+    fail_not_by_row(name)
+  }
+  covariate_frame(spec$terms, list2DF(c(variables, list(.row = seq_len(n_rows)))), spec$levels)
 }
 
 clean_covariates <- function(variables, n_rows, levels = NULL) {
@@ -117,7 +146,7 @@ covariate_matrix <- function(terms, frame, contrasts = NULL) {
     )
   }
   rownames(x) <- NULL
-  structure(x[, -1, drop = FALSE], contrasts = attr(x, "contrasts"))
+  structure(x[, attr(x, "assign") > 0, drop = FALSE], contrasts = attr(x, "contrasts"))
 }
 
 as_covariate_error <- function(code) {
@@ -133,13 +162,10 @@ new_covariates <- function(spec, newdata) {
   if (is.null(spec)) {
     return(matrix(0, nrow(newdata), 0))
   }
-  for (name in spec$not_by_row) {
-    fail_not_by_row(name)
-  }
   variables <- clean_covariates(
     pick_columns(spec$columns, new_columns(newdata)),
     nrow(newdata),
     spec$levels
   )
-  covariate_matrix(spec$terms, covariate_frame(spec$terms, variables, spec$levels), spec$contrasts)
+  covariate_matrix(spec$terms, locked_frame(spec, variables, nrow(newdata)), spec$contrasts)
 }

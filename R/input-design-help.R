@@ -71,10 +71,7 @@
 #' subjects with as many samples. If not, the search and the tests leave out some samples of the
 #' larger subjects, and the printout says how many are left. The AUCs and cut-offs use them all.
 #'
-#' @section Combinations:
-#' The designs combine, with these exceptions, which are errors. Matched sets do not combine with
-#' covariates, with censoring, or with subjects that are in several sets. In the restricted analysis
-#' a subject must lie in one stratum. Groups can be compared only if they share no subject.
+#' @eval document_refusals()
 #'
 #' @param strata A column of the data, or a vector, that gives each row's batch, site or matched
 #'   set.

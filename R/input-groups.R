@@ -3,26 +3,35 @@
 
 most_groups <- 1000
 
-# `extras` with one `by` for each column that it names, or else that the table is grouped by.
+# The columns that dplyr has grouped a table by.
+grouping_of <- function(table) {
+  if (is.data.frame(table)) setdiff(names(attr(table, "groups")), ".rows")
+}
+
+# `extras` with one `by` for each column that the table is grouped by, or that `by` names.
 with_groups <- function(extras, table) {
-  by <- extras$by
-  if (is.null(by)) {
-    return(extras)
+  term <- if (!is.null(extras$by)) rlang::quo_get_expr(extras$by)
+  parts <- if (rlang::is_call(term, "c")) as.list(term)[-1] else list(term)
+  is_column <- function(x) {
+    (is.name(x) || rlang::is_string(x)) && as.character(x) %in% colnames(table)
   }
-  term <- rlang::quo_get_expr(by)
-  columns <- if (is.null(term)) {
-    setdiff(names(attr(table, "groups")), ".rows")
-  } else if (
-    rlang::is_call(term, "c") &&
-      all(vapply(as.list(term)[-1], function(x) is.name(x) || is.character(x), NA))
-  ) {
-    intersect(vapply(as.list(term)[-1], as.character, ""), colnames(table))
-  }
-  if (length(columns) == 0 || (!is.null(term) && length(columns) < length(term) - 1)) {
-    return(extras)
-  }
+  named <- if (all(vapply(parts, is_column, NA))) vapply(parts, as.character, "")
+  columns <- union(grouping_of(table), named)
   each <- lapply(columns, function(name) rlang::new_quosure(as.name(name), emptyenv()))
-  c(extras[names(extras) != "by"], rlang::set_names(each, rep("by", length(each))))
+  c(rlang::set_names(each, rep("by", length(each))), extras[names(extras) != "by" | is.null(named)])
+}
+
+# For a named list of columns, the `key` and the rows (`loc`) of each group, in order.
+find_groups <- function(columns) {
+  for (name in names(columns)) {
+    code_groups(columns[[name]], sprintf("groups of %s", quote_name(name)))
+  }
+  groups <- vctrs::vec_group_loc(do.call(as_table, lapply(columns, plain_groups)))
+  groups <- groups[!Reduce(`|`, lapply(groups$key, is_blank)), ]
+  if (nrow(groups) > most_groups) {
+    fail_limit("`by`", most_groups, nrow(groups), "groups")
+  }
+  groups[do.call(order, c(unname(groups$key), method = "radix")), ]
 }
 
 # A list of the outcome within each group that has both classes.
@@ -31,16 +40,7 @@ split_outcome <- function(outcome, by) {
     return(list(outcome))
   }
   names(by) <- vapply(by, `[[`, "", "name")
-  keys <- lapply(by, function(each) {
-    group_levels(each$values, sprintf("groups of %s", quote_name(each$name)))
-    plain_groups(each$values)
-  })
-  groups <- vctrs::vec_group_loc(do.call(as_table, keys))
-  groups <- groups[!Reduce(`|`, lapply(groups$key, is_blank)), ]
-  groups <- groups[do.call(order, c(unname(groups$key), method = "radix")), ]
-  if (nrow(groups) > most_groups) {
-    fail_limit("`by`", most_groups, nrow(groups), "groups")
-  }
+  groups <- find_groups(lapply(by, `[[`, "values"))
   outcome$design$by <- lapply(by, `[[`, "recipe")
   parts <- Map(outcome_in_group, vctrs::vec_chop(groups$key), groups$loc, list(outcome))
   has_both <- vapply(parts, function(part) part$n_pos > 0 && part$n_neg > 0, NA)
@@ -71,7 +71,10 @@ each_against_rest <- function(values, name, positive, negative, recipes) {
       "`by` the outcome sets each class against the rest, so it takes no `positive` or `negative`."
     )
   }
-  classes <- group_levels(values, sprintf("classes of %s", quote_name(name)))
+  classes <- sort(
+    code_groups(values, sprintf("classes of %s", quote_name(name)))$levels,
+    method = "radix"
+  )
   if (length(classes) > most_groups) {
     fail_limit("`by`", most_groups, length(classes), "groups")
   }
@@ -128,7 +131,7 @@ with_group <- function(table, outcome, after = 0) {
 
 # Which rows of a result belong to the outcome. A column that is gone rules out none.
 is_of_outcome <- function(rows, outcome) {
-  wanted <- c(list(outcome = outcome$name), outcome$group)
+  wanted <- c(outcome$group, list(outcome = outcome$name))
   is_same <- lapply(intersect(names(wanted), names(rows)), function(name) {
     class_text(rows[[name]]) %in% class_text(wanted[[name]])
   })

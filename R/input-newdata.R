@@ -6,6 +6,7 @@ marker_specs <- function(markers, j = seq_along(markers$name)) {
     name = markers$name[j],
     scale = markers$scale[j],
     assay = markers$assay,
+    model = markers$model,
     recipes = markers$recipes[names(markers$recipes) %in% markers$name[j]]
   )
 }
@@ -13,7 +14,11 @@ marker_specs <- function(markers, j = seq_along(markers$name)) {
 # A bare vector can stand for the one marker that `specs` has.
 new_columns <- function(newdata, specs = NULL) {
   if (is_s4_table(newdata)) {
-    wanted <- c(specs$name, unlist(lapply(specs$recipes, `[[`, "columns")))
+    wanted <- c(
+      specs$name,
+      specs$model$spec$columns,
+      unlist(lapply(specs$recipes, `[[`, "columns"))
+    )
     newdata <- as_container(newdata, specs$assay %||% if (is.null(specs)) 1)
     if (is_container(newdata)) {
       return(container_columns(newdata, wanted))
@@ -23,15 +28,15 @@ new_columns <- function(newdata, specs = NULL) {
     return(formula_data(as_plain(newdata)))
   }
   recipe <- specs$recipes[[specs$name[1]]]
-  if (length(specs$name) > 1 || is.call(recipe$call) || !is.atomic(newdata) || is.null(newdata)) {
+  is_single <- length(unique(specs$name)) == 1 && is.null(specs$model) && !is.call(recipe$call)
+  if (!is_single || !is.atomic(newdata) || is.null(newdata)) {
     fail_argument("newdata", "a data frame", newdata)
   }
-  rlang::set_names(list(newdata), recipe$columns %||% specs$name)
+  structure(list(newdata), names = recipe$columns %||% specs$name[1], is_bare = TRUE)
 }
 
 # A list of plain vectors, in the numbers of the fit.
-read_new_markers <- function(specs, newdata) {
-  columns <- new_columns(newdata, specs)
+read_new_markers <- function(specs, columns) {
   unname(Map(match_scale, find_new(specs$name, specs$recipes, columns), specs$scale, specs$name))
 }
 
@@ -43,6 +48,19 @@ find_new <- function(names, recipes, columns) {
     found[[j]] <- compute_again(names[j], recipes[[names[j]]], columns)
   }
   found
+}
+
+new_column <- function(name, recipe, columns) {
+  find_new(name, if (!is.null(recipe)) rlang::set_names(list(recipe), name), columns)[[1]]
+}
+
+# Which rows of new data are in the outcome's group.
+in_new_group <- function(outcome, columns) {
+  is_same <- lapply(names(outcome$design$by), function(name) {
+    values <- plain_groups(new_column(name, outcome$design$by[[name]], columns))
+    class_text(values) %in% class_text(outcome$group[[name]])
+  })
+  Reduce(`&`, is_same, rep(TRUE, NROW(columns[[1]])))
 }
 
 fail_not_by_row <- function(name) {
@@ -64,12 +82,12 @@ compute_again <- function(name, recipe, columns) {
   spread_tables(rlang::set_names(list(value), name))[[name]]
 }
 
-# The labels of `newdata` by the classes of the fit's `outcome`.
-read_new_labels <- function(outcome, newdata) {
-  if (length(dim(newdata)) != 2) {
-    fail_argument("newdata", "a data frame with the markers and the outcome", newdata)
+# The samples of new data, by the classes of the fit's `outcome`.
+read_new_classes <- function(outcome, columns) {
+  values <- new_column(outcome$name, outcome$recipes[[outcome$name]], columns)
+  if (!is.null(outcome$horizon)) {
+    return(samples_at(as_follow_up(values, outcome$name, outcome$event), outcome$horizon))
   }
-  values <- find_new(outcome$name, outcome$recipes, new_columns(newdata))[[1]]
   coded <- code_outcome(values, outcome$name)
   classes <- c(outcome$positive, outcome$negative)
   levels <- coded$levels
@@ -89,7 +107,7 @@ read_new_labels <- function(outcome, newdata) {
       sprintf("The classes are %s.", list_some(quote_text(classes)))
     )
   }
-  coded$label(class_roles(levels, outcome))
+  new_samples(coded$label(class_roles(levels, outcome)))
 }
 
 # `is_positive` is TRUE, FALSE or NA; `extra` are further levels.
@@ -101,6 +119,17 @@ class_factor <- function(is_positive, outcome, extra = NULL) {
 # `newdata` with the dot-prefixed `columns` added.
 add_columns <- function(newdata, specs, columns) {
   given <- if (is.data.frame(newdata)) as.list(newdata) else new_columns(newdata, specs)
-  all <- c(given[!names(given) %in% names(columns)], columns)
-  tibble::new_tibble(all, nrow = length(columns[[1]]))
+  like_newdata(c(given[!names(given) %in% names(columns)], columns), newdata)
+}
+
+# A tibble of the `columns`, with any groups of `newdata`.
+like_newdata <- function(columns, newdata) {
+  table <- tibble::new_tibble(lapply(columns, identity), nrow = NROW(columns[[length(columns)]]))
+  if (length(grouping_of(newdata)) > 0) dplyr::grouped_df(table, grouping_of(newdata)) else table
+}
+
+# The outcome and the one marker of a fit, as a table.
+fitted_data <- function(specs, values, outcome, labels) {
+  columns <- list(class_factor(labels, outcome), decode_marker(values, specs$scale[[1]]))
+  tibble::new_tibble(rlang::set_names(columns, c(outcome$name, specs$name)), nrow = length(labels))
 }

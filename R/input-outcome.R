@@ -244,14 +244,8 @@ count_dropped <- function(outcome, n_pos, n_neg) {
 }
 
 # Why each marker cannot be analysed, or NA. `found` has its class sizes.
-marker_notes <- function(
-  markers,
-  outcome,
-  found,
-  n_dropped = count_dropped(outcome, found$n_pos, found$n_neg),
-  estimates = NULL
-) {
-  note <- markers$problem
+marker_notes <- function(problem, found, n_dropped, estimates) {
+  note <- problem
   lost <- which(is.na(note) & (found$n_pos == 0 | found$n_neg == 0))
   class <- ifelse(
     found$n_pos[lost] > 0,
@@ -263,7 +257,7 @@ marker_notes <- function(
     class,
     ifelse(n_dropped[lost] > 0, count_of(n_dropped[lost], "missing value"), "weights of 0")
   )
-  is_apart <- is.na(note) & is.na(estimates %||% 0)
+  is_apart <- is.na(note) & is.na(estimates)
   replace(note, is_apart, "No case with a value of this marker has a control to be compared with.")
 }
 

@@ -4,16 +4,52 @@
 # must bring; the others are kept, and nothing else of the caller's.
 new_recipe <- function(term, value, data, env) {
   call <- stats::makepredictcall(value, term)
-  variables <- lapply(rlang::set_names(all.vars(call)), function(name) {
+  variables <- lapply(rlang::set_names(free_names(call)), function(name) {
     if (name %in% names(data)) data[[name]] else get0(name, env)
   })
-  columns <- Filter(function(x) !is.function(x) && NROW(x) == NROW(value), variables)
+  lock_call(
+    call,
+    value,
+    Filter(function(x) !is.function(x) && NROW(x) == NROW(value), variables),
+    env
+  )
+}
+
+lock_call <- function(call, value, columns, env) {
+  call <- fold_constants(call, names(columns), env)
   recipe <- list(
     call = call,
-    columns = names(columns),
-    env = keep_only(setdiff(all.names(call), names(columns)), env, all.vars(call))
+    columns = as.character(intersect(free_names(call), names(columns))),
+    env = keep_only(setdiff(all.names(call), names(columns)), env, free_names(call))
   )
-  c(recipe, by_row = works_by_row(recipe, value, columns))
+  by_row <- is.name(call) || works_by_row(recipe, value, columns[recipe$columns])
+  c(recipe, by_row = by_row)
+}
+
+# As all.vars(), but `b` in a$b is no variable.
+free_names <- function(call) {
+  if (!is.call(call) || rlang::is_call(call, c("::", ":::"))) {
+    return(setdiff(as.character(if (is.name(call)) call), ""))
+  }
+  arguments <- if (rlang::is_call(call, c("$", "@"))) list(call[[2]]) else as.list(call)[-1]
+  unique(as.character(unlist(lapply(arguments, free_names))))
+}
+
+# With its value in place of each part that needs no column, such as mean(controls$x), so that the
+# workspace's objects need not be kept.
+fold_constants <- function(call, columns, env) {
+  used <- free_names(call)
+  if (!is.call(call) || length(used) == 0) {
+    return(call)
+  }
+  if (!any(used %in% columns)) {
+    value <- tryCatch(eval(call, env), error = function(e) NULL)
+    return(if (is.atomic(value) && !is.null(value)) value else call)
+  }
+  for (k in which(vapply(as.list(call), is.call, NA))) {
+    call[[k]] <- fold_constants(call[[k]], columns, env)
+  }
+  call
 }
 
 # A new environment with these objects of `env`, and what the user's own functions among them need.
@@ -46,7 +82,10 @@ works_by_row <- function(recipe, value, columns) {
       c(match(TRUE, is.na(x), 1), if (has_order(x)) c(which.min(xtfrm(x)), which.max(xtfrm(x))))
     }
   }
-  rows <- unique(c(1, NROW(value), unlist(lapply(c(list(value), columns), telling_rows))))
+  rows <- unique(c(
+    round(seq(1, NROW(value), length.out = 4 * length(columns)^2)),
+    unlist(lapply(c(list(value), columns), telling_rows))
+  ))
   is_same_alone <- function(row) {
     alone <- suppressWarnings(eval(recipe$call, lapply(columns, take_rows, row), recipe$env))
     NROW(alone) == 1 && isTRUE(all.equal(as_cells(alone, 1), as_cells(value, row)))

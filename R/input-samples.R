@@ -1,36 +1,20 @@
 # The one description of the samples, from which the core draws all relabellings, folds and
 # bootstrap samples.
 
-# Each field has a value for each row, or is NULL; but for three that hold for all rows.
+# These fields have a value for each row. A design that is absent has none.
 # * `labels`: TRUE, FALSE, or NA for a row that is in neither class.
 # * `weights`: doubles, which are counts of identical samples if `are_counts`.
-# * `strata`, `subjects`: integer codes from 0. `strata_kind` numbers one of `strata_kinds` from 0.
+# * `strata`, `subjects`: integer codes from 0, as all codes are.
 # * `covariates`: a matrix of doubles.
 # * `times`, `lost`: the follow-up, and whether it was censored before the horizon.
-# * `regions`: of a test-result-dependent sample, from 0. `region_counts` give their true shares.
-new_samples <- function(labels, ...) {
-  none <- list(
-    labels = labels,
-    weights = NULL,
-    are_counts = TRUE,
-    strata = NULL,
-    strata_kind = 0L,
-    subjects = NULL,
-    covariates = NULL,
-    times = NULL,
-    lost = NULL,
-    regions = NULL,
-    region_counts = NULL
-  )
-  with_fields(none, ...)
-}
+# * `regions`, `components`: where a test-result-dependent sample's rows lie, and why each was drawn.
+# * `folds`, `repeats`: of held-out predictions. Folds are numbered on through all repeats.
+new_samples <- function(labels, ...) with_fields(list(labels = labels, are_counts = TRUE), ...)
 
-with_fields <- function(samples, ...) utils::modifyList(samples, list(...), keep.null = TRUE)
+# These hold for all rows. `region_counts` give the regions' true shares.
+study_fields <- c("are_counts", "stratum_kinds", "has_matched_sets", "region_counts")
 
-# In the order of the core's StrataKind.
-strata_kinds <- c("batches", "matched sets", "matched pairs")
-
-is_matched <- function(samples) samples$strata_kind > 0
+with_fields <- function(samples, ...) utils::modifyList(samples, list(...))
 
 is_confounded <- function(samples) !is.null(samples$strata) || length(samples$covariates) > 0
 
@@ -46,10 +30,7 @@ leave_out <- function(samples, rows) {
 }
 
 take_samples <- function(samples, rows) {
-  by_row <- setdiff(
-    names(Filter(Negate(is.null), samples)),
-    c("are_counts", "strata_kind", "region_counts")
-  )
+  by_row <- setdiff(names(samples), study_fields)
   replace(samples, by_row, lapply(samples[by_row], take_rows, rows))
 }
 
@@ -94,13 +75,31 @@ check_not_sampled <- function(table) {
 }
 
 # For a result to keep. data.table sorts and changes the columns of a table in place.
-own_copy <- function(values) if (is_grid(values)) values else rlang::duplicate(values)
+own_copy <- function(values) rlang::duplicate(values)
 
-# The distinct values of a column that groups the rows, in an order that ignores the rows'.
-group_levels <- function(values, what) {
-  distinct <- sort(unique(plain_groups(values)[!is_blank(values)]), method = "radix")
-  check_spelled_alike(distinct, what)
-  distinct
+# Markers for a result to keep, without the samples' names. A matrix is not copied.
+own_values <- function(values) {
+  if (is_view(values)) {
+    return(new_view(own_values(values$matrix), values$by_row, values$index))
+  }
+  if (isS4(values)) {
+    attr(values, "Dimnames") <- list(NULL, NULL)
+    return(values)
+  }
+  if (is.matrix(values)) `dimnames<-`(values, NULL) else lapply(values, c, use.names = FALSE)
+}
+
+# The distinct `levels` of a column that groups the rows, as they first appear, and each row's code.
+# A row without a group gets 0 too, and must be left out.
+code_groups <- function(values, what, known = NULL) {
+  values <- plain_groups(values)
+  if (!is.null(known)) {
+    values <- replace(class_text(values), is_blank(values), NA)
+  }
+  levels <- unique(values[!is_blank(values)])
+  levels <- if (is.null(known)) levels else union(known, levels)
+  check_spelled_alike(levels, what)
+  list(levels = levels, codes = match(values, levels, nomatch = 1L) - 1L)
 }
 
 plain_groups <- function(values) {
@@ -108,15 +107,4 @@ plain_groups <- function(values) {
     return(as.character(values))
   }
   if (inherits(values, "haven_labelled")) plain_values(values) else unname(values)
-}
-
-# From 0. A row without a group gets 0 too, and must be left out.
-group_codes <- function(values, levels) {
-  values <- plain_groups(values)
-  is_alike <- identical(class(values), class(levels)) && !is.factor(values)
-  if (!is_alike) {
-    values <- class_text(values)
-    levels <- class_text(levels)
-  }
-  match(values, levels, nomatch = 1L) - 1L
 }

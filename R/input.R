@@ -1,26 +1,26 @@
-# Turns any call into `markers` (see new_markers()) and a list of `outcomes` (see read_outcome()),
-# each with its `samples` (see new_samples()).
-# `spelled` holds the unevaluated `x` and `y`, which name bare vectors. For `extras`, see
-# read_extras(); `design` has the `horizon` and the options of add_design().
-read_input <- function(
-  x,
-  y,
-  data,
-  spelled,
-  positive,
-  negative,
-  na_rm,
-  extras = list(),
-  assay = NULL,
-  design = list()
-) {
-  check_flag(na_rm)
-  if (missing(x)) {
+# Turns the call of the analysis in `frame` into `markers` (see new_markers()) and a list of
+# `outcomes` (see read_outcome()), each with its `samples` (see new_samples()). All analyses give
+# their arguments the same names. `extras` are further quosures for read_extras(), and `...` sets
+# options of add_design().
+read_input <- function(extras = list(), ..., frame = parent.frame()) {
+  argument <- function(name) get0(name, frame, inherits = FALSE)
+  if (eval(quote(missing(x)), frame)) {
     fail_spelling("The markers and the outcome are missing.")
   }
-  x <- as_container(x, assay)
-  y <- without_runs(as_container(y, assay))
-  data <- as_container(data, assay)
+  for (name in intersect(row_arguments, names(frame))) {
+    extras[[name]] <- rlang::eval_bare(rlang::call2(rlang::enquo, as.name(name)), frame)
+  }
+  design <- utils::modifyList(
+    lapply(rlang::set_names(c("covariates", "horizon", "weight_type")), argument),
+    list(...)
+  )
+  spelled <- eval(quote(list(x = substitute(x), y = substitute(y))), frame)
+  na_rm <- check_flag(argument("na_rm"), "na_rm")
+  assay <- argument("assay")
+  check_not_model(argument("x"))
+  x <- as_container(argument("x"), assay)
+  y <- without_runs(as_container(argument("y"), assay))
+  data <- as_container(argument("data"), assay)
   assays <- unlist(lapply(Filter(is_container, list(x, y, data)), `[[`, "assay"))
   if (!is.null(assay) && is.null(assays)) {
     fail("argument", "`assay` is for a SummarizedExperiment.")
@@ -29,8 +29,8 @@ read_input <- function(
   if (!isTRUE(design$is_sampled) && rlang::quo_is_null(extras$weights %||% rlang::quo(NULL))) {
     check_not_sampled(table %||% x)
   }
-  if (inherits(table, "grouped_df") && is.null(extras$by)) {
-    tell("groups", "The groups of the data are ignored: all rows are analysed together.")
+  if (is.null(table) && length(grouping_of(x)) > 0) {
+    fail("argument", "Grouped data need a formula, as in `outcome ~ .`.", "Or ungroup them first.")
   }
   extras <- read_extras(with_groups(extras, table), table)
   reserved <- c(
@@ -57,10 +57,17 @@ read_input <- function(
       new_markers(columns$markers, n_rows),
       list(recipes = columns$marker_recipes, assay = assays)
     ),
-    outcomes = read_outcomes(columns, positive, negative, design$horizon, by_outcome),
+    outcomes = read_outcomes(
+      columns,
+      argument("positive"),
+      argument("negative"),
+      design$horizon,
+      by_outcome
+    ),
     extras = extras,
     skipped = columns$skipped %||% character()
   )
+  input$markers$lower <- marker_directions(argument("direction"), input$markers$name) == "lower"
   if (!na_rm) {
     check_complete(input)
   }
@@ -78,6 +85,49 @@ read_input <- function(
   check_censoring(input$markers, input$outcomes)
   input
 }
+
+# The arguments that have a value for each row.
+row_arguments <- c("weights", "strata", "subject", "by", "folds", "repeats")
+
+# All that say how data are read, which a fit or a model has settled.
+data_arguments <- c(
+  row_arguments,
+  "data",
+  "assay",
+  "positive",
+  "negative",
+  "direction",
+  "na_rm",
+  "weight_type",
+  "covariates",
+  "horizon"
+)
+
+# Any classed list is taken for a fitted model, unless it can be data.
+is_model <- function(x) {
+  is.object(x) &&
+    !is.atomic(x) &&
+    length(dim(x)) < 2 &&
+    !inherits(
+      x,
+      c("formula", "POSIXlt", "Rle", "vctrs_vctr", "AsIs", "roc_fit", "rroc_fit", "tds_fit")
+    )
+}
+
+check_not_model <- function(x) {
+  if (is_model(x)) {
+    fail(
+      "model",
+      sprintf("This function cannot refit a model of class <%s> in folds.", class(x)[1]),
+      c("roc_fit() and roc_compare() take a logistic regression from glm().", own_folds_cure)
+    )
+  }
+}
+
+own_folds_cure <- paste(
+  "For any other model, make held-out predictions yourself, and give them to roc_fit() as the",
+  "marker, with `folds`."
+)
 
 # The outcome within each group, with the design in its samples.
 under_design <- function(outcome, extras, design, table, na_rm) {

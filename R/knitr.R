@@ -18,7 +18,6 @@ knit_result <- function(x, ..., options = NULL, inline = FALSE) {
 }
 
 #' @rawNamespace S3method(knitr::knit_print, roc_fit, knit_result)
-#' @rawNamespace S3method(knitr::knit_print, grouped_fit, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, roc_compare, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, roc_boot, knit_result)
 #' @rawNamespace S3method(knitr::knit_print, roc_cutoff, knit_result)

@@ -3,7 +3,7 @@
 #' The area under the ROC curve within the rectangle that `fpr` and `tpr` span. Limiting one gives a
 #' partial AUC, and limiting both the two-way partial AUC (Yang et al. 2019). The curve is a
 #' straight line across a tie. Given values rather than a fit, it builds no curve, which makes it
-#' the quick way to many or large AUCs.
+#' the quick way to many or large AUCs. For an interval, give the same ranges to `glance()` of a fit.
 #'
 #' @inheritParams roc_fit
 #' @param x A fit from [roc_fit()], or data in any of the spellings of [rocrange-input].
@@ -46,59 +46,47 @@ roc_area <- function(
   subject = NULL,
   horizon = NULL,
   by = NULL,
+  folds = NULL,
+  repeats = NULL,
   threads = NULL
 ) {
   check_no_dots(...)
-  region <- roc_region(fpr, tpr, scale)
+  scope <- area_scope(fpr, tpr, scale)
   areas_of <- function(data) {
-    cpp_roc_areas(data, region, new_runner(threads, n_values = n_values(data)))
+    cpp_roc_areas(data, scope, new_runner(threads, n_values = n_values(data)))
   }
   if (!missing(x) && inherits(x, c("roc_fit", "tds_fit"))) {
-    check_only_fit(match.call())
+    check_only_fit()
     if (!is.null(y)) {
       fail("argument", "A fit takes no `y`.", "Name a range, as in `fpr = c(0, 0.2)`.")
     }
-    fits <- fits_of(check_roc_fit(x))
-    of_fit <- function(fit) {
-      if (is_model_fit(fit)) marker_area(fit, 1, region) else areas_of(fit$data)$area
-    }
-    return(present_areas(lapply(fits, of_fit), fits, region))
+    cells <- roc_cells(x)
+    return(present_areas(lapply(cells, function(cell) areas_of(roc_data(cell))$area), cells, scope))
   }
-  if (!missing(x) && is_model(x)) {
+  if (!missing(x) && inherits(x, "glm")) {
     fail("model", "A model's area needs cross-validation.", "Use roc_area(roc_fit(model)).")
   }
-  spelled <- list(x = substitute(x), y = substitute(y))
-  extras <- rlang::enquos(weights = weights, strata = strata, subject = subject, by = by)
-  design <- list(
-    covariates = covariates,
-    horizon = horizon,
-    weight_type = weight_type,
-    needs_weight_type = FALSE
-  )
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
+  input <- read_input(needs_weight_type = FALSE)
   check_one_outcome(input)
-  parts <- lapply(input$outcomes, function(outcome) {
-    list(markers = input$markers, outcome = outcome)
-  })
-  areas <- lapply(input$outcomes, function(outcome) {
-    data <- roc_data(input$markers, outcome, direction)
-    found <- areas_of(data)
-    in_group(outcome, report_gaps(input$markers, outcome, found, data))
+  cells <- lapply(input$outcomes, as_cell, input$markers)
+  areas <- map_cells(cells, function(cell) {
+    found <- areas_of(roc_data(cell))
+    report_gaps(cell, found)
     found$area
   })
-  present_areas(areas, parts, region)
+  present_areas(areas, cells, scope)
 }
 
 # A bare number has no printout to say what was dropped.
-report_gaps <- function(markers, outcome, found, data) {
-  names <- markers$name
-  n_dropped <- count_dropped_rows(outcome, found, data)
+report_gaps <- function(cell, found) {
+  names <- cell$markers$name
+  n_dropped <- count_dropped_rows(cell$outcome, found, roc_data(cell))
   lost <- which(is.na(found$area))
   if (length(lost) > 0) {
     notes <- paste0(
       quote_name(names),
       ": ",
-      marker_notes(markers, outcome, found, n_dropped, found$area)
+      marker_notes(cell$markers$problem, found, n_dropped, found$area)
     )
     if (length(lost) == length(names)) {
       fail("one_class", notes[1])
@@ -108,23 +96,23 @@ report_gaps <- function(markers, outcome, found, data) {
     n_dropped <- n_dropped[-lost]
   }
   if (max(n_dropped) > 0) {
-    tell("dropped", describe_dropped(outcome, n_dropped))
+    tell("dropped", describe_dropped(cell$outcome, n_dropped))
   }
 }
 
-# `areas` has a vector for each of `fits`.
-present_areas <- function(areas, fits, region) {
-  names <- unlist(lapply(fits, function(fit) fit$markers$name))
-  if (length(fits) > 1) {
-    names <- paste0(names, ", ", rep(group_labels(fits), lengths(areas)))
+# `areas` has a vector for each of `cells`.
+present_areas <- function(areas, cells, scope) {
+  names <- unlist(lapply(cells, function(cell) cell$markers$name))
+  if (length(cells) > 1) {
+    names <- paste0(names, ", ", rep(group_labels(cells), lengths(areas)))
   }
   areas <- unlist(areas)
-  if (region$scale == "mcclish" && !is_whole_square(region)) {
+  if (scope$scale == "mcclish" && !is_whole_square(scope)) {
     note_markers(tell, "below_chance", names, areas < 0.5, "below chance in this range.")
   }
   structure(
     areas,
     names = if (length(areas) > 1) names,
-    scale = if (!is_whole_square(region)) describe_region(region)
+    scale = if (!is_whole_square(scope)) describe_scope(scope)
   )
 }

@@ -11,7 +11,8 @@
 #' how the reported cut-off will do in new samples.
 #'
 #' Under a design, whole subjects or matched sets are resampled, within large strata, and the
-#' weights and the adjustment are estimated again in every replicate.
+#' weights and the adjustment are estimated again in every replicate. A test-result-dependent sample
+#' is resampled within its regions, whose shares are drawn anew too.
 #'
 #' @inheritParams roc_cutoff
 #' @inheritParams roc_area
@@ -52,18 +53,17 @@ roc_boot <- function(
   threads = NULL
 ) {
   check_no_dots(...)
-  fit <- check_roc_fit(fit)
+  cells <- roc_cells(fit)
+  check_supported("bootstrap", cells)
   settings <- list(
     n_boot = check_count(n_boot, 20, 1e6),
     stratified = stratified,
-    conf_level = fit_level(fit, conf_level),
+    conf_level = fit_level(cells, conf_level),
     prevalence = prevalence,
-    region = roc_region(fpr, tpr, scale)
+    scope = area_scope(fpr, tpr, scale)
   )
   criteria <- roc_criteria(sensitivity, specificity, costs, threshold, prevalence)
-  parts <- lapply(fits_of(fit), function(each) {
-    in_group(each$outcome, boot_fit(each, marker, criteria, settings, threads))
-  })
+  parts <- map_cells(cells, boot_cell, marker, criteria, settings, threads)
   stack <- function(name) vctrs::vec_rbind(!!!lapply(parts, `[[`, name))
   settings$n_lost <- unlist(lapply(parts, `[[`, "n_lost"))
   if (max(settings$n_lost) > 0) {
@@ -72,31 +72,17 @@ roc_boot <- function(
   new_result_table(
     stack("intervals"),
     "roc_boot",
-    fit = fit,
+    fit = as_roc_fit(read_saved(fit)),
     band = stack("band"),
     replicates = stack("replicates"),
     settings = settings
   )
 }
 
-boot_fit <- function(fit, marker, criteria, settings, threads) {
-  chosen <- fit_markers(fit, marker)
-  result <- fit$result[chosen, ]
-  check_one_marker_each(result$marker[duplicated(result$marker)], fit$result$marker)
-  if (!is.null(fit$data$samples$regions)) {
-    fail(
-      "sampling",
-      "This bootstrap does not follow a test-result-dependent design.",
-      "tds_roc(), tds_auc() and roc_cutoff() give intervals that do."
-    )
-  }
-  if (is_model_fit(fit)) {
-    fail(
-      "model",
-      "A bootstrap of a model's predictions would not allow for fitting the model.",
-      "Its fit has a cross-validated interval and band already; roc_validate() judges a cut-off."
-    )
-  }
+boot_cell <- function(cell, marker, criteria, settings, threads) {
+  chosen <- fit_markers(cell, marker)
+  result <- cell$result[chosen, ]
+  check_one_marker_each(result$marker[duplicated(result$marker)], cell$result$marker)
   too_few <- is.na(result$std.error)
   note_markers(
     fail,
@@ -105,15 +91,15 @@ boot_fit <- function(fit, marker, criteria, settings, threads) {
     too_few,
     "a bootstrap needs 2 samples in each class, from different subjects."
   )
-  plan <- boot_plan(settings$n_boot, fit$data, settings$stratified)
+  plan <- boot_plan(settings$n_boot, cell$samples, settings$stratified)
   n_stored <- as.double(plan$n_boot) * length(criteria$values)
   if (n_stored > 1e7) {
     fail_limit("A bootstrap", 1e7, n_stored, "replicates times cut-offs")
   }
   boots <- lapply(chosen, function(j) {
-    boot_marker(fit, j, settings$region, criteria, settings$conf_level, plan, threads)
+    boot_marker(cell, j, settings$scope, criteria, settings$conf_level, plan, threads)
   })
-  stack <- function(part) with_group(vctrs::vec_rbind(!!!lapply(boots, `[[`, part)), fit$outcome)
+  stack <- function(part) with_group(vctrs::vec_rbind(!!!lapply(boots, `[[`, part)), cell$outcome)
   intervals <- stack("intervals")
   is_flat <- is.na(intervals$conf.low[is.na(intervals$criterion)])
   note_markers(
@@ -153,26 +139,26 @@ cutoff_terms <- c(
   "lr_neg"
 )
 
-boot_marker <- function(fit, j, region, criteria, conf_level, plan, threads) {
-  name <- fit$markers$name[j]
+boot_marker <- function(cell, j, scope, criteria, conf_level, plan, threads) {
+  name <- cell$markers$name[j]
   band_fpr <- 0:100 / 100
   found <- cpp_roc_boot(
-    roc_subset(fit$data, j),
-    region,
-    criteria_for(criteria, fit, j),
+    roc_data(cell, j),
+    scope,
+    criteria_for(criteria, cell, j),
     band_fpr,
     conf_level,
     plan,
     new_runner(threads, name)
   )
   term <- c(
-    if (is_whole_square(region)) "auc" else "partial_auc",
+    if (is_whole_square(scope)) "auc" else "partial_auc",
     rep(cutoff_terms, length(criteria$values))
   )
   figures <- lapply(c(found$estimates, found["corrected"]), `[`, seq_along(term))
   for (column in c("estimate", "conf.low", "conf.high")) {
     cuts <- figures[[column]][term == "threshold"]
-    figures[[column]][term == "threshold"] <- report_cutoffs(cuts, fit, j)
+    figures[[column]][term == "threshold"] <- report_cutoffs(cuts, cell, j)
   }
   if (isTRUE(figures$std.error[1] < 1e-14)) {
     figures$conf.low[1] <- figures$conf.high[1] <- NA

@@ -1,7 +1,9 @@
 #' Compare markers by their AUC
 #'
-#' Tests the difference between the areas of each pair of markers: by DeLong's method for the full
-#' AUC, and by a stratified bootstrap for a partial one.
+#' Tests the difference between the areas of each pair of markers, full or partial, under any design.
+#' DeLong's method takes the variance from each sample's influence on the areas. It is the default
+#' for the full AUC and for held-out predictions. For a partial area the default is a stratified
+#' bootstrap.
 #'
 #' @section Pairing:
 #' Markers in one data set are paired by row, and each pair is compared on the rows that have both.
@@ -12,7 +14,8 @@
 #'
 #' @section Models:
 #' Two logistic regressions from [glm()] are cross-validated in the same folds, on the rows that
-#' both have; see [roc_fit()]. If one holds all the other's predictors, the question is what the
+#' both have; see [roc_fit()]. One data frame must hold the variables of both, so that they are known
+#' to be of the same patients. If one holds all the other's predictors, the question is what the
 #' rest add. The larger model is then `a`, the `estimate` is its cross-validated gain in AUC, and
 #' the p-value is the likelihood-ratio test's, whose `statistic` has `df` degrees of freedom.
 #' DeLong's test is not valid there, and has far less power. The test can find a gain that is too
@@ -34,7 +37,7 @@
 #'   interval is one-sided if the test is.
 #' @param reference The name of a marker to compare every other with, instead of all pairs.
 #' @param adjust How `p.adjusted` allows for the number of pairs; one of [stats::p.adjust.methods].
-#' @param method `"delong"` or `"bootstrap"`. The default suits the area.
+#' @param method `"delong"` or `"bootstrap"`.
 #' @param n_boot The number of bootstrap replicates, a whole number from 20 to a million.
 #' @return A tibble of class `roc_compare` with a row for each pair: `marker_a`, `marker_b`, their
 #'   areas `auc_a` and `auc_b`, `estimate` (a minus b), `std.error`, `statistic`, `p.value`,
@@ -72,6 +75,8 @@ roc_compare <- function(
   subject = NULL,
   horizon = NULL,
   by = NULL,
+  folds = NULL,
+  repeats = NULL,
   between = NULL,
   paired = NULL,
   alternative = "two.sided",
@@ -88,19 +93,30 @@ roc_compare <- function(
   threads = NULL
 ) {
   check_no_dots(...)
-  region <- roc_region(fpr, tpr, scale)
+  scope <- area_scope(fpr, tpr, scale)
   settings <- list(
-    alternative = check_choice(alternative, alternatives),
+    alternative = check_choice(alternative, c("two.sided", "greater", "less")),
     adjust = check_choice(adjust, stats::p.adjust.methods),
     conf_level = check_share(conf_level),
-    method = comparison_method(method, region),
-    area = describe_region(region)
+
+    area = describe_scope(scope)
   )
   if (!missing(x) && (is_model(x) || is_model(y))) {
-    if (!is_model(x) || !is_model(y)) {
-      fail_model_comparison()
+    lapply(Filter(function(model) !inherits(model, "glm"), list(x, y)), check_not_model)
+    if (!inherits(x, "glm") || !inherits(y, "glm")) {
+      check_supported("comparison", list(list(markers = list(model = TRUE))))
     }
-    check_only_model(match.call(), c("y", "alternative"))
+    check_only_model(c(
+      "between",
+      "paired",
+      "reference",
+      "adjust",
+      "fpr",
+      "tpr",
+      "scale",
+      "method",
+      "n_boot"
+    ))
     settings[c("n_folds", "n_repeats")] <- list(n_folds, n_repeats)
     return(model_comparison(compare_models(
       list(x, y),
@@ -109,32 +125,37 @@ roc_compare <- function(
       settings
     )))
   }
+  check_unused(c("n_folds", "n_repeats"), "%s is for two models.")
+  other <- NULL
   if (!missing(x) && inherits(x, c("roc_fit", "tds_fit"))) {
-    check_only_fit(match.call())
-    fit <- as_roc_fit(read_saved(x), if (!isFALSE(paired)) y)
-    is_joined <- inherits(x, "tds_fit") && nrow(fit$result) == 2
-    other <- if (inherits(y, "tds_fit")) (if (!is_joined) check_roc_fit(y)) else read_saved(y)
+    check_only_fit()
+    if (!is.null(y) && !inherits(y, c("roc_fit", "tds_fit"))) {
+      fail_argument("y", "a second fit from roc_fit()", y)
+    }
+    cells <- cells_of(as_roc_fit(read_saved(x), if (!isFALSE(paired)) y))
+    is_joined <- inherits(x, "tds_fit") && nrow(cells[[1]]$result) == 2
+    other <- if (!is.null(y) && !is_joined) roc_cells(y)
   } else {
-    spelled <- list(x = substitute(x), y = substitute(y))
-    extras <- rlang::enquos(weights = weights, strata = strata, subject = subject, by = by)
-    design <- list(covariates = covariates, horizon = horizon, weight_type = weight_type)
-    input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
-    fit <- fit_roc_curves(input, direction, threads = threads)
-    other <- NULL
+    cells <- fit_curves(read_input(), threads = threads)
+  }
+  check_supported("comparison", c(cells, other))
+  settings$method <- comparison_method(method, scope, c(cells, other))
+  if (settings$method == "delong") {
+    check_unused("n_boot", "%s is for `method = \"bootstrap\"`.")
   }
   names <- fit_names(list(substitute(x), substitute(y)))
-  jobs <- comparison_jobs(fit, other, names, between, paired, reference)
+  jobs <- comparison_jobs(cells, other, names, between, paired, reference)
   check_pair_count(sum(vapply(jobs, function(job) length(job$pairs$a), 0)))
   settings$paired <- jobs[[1]]$paired
-  tables <- lapply(jobs, run_comparison, region, settings, n_boot, threads)
+  tables <- lapply(jobs, run_comparison, scope, settings, n_boot, threads)
   table <- vctrs::vec_rbind(!!!tables)
   table$p.adjusted <- stats::p.adjust(table$p.value, settings$adjust)
   reversed <- describe_reversed(table, settings)
   if (length(reversed) > 0) {
     tell("direction", reversed[1], reversed[-1])
   }
-  first <- fits_of(fit)[[1]]
-  n_dropped <- if (is.null(first$data$samples$weights)) {
+  first <- cells[[1]]
+  n_dropped <- if (is.null(c(first$samples$weights, first$samples$repeats))) {
     count_dropped(first$outcome, tables[[1]]$n_pos, tables[[1]]$n_neg)
   } else {
     stats::na.omit(first$result$n_dropped)
@@ -143,13 +164,13 @@ roc_compare <- function(
     table,
     "roc_compare",
     outcome = first$outcome,
-    of_groups = if (is_grouped(fit)) describe_groups(fit$fits),
+    of_groups = if (has_groups(cells)) describe_cells(cells, n_dropped = 0),
     settings = settings,
     n_dropped = n_dropped
   )
 }
 
-fail_model_comparison <- function() {
+model_comparison <- function() {
   fail(
     "model",
     "A model can be compared only with another model, since both need the same folds.",
@@ -194,46 +215,34 @@ describe_reversed <- function(rows, settings) {
   )
 }
 
-run_comparison <- function(job, region, settings, n_boot, threads) {
-  fits <- job$fits
-  if (any(vapply(fits, is_model_fit, NA))) {
-    fail_model_comparison()
-  }
+run_comparison <- function(job, scope, settings, n_boot, threads) {
+  cells <- job$cells
   plan <- list(n_boot = 0, seed = c(0L, 0L), stratified = TRUE)
   if (settings$method == "bootstrap") {
-    if (!is.null(c(fits[[1]]$data$samples$regions, fits[[2]]$data$samples$regions))) {
-      fail_design(
-        "A bootstrap comparison and a test-result-dependent sample",
-        "only the full AUCs have a valid test."
-      )
-    }
-    plan <- lapply(fits, function(fit) boot_plan(n_boot, fit$data))[[1]]
+    plan <- lapply(cells, function(cell) boot_plan(n_boot, cell$samples))[[1]]
   }
   found <- cpp_roc_compare(
-    fits[[1]]$data,
-    fits[[2]]$data,
+    roc_data(cells[[1]]),
+    roc_data(cells[[2]]),
     job$pairs$a,
     job$pairs$b,
     job$paired,
-    match(settings$alternative, alternatives) - 1L,
+    settings$alternative,
     settings$conf_level,
-    region,
+    scope,
     plan,
     new_runner(threads)
   )
-  table <- comparison_table(
-    found,
-    fits[[1]]$markers$name[job$pairs$a],
-    fits[[2]]$markers$name[job$pairs$b],
-    settings
-  )
+  names <- Map(function(cell, j) cell$markers$name[j], cells, job$pairs)
+  table <- comparison_table(found, names[[1]], names[[2]], settings)
   with_group(with_group(table, list(group = job$sides), after = 2), job)
 }
 
-comparison_method <- function(method, region) {
-  method <- method %||% if (is_whole_square(region)) "delong" else "bootstrap"
-  if (check_choice(method, c("delong", "bootstrap")) == "delong" && !is_whole_square(region)) {
-    fail("argument", "DeLong's method is for the full AUC.", "Use `method = \"bootstrap\"`.")
+comparison_method <- function(method, scope, cells) {
+  refused <- refusal_of("bootstrap", cells)
+  method <- method %||% if (is_whole_square(scope) || !is.null(refused)) "delong" else "bootstrap"
+  if (check_choice(method, c("delong", "bootstrap")) == "bootstrap") {
+    refuse(refused)
   }
   method
 }

@@ -57,81 +57,96 @@ roc_cutoff <- function(
   marker = NULL
 ) {
   check_no_dots(...)
-  fit <- check_roc_fit(fit)
+  cells <- roc_cells(fit)
   criteria <- roc_criteria(sensitivity, specificity, costs, threshold, prevalence)
-  level <- fit_level(fit, conf_level)
-  tables <- lapply(fits_of(fit), function(each) {
-    in_group(each$outcome, with_group(cutoff_table(each, criteria, level, marker), each$outcome))
+  settings <- list(
+    conf_level = fit_level(cells, conf_level),
+    prevalence = criteria$prevalence,
+    is_chosen = is_chosen(criteria),
+    is_weighted = !are_counted(cells[[1]]$samples),
+    n_folds = 1L
+  )
+  table <- stack_cells(cells, function(cell) {
+    chosen <- fit_markers(cell, marker)
+    result <- cell$result[chosen, ]
+    is_constant <- result$note %in% roc_notes[["constant"]]
+    note_markers(tell, "constant", result$marker, is_constant, roc_notes[["constant"]])
+    note_reversed(result$marker, result$auc)
+    stack_tables(lapply(chosen, cutoff_rows, cell, criteria, settings))
   })
   new_result_table(
-    vctrs::vec_rbind(!!!tables),
+    table,
     "roc_cutoff",
-    outcomes = lapply(fits_of(fit), `[[`, "outcome"),
-    settings = list(
-      conf_level = level,
-      prevalence = criteria$prevalence,
-      is_chosen = is_chosen(criteria),
-      is_weighted = !are_counted(fits_of(fit)[[1]])
-    )
+    outcomes = lapply(cells, `[[`, "outcome"),
+    settings = settings
   )
 }
 
-cutoff_table <- function(fit, criteria, conf_level, marker) {
-  chosen <- fit_markers(fit, marker)
-  result <- fit$result[chosen, ]
-  is_constant <- result$note %in% roc_notes[["constant"]]
-  note_markers(tell, "constant", result$marker, is_constant, roc_notes[["constant"]])
-  note_reversed(result$marker, result$auc)
-  vctrs::vec_rbind(!!!lapply(chosen, cutoff_rows, fit, criteria, conf_level))
+cutoff_rows <- function(j, cell, criteria, settings) {
+  found <- find_cutoffs(cell, j, criteria)
+  measures <- cpp_roc_measures(roc_data(cell, j), found, criteria$prevalence, settings$conf_level)
+  counts <- found[c("tp", "fp", "tn", "fn")]
+  in_sample <- (counts$tp + counts$fn) / Reduce(`+`, counts)
+  zone <- if (criteria$is_grey) {
+    rule <- cutoff_rule(cell, j, found$threshold[2], found$threshold[1])
+    grey_columns(count_calls(list(new_test(rule, own_batch(rule$scorer))), cell$samples, settings))
+  }
+  columns <- c(
+    cutoff_columns(cell, j, criteria, found),
+    counts,
+    estimate_columns(measures),
+    list(
+      prevalence = if (is.na(criteria$prevalence)) {
+        in_sample
+      } else {
+        rep(criteria$prevalence, length(in_sample))
+      }
+    ),
+    limit_columns(measures),
+    zone
+  )
+  do.call(as_table, columns)
 }
 
-cutoff_rows <- function(j, fit, criteria, conf_level) {
-  found <- find_cutoffs(fit, j, criteria)
-  measures <- measure_columns(roc_subset(fit$data, j), found, criteria$prevalence, conf_level)
-  zone <- if (has_grey_zone(criteria)) {
-    calls <- call_samples(cutoff_values(fit, j), found$threshold, fit$data$lower[j])
-    test <- c(roc_subset(fit$data, j), list(calls = list(calls)))
-    grey_columns(cpp_assess(list(test), fit$data$samples, 1L, NA_real_, conf_level), 1)
-  }
-  do.call(as_table, c(cutoff_columns(fit, j, criteria, found), measures, zone))
+# Marker `j` over its whole range. A cut-off of NA calls nobody positive.
+cutoff_rule <- function(cell, j, cutoff, rule_out = cutoff) {
+  lower <- cell$markers$lower[j]
+  with_scorer(
+    new_rule(cutoff, lower, replace(rule_out, is.na(rule_out), if (lower) -Inf else Inf)),
+    cell,
+    j
+  )
 }
 
 # What each of the cut-offs `found` is.
-cutoff_columns <- function(fit, j, criteria, found) {
+cutoff_columns <- function(cell, j, criteria, found) {
   c(
     list(
-      marker = rep(fit$markers$name[j], length(found$threshold)),
+      marker = rep(cell$markers$name[j], length(found$threshold)),
       criterion = criteria$labels[found$criterion]
     ),
-    if (has_grey_zone(criteria)) list(role = grey_roles),
+    if (criteria$is_grey) list(role = grey_roles),
     list(
-      threshold = report_cutoffs(found$threshold, fit, j),
-      rule = describe_rules(fit, j, found$threshold)
+      threshold = report_cutoffs(found$threshold, cell, j),
+      rule = describe_cutoffs(cutoff_rule(cell, j, found$threshold))
     )
   )
-}
-
-# 1 for negative, 2 for positive, and 3 between two `cuts`. A cut-off of NA calls nobody positive.
-call_samples <- function(values, cuts, lower) {
-  cpp_roc_classify(values, cuts[1], cuts[length(cuts)], lower)
 }
 
 grey_roles <- c("rule out", "rule in")
 
-# For the rows of both cut-offs, from the core's k-th assessment.
-grey_columns <- function(found, k) {
-  classifiable <- found$overall$classifiable
-  grey <- list(
-    estimate = 1 - classifiable$estimate,
-    conf.low = 1 - classifiable$conf.high,
-    conf.high = 1 - classifiable$conf.low
+# For the rows of both cut-offs, from the zone's row of count_calls().
+grey_columns <- function(zone) {
+  columns <- list(
+    grey = 1 - zone$classifiable,
+    lr_grey = zone$lr_unclassified,
+    grey_low = 1 - zone$classifiable_high,
+    grey_high = 1 - zone$classifiable_low,
+    lr_grey_low = zone$lr_unclassified_low,
+    lr_grey_high = zone$lr_unclassified_high
   )
-  measures <- list(grey = grey, lr_grey = found$lr_unclassified)
-  lapply(c(estimate_columns(measures), limit_columns(measures)), `[`, c(k, k))
+  lapply(columns, rep, 2)
 }
-
-# In the order of the core's Criterion::Kind.
-criterion_kinds <- c("youden", "costs", "sensitivity", "specificity", "threshold", grey_roles)
 
 roc_criteria <- function(
   sensitivity = NULL,
@@ -140,7 +155,7 @@ roc_criteria <- function(
   threshold = NULL,
   prevalence = NULL
 ) {
-  given <- Filter(Negate(is.null), mget(criterion_kinds[2:5]))
+  given <- Filter(Negate(is.null), mget(c("costs", "sensitivity", "specificity", "threshold")))
   kind <- names(given) %||% character()
   is_grey <- identical(kind, c("sensitivity", "specificity"))
   if (length(given) > 1 && !is_grey) {
@@ -156,7 +171,7 @@ roc_criteria <- function(
     check_rates(given[[1]], kind)
   )
   list(
-    kind = rep_len(match(if (is_grey) grey_roles else kind, criterion_kinds) - 1L, length(values)),
+    kind = rep_len(if (is_grey) grey_roles else kind, length(values)),
     values = values,
     is_grey = is_grey,
     prevalence = if (is.null(prevalence)) NA_real_ else check_share(prevalence),
@@ -168,9 +183,7 @@ roc_criteria <- function(
   )
 }
 
-is_chosen <- function(criteria) any(criterion_kinds[criteria$kind + 1] != "threshold")
-
-has_grey_zone <- function(criteria) criteria$is_grey
+is_chosen <- function(criteria) any(criteria$kind != "threshold")
 
 cost_ratio <- function(costs) {
   is_valid <- is.numeric(costs) && length(costs) == 2 && setequal(names(costs), c("fn", "fp"))
@@ -181,53 +194,29 @@ cost_ratio <- function(costs) {
 }
 
 # Given thresholds in the numbers that stand for marker `j`.
-criteria_for <- function(criteria, fit, j) {
+criteria_for <- function(criteria, cell, j) {
   if (!is_chosen(criteria)) {
-    criteria$values <- encode_cutoffs(criteria$values, fit, j)
+    criteria$values <- encode_cutoffs(criteria$values, cell, j)
   }
   criteria
 }
 
-find_cutoffs <- function(fit, j, criteria) {
-  cpp_roc_cutoffs(roc_subset(fit$data, j), criteria_for(criteria, fit, j))
+find_cutoffs <- function(cell, j, criteria) {
+  cpp_roc_cutoffs(roc_data(cell, j), criteria_for(criteria, cell, j))
 }
 
-describe_rules <- function(fit, j, thresholds) {
-  values <- cutoff_values(fit, j)
-  lower <- fit$data$lower[j]
-  describe <- function(threshold) {
-    if (is.na(threshold)) {
-      return("none")
-    }
-    paste(
-      paste0(if (rescaled(fit$outcome)[["cutoff"]]) "quantile ", if (lower) "<=" else ">="),
-      format_threshold(threshold, values, cutoff_scale(fit, j), lower)
+encode_cutoffs <- function(cutoffs, cell, j) {
+  cutoffs <- encode_thresholds(cutoffs, rule_scales(cell, "cutoff", j)[[1]], cell$markers$lower[j])
+  if (rescaled(cell$outcome)[["cutoff"]] && any(is.finite(cutoffs) & (cutoffs < 0 | cutoffs > 1))) {
+    fail(
+      "argument",
+      "Under this design `threshold` must be from 0 to 1.",
+      describe_quantiles(cell$outcome, "cutoff")
     )
   }
-  # Rounding is checked against the data, which is too slow for a grid of thresholds.
-  if (length(thresholds) > 50) {
-    values <- NULL
-  }
-  vapply(thresholds, describe, "")
+  cutoffs
 }
 
-# The columns that follow from one marker's cut-offs. `prevalence` is NA for the sample's.
-measure_columns <- function(data, cutoffs, prevalence, conf_level) {
-  counts <- cutoffs[c("tp", "fp", "tn", "fn")]
-  measures <- cpp_roc_measures(data, cutoffs, prevalence, conf_level)
-  in_sample <- (counts$tp + counts$fn) / Reduce(`+`, counts)
-  c(
-    counts,
-    estimate_columns(measures),
-    list(prevalence = if (is.na(prevalence)) in_sample else rep(prevalence, length(in_sample))),
-    limit_columns(measures)
-  )
-}
-
-estimate_columns <- function(measures) lapply(measures, `[[`, "estimate")
-
-# Named as in `ppv_low` and `ppv_high`.
-limit_columns <- function(measures) {
-  limits <- unlist(lapply(measures, `[`, c("conf.low", "conf.high")), recursive = FALSE)
-  rlang::set_names(limits, sub(".conf.", "_", names(limits), fixed = TRUE))
+report_cutoffs <- function(cutoffs, cell, j) {
+  report_thresholds(cutoffs, rule_scales(cell, "cutoff", j)[[1]], cell$markers$lower[j])
 }

@@ -31,10 +31,20 @@
 #' on the held-out predictions. The folds cannot repeat a choice of predictors that you made on the
 #' same data.
 #'
-#' For any other kind of model, give its held-out predictions as the marker, with `by = fold`.
-#' `glance(fit, "mean")` and `tidy(fit, "mean")` then give the mean AUC and the mean curve, which
-#' the printout and the plot show by themselves if the groups are called folds. Since each fold
-#' helped to fit the others, their variance is taken as at least twice that of independent samples.
+#' The fit keeps the model's coefficients and its own columns, and nothing else of your data or your
+#' workspace. New data must bring every variable. A term such as `x > median(x)`, whose value for one
+#' sample depends on the others, cannot be applied to new data: write the number instead.
+#'
+#' @section Predictions held out elsewhere:
+#' For any other kind of model, give its held-out predictions as the marker, and say in `folds` which
+#' fold each row is in. If the cross-validation was repeated, say in `repeats` which repeat: without
+#' it every row counts as another patient, and the interval is too narrow. The `auc` and the curve are
+#' then the means of the folds'. Since each fold helped to fit the others, their variance is taken as
+#' at least twice that of independent samples. `by` gives each fold's own figures instead.
+#'
+#' @section Partial areas:
+#' `glance(fit, fpr = c(0, 0.2))` gives a partial area in place of `auc`, with its interval and its
+#' test against chance, under any design. See [roc_area()] for the ranges and the scales.
 #'
 #' @section Precision and recall:
 #' Precision is the PPV, and recall the sensitivity. `tidy(fit, "precision")` gives their curve, and
@@ -44,6 +54,8 @@
 #' @inheritParams rocrange-input
 #' @param n_folds,n_repeats For a model, the folds of its cross-validation and the repeats; whole
 #'   numbers.
+#' @param folds,repeats For held-out predictions, columns of the data or vectors: each row's fold, and
+#'   its repeat of the cross-validation.
 #' @inheritParams rocrange-design
 #' @param weights A column of the data or a numeric vector, with a weight for each row.
 #' @param weight_type `"counts"` or `"sampling"`; see the section on weights.
@@ -56,7 +68,8 @@
 #'   `tpr`, `fpr`. If the marker has infinite values, no threshold may call all samples negative,
 #'   and that point's is `NA`. `tidy(x, "strata")` has each stratum's class sizes, its own `auc`,
 #'   and the `threshold` in the marker's units there. With `by` or `horizon`, all tables start with
-#'   a column for it.
+#'   a column for it. The curve of a model or of `folds` is the mean one: `fpr`, and `tpr` with its
+#'   `conf.low` and `conf.high`.
 #' @references DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more
 #'   correlated receiver operating characteristic curves. *Biometrics* 44, 837-845.
 #' @family classical ROC functions
@@ -86,6 +99,8 @@ roc_fit <- function(
   subject = NULL,
   horizon = NULL,
   by = NULL,
+  folds = NULL,
+  repeats = NULL,
   conf_level = 0.95,
   interval = "logit",
   n_folds = 5,
@@ -93,83 +108,68 @@ roc_fit <- function(
   threads = NULL
 ) {
   check_no_dots(...)
-  if (!missing(x) && is_model(x)) {
-    check_only_model(match.call(), "interval")
-    settings <- list(
-      conf_level = check_share(conf_level),
-      interval = check_choice(interval, c("logit", "wald")),
-      n_folds = n_folds,
-      n_repeats = n_repeats
-    )
-    return(fit_roc_model(x, rlang::enquo(subject), weight_type, settings))
+  settings <- list(
+    conf_level = check_share(conf_level),
+    interval = check_choice(interval, c("logit", "wald"))
+  )
+  if (!missing(x) && inherits(x, "glm")) {
+    check_only_model("y")
+    settings[c("n_folds", "n_repeats")] <- list(n_folds, n_repeats)
+    return(new_fit(list(model_cell(x, rlang::enquo(subject), weight_type, settings)), "roc_fit"))
   }
-  spelled <- list(x = substitute(x), y = substitute(y))
-  extras <- rlang::enquos(weights = weights, strata = strata, subject = subject, by = by)
-  design <- list(covariates = covariates, horizon = horizon, weight_type = weight_type)
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
-  fit <- fit_roc_curves(input, direction, conf_level, interval, threads)
-  report_notes(glance(fit))
-  fit
+  input <- read_input()
+  check_unused(
+    c("n_folds", "n_repeats"),
+    "%s is for a model.",
+    "For held-out predictions, give `folds`."
+  )
+  cells <- fit_curves(input, settings, threads)
+  report_notes(cell_results(cells))
+  new_fit(cells, "roc_fit")
 }
 
-fit_roc_curves <- function(
-  input,
-  direction,
-  conf_level = 0.95,
-  interval = "logit",
-  threads = NULL
-) {
+fit_curves <- function(input, settings = list(conf_level = 0.95, interval = "logit"), threads = 1) {
   check_one_outcome(input)
-  # All groups share one copy.
-  input$markers$values <- own_copy(input$markers$values)
-  fit_each_group(input$outcomes, "roc_fits", function(outcome) {
-    new_roc_fit(input$markers, outcome, direction, conf_level, interval, threads)
+  map_cells(lapply(input$outcomes, as_cell, input$markers), function(cell) {
+    cell$settings <- settings
+    cell$result <- with_group(area_table(cell, threads = threads), cell$outcome)
+    if (all(is.na(cell$result$auc))) {
+      fail("one_class", paste0(quote_name(cell$markers$name[1]), ": ", cell$result$note[1]))
+    }
+    cell
   })
 }
 
-new_roc_fit <- function(markers, outcome, direction, conf_level, interval, threads) {
-  data <- roc_data(markers, outcome, direction)
-  data$samples <- own_copy(data$samples)
-  check_share(conf_level)
-  is_wald <- check_choice(interval, c("logit", "wald")) == "wald"
-  found <- cpp_roc_summary(
-    data,
-    is_wald,
-    conf_level,
-    new_runner(threads, n_values = n_values(data))
-  )
-  n_dropped <- count_dropped_rows(outcome, found, data)
-  note <- marker_notes(markers, outcome, found, n_dropped, found$auc$estimate)
+# A row for each marker, or for those numbered `j`.
+area_table <- function(
+  cell,
+  scope = area_scope(),
+  conf_level = cell$settings$conf_level,
+  threads = 1,
+  j = NULL
+) {
+  data <- roc_data(cell, j)
+  runner <- new_runner(threads, n_values = n_values(data))
+  found <- cpp_roc_summary(data, scope, cell$settings$interval, conf_level, runner)
+  area <- found$area
+  problem <- cell$markers$problem %||% rep(NA_character_, length(data$lower))
+  n_dropped <- count_dropped_rows(cell$outcome, found, data)
+  note <- marker_notes(problem, found, n_dropped, area$estimate)
   note[is.na(note) & found$constant] <- roc_notes[["constant"]]
-  note[is.na(note) & is.na(found$auc$std.error)] <- roc_notes[["too_few"]]
-  note[is.na(note) & found$auc$std.error %in% 0] <- roc_notes[["no_variance"]]
-  if (all(is.na(found$auc$estimate))) {
-    fail("one_class", paste0(quote_name(markers$name[1]), ": ", note[1]))
-  }
-  if_readable <- function(counts) replace(as_count(counts), !is.na(markers$problem), NA)
-  new_saved(
-    list(
-      result = with_group(
-        outcome = outcome,
-        as_table(
-          marker = markers$name,
-          auc = found$auc$estimate,
-          std.error = found$auc$std.error,
-          conf.low = found$auc$conf.low,
-          conf.high = found$auc$conf.high,
-          p.value = found$p.value,
-          n_pos = if_readable(found$n_pos),
-          n_neg = if_readable(found$n_neg),
-          n_dropped = if_readable(n_dropped),
-          note = note
-        )
-      ),
-      outcome = outcome_summary(outcome),
-      markers = marker_specs(markers),
-      data = data,
-      settings = list(conf_level = conf_level, interval = interval)
-    ),
-    "roc_fit"
+  note[is.na(note) & is.na(area$std.error)] <- roc_notes[["too_few"]]
+  note[is.na(note) & area$std.error %in% 0] <- roc_notes[["no_variance"]]
+  if_readable <- function(counts) replace(as_count(counts), !is.na(problem), NA)
+  as_table(
+    marker = cell$markers$name[j %||% TRUE],
+    auc = area$estimate,
+    std.error = area$std.error,
+    conf.low = area$conf.low,
+    conf.high = area$conf.high,
+    p.value = found$p.value,
+    n_pos = if_readable(found$n_pos),
+    n_neg = if_readable(found$n_neg),
+    n_dropped = if_readable(n_dropped),
+    note = note
   )
 }
 

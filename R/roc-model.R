@@ -1,23 +1,13 @@
 # A logistic regression as a marker: its cross-validated curve, and what it adds to another.
 
-is_model <- function(x) inherits(x, c("glm", "lm"))
-
 model_name <- function(model) deparse1(stats::formula(model)[[3]])
 
-check_only_model <- function(call, allowed) {
-  given <- setdiff(
-    names(call)[-1],
-    c("x", "subject", "weight_type", "conf_level", "n_folds", "n_repeats", "threads", allowed)
+check_only_model <- function(others, frame = parent.frame()) {
+  check_unused(
+    c(setdiff(data_arguments, c("subject", "weight_type")), others),
+    "A model has settled its data and is judged by its full AUC, so it takes no %s.",
+    frame = frame
   )
-  if (length(given) > 0) {
-    fail(
-      "argument",
-      sprintf(
-        "A model has settled its data and is judged by its full AUC, so it takes no %s.",
-        list_some(quote_name(given), last = "or")
-      )
-    )
-  }
 }
 
 # The samples that all `models` have, as an `outcome` and each model's `parts`.
@@ -27,10 +17,11 @@ read_models <- function(models, subject, weight_type) {
   shared <- Reduce(intersect, lapply(models, function(model) rownames(model$model)))
   rows <- lapply(models, function(model) match(shared, rownames(model$model)))
   responses <- Map(function(model, rows) lapply(model_response(model), `[`, rows), models, rows)
-  if (length(shared) == 0 || !isTRUE(all.equal(responses[[1]], responses[[length(models)]]))) {
+  is_alike <- length(shared) > 0 && isTRUE(all.equal(responses[[1]], responses[[length(models)]]))
+  if (!is_alike || !are_same_patients(models, shared)) {
     fail(
       "model",
-      "The models differ in their outcome, their weights or their data.",
+      "The models differ in their outcome, their weights or their data, so they may be of other patients.",
       "Fit both to one data frame."
     )
   }
@@ -41,7 +32,7 @@ read_models <- function(models, subject, weight_type) {
   counted <- model_samples_of(responses[[1]], is.matrix(model$model[[1]]), weight_type)
   outcome <- model_outcome(model, counted$samples)
   outcome$n_missing <- nrow(model$model) + length(model$na.action) - length(shared)
-  subject <- model_subjects(model, subject, shared[counted$rows])
+  subject <- model_subjects(model, subject, model_rows(model)[rows[[1]][counted$rows]])
   if (!is.null(subject)) {
     outcome <- add_subjects(outcome, subject)
   }
@@ -52,6 +43,23 @@ read_models <- function(models, subject, weight_type) {
     names
   )
   list(outcome = outcome, parts = parts)
+}
+
+# Rows of two tables can have the same numbers and outcomes and yet be other patients. They are the
+# same if one table has the other's variables too, with the same values.
+are_same_patients <- function(models, rows) {
+  tables <- lapply(models, `[[`, "data")
+  is_within <- function(a, b) {
+    used <- intersect(all.vars(stats::delete.response(models[[a]]$terms)), names(tables[[a]]))
+    shared <- union(used, intersect(names(tables[[a]]), names(tables[[b]])))
+    values <- function(k) {
+      lapply(as.list(tables[[k]])[shared], take_rows, match(rows, rownames(tables[[k]])))
+    }
+    all(vapply(tables, is.data.frame, NA)) &&
+      all(used %in% names(tables[[b]])) &&
+      isTRUE(all.equal(values(a), values(b)))
+  }
+  identical(tables[[1]], tables[[length(tables)]]) || is_within(1, 2) || is_within(2, 1)
 }
 
 # The share of cases in each row, and its weight.
@@ -102,8 +110,7 @@ model_outcome <- function(model, samples) {
     term_recipes(term, lapply(term, eval, model$data, env), model$data, env)
   }
   outcome <- read_outcome(samples$labels, names(term), NULL, NULL, recipes)
-  utils::modifyList(outcome, list(samples = NULL, positive = classes[-1], negative = classes[1])) |>
-    c(list(samples = samples))
+  replace(outcome, c("samples", "positive", "negative"), list(samples, classes[-1], classes[1]))
 }
 
 model_subjects <- function(model, subject, rows) {
@@ -114,7 +121,7 @@ model_subjects <- function(model, subject, rows) {
   }
   check_extra_rows(extras, nrow(data) %||% (nrow(model$model) + length(model$na.action)))
   subject <- extras$subject
-  subject$values <- subject$values[match(rows, rownames(data) %||% seq_along(subject$values))]
+  subject$values <- subject$values[rows]
   if (any(is_blank(subject$values))) {
     fail("missing", sprintf("Some of the model's rows lack %s.", quote_name(subject$name)))
   }
@@ -151,59 +158,58 @@ judge_models <- function(validation, samples, settings) {
     samples,
     validation$folds,
     settings$n_folds,
-    identical(settings$interval, "wald"),
-    match(settings$alternative %||% "two.sided", alternatives) - 1L,
+    settings$alternative %||% "two.sided",
     settings$conf_level
   )
 }
 
-# Its marker is the held-out probability. Every repeat gives one for each sample, so the samples
-# stand as subjects, with weights that add up to one pass.
-fit_roc_model <- function(model, subject, weight_type, settings) {
+# Its marker is the held-out risk, of which every repeat gives one for each sample.
+model_cell <- function(model, subject, weight_type, settings) {
   read <- read_models(list(model), subject, weight_type)
   outcome <- read$outcome
   samples <- outcome$samples
   validation <- cross_validate_models(read, settings)
   found <- judge_models(validation, samples, settings)
-  fit <- validation$fits[[1]]
-  rows <- unlist(validation$held_out)
-  held_out <- with_fields(
-    take_samples(samples, rows),
-    subjects = (samples$subjects %||% (seq_along(samples$labels) - 1L))[rows],
-    weights = (samples$weights %||% rep(1, length(samples$labels)))[rows] / settings$n_repeats,
-    are_counts = FALSE
+  auc <- cpp_auc_interval(
+    found$first,
+    found$test$std.error,
+    found$df,
+    settings$interval,
+    settings$conf_level
   )
-  apparent <- list(values = list(fit$full), lower = FALSE, samples = samples)
-  name <- read$parts[[1]]$name
-  result <- as_table(
-    marker = name,
+  refitted <- validation$fits[[1]]
+  apparent <- list(values = list(refitted$full), lower = FALSE, samples = samples)
+  fold <- rep(seq_along(validation$held_out), lengths(validation$held_out)) - 1L
+  outcome$samples <- with_fields(
+    take_samples(samples, unlist(validation$held_out)),
+    folds = fold,
+    repeats = fold %/% as.integer(settings$n_folds)
+  )
+  cell <- as_cell(
+    outcome,
+    list(
+      name = read$parts[[1]]$name,
+      scale = list(NULL),
+      values = list(model$family$linkinv(unlist(Map(`[`, refitted$of_fold, validation$held_out)))),
+      lower = FALSE,
+      model = lock_model(model)
+    )
+  )
+  cell$settings <- c(settings, list(df = found$df))
+  cell$result <- as_table(
+    marker = cell$markers$name,
     auc = found$first,
-    auc_apparent = cpp_roc_areas(apparent, roc_region(), quiet_runner(1))$area,
-    std.error = found$auc$std.error,
-    conf.low = found$auc$conf.low,
-    conf.high = found$auc$conf.high,
-    p.value = found$p_against_chance,
+    auc_apparent = cpp_roc_areas(apparent, area_scope(), quiet_runner(1))$area,
+    std.error = auc$std.error,
+    conf.low = auc$conf.low,
+    conf.high = auc$conf.high,
+    p.value = auc$p.value,
     n_pos = outcome$n_pos,
     n_neg = outcome$n_neg,
     n_dropped = outcome$n_missing,
-    note = if (found$auc$std.error %in% 0) roc_notes[["no_variance"]] else NA_character_
+    note = if (auc$std.error %in% 0) roc_notes[["no_variance"]] else NA_character_
   )
-  probabilities <- model$family$linkinv(unlist(Map(`[`, fit$of_fold, validation$held_out)))
-  new_saved(
-    list(
-      result = result,
-      outcome = outcome_summary(outcome),
-      markers = list(name = name, scale = list(NULL)),
-      data = list(values = list(probabilities), lower = FALSE, samples = held_out),
-      settings = settings,
-      model = model,
-      held_out = unname(split(
-        seq_along(rows),
-        rep(seq_along(validation$held_out), lengths(validation$held_out))
-      ))
-    ),
-    "roc_fit"
-  )
+  cell
 }
 
 # Of nested models the larger comes first, so that the difference is its gain.

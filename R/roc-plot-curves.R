@@ -1,19 +1,18 @@
-# Overlaid curves: ROC, precision against recall, and the mean of folds.
+# Overlaid curves: ROC, and precision against recall.
 
-# Each curve to draw: its `fit`, its marker `j`, its `name`, and its rows of `boot`.
-list_curves <- function(x, marker, boot) {
-  fits <- fits_of(x)
-  groups <- if (is_grouped(x)) group_labels(fits) else ""
-  of_fit <- function(fit, group) {
-    rows <- if (!is.null(boot)) boot[is_of_outcome(boot, fit$outcome), ]
-    chosen <- fit_markers(fit, marker)
-    lapply(chosen[is.null(boot) | fit$markers$name[chosen] %in% rows$marker], function(j) {
-      name <- fit$markers$name[j]
+# Each curve to draw: its `cell`, its marker `j`, its `name`, and its rows of `boot`.
+list_curves <- function(cells, marker, boot) {
+  groups <- if (has_groups(cells)) group_labels(cells) else ""
+  of_cell <- function(cell, group) {
+    rows <- if (!is.null(boot)) boot[is_of_outcome(boot, cell$outcome), ]
+    chosen <- fit_markers(cell, marker)
+    lapply(chosen[is.null(boot) | cell$markers$name[chosen] %in% rows$marker], function(j) {
+      name <- cell$markers$name[j]
       label <- paste0(shorten(name, 36), if (nzchar(group)) ", ", shorten(group, 36))
-      list(fit = fit, j = j, name = label, boot = if (!is.null(boot)) rows[rows$marker == name, ])
+      list(cell = cell, j = j, name = label, boot = if (!is.null(boot)) rows[rows$marker == name, ])
     })
   }
-  unlist(unname(Map(of_fit, fits, groups)), recursive = FALSE)
+  unlist(unname(Map(of_cell, cells, groups)), recursive = FALSE)
 }
 
 # At most 8 of the curves.
@@ -24,15 +23,15 @@ strongest_curves <- function(curves) {
   curves[strongest_first(vapply(curves, curve_auc, 0))[1:8]]
 }
 
-curve_auc <- function(curve) curve$fit$result$auc[curve$j]
+curve_auc <- function(curve) curve$cell$result$auc[curve$j]
 
-describe_strongest <- function(x, n_curves, drawn) {
+describe_strongest <- function(cells, n_curves, drawn) {
   c(
     if (n_curves > 8) {
       sprintf(
         "The best 8 of %s %s, in either direction.",
         format_count(n_curves),
-        if (is_grouped(x)) "curves" else "markers"
+        if (has_groups(cells)) "curves" else "markers"
       )
     },
     if (any(vapply(drawn, curve_auc, 0) < 0.5)) {
@@ -47,13 +46,13 @@ stack_curves <- function(curves, table_of) {
   vctrs::vec_rbind(!!!Map(with_key, lapply(curves, table_of), factor(seq_along(curves))))
 }
 
-curve_titles <- function(x, curves, caption) {
-  outcome <- curves[[1]]$fit$outcome
-  contrasts <- unique(vapply(curves, function(one) describe_contrast(one$fit$outcome), ""))
+curve_titles <- function(cells, curves, caption) {
+  outcome <- curves[[1]]$cell$outcome
+  contrasts <- unique(vapply(curves, function(one) describe_contrast(one$cell$outcome), ""))
   list(
     ggplot2::labs(
       title = wrap_text(
-        if (is_grouped(x)) as_shown(outcome$name) else describe_outcome(outcome),
+        if (has_groups(cells)) as_shown(outcome$name) else describe_outcome(outcome),
         50
       ),
       subtitle = wrap_text(
@@ -75,21 +74,25 @@ path_layer <- function(curves, x = "fpr", y = "tpr", geom = ggplot2::geom_path, 
   )
 }
 
-label_with <- function(name, measure, estimate, rows) {
-  interval <- estimate_column(measure, estimate, rows$conf.low, rows$conf.high, 1, 2)[[1]]
-  sprintf("%s: %s %s", name, measure, interval)
+label_with <- function(name, measure, estimate, rows, digits = 2) {
+  sprintf(
+    "%s: %s %s",
+    name,
+    measure,
+    with_interval(estimate, rows$conf.low, rows$conf.high, digits)
+  )
 }
 
-plot_precision <- function(x, marker) {
-  all <- list_curves(x, marker, NULL)
+plot_precision <- function(cells, marker) {
+  all <- list_curves(cells, marker, NULL)
   chosen <- strongest_curves(all)
   curves <- stack_curves(chosen, function(one) {
-    curve <- precision_curve(one$fit, one$j)
+    curve <- precision_curve(one$cell, one$j)
     curve <- curve[c(1, thin_curve(curve$recall + cumsum(abs(diff(c(0, curve$precision)))))), ]
     curve$recall[1] <- 0
     curve
   })
-  means <- stack_curves(chosen, function(one) precision_summary(one$fit, one$j))
+  means <- stack_curves(chosen, function(one) precision_summary(one$cell, one$j))
   labels <- label_with(vapply(chosen, `[[`, "", "name"), "AP", means$average_precision, means)
   ggplot2::ggplot() +
     ggplot2::geom_hline(
@@ -103,93 +106,63 @@ plot_precision <- function(x, marker) {
     ggplot2::labs(x = "Recall (sensitivity)", y = "Precision (PPV)") +
     plot_theme() +
     curve_titles(
-      x,
+      cells,
       chosen,
       c(
-        describe_strongest(x, length(all), chosen),
+        describe_strongest(cells, length(all), chosen),
         sprintf(
           "AP: average precision, with its %g%% interval. Dotted: the share of cases.",
-          100 * fit_level(x)
+          100 * fit_level(cells)
         )
       )
     )
 }
 
-plot_mean_curves <- function(x, marker) {
-  check_has_folds(x)
-  all <- list_curves(fits_of(x)[[1]], marker, NULL)
-  chosen <- lapply(all, function(one) c(one, mean_of_folds(x, one$j)))
-  chosen <- chosen[sort(utils::head(
-    strongest_first(vapply(chosen, function(one) one$auc$auc, 0)),
-    8
-  ))]
-  bands <- stack_curves(chosen, function(one) one$band)
-  means <- stack_curves(chosen, function(one) one$auc)
-  roc_canvas() +
-    band_layer(bands) +
-    path_layer(stack_curves(chosen, function(one) from_origin(one$band))) +
-    series_scales(
-      NULL,
-      levels(means$key),
-      label_with(vapply(chosen, `[[`, "", "name"), "mean AUC", means$auc, means)
-    ) +
-    curve_titles(
-      x,
-      chosen,
-      c(
-        describe_strongest(x, length(all), NULL),
-        sprintf(
-          "The mean of %s folds, with a pointwise %g%% band.",
-          means$n_folds[1],
-          100 * fit_level(x)
-        )
-      )
-    )
-}
-
-from_origin <- function(curve) as_table(fpr = c(0, curve$fpr), tpr = c(0, curve$tpr))
-
-plot_curves <- function(x, marker, region, threshold, boot = NULL) {
-  all <- list_curves(x, marker, boot)
+plot_curves <- function(cells, marker, scope, threshold, boot = NULL) {
+  all <- list_curves(cells, marker, boot)
   chosen <- strongest_curves(all)
-  fit <- chosen[[1]]$fit
-  has_models <- any(vapply(chosen, function(one) is_model_fit(one$fit), NA))
+  cell <- chosen[[1]]$cell
+  is_folded <- vapply(chosen, function(one) has_folds(one$cell), NA)
   for_each <- function(table_of) stack_curves(chosen, table_of)
   curves <- for_each(function(one) {
-    if (is_model_fit(one$fit)) {
-      from_origin(tidy(one$fit))
+    if (has_folds(one$cell)) {
+      vctrs::vec_rbind(as_table(fpr = 0, tpr = 0), mean_curve(one$cell, one$j)[1:2])
     } else {
-      drawn_curve(roc_subset(one$fit$data, one$j))
+      drawn_curve(roc_data(one$cell, one$j))
     }
   })
-  cutoffs <- for_each(function(one) marked_cutoffs(one$fit, one$j, threshold))
-  labels <- vapply(chosen, curve_label, "", region)
+  cutoffs <- for_each(function(one) marked_cutoffs(one$cell, one$j, threshold))
+  labels <- vapply(chosen, curve_label, "", scope)
   if (length(chosen) > 1) {
     rules <- vapply(split(cutoffs$rule, cutoffs$key), list_some, "", most = 2)
     labels <- paste0(labels, ifelse(nzchar(rules), "; marked: ", ""), rules)
   }
-  level <- 100 * (attr(boot, "analysis")$settings %||% fit$settings)$conf_level
+  level <- 100 * (attr(boot, "analysis")$settings %||% cell$settings)$conf_level
   roc_canvas() +
     (if (!is.null(boot)) band_layer(for_each(function(one) tidy(one$boot, "band")))) +
-    (if (has_models && length(chosen) == 1) band_layer(for_each(function(one) tidy(one$fit)))) +
-    (if (!is_whole_square(region)) area_layers(curves, region)) +
+    (if (all(is_folded)) band_layer(for_each(function(one) mean_curve(one$cell, one$j)))) +
+    (if (!is_whole_square(scope)) area_layers(curves, scope)) +
     grey_layer(curves, cutoffs) +
     path_layer(curves) +
     cutoff_layers(cutoffs, labelled = length(chosen) == 1) +
     series_scales(NULL, levels(curves$key), labels) +
     curve_titles(
-      x,
+      cells,
       chosen,
       c(
-        describe_strongest(x, length(all), chosen),
-        if (has_models) "A model's curve is cross-validated.",
-        if (is_matched(fit$data$samples)) {
-          "The AUC compares within the matched sets, the curve across them."
+        describe_strongest(cells, length(all), chosen),
+        if (all(is_folded)) {
+          sprintf("The mean of %s folds, with a pointwise band.", max(cell$samples$folds) + 1)
+        } else if (any(is_folded)) {
+          "A model's curve is cross-validated."
         },
-        if (!is_whole_square(region)) sprintf("Shaded: %s.", describe_region(region)),
+        if (is_confounded(cell$samples) && !rescaled(cell$outcome)[["cutoff"]]) {
+          "The AUC compares within the strata, the curve across them."
+        },
+        if (!is_whole_square(scope)) sprintf("Shaded: %s.", describe_scope(scope)),
         if (any(cutoffs$is_grey)) "The grey zone lies between the two cut-offs.",
         if (!is.null(boot)) sprintf("Pointwise band and intervals: %g%%, by bootstrap.", level),
-        if (is.null(boot) && is_whole_square(region)) sprintf("With %g%% intervals.", level)
+        if (is.null(boot)) sprintf("With %g%% intervals.", level)
       )
     )
 }
@@ -214,33 +187,21 @@ drawn_curve <- function(data) {
   as_table(fpr = curve$fp[rows] / n_neg, tpr = curve$tp[rows] / n_pos)
 }
 
-curve_label <- function(curve, region) {
-  result <- curve$fit$result[curve$j, ]
-  areas <- if (!is.null(curve$boot)) {
+curve_label <- function(curve, scope) {
+  is_whole <- is_whole_square(scope)
+  row <- if (!is.null(curve$boot)) {
     plain_table(curve$boot)[match(NA, curve$boot$criterion), ]
-  } else if (is_whole_square(region)) {
-    c(list(estimate = result$auc), result)
+  } else if (is_whole) {
+    curve$cell$result[curve$j, ]
   } else {
-    list(estimate = marker_area(curve$fit, curve$j, region))
+    area_table(curve$cell, scope, j = curve$j)
   }
-  digits <- if (is_whole_square(region)) 2 else 3
-  interval <- sprintf(
-    " (%s)",
-    format_interval(areas$conf.low %||% NA, areas$conf.high %||% NA, function(x) {
-      format_fixed(x, digits)
-    })
-  )
-  sprintf(
-    "%s: %s %s%s",
-    curve$name,
-    if (is_whole_square(region)) "AUC" else "area",
-    format_fixed(areas$estimate, digits),
-    sub(" (NA)", "", interval, fixed = TRUE)
-  )
+  area <- row[[if (is.null(curve$boot)) "auc" else "estimate"]]
+  label_with(curve$name, if (is_whole) "AUC" else "area", area, row, if (is_whole) 2 else 3)
 }
 
 # A curve pressed into the rectangle outlines its area there, once it has points on the edges.
-area_layers <- function(curves, region) {
+area_layers <- function(curves, scope) {
   outline <- function(curve) {
     along <- curve$fpr + curve$tpr
     at <- sort(c(along, seq(0, 2, length.out = 1001)))
@@ -248,8 +209,8 @@ area_layers <- function(curves, region) {
       pmin(pmax(stats::approx(along, rate, at, ties = "ordered", rule = 2)$y, range[1]), range[2])
     }
     as_table(
-      fpr = c(press(curve$fpr, region$fpr), region$fpr[2]),
-      tpr = c(press(curve$tpr, region$tpr), region$tpr[1]),
+      fpr = c(press(curve$fpr, scope$fpr), scope$fpr[2]),
+      tpr = c(press(curve$tpr, scope$tpr), scope$tpr[1]),
       key = rep(curve$key[1], length(at) + 1)
     )
   }
@@ -262,10 +223,10 @@ area_layers <- function(curves, region) {
     ),
     ggplot2::annotate(
       "rect",
-      xmin = region$fpr[1],
-      xmax = region$fpr[2],
-      ymin = region$tpr[1],
-      ymax = region$tpr[2],
+      xmin = scope$fpr[1],
+      xmax = scope$fpr[2],
+      ymin = scope$tpr[1],
+      ymax = scope$tpr[2],
       fill = NA,
       colour = "grey40",
       linetype = "dashed"
@@ -273,15 +234,15 @@ area_layers <- function(curves, region) {
   )
 }
 
-marked_cutoffs <- function(fit, j, threshold) {
-  grey <- grey_thresholds(fit, j, threshold)
+marked_cutoffs <- function(cell, j, threshold) {
+  grey <- grey_thresholds(cell, j, threshold)
   cuts <- grey %||%
-    if (!is.null(threshold) && !rlang::is_bool(threshold)) given_thresholds(fit, j, threshold)
+    if (!is.null(threshold) && !rlang::is_bool(threshold)) given_thresholds(cell, j, threshold)
   criteria <- roc_criteria(threshold = as.double(cuts[!is.na(cuts)]))
   found <- list(tp = double(), fp = double(), threshold = double())
   if (isTRUE(threshold) || length(criteria$values) > 0) {
     found <- cpp_roc_cutoffs(
-      roc_subset(fit$data, j),
+      roc_data(cell, j),
       if (isTRUE(threshold)) roc_criteria() else criteria
     )
   }
@@ -289,7 +250,7 @@ marked_cutoffs <- function(fit, j, threshold) {
     threshold = found$threshold,
     fpr = found$fp / (found$fp + found$tn),
     tpr = found$tp / (found$tp + found$fn),
-    rule = describe_rules(fit, j, found$threshold),
+    rule = describe_cutoffs(cutoff_rule(cell, j, found$threshold)),
     is_grey = rep(!is.null(grey), length(found$threshold))
   )
 }

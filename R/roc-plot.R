@@ -2,9 +2,9 @@
 #'
 #' @param object,x A fit from [roc_fit()]; or a result of [roc_boot()], which adds its band.
 #' @param type `"curve"`, which overlays markers and groups; `"density"` for one marker's
-#'   distribution in each class; `"precision"` for precision against recall; `"mean"` for the mean
-#'   curve of folds, which is the default if the groups are called folds; or `"time"` for the AUC at
-#'   each `horizon` of a censored outcome.
+#'   distribution in each class; `"precision"` for precision against recall; or `"time"` for the
+#'   AUC at each `horizon` of a censored outcome. The curve of a model or of `folds` is the mean one,
+#'   which `"mean"` draws too.
 #' @param fpr,tpr The ranges of an area to shade, as in [roc_area()].
 #' @param scale The scale of that area in the legend, as in [roc_area()].
 #' @param threshold Cut-offs to mark: thresholds, rows of [roc_cutoff()], or `TRUE` for the best by
@@ -22,7 +22,7 @@
 #' autoplot(fit, "density", marker = "glu", threshold = 140)
 autoplot.roc_fit <- function(
   object,
-  type = NULL,
+  type = "curve",
   ...,
   fpr = c(0, 1),
   tpr = c(0, 1),
@@ -31,16 +31,21 @@ autoplot.roc_fit <- function(
   marker = NULL
 ) {
   check_no_dots(...)
-  object <- read_saved(object)
-  density <- function(fit) plot_roc_density(fit, one_fit_marker(fit, marker), threshold)
-  type <- type %||% if (are_folds(object)) "mean" else "curve"
+  type <- check_choice(type %||% "curve", c("curve", "density", "precision", "mean", "time"))
+  cells <- if (type == "mean") folded_cells(object) else cells_of(object)
+  if (!type %in% c("curve", "mean")) {
+    check_unused(
+      c("fpr", "tpr", "scale", if (type != "density") "threshold"),
+      "This `type` of plot takes no %s."
+    )
+  }
+  density <- function(cell) plot_roc_density(cell, one_fit_marker(cell, marker), threshold)
   switch(
-    check_choice(type, c("curve", "density", "precision", "mean", "time")),
-    curve = plot_curves(object, marker, roc_region(fpr, tpr, scale), threshold),
-    precision = plot_precision(object, marker),
-    mean = plot_mean_curves(object, marker),
-    density = stack_plots(lapply(fits_of(object), density)),
-    time = plot_over_time(object, marker)
+    type,
+    precision = plot_precision(cells, marker),
+    density = stack_plots(lapply(cells, density)),
+    time = plot_over_time(cells, marker),
+    plot_curves(cells, marker, area_scope(fpr, tpr, scale), threshold)
   )
 }
 
@@ -50,7 +55,7 @@ autoplot.roc_boot <- function(object, ..., threshold = NULL, marker = NULL) {
   check_no_dots(...)
   object <- read_saved(object)
   analysis <- analysis_of(object, "roc_boot")
-  plot_curves(analysis$fit, marker, analysis$settings$region, threshold, object)
+  plot_curves(cells_of(analysis$fit), marker, analysis$settings$scope, threshold, object)
 }
 
 #' @rdname autoplot.roc_fit
@@ -61,18 +66,19 @@ plot.roc_fit <- function(x, ...) draw_autoplot(x, ...)
 #' @export
 plot.roc_boot <- function(x, ...) draw_autoplot(x, ...)
 
-plot_roc_density <- function(fit, j, threshold) {
-  values <- cutoff_values(fit, j)
-  weights <- cpp_balanced_weights(marker_values(fit$data, j), fit$data$samples)
-  used <- which(!is.na(values) & !is.na(fit$data$samples$labels) & weights > 0)
-  name <- fit$markers$name[j]
-  cutoffs <- marked_cutoffs(fit, j, threshold)
+plot_roc_density <- function(cell, j, threshold) {
+  scorer <- new_scorer(cell, j)
+  values <- score(scorer, "cutoff", own_batch(scorer), cell$markers$lower[j])[[1]]
+  weights <- cpp_balanced_weights(marker_values(cell$markers, j), cell$samples)
+  used <- which(!is.na(values) & !is.na(cell$samples$labels) & weights > 0)
+  name <- cell$markers$name[j]
+  cutoffs <- marked_cutoffs(cell, j, threshold)
   plot_classes(
     values[used],
-    fit$data$samples$labels[used],
-    if (rescaled(fit$outcome)[["cutoff"]]) "Quantile among comparable controls" else name,
-    cutoff_scale(fit, j),
-    fit$outcome,
+    cell$samples$labels[used],
+    if (rescaled(cell$outcome)[["cutoff"]]) "Quantile among comparable controls" else name,
+    rule_scales(cell, "cutoff", j)[[1]],
+    cell$outcome,
     weights[used]
   ) +
     (if (any(cutoffs$is_grey)) {
@@ -92,7 +98,7 @@ plot_roc_density <- function(fit, j, threshold) {
     ) +
     ggplot2::labs(
       caption = if (any(cutoffs$is_grey)) "Shaded: the grey zone." else ggplot2::waiver(),
-      title = marker_title(name, describe_outcome(fit$outcome)),
+      title = marker_title(name, describe_outcome(cell$outcome)),
       subtitle = if (nrow(cutoffs) %in% 1:3) {
         paste(
           collapse = "\n",
@@ -106,4 +112,43 @@ plot_roc_density <- function(fit, j, threshold) {
         )
       }
     )
+}
+
+plot_over_time <- function(cells, marker) {
+  if (is.null(cells[[1]]$outcome$horizon)) {
+    fail("argument", "The AUC over time needs a `Surv()` outcome, with several times as `horizon`.")
+  }
+  rows <- vctrs::vec_rbind(
+    !!!lapply(cells, function(cell) {
+      rows <- cell$result[fit_markers(cell, marker), ]
+      others <- cell$outcome$group[names(cell$outcome$group) != "horizon"]
+      rows$key <- paste0(
+        shorten(rows$marker, 40),
+        if (length(others) > 0) paste0(", ", describe_group(others))
+      )
+      rows
+    })
+  )
+  keys <- unique(rows$key)
+  if (length(keys) > 8) {
+    fail_limit("A plot over time", 8, length(keys), "curves", "Choose some with `marker`.")
+  }
+  ggplot2::ggplot(rows, ggplot2::aes(.data$horizon, .data$auc, colour = .data$key)) +
+    ggplot2::geom_hline(yintercept = 0.5, colour = "grey70", linetype = "dotted") +
+    ggplot2::geom_ribbon(
+      ggplot2::aes(ymin = .data$conf.low, ymax = .data$conf.high, fill = .data$key),
+      colour = NA,
+      alpha = 0.15,
+      na.rm = TRUE
+    ) +
+    (if (length(unique(rows$horizon)) > 1) ggplot2::geom_line(ggplot2::aes(linetype = .data$key))) +
+    ggplot2::geom_point() +
+    series_scales(NULL, keys) +
+    ggplot2::labs(
+      title = wrap_text(as_shown(cells[[1]]$outcome$name), 50),
+      x = "Horizon",
+      y = "AUC for an event by the horizon",
+      caption = sprintf("Bands: pointwise %g%% intervals.", 100 * cells[[1]]$settings$conf_level)
+    ) +
+    plot_theme()
 }

@@ -4,6 +4,8 @@
 #' @param newdata A data frame or matrix with the marker, found by name; or a vector of its values.
 #'   The default is the data of the fit. It also needs the columns of the fit's `strata`,
 #'   `covariates` and `by`.
+#' @param controls For samples from a stratum that the fit has not seen: a data frame of 5 or more
+#'   known controls from there, with the markers and the design's columns. See [rocrange-design].
 #' @param data Another name for `newdata`, as in broom.
 #' @param threshold One threshold, a row of [roc_cutoff()], or its two rows of a grey zone. The
 #'   default is the best by Youden's index; among several, the middle one.
@@ -18,59 +20,53 @@
 #' fit <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")
 #' table(predict(fit, MASS::Pima.te), MASS::Pima.te$type)
 #' augment(fit, MASS::Pima.te, threshold = roc_cutoff(fit, sensitivity = 0.9))
-predict.roc_fit <- function(object, newdata = NULL, ..., threshold = NULL, marker = NULL) {
+predict.roc_fit <- function(
+  object,
+  newdata = NULL,
+  ...,
+  threshold = NULL,
+  marker = NULL,
+  controls = NULL
+) {
   check_no_dots(...)
-  object <- read_saved(object)
-  j <- predicting_marker(object, threshold, marker)
-  note_reversed(object$markers$name[j], object$result$auc[j])
-  cuts <- grey_thresholds(object, j, threshold) %||% one_threshold(object, j, threshold)
-  values <- if (is_model_fit(object) && is.null(newdata)) {
-    as.vector(stats::fitted(object$model))
-  } else {
-    cutoff_values(object, j, newdata)
+  rule_of <- function(cell) {
+    j <- predicting_marker(cell, threshold, marker)
+    note_reversed(cell$markers$name[j], cell$result$auc[j])
+    cuts <- grey_thresholds(cell, j, threshold) %||% one_threshold(cell, j, threshold)
+    c(cutoff_rule(cell, j, cuts[length(cuts)], cuts[1]), is_grey = length(cuts) == 2)
   }
-  calls <- call_samples(values, cuts, object$data$lower[j])
-  class_factor(calls - 1L, object$outcome, if (length(cuts) == 2) "unclassifiable")
+  has_grey_zone <- function(rules) any(vapply(rules, `[[`, NA, "is_grey"))
+  predict_cells(cells_of(object), rule_of, newdata, controls, has_grey_zone)
 }
 
 #' @rdname predict.roc_fit
 #' @export
-augment.roc_fit <- function(x, newdata = NULL, ..., data = NULL, threshold = NULL, marker = NULL) {
+augment.roc_fit <- function(
+  x,
+  newdata = NULL,
+  ...,
+  data = NULL,
+  threshold = NULL,
+  marker = NULL,
+  controls = NULL
+) {
   check_no_dots(...)
-  x <- read_saved(x)
-  newdata <- newdata %||% data
-  j <- predicting_marker(x, threshold, marker)
-  specs <- marker_specs(x$markers, j)
-  calls <- stats::predict(x, newdata, threshold = threshold, marker = marker)
-  if (is_model_fit(x) && is.null(newdata)) {
-    newdata <- stats::model.frame(x$model)
-    calls <- calls[
-      !seq_along(calls) %in% if (inherits(x$model$na.action, "exclude")) x$model$na.action
-    ]
-  }
-  add_columns(
-    newdata %||% fitted_data(specs, marker_values(x$data, j), x$outcome, x$data$samples$labels),
-    specs,
-    list(.pred_class = calls)
-  )
+  newdata <- either_data(newdata, data)
+  cells <- cells_of(x)
+  calls <- stats::predict(x, newdata, threshold = threshold, marker = marker, controls = controls)
+  augment_cells(cells, predicting_marker(cells[[1]], threshold, marker), newdata, calls)
 }
 
-# The outcome and the one marker of a fit, as a table.
-fitted_data <- function(specs, values, outcome, labels) {
-  columns <- list(class_factor(labels, outcome), decode_marker(values, specs$scale[[1]]))
-  tibble::new_tibble(rlang::set_names(columns, c(outcome$name, specs$name)), nrow = length(labels))
-}
-
-predicting_marker <- function(fit, threshold, marker) {
-  one_fit_marker(fit, marker %||% if (is.data.frame(threshold)) unique(threshold[["marker"]]))
+predicting_marker <- function(cell, threshold, marker) {
+  one_fit_marker(cell, marker %||% if (is.data.frame(threshold)) unique(threshold[["marker"]]))
 }
 
 # Of equally good cut-offs, the middle one serves.
 middle_of <- function(x) x[(length(x) + 1) %/% 2]
 
-one_threshold <- function(fit, j, threshold) {
+one_threshold <- function(cell, j, threshold) {
   if (is.null(threshold)) {
-    best <- find_cutoffs(fit, j, roc_criteria())$threshold
+    best <- find_cutoffs(cell, j, roc_criteria())$threshold
     middle <- middle_of(best)
     if (length(best) > 1) {
       tell(
@@ -78,14 +74,14 @@ one_threshold <- function(fit, j, threshold) {
         sprintf(
           "%s cut-offs are equally good; using %s.",
           length(best),
-          describe_rules(fit, j, middle)
+          describe_cutoffs(cutoff_rule(cell, j, middle))
         ),
         "roc_cutoff() lists them, and `threshold` chooses."
       )
     }
     return(middle)
   }
-  cuts <- given_thresholds(fit, j, threshold)
+  cuts <- given_thresholds(cell, j, threshold)
   if (length(cuts) != 1) {
     fail("argument", sprintf("Expected one threshold, not %s.", length(cuts)))
   }
@@ -93,30 +89,30 @@ one_threshold <- function(fit, j, threshold) {
 }
 
 # `threshold` is values, or rows of roc_cutoff().
-given_thresholds <- function(fit, j, threshold) {
-  encode <- function(x) encode_cutoffs(x, fit, j)
+given_thresholds <- function(cell, j, threshold) {
+  encode <- function(x) encode_cutoffs(x, cell, j)
   if (!is.data.frame(threshold)) {
     return(encode(threshold))
   }
   if (!all(c("marker", "threshold") %in% names(threshold))) {
     fail_argument("threshold", "numbers or rows of roc_cutoff()", threshold)
   }
-  cuts <- own_rows(fit, j, threshold)$threshold
+  cuts <- own_rows(cell, j, threshold)$threshold
   replace(cuts, !is.na(cuts), if (!all(is.na(cuts))) encode(cuts[!is.na(cuts)]))
 }
 
-own_rows <- function(fit, j, cutoffs) {
+own_rows <- function(cell, j, cutoffs) {
   plain_table(cutoffs)[
-    cutoffs$marker == fit$markers$name[j] & is_of_outcome(cutoffs, fit$outcome),
+    cutoffs$marker == cell$markers$name[j] & is_of_outcome(cutoffs, cell$outcome),
   ]
 }
 
 # The cut-offs to rule out and to rule in, if `threshold` has both; else NULL.
-grey_thresholds <- function(fit, j, threshold) {
+grey_thresholds <- function(cell, j, threshold) {
   roles <- if (is.data.frame(threshold) && "marker" %in% names(threshold)) {
-    own_rows(fit, j, threshold)[["role"]]
+    own_rows(cell, j, threshold)[["role"]]
   }
   if (length(roles) == 2 && setequal(roles, grey_roles)) {
-    given_thresholds(fit, j, threshold)[match(grey_roles, roles)]
+    given_thresholds(cell, j, threshold)[match(grey_roles, roles)]
   }
 }

@@ -1,3 +1,55 @@
+# Cut-offs and their validations, on the console and in a manuscript.
+
+measure_names <- c(
+  sensitivity = "Sensitivity",
+  specificity = "Specificity",
+  ppv = "PPV",
+  npv = "NPV",
+  lr_pos = "Positive likelihood ratio",
+  lr_neg = "Negative likelihood ratio",
+  youden = "Youden's index",
+  auc = "AUC",
+  grey = "Share in the grey zone",
+  lr_grey = "Grey zone likelihood ratio"
+)
+
+describe_criteria <- function(rows) {
+  words <- c(youden = "Youden's index", costs = "lowest cost", threshold = "given")
+  text <- ifelse(rows$criterion %in% names(words), words[rows$criterion], rows$criterion)
+  if (is.null(optional_column(rows, "role"))) text else rows$role
+}
+
+cutoff_table_columns <- function(x) {
+  c(
+    marker_columns(x),
+    text_column("Criterion", describe_criteria(x)),
+    text_column("Positive if", x$rule),
+    measure_columns(x, measure_names, level_of(x)),
+    if (inherits(x, "roc_validation")) {
+      c(
+        number_column("Apparent sensitivity", x$sensitivity_apparent),
+        number_column("Apparent specificity", x$specificity_apparent)
+      )
+    }
+  )
+}
+
+#' @rdname rocrange-format
+#' @export
+format.roc_cutoff <- function(x, ..., digits = 2) {
+  format_result(x, cutoff_table_columns, digits, ...)
+}
+
+#' @rdname rocrange-format
+#' @export
+format.roc_validation <- format.roc_cutoff
+
+#' @export
+tidy.roc_cutoff <- function(x, ...) tidy_table(x, ...)
+
+#' @export
+tidy.roc_validation <- tidy.roc_cutoff
+
 #' @rdname roc_cutoff
 #' @param x A result of `roc_cutoff()`.
 #' @param n The most cut-offs to print; a number.
@@ -19,13 +71,13 @@ print.roc_cutoff <- function(x, ..., n = 20) {
     if (is_validation) describe_validation(settings)
   )
   say(
-    if (length(analysis$outcomes) == 1 && !settings$is_weighted) {
+    if (length(analysis$outcomes) == 1 && !settings$is_weighted && !anyNA(x$tp)) {
       describe_classes(outcome, max(x$tp + x$fn), max(x$tn + x$fp))
     } else {
       paste0("Classes: ", describe_contrast(outcome), ".")
     },
     if (length(analysis$outcomes) == 1 && !isFALSE(settings$resampled)) describe_design(outcome),
-    if (max(x[["n_dropped"]], 0) > 0) {
+    if (max(optional_column(x, "n_dropped"), 0) > 0) {
       sprintf(
         "Left out up to %s for lack of the marker or a class.",
         count_of(max(x$n_dropped), "row")
@@ -45,8 +97,11 @@ print.roc_cutoff <- function(x, ..., n = 20) {
     } else {
       sprintf("The predictive values are at a prevalence of %g.", settings$prevalence)
     },
-    if (all(x[["grey"]] %||% 1 == 0)) "One cut-off reaches both rates, so there is no grey zone.",
+    if (all((optional_column(x, "grey") %||% 1) %in% 0)) {
+      "One cut-off reaches both rates, so there is no grey zone."
+    },
     describe_quantiles(outcome, "cutoff"),
+    if (anyNA(x$tp)) lacks_controls_note,
     if (isTRUE(settings$is_chosen)) {
       "A cut-off flatters the samples that chose it; roc_validate() corrects for that."
     },
@@ -77,34 +132,4 @@ say_cutoffs <- function(table, conf_level) {
   cells <- lapply(seq_len(n), function(i) vapply(table, `[`, "", i))
   columns <- c(list(names(table)), cells)
   say_table(rlang::set_names(lapply(columns, `[`, -1), vapply(columns, `[`, "", 1)))
-}
-
-describe_validation <- function(settings) {
-  if (!settings$resampled) {
-    return("on new data")
-  }
-  sprintf(
-    "by %s-fold cross-validation (%s)",
-    settings$n_folds,
-    count_of(settings$n_repeats, "repeat")
-  )
-}
-
-#' @rdname roc_fit
-#' @export
-summary.roc_fit <- function(object, ...) {
-  check_no_dots(...)
-  object <- read_saved(object)
-  first <- fits_of(object)[[1]]
-  best <- utils::head(intersect(strongest_first(first$result$auc), fit_markers(first)), 10)
-  cutoffs <- suppressMessages(roc_cutoff(object, marker = if (nrow(first$result) > 10) best))
-  structure(list(fit = object, cutoffs = cutoffs), class = "summary.roc_fit")
-}
-
-#' @export
-print.summary.roc_fit <- function(x, ...) {
-  print(x$fit)
-  say()
-  print(x$cutoffs)
-  invisible(x)
 }

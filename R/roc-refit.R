@@ -8,11 +8,11 @@ check_model <- function(model, name) {
       cure
     )
   }
-  own_folds <- "Make held-out predictions yourself, and give them to roc_fit() with `by = fold`."
+
   if (class(model)[1] != "glm") {
     refuse(
       sprintf("it is of class <%s>, and only a glm() can be refitted.", class(model)[1]),
-      own_folds
+      own_folds_cure
     )
   }
   if (!model$family$family %in% c("binomial", "quasibinomial")) {
@@ -21,7 +21,14 @@ check_model <- function(model, name) {
   if (!is.null(model$anova)) {
     refuse(
       "its predictors were picked stepwise on these data, which every fold would have to repeat.",
-      own_folds
+      own_folds_cure
+    )
+  }
+  predictors <- unlist(lapply(labels(model$terms), function(label) free_names(str2lang(label))))
+  if (is.name(model$terms[[2]]) && as.character(model$terms[[2]]) %in% predictors) {
+    refuse(
+      "a predictor is computed from the outcome, which every fold would have to repeat.",
+      own_folds_cure
     )
   }
   if (is.null(model$model)) {
@@ -31,6 +38,7 @@ check_model <- function(model, name) {
 
 # The `x` and `offset` of some `rows` of the model's frame, and how to fit them.
 model_parts <- function(model, rows, name) {
+  env <- environment(model$terms)
   list(
     name = name,
     x = stats::model.matrix(model)[rows, , drop = FALSE],
@@ -38,8 +46,19 @@ model_parts <- function(model, rows, name) {
     family = model$family,
     control = model$control,
     method = model$method,
-    environment = environment(stats::formula(model))
+    environment = env,
+
+    start = if (!is.null(model$call$start)) model_start(model, env),
+    etastart = model$model[["(etastart)"]][rows],
+    mustart = model$model[["(mustart)"]][rows]
   )
+}
+
+# Where the workspace no longer has the model's `start`, its coefficients are one that works.
+model_start <- function(model, env) {
+  start <- tryCatch(eval(model$call$start, env), error = identity)
+  fitted <- replace(model$coefficients, is.na(model$coefficients), 0)
+  if (is.numeric(start) && length(start) == length(fitted)) start else fitted
 }
 
 # The linear predictor of all rows, by a fit without those `held_out`.
@@ -52,6 +71,9 @@ refit <- function(parts, samples, held_out = integer()) {
       x = x,
       y = as.double(samples$labels[used]),
       weights = samples$weights[used],
+      start = parts$start,
+      etastart = parts$etastart[used],
+      mustart = parts$mustart[used],
       offset = parts$offset[used],
       family = parts$family,
       control = parts$control

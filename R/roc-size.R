@@ -72,6 +72,12 @@ roc_size <- function(
     paired,
     correlation
   )
+  if (is.null(assumed$pilot)) {
+    check_unused("marker", "%s is for a pilot fit.")
+  }
+  if (assumed$kind != "difference") {
+    check_unused("paired", "%s is for two AUCs.")
+  }
   goal <- one_given(power = power, margin = margin, n_pos = n_pos) %||% "power"
   one_given(ratio = ratio, prevalence = prevalence)
   n_sides <- match(
@@ -131,12 +137,9 @@ one_given <- function(...) {
   if (length(given) == 1) given
 }
 
-# In the order of the core's Assumption::Kind.
-planned_kinds <- c("auc", "difference", "sensitivity", "specificity")
-
 assumed_values <- function(target, values, marker, paired, correlation) {
   assumed <- if (inherits(values, "roc_fit")) {
-    read_pilot(read_saved(values), marker)
+    read_pilot(cells_of(values), marker)
   } else {
     list(pilot = NULL, ratio = 1)
   }
@@ -163,19 +166,13 @@ assumed_values <- function(target, values, marker, paired, correlation) {
   ) {
     fail_argument("correlation", "a number between -1 and 1 for paired markers", correlation)
   }
-  kind <- match(if (is_difference) "difference" else target, planned_kinds) - 1L
+  kind <- if (is_difference) "difference" else target
   c(assumed, list(kind = kind, paired = paired, correlation = correlation %||% 0))
 }
 
-read_pilot <- function(fit, marker) {
-  samples <- fits_of(fit)[[1]]$data$samples
-  if (is_grouped(fit) || !samples$are_counts || length(describe_design(fit$outcome)) > 0) {
-    fail_design(
-      "roc_size() and a pilot with a model, groups, sampling weights or a design",
-      "it plans for independent samples."
-    )
-  }
-  chosen <- fit_markers(fit, marker)
+read_pilot <- function(cells, marker) {
+  check_supported("pilot", cells)
+  chosen <- fit_markers(cells[[1]], marker)
   if (length(chosen) > 2) {
     fail(
       "marker",
@@ -183,10 +180,10 @@ read_pilot <- function(fit, marker) {
       "Choose one or two with `marker`."
     )
   }
-  result <- fit$result[chosen, ]
+  result <- cells[[1]]$result[chosen, ]
   note_reversed(result$marker, result$auc)
   list(
-    pilot = roc_subset(fit$data, chosen),
+    pilot = roc_data(cells[[1]], chosen),
     values = result$auc,
     ratio = result$n_neg[1] / result$n_pos[1],
     markers = result$marker
@@ -194,7 +191,7 @@ read_pilot <- function(fit, marker) {
 }
 
 planned_null <- function(null, assumed, goal) {
-  kind <- planned_kinds[assumed$kind + 1]
+  kind <- assumed$kind
   if (kind == "difference") {
     return(check_number(null %||% 0, name = "null"))
   }
@@ -214,7 +211,7 @@ print.roc_size <- function(x, ...) {
     return(print_plain(x, ...))
   }
   settings <- attr(x, "analysis")$settings
-  kind <- planned_kinds[settings$kind + 1]
+  kind <- settings$kind
   values <- list_some(sprintf("%.3g", settings$values))
   say(
     "Sample size for",
@@ -247,3 +244,21 @@ print.roc_size <- function(x, ...) {
   )
   invisible(x)
 }
+
+#' @rdname rocrange-format
+#' @export
+format.roc_size <- function(x, ..., digits = 2) {
+  columns_of <- function(x) {
+    c(
+      count_column("Cases", x$n_pos),
+      count_column("Controls", x$n_neg),
+      count_column("Total", x$n),
+      if (!anyNA(x$power)) number_column("Power", x$power),
+      number_column("Margin", x$margin, more = 1)
+    )
+  }
+  format_result(x, columns_of, digits, ...)
+}
+
+#' @export
+tidy.roc_size <- function(x, ...) tidy_table(x, ...)

@@ -1,14 +1,42 @@
 #' @rdname roc_fit
+#' @param fpr,tpr,scale For a partial area, as in [roc_area()].
 #' @export
-glance.roc_fit <- function(x, type = "auc", ...) {
+glance.roc_fit <- function(x, type = "auc", ..., fpr = c(0, 1), tpr = c(0, 1), scale = "raw") {
   check_no_dots(...)
-  x <- read_saved(x)
+  cells <- cells_of(x)
+  scope <- area_scope(fpr, tpr, scale)
+  if (check_choice(type, c("auc", "precision", "mean")) != "auc") {
+    check_unused(c("fpr", "tpr", "scale"), "%s is for `type = \"auc\"`.")
+  }
   switch(
-    check_choice(type, c("auc", "precision", "mean")),
-    auc = x$result,
-    precision = for_each_marker(x, function(j) precision_summary(x, j)),
-    mean = mean_tables(x, "auc")
+    type,
+    auc = if (is_whole_square(scope)) {
+      cell_results(cells)
+    } else {
+      stack_cells(cells, partial_table, scope)
+    },
+    precision = stack_markers(cells, precision_summary),
+    mean = stack_markers(folded_cells(x), function(cell, j) {
+      row <- cell$result[j, c("auc", "std.error", "conf.low", "conf.high")]
+      replace(row, "n_folds", max(cell$samples$folds) + 1L)
+    })
   )
+}
+
+partial_table <- function(cell, scope) {
+  table <- area_table(cell, scope, threads = NULL)
+  kept <- c("n_pos", "n_neg", "n_dropped")
+  table[kept] <- cell$result[kept]
+  replace(table, "note", list(ifelse(is.na(cell$result$auc), cell$result$note, table$note)))
+}
+
+# `means` has them for a fit that has a cell for each fold.
+folded_cells <- function(x) {
+  cells <- read_saved(x)$means %||% cells_of(x)
+  if (!all(vapply(cells, has_folds, NA))) {
+    fail("argument", "A mean curve needs a model, or held-out predictions with `folds`.")
+  }
+  cells
 }
 
 #' @rdname roc_fit
@@ -28,50 +56,52 @@ tidy.roc_fit <- function(
   conf.level = NULL # nolint: object_name_linter.
 ) {
   check_no_dots(...)
-  x <- read_saved(x)
-  check_choice(type, c("curve", "strata", "precision", "mean"))
-  level <- fit_level(x, conf.level)
-  if (type == "mean" || (type == "curve" && is_model_fit(x))) {
-    return(mean_tables(x, "band", level))
+  cells <- if (identical(type, "mean")) folded_cells(x) else cells_of(x)
+  level <- fit_level(cells, conf.level)
+  if (check_choice(type, c("curve", "strata", "precision", "mean")) != "strata") {
+    check_unused("threshold", "%s is for `type = \"strata\"`.")
   }
-  for_each_marker(x, function(j) {
+  if (type %in% c("strata", "precision")) {
+    check_unused(c("conf.int", "conf.level"), "%s is for a ROC curve.")
+  }
+  stack_markers(cells, function(cell, j) {
     switch(
       type,
-      curve = curve_table(x, j, if (check_flag(conf.int)) level),
-      strata = cutoff_by_stratum(x, j, threshold),
-      precision = precision_curve(x, j)
+      strata = strata_table(
+        cutoff_rule(cell, j, one_threshold(cell, j, threshold)),
+        c(threshold = "cutoff")
+      ),
+      precision = precision_curve(cell, j),
+      if (has_folds(cell)) {
+        mean_curve(cell, j, level)
+      } else {
+        curve_table(cell, j, if (check_flag(conf.int)) level)
+      }
     )
   })
 }
 
-#' @export
-glance.roc_fits <- function(x, type = "auc", ...) {
-  check_no_dots(...)
-  if (identical(type, "mean")) mean_tables(read_saved(x), "auc") else NextMethod()
-}
-
-#' @export
-tidy.roc_fits <- function(x, type = "curve", ...) {
-  if (!identical(type, "mean")) {
-    return(NextMethod())
-  }
-  check_tidy_dots(..., level = fit_level(x))
-  mean_tables(read_saved(x), "band")
-}
-
-for_each_marker <- function(fit, table_of) {
-  tables <- lapply(fit_markers(fit), function(j) {
-    with_group(table_of(j), list(group = list(marker = fit$markers$name[j])))
+# table_of(cell, j) for every analysed marker.
+stack_markers <- function(cells, table_of) {
+  stack_cells(cells, function(cell) {
+    stack_tables(lapply(fit_markers(cell), function(j) {
+      with_group(table_of(cell, j), list(group = list(marker = cell$markers$name[j])))
+    }))
   })
-  with_group(vctrs::vec_rbind(!!!tables), fit$outcome)
 }
 
-curve_table <- function(fit, j, conf_level = NULL) {
-  curve <- cpp_roc_curve(roc_subset(fit$data, j))
+mean_curve <- function(cell, j, conf_level = cell$settings$conf_level) {
+  fpr <- 0:100 / 100
+  band <- cpp_mean_curve(roc_data(cell, j), fpr, conf_level)
+  as_table(fpr = fpr, tpr = band$estimate, conf.low = band$conf.low, conf.high = band$conf.high)
+}
+
+curve_table <- function(cell, j, conf_level = NULL) {
+  curve <- cpp_roc_curve(roc_data(cell, j))
   n_pos <- curve$tp[length(curve$tp)]
   n_neg <- curve$fp[length(curve$fp)]
   table <- as_table(
-    threshold = report_cutoffs(curve$threshold, fit, j),
+    threshold = report_cutoffs(curve$threshold, cell, j),
     tp = curve$tp,
     fp = curve$fp,
     tn = n_neg - curve$fp,
@@ -81,7 +111,7 @@ curve_table <- function(fit, j, conf_level = NULL) {
   )
   if (!is.null(conf_level)) {
     found <- cpp_roc_measures(
-      roc_subset(fit$data, j),
+      roc_data(cell, j),
       c(curve, table[c("tn", "fn")]),
       NA_real_,
       conf_level
@@ -95,40 +125,30 @@ curve_table <- function(fit, j, conf_level = NULL) {
   table
 }
 
-cutoff_by_stratum <- function(fit, j, threshold) {
-  values <- marker_values(fit$data, j)
-  lower <- fit$data$lower[j]
-  table <- strata_table(fit$outcome, values, fit$data$samples, lower)
-  cut <- one_threshold(fit, j, threshold)
-  cuts <- in_each_stratum(cut, "cutoff", fit$outcome, values, fit$data$samples, lower)
-  table$threshold <- report_thresholds(cuts, fit$markers$scale[[j]], lower)
-  table
-}
-
 #' @rdname roc_fit
 #' @param object A fit.
 #' @param parm Names of markers; all by default.
 #' @param level The confidence level; the fit's by default.
 #' @export
-confint.roc_fit <- function(object, parm = NULL, level = object$settings$conf_level, ...) {
+confint.roc_fit <- function(object, parm = NULL, level = NULL, ...) {
   check_no_dots(...)
-  object <- read_saved(object)
-  chosen <- fit_markers(object, parm)
-  is_wald <- object$settings$interval == "wald"
-  if (is_model_fit(object)) {
-    limits <- cpp_auc_interval(
-      object$result$auc,
-      object$result$std.error,
-      is_wald,
-      check_share(level)
-    )
-    return(limits_matrix(limits, object$markers$name, level))
+  cells <- cells_of(object)
+  level <- check_share(level %||% fit_level(cells), "level")
+  limits_of <- function(cell, label) {
+    chosen <- fit_markers(cell, parm)
+    rows <- cell$result[chosen, ]
+    settings <- cell$settings
+    if (level != settings$conf_level) {
+      rows <- if (is.null(cell$markers$model)) {
+        area_table(cell, conf_level = level, j = chosen)
+      } else {
+        cpp_auc_interval(rows$auc, rows$std.error, settings$df, settings$interval, level)
+      }
+    }
+    limits_matrix(rows, paste0(cell$markers$name[chosen], label), level)
   }
-  auc <- cpp_roc_summary(
-    roc_subset(object$data, chosen),
-    is_wald,
-    check_share(level),
-    quiet_runner(1)
-  )$auc
-  limits_matrix(auc, object$markers$name[chosen], level)
+  do.call(
+    rbind,
+    Map(limits_of, cells, if (has_groups(cells)) paste(",", group_labels(cells)) else "")
+  )
 }

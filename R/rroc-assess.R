@@ -1,51 +1,50 @@
-# A validation's table, from the rules' calls on one new cohort or on many folds.
+# The rules that a validation sets side by side, and its table.
 
-# For each marker, a row for its restricted and its unrestricted rule. On new data one of those is
-# the chosen rule. Resampling chooses again in every fold, which takes a third row.
-#
-# Each test has `markers`, their `rules`, and scores_of(rule), which is NA for rows that it does not
-# count. `n_rows` is how many there could be.
-validation_table <- function(model, tests, samples, n_rows, settings) {
-  rules <- c("restricted", "unrestricted", if (settings$resampled) "chosen")
-  table <- vctrs::vec_rbind(!!!lapply(rules, assess_rule, model, tests, samples, n_rows, settings))
-  table[order(rep(seq_along(model$j), length(rules))), ]
+# Marker by marker, each of its rules of these `names`.
+compared_rules <- function(cell, names) {
+  rules <- lapply(names, pick_rule, rules = cell$rules)
+  interleaved <- lapply(rlang::set_names(names(rules[[1]])), function(field) {
+    c(do.call(rbind, lapply(rules, `[[`, field)))
+  })
+  with_scorer(interleaved, cell, rep(cell$j, each = length(names)))
 }
 
-assess_rule <- function(rule, model, tests, samples, n_rows, settings) {
-  n <- length(model$j)
-  tests <- lapply(tests, function(test) {
-    rules <- pick_rule(test$rules, rule)
-    list(
-      values = test$markers,
-      lower = rules$lower,
-      calls = cpp_rroc_classify(test$scores_of(rules), rules)
-    )
-  })
-  found <- cpp_assess(
-    tests,
-    samples,
-    settings$n_folds,
-    settings$prevalence,
-    settings$conf_level
-  )
-  counts <- found$counts
-  n_pos <- counts$tp + counts$fn + counts$pos_unclassified
-  n_neg <- counts$tn + counts$fp + counts$neg_unclassified
+# `found` has a row for each of compared_rules(). Unless the chosen rule has a row of its own, it is
+# one of the others.
+validation_table <- function(cell, names, found) {
+  each <- function(x) rep(x, each = length(names))
+  rule <- rep(names, length(cell$j))
   about <- list(
-    outcome = rep(model$outcome$name, n),
-    marker = model$markers$name,
-    rule = rep(rule, n),
-    chosen = if (settings$resampled) {
-      rep(rule == "chosen", n)
+    outcome = rep(cell$outcome$name, length(rule)),
+    marker = each(cell$markers$name[cell$j]),
+    rule = rule,
+    chosen = if ("chosen" %in% names) {
+      rule == "chosen"
     } else {
-      model$rules$restrict == (rule == "restricted")
+      each(cell$rules$restrict) == (rule == "restricted")
     },
-    rank = model$rules$rank,
-    range = describe_ranges(model, pick_rule(model$rules, rule)),
-    n_pos = n_pos,
-    n_neg = n_neg,
-    n_dropped = round(n_rows - n_pos - n_neg, 6)
+    rank = each(cell$rules$rank),
+    range = describe_ranges(compared_rules(cell, names))
   )
-  measures <- c(found$overall[1], list(rauc = found$auc), found$measures, found$overall[-1])
-  do.call(as_table, c(about, counts, estimate_columns(measures), limit_columns(measures)))
+  names(found) <- sub("^auc", "rauc", names(found))
+  counts <- c(
+    "n_pos",
+    "n_neg",
+    "n_dropped",
+    "tp",
+    "fp",
+    "tn",
+    "fn",
+    "pos_unclassified",
+    "neg_unclassified"
+  )
+  measures <- c(
+    "classifiable",
+    "rauc",
+    cutoff_terms[-1],
+    "sensitivity_all",
+    "specificity_all",
+    "accuracy_all"
+  )
+  do.call(as_table, c(about, found[c(counts, measures, limit_names(measures))]))
 }

@@ -3,23 +3,26 @@
 rroc_most_samples <- 1e7
 rroc_most_relabellings <- 1e8
 
-rroc_settings <- function(input, direction, n_perm, min_kept, max_perm = 0) {
-  n_markers <- length(input$markers$name)
+# `n_perm` is NULL for the default, under which a test can stop early.
+rroc_settings <- function(input, n_perm, min_kept, max_perm = 0) {
   # The step-down remembers something of every relabelling.
-  n_perm <- check_count(n_perm, 0, rroc_most_relabellings / if (n_markers > 1) 10 else 1)
+  most <- rroc_most_relabellings / if (length(input$markers$name) > 1) 10 else 1
+  n_relabellings <- check_count(n_perm %||% 10000, 0, most, "n_perm")
   n_samples <- vapply(input$outcomes, function(outcome) outcome$n_pos + outcome$n_neg, 0)
   if (max(n_samples) > rroc_most_samples) {
     fail_limit("A restricted analysis", rroc_most_samples, max(n_samples), "samples")
   }
   check_min_kept(min_kept, min(n_samples))
-  direction <- marker_directions(direction, input$markers$name)
-  core_settings(
-    if (length(unique(direction)) == 1) direction[1] else direction,
-    n_perm,
+  lower <- input$markers$lower
+  direction <- c("higher", "lower")[1 + if (length(unique(lower)) == 1) lower[1] else lower]
+  settings <- core_settings(
+    direction,
+    n_relabellings,
     min_kept,
     check_count(max_perm, 0, 1e9),
-    in_full = TRUE
+    TRUE
   )
+  replace(settings, "stops_early", is.null(n_perm))
 }
 
 # Simulations and folds need only the optima and their p-values.
@@ -38,15 +41,15 @@ core_settings <- function(direction, n_perm, min_kept, max_perm = 0, in_full = F
   )
 }
 
-# In the order of the core's Path.
-kernel_paths <- c("reference", "portable", "avx2", "avx512")
-
 # The option is for the tests: every path gives the same result.
 kernel_path <- function() {
-  fastest <- cpp_fastest_path()
-  path <- getOption("rocrange.path", "fastest")
-  check_choice(path, c("fastest", kernel_paths[0:fastest + 1]), "options(rocrange.path)")
-  match(path, kernel_paths, nomatch = fastest + 1L) - 1L
+  paths <- cpp_kernel_paths()
+  path <- check_choice(
+    getOption("rocrange.path", "fastest"),
+    c("fastest", paths),
+    "options(rocrange.path)"
+  )
+  if (path == "fastest") paths[length(paths)] else path
 }
 
 check_min_kept <- function(min_kept, n_samples) {
@@ -66,9 +69,12 @@ kept_settings <- function(settings) {
 }
 
 # A row for each marker, in the markers' order. `found` is the core's answer.
-rroc_table <- function(found, markers, outcome) {
+rroc_table <- function(found, cell) {
+  markers <- cell$markers
+  outcome <- cell$outcome
   whole <- found$whole
-  note <- marker_notes(markers, outcome, whole, estimates = whole$auc)
+  n_dropped <- count_dropped(outcome, whole$n_pos, whole$n_neg)
+  note <- marker_notes(markers$problem, whole, n_dropped, whole$auc)
   unreadable <- !is.na(markers$problem)
   if_analysed <- function(values) replace(values, is.na(whole$auc), NA)
   if_readable <- function(values) replace(values, unreadable, NA)
@@ -82,7 +88,7 @@ rroc_table <- function(found, markers, outcome) {
   )
   estimates <- c(
     list(auc = whole$auc),
-    rule_columns(c(found$rules, found["restrict"]), markers$scale, outcome),
+    rule_columns(c(found$rules, found["restrict"]), cell),
     scale_columns(outcome, length(note)),
     list(
       n_kept = if_analysed(found$best$n_pos + found$best$n_neg),
@@ -94,7 +100,7 @@ rroc_table <- function(found, markers, outcome) {
   about <- list(
     n_perm = if_analysed(do.call(pmax, unname(lapply(found$tests, `[[`, "n_perm")))),
     p_is_bound = if_analysed(found$tests[[rroc_tests$name[1]]]$is_bound),
-    n_dropped = if_readable(count_dropped(outcome, whole$n_pos, whole$n_neg)),
+    n_dropped = if_readable(n_dropped),
     note = note
   )
   # Probes often share a gene's name, and a row must say which of them it is.

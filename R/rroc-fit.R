@@ -61,9 +61,9 @@
 #'
 #' @inheritParams rocrange-input
 #' @inheritParams rocrange-design
-#' @param n_perm The number of random permutations, a whole number up to 100 million. `0` skips the
-#'   tests. If you leave it at its default, the test of a marker with ties or missing values, or
-#'   under `strata`, `covariates` or `subject`, stops once 400 permutations are as extreme. That
+#' @param n_perm The number of random permutations, a whole number up to 100 million, all of which are
+#'   run. `0` skips the tests. The default, `NULL`, runs 10,000, but the test of a marker with ties or
+#'   missing values, or under `strata`, `covariates` or `subject`, stops once 400 are as extreme. That
 #'   gives its p-value a relative error of 5%.
 #' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
 #'   the marker's complete samples. It holds in every permutation too.
@@ -97,7 +97,7 @@ rroc_fit <- function(
   negative = NULL,
   direction = "higher",
   na_rm = TRUE,
-  n_perm = 10000,
+  n_perm = NULL,
   min_kept = 0,
   strata = NULL,
   covariates = NULL,
@@ -106,36 +106,33 @@ rroc_fit <- function(
   by = NULL,
   threads = NULL
 ) {
+  check_design_arguments("restricted", ...names())
   check_no_dots(...)
   if (!missing(x) && inherits(x, "tds_fit")) {
-    check_only_fit(match.call())
-    fit <- check_roc_fit(x)
-    input <- sampled_input(fit)
-    direction <- if (fit$data$lower) "lower" else "higher"
+    check_only_fit()
+    check_unused("y", "A fit takes no %s.")
+    input <- sampled_input(roc_cells(x)[[1]])
   } else {
-    spelled <- list(x = substitute(x), y = substitute(y))
-    extras <- rlang::enquos(strata = strata, subject = subject, by = by)
-    design <- list(covariates = covariates, horizon = horizon)
-    input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
+    input <- read_input()
   }
-  input$outcomes <- relabelled_outcomes(input)
+  cells <- relabelled_cells(input)
   check_one_outcome(input, "Use rroc_screen() for several.")
   check_one_marker(input$markers, "Use rroc_screen() for several.")
-  settings <- rroc_settings(input, direction, n_perm, min_kept)
-  settings$stops_early <- missing(n_perm)
+  settings <- rroc_settings(input, n_perm, min_kept)
   runner <- new_runner(threads)
-  values <- own_copy(marker_values(input$markers, 1))
-  fit_each_group(input$outcomes, "rroc_fits", function(outcome) {
-    new_rroc_fit(input$markers, values, outcome, settings, runner)
-  })
+  new_fit(map_cells(cells, fit_restriction, settings, runner), "rroc_fit")
 }
 
-new_rroc_fit <- function(markers, values, outcome, settings, runner) {
-  found <- cpp_rroc_screen(markers$values, outcome$samples, settings, runner)
-  row <- rroc_table(found, markers, outcome)
-  if (!is.null(outcome$samples$regions)) {
-    kept <- cpp_rroc_in_range(list(values), found$rules$restricted)[[1]]
-    row$share_kept <- stats::weighted.mean(kept, cpp_balanced_weights(values, outcome$samples))
+fit_restriction <- function(cell, settings, runner) {
+  cell$markers$values <- list(fit_values(cell))
+  found <- cpp_rroc_screen(cell$markers$values, cell$samples, settings, runner)
+  row <- rroc_table(found, cell)
+  if (!is.null(cell$samples$regions)) {
+    is_kept <- in_range(found$rules$restricted, cell$markers$values)[[1]]
+    row$share_kept <- stats::weighted.mean(
+      is_kept,
+      cpp_balanced_weights(fit_values(cell), cell$samples)
+    )
   }
   if (is.na(row$auc)) {
     fail("one_class", paste0(quote_name(row$marker), ": ", row$note))
@@ -143,41 +140,38 @@ new_rroc_fit <- function(markers, values, outcome, settings, runner) {
   if (found$constant) {
     tell("constant", paste0(quote_name(row$marker), ": ", row$note))
   }
-
-  new_saved(
+  c(
+    cell,
     list(
       result = row[!names(row) %in% c(rroc_tests$q, rroc_tests$fwer)],
-      outcome = outcome_summary(outcome),
-      markers = marker_specs(markers),
       rules = kept_rules(found),
-      values = values,
-      samples = own_copy(outcome$samples),
       zauc = found$whole$z,
       exact = found$tests[[1]]$exact,
       is_bound = vapply(found$tests, `[[`, NA, "is_bound"),
       n_perm = vapply(found$tests, `[[`, 0, "n_perm"),
-      null = sample_null(markers, outcome, settings, runner),
+      null = sample_null(cell, settings, runner),
       settings = kept_settings(settings)
-    ),
-    "rroc_fit"
+    )
   )
 }
 
-fit_cut <- function(fit) fit$rules$restricted$threshold
+fit_values <- function(cell) marker_values(cell$markers, 1)
 
-chosen_rule <- function(fit) pick_rule(fit$rules, "chosen")
+fit_cut <- function(cell) cell$rules$restricted$threshold
 
 # As in "p = 0.012", for a row of the table of tests.
-fit_p <- function(fit, test) state_p(fit$result[[test$p]], isTRUE(fit$is_bound[test$name]))
+fit_p <- function(cell, test = rroc_tests[1, ]) {
+  state_p(cell$result[[test$p]], cell$is_bound[[test$name]])
+}
 
-fit_rows <- function(fit) which(!is.na(fit$values) & !is.na(fit$samples$labels))
+fit_rows <- function(cell) which(!is.na(fit_values(cell)) & !is.na(cell$samples$labels))
 
-fit_scale <- function(fit) fit$markers$scale[[1]]
+fit_scale <- function(cell) cell$markers$scale[[1]]
 
 # Enough relabellings for a plot: 32 blocks of 64, fewer where each is slow.
-sample_null <- function(markers, outcome, settings, runner) {
-  most_blocks <- max(4, min(32, 5e5 %/% length(outcome$samples$labels)))
-  null <- cpp_rroc_null(markers$values, outcome$samples, most_blocks, settings, runner)
+sample_null <- function(cell, settings, runner) {
+  most_blocks <- max(4, min(32, 5e5 %/% length(cell$samples$labels)))
+  null <- cpp_rroc_null(cell$markers$values, cell$samples, most_blocks, settings, runner)
   as_table(auc = null$whole$auc, zauc = null$whole$z, rauc = null$best$auc, rzauc = null$best$z)
 }
 
@@ -185,8 +179,7 @@ sample_null <- function(markers, outcome, settings, runner) {
 #' @export
 glance.rroc_fit <- function(x, ...) {
   check_no_dots(...)
-  x <- read_saved(x)
-  x$result
+  cell_results(cells_of(x))
 }
 
 #' @rdname rroc_fit
@@ -194,33 +187,27 @@ glance.rroc_fit <- function(x, ...) {
 #' @export
 tidy.rroc_fit <- function(x, type = "candidates", ...) {
   check_tidy_dots(...)
-  x <- read_saved(x)
-  if (check_choice(type, c("candidates", "strata")) == "strata") {
-    table <- strata_table(x$outcome, x$values, x$samples, x$settings$direction == "lower")
-    table$threshold <- report_thresholds(stratum_cuts(x, "range"), fit_scale(x))
-    table$cutoff <- report_thresholds(stratum_cuts(x, "cutoff"), fit_scale(x), chosen_rule(x)$lower)
-  } else {
-    table <- rroc_candidates(x)
-    table$threshold <- report_thresholds(
-      table$threshold,
-      rule_scales(x$markers$scale, x$outcome, "range")[[1]]
-    )
-  }
-  with_group(table, x$outcome)
+  is_by_stratum <- check_choice(type, c("candidates", "strata")) == "strata"
+  stack_cells(rroc_cells(x), function(cell) {
+    if (is_by_stratum) {
+      return(strata_table(shown_rule(cell), c(threshold = "range", cutoff = "cutoff")))
+    }
+    table <- rroc_candidates(cell)
+    table$threshold <- report_thresholds(table$threshold, rule_scales(cell, "range")[[1]])
+    table
+  })
 }
 
-# The best range's threshold or the chosen cut-off, in the numbers of `fit$values`.
-stratum_cuts <- function(fit, kind) {
-  rule <- chosen_rule(fit)
-  cut <- if (kind == "range") fit_cut(fit) else rule$cutoff
-  in_each_stratum(cut, kind, fit$outcome, fit$values, fit$samples, kind == "cutoff" && rule$lower)
+# The best range, whether it is applied or not, with the chosen cut-off.
+shown_rule <- function(cell) {
+  replace(cell_rule(cell), c("part", "threshold"), cell$rules$restricted[c("part", "threshold")])
 }
 
 # Thresholds are on the scale that was searched.
-rroc_candidates <- function(fit) {
-  all <- cpp_rroc_candidates(fit$values, fit$samples, fit$settings)
-  called_positive <- function(above) if (fit$settings$direction == "higher") above else 1 - above
-  part <- part_name(all$part$side)
+rroc_candidates <- function(cell) {
+  all <- cpp_rroc_candidates(fit_values(cell), cell$samples, cell$settings)
+  called_positive <- function(above) if (cell$settings$direction == "higher") above else 1 - above
+  part <- all$part$part
   as_table(
     part = part,
     threshold = all$threshold,
@@ -232,6 +219,6 @@ rroc_candidates <- function(fit) {
     rauc = all$part$auc,
     rzauc = all$part$z,
     eligible = all$eligible,
-    optimum = part == fit$result$part & all$threshold == fit_cut(fit)
+    optimum = part == cell$result$part & all$threshold == fit_cut(cell)
   )
 }

@@ -70,14 +70,10 @@ as_generator.formula <- function(x, ..., data = NULL, positive = NULL, negative 
 #' @export
 as_generator.rroc_fit <- function(x, ...) {
   check_no_dots(...)
-  x <- read_saved(x)
-  if (is_grouped(x) || length(c(x$outcome$design, x$outcome$horizon)) > 0) {
-    fail_design(
-      "A pilot for a power calculation and a study design",
-      "its samples are drawn as independent ones."
-    )
-  }
-  classes <- split(x$values[fit_rows(x)], x$samples$labels[fit_rows(x)])
+  cells <- cells_of(x)
+  check_supported("pilot", cells)
+  rows <- fit_rows(cells[[1]])
+  classes <- split(fit_values(cells[[1]])[rows], cells[[1]]$samples$labels[rows])
   pilot_generator(classes$`TRUE`, classes$`FALSE`)
 }
 

@@ -3,33 +3,36 @@
 heatmap_calls <- c("predicted positive", "predicted negative", "excluded")
 
 heatmap_tables <- function(screen, newdata, n_best, rule) {
-  models <- rroc_models(screen, check_count(n_best, 1, .Machine$integer.max))
-  lapply(models, heatmap_table, newdata, rule)
+  cells <- rroc_cells(screen, check_count(n_best, 1, .Machine$integer.max))
+  map_cells(
+    if (is.null(newdata)) cells else new_cohorts(cells, newdata, cells_of(screen)),
+    heatmap_table,
+    rule
+  )
 }
 
-heatmap_table <- function(model, newdata, rule) {
-  rule <- pick_rule(model$rules, rule)
-  scored <- model_samples(model, newdata)
-  labels <- scored$labels
-  samples <- which(!is.na(labels))
-  values <- model_values(model, newdata)
-  codes <- unlist(lapply(
-    cpp_rroc_classify(rule_scores(model, rule, values, scored), rule),
-    `[`,
-    samples
-  ))
-  values <- lapply(values, `[`, samples)
-  each_marker <- function(x) rep(x, each = length(samples))
+heatmap_table <- function(cell, rule) {
+  rule <- cell_rule(cell, rule)
+  cohort <- cell$cohort
+  batch <- if (is.null(cohort)) {
+    own_batch(rule$scorer)
+  } else {
+    new_batch(rule$scorer, cohort$columns, cohort$rows)
+  }
+  labels <- (cohort %||% cell)$samples$labels
+  shown <- which(!is.na(labels))
+  calls <- unlist(lapply(classify(rule, batch), function(calls) as.character(calls[shown])))
+  each_marker <- function(x) rep(x, each = length(shown))
   table <- as_table(
-    outcome = rep(model$outcome$name, length(codes)),
-    marker = each_marker(model$markers$name),
-    rank = each_marker(model$rules$rank),
-    sample = rep(samples, length(values)),
-    class = rep(class_factor(labels[samples], model$outcome), length(values)),
-    value = as.double(unlist(values)),
-    call = factor(codes, c(2, 1, 3), heatmap_calls)
+    outcome = rep(cell$outcome$name, length(calls)),
+    marker = each_marker(cell$markers$name[cell$j]),
+    rank = each_marker(cell$rules$rank),
+    sample = rep(cohort$rows[shown] %||% shown, length(cell$j)),
+    class = rep(class_factor(labels[shown], cell$outcome), length(cell$j)),
+    value = as.double(unlist(lapply(batch$values, `[`, shown))),
+    call = factor(calls, c("positive", "negative", "unclassifiable"), heatmap_calls)
   )
-  with_group(table, model$outcome, after = 1)
+  with_group(table, cell$outcome, after = 1)
 }
 
 plot_heatmap <- function(cells) {

@@ -10,16 +10,15 @@ design_panels <- function() {
   )
 }
 
-fit_scores <- function(fit, kind) {
-  model <- rroc_model(fit)
-  rule <- utils::modifyList(chosen_rule(fit), list(side = 1L))
-  model_scores(model, kind, rule, list(fit$values), fit$samples)[[1]]
+fit_scores <- function(cell, kind) {
+  rule <- cell_rule(cell)
+  score(rule$scorer, kind, own_batch(rule$scorer), kind == "cutoff" && rule$lower)[[1]]
 }
 
 # The name and the scale of an axis of scores.
-score_axis <- function(fit, kind) {
-  if (!rescaled(fit$outcome)[[kind]]) {
-    return(list(name = fit$result$marker, scale = fit_scale(fit)))
+score_axis <- function(cell, kind) {
+  if (!rescaled(cell$outcome)[[kind]]) {
+    return(list(name = cell$result$marker, scale = fit_scale(cell)))
   }
   list(
     name = c(
@@ -29,35 +28,31 @@ score_axis <- function(fit, kind) {
   )
 }
 
-panel_scores <- function(fit, candidates) {
-  scores <- fit_scores(fit, "cutoff")
-  weights <- cpp_balanced_weights(fit$values, fit$samples)
+panel_scores <- function(cell, candidates) {
+  scores <- fit_scores(cell, "cutoff")
+  weights <- cpp_balanced_weights(fit_values(cell), cell$samples)
   rows <- which(weights > 0)
-  axis <- score_axis(fit, "cutoff")
+  axis <- score_axis(cell, "cutoff")
   plot_classes(
     scores[rows],
-    fit$samples$labels[rows],
+    cell$samples$labels[rows],
     axis$name,
     axis$scale,
-    fit$outcome,
+    cell$outcome,
     weights[rows]
   ) +
-    cutoff_line(fit, ggplot2::geom_vline, "xintercept")
+    cutoff_line(cell, ggplot2::geom_vline, "xintercept")
 }
 
-panel_adjusted_roc <- function(fit, candidates) {
-  data <- list(
-    values = list(fit$values),
-    lower = fit$settings$direction == "lower",
-    samples = fit$samples
-  )
+panel_adjusted_roc <- function(cell, candidates) {
+  data <- roc_data(cell)
   curve <- drawn_curve(data)
-  rule <- chosen_rule(fit)
-  scores <- fit_scores(fit, "cutoff")
+  rule <- cell_rule(cell)
+  scores <- fit_scores(cell, "cutoff")
   is_above <- if (rule$lower) scores > rule$cutoff else scores >= rule$cutoff
-  weights <- cpp_balanced_weights(fit$values, fit$samples)
+  weights <- cpp_balanced_weights(fit_values(cell), cell$samples)
   rate <- function(class) {
-    rows <- which(weights > 0 & fit$samples$labels == class)
+    rows <- which(weights > 0 & cell$samples$labels == class)
     stats::weighted.mean(is_above[rows] != data$lower, weights[rows])
   }
   at <- ggplot2::aes(.data$fpr, .data$tpr)
@@ -67,28 +62,28 @@ panel_adjusted_roc <- function(fit, candidates) {
 }
 
 # In a few batches, the rule in the marker's units. Otherwise, the marker against its range's scale.
-panel_by_stratum <- function(fit, candidates) {
-  rows <- fit_rows(fit)
+panel_by_stratum <- function(cell, candidates) {
+  rows <- fit_rows(cell)
   rows <- rows[unique(round(seq(1, length(rows), length.out = min(length(rows), 5000))))]
   points <- as_table(
-    value = as.double(fit$values[rows]),
-    class = class_legend(fit$outcome)[fit$samples$labels[rows] + 1]
+    value = as.double(fit_values(cell)[rows]),
+    class = class_legend(cell$outcome)[cell$samples$labels[rows] + 1]
   )
-  is_skewed <- is.null(fit_scale(fit)) &&
+  is_skewed <- is.null(fit_scale(cell)) &&
     min(points$value) > 0 &&
     max(points$value) > 10 * stats::median(points$value)
-  levels <- fit$outcome$design$strata$levels
-  has_units <- rescaled(fit$outcome)[["cutoff"]] && is.null(fit$outcome$design$covariates)
+  levels <- cell$outcome$design$strata$levels
+  has_units <- rescaled(cell$outcome)[["cutoff"]] && is.null(cell$outcome$design$covariates)
   if (has_units && length(levels) <= 20) {
     # Spread by row number, since jitter would use up random numbers.
-    points$x <- fit$samples$strata[rows] +
-      1 +
-      0.3 * (fit$samples$labels[rows] - 0.5) +
+    place <- order(order(levels, method = "radix"))
+    points$x <- place[cell$samples$strata[rows] + 1] +
+      0.3 * (cell$samples$labels[rows] - 0.5) +
       0.25 * ((rows * 0.618) %% 1 - 0.5)
     cuts <- as_table(
-      x = seq_along(levels),
-      cutoff = stratum_cuts(fit, "cutoff"),
-      range = stratum_cuts(fit, "range")
+      x = place,
+      cutoff = cuts_by_stratum(shown_rule(cell), "cutoff"),
+      range = cuts_by_stratum(shown_rule(cell), "range")
     )
     across <- function(column, linetype) {
       ggplot2::geom_segment(
@@ -99,19 +94,19 @@ panel_by_stratum <- function(fit, candidates) {
     }
     layers <- list(
       across("cutoff", "solid"),
-      if (fit$result$restrict) across("range", "dashed"),
+      if (cell$result$restrict) across("range", "dashed"),
       ggplot2::scale_x_continuous(
-        shorten(fit$outcome$design$strata$name, 40),
-        seq_along(levels),
+        shorten(cell$outcome$design$strata$name, 40),
+        place,
         labels = shorten(class_text(levels), 10)
       )
     )
   } else {
-    points$x <- fit_scores(fit, "range")[rows]
-    axis <- score_axis(fit, "range")
+    points$x <- fit_scores(cell, "range")[rows]
+    axis <- score_axis(cell, "range")
     layers <- list(
-      shade(fit, kept_range(fit), if (is_skewed) range(points$value) else c(-Inf, Inf)),
-      threshold_line(fit, ggplot2::geom_vline, xintercept = fit_cut(fit)),
+      shade(cell, kept_range(cell), if (is_skewed) range(points$value) else c(-Inf, Inf)),
+      threshold_line(cell, ggplot2::geom_vline, xintercept = fit_cut(cell)),
       marker_axis(ggplot2::scale_x_continuous, axis$name, axis$scale)
     )
   }
@@ -124,25 +119,25 @@ panel_by_stratum <- function(fit, candidates) {
       show.legend = FALSE
     ) +
     layers +
-    class_colours(fit$outcome) +
+    class_colours(cell$outcome) +
     marker_axis(
       if (is_skewed) ggplot2::scale_y_log10 else ggplot2::scale_y_continuous,
-      fit$result$marker,
-      fit_scale(fit)
+      cell$result$marker,
+      fit_scale(cell)
     ) +
     plot_theme()
 }
 
-panel_rzauc_by_threshold <- function(fit, candidates) {
+panel_rzauc_by_threshold <- function(cell, candidates) {
   defined <- candidates[
     !is.na(candidates$rzauc) & candidates$eligible & is.finite(candidates$threshold),
   ]
   curves <- vctrs::vec_rbind(
     !!!lapply(c("high", "low"), function(part) thinned(defined[defined$part == part, ]))
   )
-  axis <- score_axis(fit, "range")
+  axis <- score_axis(cell, "range")
   ggplot2::ggplot(curves, ggplot2::aes(.data$threshold, .data$rzauc)) +
-    rzauc_layers(fit, curves, defined[defined$optimum, ]) +
-    threshold_line(fit, ggplot2::geom_vline, xintercept = fit_cut(fit)) +
+    rzauc_layers(cell, curves, defined[defined$optimum, ]) +
+    threshold_line(cell, ggplot2::geom_vline, xintercept = fit_cut(cell)) +
     marker_axis(ggplot2::scale_x_continuous, axis$name, axis$scale)
 }

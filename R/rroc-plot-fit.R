@@ -16,7 +16,7 @@
 #'   * `"marker"`: the threshold that gives each false positive rate.
 #'   * `"rzauc"`: the rzAUC of HIGH and LOW at each false positive rate. The point is the best
 #'     range, which earns its price if it lies beyond the dotted lines.
-#'   * `"all"`: those four together.
+#'   * `"all"`: those four together, which is the default without groups.
 #'   * `"null"`: the zAUC and the rzAUC under up to 2,048 of the permutations, and as observed.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot; for `"all"`, a patchwork of four.
@@ -26,51 +26,51 @@
 #' fit <- rroc_fit(Surv(time, status == 2) ~ chol, survival::pbc, horizon = 1826, threads = 2)
 #' autoplot(fit)
 #' autoplot(fit, "null")
-autoplot.rroc_fit <- function(object, type = "all", ...) {
+autoplot.rroc_fit <- function(object, type = NULL, ...) {
   check_no_dots(...)
-  object <- read_saved(object)
+  cells <- rroc_cells(object)
+  if (!has_groups(cells)) {
+    return(plot_restriction(cells[[1]], type %||% "all"))
+  }
+  if (identical(type %||% "roc", "roc")) {
+    outcomes <- lapply(cells, function(cell) c(cell$outcome, cell["samples"]))
+    return(plot_curves(
+      fit_curves(list(markers = cells[[1]]$markers, outcomes = outcomes)),
+      NULL,
+      area_scope(),
+      NULL
+    ))
+  }
+  plots <- lapply(cells, plot_restriction, type)
+  stack_plots(if (type == "all") lapply(plots, patchwork::wrap_elements) else plots, ncol = 2)
+}
+
+plot_restriction <- function(cell, type) {
   panels <- list(
     density = panel_density,
     roc = panel_roc,
     marker = panel_marker,
     rzauc = panel_rzauc
   )
-  if (is_confounded(object$samples)) {
+  if (is_confounded(cell$samples)) {
     panels <- design_panels()
   }
   type <- check_choice(type, c("all", names(panels), "null"))
   titles <- list(
-    title = marker_title(object$result$marker, describe_outcome(object$outcome)),
-    subtitle = fit_subtitle(object)
+    title = marker_title(cell$result$marker, describe_outcome(cell$outcome)),
+    subtitle = fit_subtitle(cell)
   )
   if (type == "null") {
-    return(panel_null(object) + do.call(ggplot2::labs, titles))
+    return(panel_null(cell) + do.call(ggplot2::labs, titles))
   }
-  candidates <- rroc_candidates(object)
+  candidates <- rroc_candidates(cell)
   if (type != "all") {
-    return(panels[[type]](object, candidates) + do.call(ggplot2::labs, titles))
+    return(panels[[type]](cell, candidates) + do.call(ggplot2::labs, titles))
   }
-  plots <- lapply(unname(panels), function(panel) panel(object, candidates))
+  plots <- lapply(unname(panels), function(panel) panel(cell, candidates))
   # Square panels would leave a wide device half empty, and push the titles off its edge.
   filling <- lapply(plots, `+`, ggplot2::theme(aspect.ratio = NULL))
   join_panels(filling, 2, titles$title, titles$subtitle, caption = lines_note)
-}
-
-#' @rdname autoplot.rroc_fit
-#' @export
-autoplot.rroc_fits <- function(object, type = "roc", ...) {
-  fits <- read_saved(object)$fits
-  if (identical(type, "roc")) {
-    check_no_dots(...)
-    return(autoplot(new_grouped_fit(lapply(fits, unrestricted_fit), "roc_fits")))
-  }
-  plots <- lapply(fits, autoplot, type, ...)
-  stack_plots(if (type == "all") lapply(plots, patchwork::wrap_elements) else plots, ncol = 2)
-}
-
-unrestricted_fit <- function(fit) {
-  markers <- c(fit$markers, list(values = list(fit$values), problem = NA_character_))
-  new_roc_fit(markers, c(fit$outcome, fit["samples"]), fit$settings$direction, 0.95, "logit", 1)
 }
 
 #' @rdname autoplot.rroc_fit
@@ -83,16 +83,15 @@ lines_note <- paste(
   sep = "\n"
 )
 
-fit_subtitle <- function(fit) {
-  result <- fit$result
-  rule <- chosen_rule(fit)
-  positive <- describe_positives(rroc_model(fit), rule)
+fit_subtitle <- function(cell) {
+  result <- cell$result
+  positive <- describe_cutoffs(cell_rule(cell))
   paste0(
-    if (result$n_perm > 0) paste0(fit_p(fit, tests_of(result)[1, ]), ". "),
+    if (result$n_perm > 0) paste0(fit_p(cell), ". "),
     if (result$restrict) {
       sprintf(
         "Restricted to %s (%s of %s)\nrAUC %s cross-validated (AUC of all %s)",
-        describe_range(fit, "values"),
+        describe_range(cell, "values"),
         format_count(result$n_kept),
         count_of(result$n_pos + result$n_neg, "sample"),
         format_fixed(result$rauc_cv, 2),
@@ -103,63 +102,63 @@ fit_subtitle <- function(fit) {
     },
     ". Called positive: ",
     positive,
-    sprintf("\n%s", describe_adjustment(fit$outcome))
+    sprintf("\n%s", describe_adjustment(cell$outcome))
   )
 }
 
 # The cut between the same two values as the cut-off, which places it on the curve.
-cutoff_point <- function(fit, candidates) {
-  rule <- chosen_rule(fit)
-  values <- fit$values[fit_rows(fit)]
+cutoff_point <- function(cell, candidates) {
+  rule <- cell_rule(cell)
+  values <- fit_values(cell)[fit_rows(cell)]
   n_above <- sum(if (rule$lower) values > rule$cutoff else values >= rule$cutoff)
   at <- candidates[candidates$part == "high" & candidates$n_kept %in% n_above, ]
   ggplot2::geom_point(ggplot2::aes(.data$fpr, .data$tpr), at, size = 2)
 }
 
-panel_density <- function(fit, candidates) {
-  rows <- fit_rows(fit)
-  weights <- cpp_balanced_weights(fit$values, fit$samples)
+panel_density <- function(cell, candidates) {
+  rows <- fit_rows(cell)
+  weights <- cpp_balanced_weights(fit_values(cell), cell$samples)
   plot_classes(
-    fit$values[rows],
-    fit$samples$labels[rows],
-    fit$result$marker,
-    fit_scale(fit),
-    fit$outcome,
+    fit_values(cell)[rows],
+    cell$samples$labels[rows],
+    cell$result$marker,
+    fit_scale(cell),
+    cell$outcome,
     weights[rows]
   ) +
-    shade(fit, kept_range(fit), c(-Inf, Inf)) +
-    threshold_line(fit, ggplot2::geom_vline, xintercept = fit_cut(fit)) +
-    cutoff_line(fit, ggplot2::geom_vline, "xintercept")
+    shade(cell, kept_range(cell), c(-Inf, Inf)) +
+    threshold_line(cell, ggplot2::geom_vline, xintercept = fit_cut(cell)) +
+    cutoff_line(cell, ggplot2::geom_vline, "xintercept")
 }
 
-panel_roc <- function(fit, candidates) {
+panel_roc <- function(cell, candidates) {
   best <- candidates[candidates$optimum, ]
   cuts <- thinned(candidates[candidates$part == "high", ])
   curve <- as_table(fpr = c(0, sort(cuts$fpr), 1), tpr = c(0, sort(cuts$tpr), 1))
-  starts_curve <- (best$part != "low") == (fit$settings$direction == "higher")
+  starts_curve <- (best$part != "low") == (cell$settings$direction == "higher")
   corner <- if (starts_curve) 0 else 1
   roc_canvas() +
-    shade(fit, sort(c(corner, best$fpr)), sort(c(corner, best$tpr))) +
+    shade(cell, sort(c(corner, best$fpr)), sort(c(corner, best$tpr))) +
     ggplot2::geom_path(ggplot2::aes(.data$fpr, .data$tpr), curve) +
-    cutoff_point(fit, candidates) +
-    threshold_line(fit, ggplot2::geom_vline, xintercept = best$fpr)
+    cutoff_point(cell, candidates) +
+    threshold_line(cell, ggplot2::geom_vline, xintercept = best$fpr)
 }
 
 fpr_axis <- function() ggplot2::scale_x_continuous("False positive rate", limits = c(0, 1))
 
-panel_marker <- function(fit, candidates) {
+panel_marker <- function(cell, candidates) {
   cuts <- thinned(candidates[candidates$part == "high" & is.finite(candidates$threshold), ])
   ggplot2::ggplot(cuts, ggplot2::aes(.data$fpr, .data$threshold)) +
-    shade(fit, c(0, 1), kept_range(fit)) +
+    shade(cell, c(0, 1), kept_range(cell)) +
     (if (nrow(cuts) > 10) ggplot2::geom_path() else ggplot2::geom_point()) +
-    threshold_line(fit, ggplot2::geom_vline, xintercept = candidates$fpr[candidates$optimum]) +
-    cutoff_line(fit, ggplot2::geom_hline, "yintercept") +
+    threshold_line(cell, ggplot2::geom_vline, xintercept = candidates$fpr[candidates$optimum]) +
+    cutoff_line(cell, ggplot2::geom_hline, "yintercept") +
     fpr_axis() +
-    marker_axis(ggplot2::scale_y_continuous, fit$result$marker, fit_scale(fit)) +
+    marker_axis(ggplot2::scale_y_continuous, cell$result$marker, fit_scale(cell)) +
     plot_theme()
 }
 
-panel_rzauc <- function(fit, candidates) {
+panel_rzauc <- function(cell, candidates) {
   defined <- candidates[!is.na(candidates$rzauc) & candidates$eligible, ]
   # Each part ends as the whole sample, at its own end of the curve.
   whole <- function(part, fpr) replace(candidates[1, ], c("part", "fpr"), list(part, fpr))
@@ -173,20 +172,20 @@ panel_rzauc <- function(fit, candidates) {
   )
   best <- candidates[candidates$optimum, ]
   ggplot2::ggplot(curves, ggplot2::aes(.data$fpr, .data$rzauc)) +
-    rzauc_layers(fit, curves, best) +
-    threshold_line(fit, ggplot2::geom_vline, xintercept = best$fpr) +
+    rzauc_layers(cell, curves, best) +
+    threshold_line(cell, ggplot2::geom_vline, xintercept = best$fpr) +
     fpr_axis()
 }
 
-panel_null <- function(fit) {
-  if (nrow(fit$null) == 0) {
+panel_null <- function(cell) {
+  if (nrow(cell$null) == 0) {
     fail("argument", "This fit has no permutations to plot.", "Fit it with `n_perm` above 0.")
   }
-  observed <- as_table(zauc = fit$zauc, rzauc = fit$result$rzauc)
-  limits <- fit_limits(fit)[[fit$settings$verdict]]
-  kinds <- c(count_of(nrow(fit$null), "permutation"), "Observed")
+  observed <- as_table(zauc = cell$zauc, rzauc = cell$result$rzauc)
+  limits <- fit_limits(cell)[[cell$settings$verdict]]
+  kinds <- c(count_of(nrow(cell$null), "permutation"), "Observed")
   ggplot2::ggplot(mapping = ggplot2::aes(.data$zauc, .data$rzauc)) +
-    ggplot2::geom_point(ggplot2::aes(colour = kinds[1]), fit$null, alpha = 0.35, size = 0.9) +
+    ggplot2::geom_point(ggplot2::aes(colour = kinds[1]), cell$null, alpha = 0.35, size = 0.9) +
     ggplot2::annotate(
       "rect",
       xmin = -limits$zauc,

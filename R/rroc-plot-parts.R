@@ -13,12 +13,12 @@ part_scale <- function(aesthetic) {
 }
 
 # The marker's informative range, from and to.
-kept_range <- function(fit) {
-  if (fit$result$part == "low") c(-Inf, fit_cut(fit)) else c(fit_cut(fit), Inf)
+kept_range <- function(cell) {
+  if (cell$result$part == "low") c(-Inf, fit_cut(cell)) else c(fit_cut(cell), Inf)
 }
 
-shade <- function(fit, x, y) {
-  if (!fit$result$restrict) {
+shade <- function(cell, x, y) {
+  if (!cell$result$restrict) {
     return(NULL)
   }
   ggplot2::annotate(
@@ -27,21 +27,21 @@ shade <- function(fit, x, y) {
     xmax = x[2],
     ymin = y[1],
     ymax = y[2],
-    fill = part_colours[[fit$result$part]],
+    fill = part_colours[[cell$result$part]],
     alpha = 0.18
   )
 }
 
-threshold_line <- function(fit, line, ...) {
-  if (fit$result$restrict) line(..., linetype = "dashed", colour = "grey25")
+threshold_line <- function(cell, line, ...) {
+  if (cell$result$restrict) line(..., linetype = "dashed", colour = "grey25")
 }
 
-cutoff_line <- function(fit, line, intercept) {
-  cutoff <- chosen_rule(fit)$cutoff
+cutoff_line <- function(cell, line, intercept) {
+  cutoff <- cell_rule(cell)$cutoff
   if (is.finite(cutoff)) do.call(line, rlang::set_names(list(cutoff), intercept))
 }
 
-fit_limits <- function(fit) cpp_rroc_limits(fit$values, fit$samples, fit$settings$min_kept)
+fit_limits <- function(cell) cpp_rroc_limits(fit_values(cell), cell$samples, cell$settings$min_kept)
 
 thinned <- function(candidates) {
   rows <- c(thin_curve(candidates$fpr + candidates$tpr), which(candidates$optimum))
@@ -49,8 +49,8 @@ thinned <- function(candidates) {
 }
 
 # `curves` are the candidates to draw, and `best` the optimum's row.
-rzauc_layers <- function(fit, curves, best) {
-  break_even <- fit_limits(fit)[[fit$settings$verdict]]$break_even
+rzauc_layers <- function(cell, curves, best) {
+  break_even <- fit_limits(cell)[[cell$settings$verdict]]$break_even
   list(
     ggplot2::geom_hline(yintercept = 0, colour = "grey70"),
     ggplot2::geom_hline(yintercept = c(-1, 1) * break_even, linetype = "dotted"),

@@ -33,7 +33,7 @@ autoplot.rroc_screen <- function(
 ) {
   check_no_dots(...)
   object <- read_saved(object)
-  plots <- if (is_heatmap(type, newdata)) {
+  plots <- if (is_heatmap(type)) {
     lapply(
       heatmap_tables(object, newdata, check_count(n_best %||% 20, 1, 100, "n_best"), rule),
       plot_heatmap
@@ -56,7 +56,7 @@ tidy.rroc_screen <- function(
 ) {
   check_tidy_dots(...)
   x <- read_saved(x)
-  if (is_heatmap(type, newdata)) {
+  if (is_heatmap(type)) {
     return(vctrs::vec_rbind(!!!heatmap_tables(x, newdata, n_best %||% 20, rule)))
   }
   if (!is.null(n_best)) {
@@ -65,16 +65,18 @@ tidy.rroc_screen <- function(
   plain_table(x)
 }
 
-is_heatmap <- function(type, newdata) {
-  if (check_choice(type, c("evidence", "heatmap")) == "evidence" && !is.null(newdata)) {
-    fail("argument", "`newdata` is for `type = \"heatmap\"`.")
+is_heatmap <- function(type, frame = parent.frame()) {
+  if (check_choice(type, c("evidence", "heatmap")) == "evidence") {
+    check_unused(c("newdata", "rule"), "%s is for `type = \"heatmap\"`.", frame = frame)
   }
   type == "heatmap"
 }
 
 evidence_plots <- function(object, n_labels) {
-  check_has_columns(object, c("outcome", "marker", "auc", "rauc", "rzauc", "restrict", "p_global"))
-  check_has_columns(object, tests_of(object)$q[1])
+  check_has_columns(
+    object,
+    c("outcome", "marker", "auc", "rauc", "rzauc", "restrict", "p_global", "p.value", "q.value")
+  )
   rows <- plain_table(object)[!is.na(object$rzauc), ]
   if (nrow(rows) == 0) {
     fail("data", "The screen has no analysed markers to plot.")
@@ -96,12 +98,11 @@ verdict_kinds <- c("not significant", "whole range", "restricted")
 evidence <- function(p) -log10(replace(p, p == 0, min(p[p > 0], 0.01, na.rm = TRUE) / 10))
 
 plot_evidence <- function(rows, n_labels) {
-  verdict <- tests_of(rows)[1, ]
-  tested <- !anyNA(rows[[verdict$p]])
-  rows <- rows[order(rows[[verdict$p]]), ]
+  tested <- !anyNA(rows$p.value)
+  rows <- rows[order(rows$p.value), ]
   rows$x <- if (tested) evidence(rows$p_global) else rows$auc
-  rows$y <- if (tested) evidence(rows[[verdict$p]]) else rows$rauc
-  rows$kind <- verdict_kinds[1 + (rows[[verdict$q]] < 0.05 | !tested) * (1 + rows$restrict)]
+  rows$y <- if (tested) evidence(rows$p.value) else rows$rauc
+  rows$kind <- verdict_kinds[1 + (rows$q.value < 0.05 | !tested) * (1 + rows$restrict)]
   rows$is_bound <- (rows[["p_is_bound"]] %||% FALSE) %in% TRUE
   top <- max(1, rows$x, rows$y)
   # Markers that would be drawn on one spot are drawn once.
@@ -116,7 +117,7 @@ plot_evidence <- function(rows, n_labels) {
     ggplot2::labs(
       title = wrap_text(as_shown(rows$outcome[1]), 60),
       x = if (tested) "Classical evidence, -log10(p_global)" else "AUC",
-      y = if (tested) sprintf("Evidence, -log10(%s)", verdict$p) else "In-sample rAUC",
+      y = if (tested) "Evidence, -log10(p.value)" else "In-sample rAUC",
       caption = if (any(rows$is_bound)) {
         "Triangles: no permutation was as extreme, so the p-value is the floor or a bound."
       }

@@ -63,8 +63,8 @@ plot_performance <- function(rows) {
         chosen = ifelse(rows$chosen, "chosen", "other"),
         measure = factor(rep(measure, nrow(rows)), names(shown_measures), shown_measures),
         estimate = rows[[measure]],
-        low = limits_of(rows, measure)[[1]],
-        high = limits_of(rows, measure)[[2]]
+        low = rows[[limit_names(measure)[1]]],
+        high = rows[[limit_names(measure)[2]]]
       )
     })
   )

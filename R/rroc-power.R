@@ -83,7 +83,7 @@ rroc_power <- function(
     min_kept = min_kept
   )
   hits <- as.vector(t(rowsum(do.call(rbind, hits), size)))
-  found <- cpp_share_estimates(hits, n_sim, 0.95)
+  found <- cpp_wilson_intervals(hits, n_sim, 0.95)
   table <- as_table(
     n_pos = rep(n_pos, each = nrow(rroc_tests)),
     n_neg = rep(n_neg, each = nrow(rroc_tests)),
@@ -206,3 +206,17 @@ autoplot.rroc_power <- function(object, ...) {
 #' @rdname rroc_power
 #' @export
 plot.rroc_power <- function(x, ...) draw_autoplot(x, ...)
+
+#' @rdname rocrange-format
+#' @export
+format.rroc_power <- function(x, ..., digits = 2) {
+  columns_of <- function(x) {
+    c(
+      size_columns(x),
+      text_column("Test", rroc_tests$label[match(x$test, rroc_tests$name)]),
+      number_column("Power", x$power),
+      number_column("Simulation error", x$std.error, more = 1)
+    )
+  }
+  format_result(x, columns_of, digits, ...)
+}

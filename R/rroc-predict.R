@@ -20,34 +20,34 @@
 #' fit <- rroc_fit(Surv(time, status == 2) ~ chol, early, horizon = 1826, n_perm = 0)
 #' table(predict(fit, later))
 #' augment(fit, later[c("id", "chol")])
-predict.rroc_fit <- function(object, newdata = NULL, ..., rule = "chosen") {
+predict.rroc_fit <- function(object, newdata = NULL, ..., rule = "chosen", controls = NULL) {
   check_no_dots(...)
-  object <- read_saved(object)
-  model <- rroc_model(object)
-  rule <- pick_rule(model$rules, rule)
-  scores <- rule_scores(
-    model,
-    rule,
-    model_values(model, newdata),
-    samples_to_score(model$outcome, model$data$samples, newdata)
-  )
-  structure(
-    cpp_rroc_classify(scores, rule)[[1]],
-    levels = levels(class_factor(NA, model$outcome, "unclassifiable")),
-    class = "factor"
+  predict_cells(
+    rroc_cells(object),
+    function(cell) cell_rule(cell, rule),
+    newdata,
+    controls,
+    function(rules) TRUE
   )
 }
 
 #' @rdname predict.rroc_fit
 #' @export
-augment.rroc_fit <- function(x, newdata = NULL, ..., data = NULL, rule = "chosen") {
+augment.rroc_fit <- function(
+  x,
+  newdata = NULL,
+  ...,
+  data = NULL,
+  rule = "chosen",
+  controls = NULL
+) {
   check_no_dots(...)
-  newdata <- newdata %||% data
-  x <- read_saved(x)
-  add_columns(
-    newdata %||% fitted_data(x$markers, x$values, x$outcome, x$samples$labels),
-    x$markers,
-    list(.pred_class = stats::predict(x, newdata, rule = rule))
+  newdata <- either_data(newdata, data)
+  augment_cells(
+    cells_of(x),
+    1,
+    newdata,
+    stats::predict(x, newdata, rule = rule, controls = controls)
   )
 }
 

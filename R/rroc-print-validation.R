@@ -1,8 +1,53 @@
-# A validation of format 1 has some measures without an interval.
-limits_of <- function(rows, measure) {
-  lapply(paste0(measure, c("_low", "_high")), function(name) {
-    rows[[name]] %||% rep(NA_real_, nrow(rows))
-  })
+# A validation on the console and in a manuscript.
+
+shown_measures <- c(
+  classifiable = "Classifiable",
+  sensitivity_all = "Sensitivity of all",
+  specificity_all = "Specificity of all",
+  rauc = "AUC in range",
+  sensitivity = "Sensitivity in range",
+  specificity = "Specificity in range",
+  ppv = "PPV in range",
+  npv = "NPV in range"
+)
+
+validation_columns <- function(x) {
+  settings <- attr(x, "analysis")$settings
+  by_rank <- is_by_rank(settings)
+  names <- shorten(x$marker, 80)
+  measure <- function(name, console) {
+    c(
+      measure_columns(x, shown_measures[name], settings$conf_level),
+      if (!is.null(console)) number_column(c(console, NA), x[[name]], 2)
+    )
+  }
+  c(
+    group_columns(x),
+    text_column(
+      c(if (by_rank) "rank" else "marker", "Marker"),
+      x$marker,
+      if (by_rank) paste0(x$rank, ": ", names) else names
+    ),
+    text_column(
+      c(NA, "Rule"),
+      paste0(x$rule, ifelse(x$chosen & x$rule != "chosen", " (chosen)", ""))
+    ),
+    text_column(c("range", "Range"), x$range),
+    measure("classifiable", "classifiable"),
+    text_column(c("AUC in range", NA), in_brackets(x, "rauc")),
+    measure("sensitivity_all", "sens."),
+    measure("specificity_all", "spec."),
+    measure("rauc", NULL),
+    if (by_rank) {
+      text_column(c("picked", "Folds with this marker"), sprintf("%.0f%%", 100 * x$picked))
+    }
+  )
+}
+
+#' @rdname rocrange-format
+#' @export
+format.rroc_validation <- function(x, ..., digits = 2) {
+  format_result(x, validation_columns, digits, ...)
 }
 
 #' @export
@@ -39,12 +84,7 @@ print.rroc_validation <- function(x, ...) {
       )
     },
     describe_quantiles(analysis$outcomes[[1]], "range"),
-    if (length(analysis$unseen) > 0) {
-      sprintf(
-        "In new strata (%s), quantiles are among their own samples.",
-        list_some(as_shown(analysis$unseen), 4)
-      )
-    },
+    if (anyNA(x$tp)) lacks_controls_note,
     settings$caveat,
     if (is_by_rank(settings)) {
       c(by_rank_note, "The percentage says how often that was the marker named.")
@@ -58,11 +98,13 @@ is_by_rank <- function(settings) settings$resampled && settings$is_screen
 by_rank_note <- "Markers were picked again in each fold: figures are for whichever had that rank."
 
 
-with_interval <- function(rows, measure) {
-  digits <- function(x) format_fixed(x, 2)
-  limits <- limits_of(rows, measure)
-  interval <- sprintf(" (%s-%s)", digits(limits[[1]]), digits(limits[[2]]))
-  trimws(paste0(digits(rows[[measure]]), ifelse(is.na(limits[[1]]), "", interval)))
+in_brackets <- function(rows, measure) {
+  limits <- plain_table(rows)[limit_names(measure)]
+  replace(
+    with_interval(rows[[measure]], limits[[1]], limits[[2]], 2, " (%s-%s)"),
+    is.na(rows[[measure]]),
+    "NA"
+  )
 }
 
 print_validated_outcome <- function(rows, outcome, settings, scales) {
@@ -101,7 +143,7 @@ print_validated_outcome <- function(rows, outcome, settings, scales) {
   if (single) {
     print_one_validation(rows, settings, scales[[as.character(rows$rank[1])]])
   } else {
-    print_many_validations(rows, settings)
+    print_many_validations(rows)
   }
   say()
 }
@@ -119,7 +161,7 @@ print_one_validation <- function(rows, settings, scale) {
     )
     say()
   }
-  figures <- vapply(names(shown_measures), with_interval, rows$rule, rows = rows)
+  figures <- vapply(names(shown_measures), in_brackets, rows$rule, rows = rows)
   figures <- split(figures, factor(rows$rule, rows$rule))
   say_table(c(
     list(" " = c("Range", shown_measures)),
@@ -127,7 +169,10 @@ print_one_validation <- function(rows, settings, scale) {
   ))
   cells <- confusion_table(first)
   counts <- split(
-    format_fixed(cells$n, as.numeric(settings$resampled || any(cells$n != round(cells$n)))),
+    format_fixed(
+      cells$n,
+      as.numeric(settings$resampled || any(cells$n != round(cells$n), na.rm = TRUE))
+    ),
     factor(cells$truth, unique(cells$truth))
   )
   names(counts) <- paste("truly", shorten(names(counts), 20))
@@ -158,29 +203,14 @@ describe_stability <- function(row, scale) {
 }
 
 # A line for each marker's chosen rule, or for the first of its rules that the rows have.
-print_many_validations <- function(rows, settings) {
+print_many_validations <- function(rows) {
   ranks <- unique(rows$rank)
   rows <- rows[order(!rows$chosen), ]
   rows <- rows[match(ranks, rows$rank), ]
-  markers <- shorten(rows$marker, 80)
-  by_rank <- is_by_rank(settings)
   say(sprintf(
     "Each line is the marker's %s rule. Sensitivity and specificity are of all samples.",
     if (all(rows$chosen)) "chosen" else list_some(unique(rows$rule), last = "or")
   ))
   say()
-  say_result(
-    rows,
-    c(
-      if (by_rank) list(rank = paste0(rows$rank, ": ", markers)) else list(marker = markers),
-      list(
-        range = rows$range,
-        classifiable = format_fixed(rows$classifiable, 2),
-        "AUC in range" = with_interval(rows, "rauc"),
-        sens. = format_fixed(rows$sensitivity_all, 2),
-        spec. = format_fixed(rows$specificity_all, 2)
-      ),
-      if (by_rank) list(picked = sprintf("%.0f%%", 100 * rows$picked))
-    )
-  )
+  say_columns(validation_columns(rows))
 }

@@ -1,66 +1,107 @@
+# A fit and a screen, on the console and in a manuscript.
+
+# `rows` are of the `cells`, and `labels` tell their groups apart on the console.
+verdict_columns <- function(rows, cells, labels = NULL) {
+  range <- positive <- rep(NA_character_, nrow(rows))
+  for (cell in cells) {
+    own <- which(is_of_outcome(rows, cell$outcome) & !is.na(rows$part))
+    if (length(own) > 0) {
+      rule <- cell_rule(with_rows(cell, rows[own, ]))
+      range[own] <- describe_ranges(rule)
+      positive[own] <- describe_cutoffs(rule)
+    }
+  }
+  rule_column <- function(headers, texts) {
+    text_column(headers, replace(texts, is.na(texts), ""), sub("quantile ", "", paste(texts)))
+  }
+  tested <- function(name, header) {
+    if (any(!is.na(rows[[name]]))) p_column(c(name, header), rows[[name]], rows$p_is_bound)
+  }
+  c(
+    marker_columns(rows, labels = labels),
+    tested("p.value", "P value"),
+    tested("q.value", "Q value"),
+    number_column(c("auc", "AUC"), rows$auc, 2),
+    rule_column(c("range", "Range"), range),
+    rule_column(c("positive", "Positive if"), positive),
+    new_column_spec(c("rauc_cv", "Cross-validated AUC in range"), function(digits) {
+      format_figure(ifelse(rows$restrict %in% TRUE, rows$rauc_cv, NA), digits %||% 2)
+    })
+  )
+}
+
+#' @rdname rocrange-format
+#' @export
+format.rroc_fit <- function(x, ..., digits = 2) {
+  manuscript_table(verdict_columns(glance(x), cells_of(x)), digits, ...)
+}
+
+#' @rdname rocrange-format
+#' @export
+format.rroc_screen <- function(x, ..., digits = 2) {
+  format_result(x, function(x) verdict_columns(plain_table(x), cells_of(x)), digits, ...)
+}
+
+# Its printout is its summary.
+#' @export
+summary.rroc_fit <- function(object, ...) read_saved(object)
+
 #' @export
 print.rroc_fit <- function(x, ...) {
-  x <- read_saved(x)
-  result <- x$result
-  say("Restricted ROC of", as_shown(result$marker), "for", describe_outcome(x$outcome))
+  cells <- cells_of(x)
+  first <- rroc_cells(x)[[1]]
+  rows <- cell_results(cells)
+  outcome <- first$outcome
+  is_grouped <- has_groups(cells)
   say(
-    describe_classes(x$outcome, result$n_pos, result$n_neg),
-    describe_dropped(x$outcome, result$n_dropped),
-    describe_design(x$outcome)
+    "Restricted ROC of",
+    as_shown(rows$marker[1]),
+    "for",
+    if (is_grouped) as_shown(outcome$name) else describe_outcome(outcome)
   )
+  say(describe_cells(cells, rows$n_pos, rows$n_neg, rows$n_dropped))
   say()
-  say(describe_verdict(x), describe_rule(x))
+  if (is_grouped) {
+    say_columns(verdict_columns(rows, cells, group_labels(cells)))
+  } else {
+    say_verdict(first)
+  }
+  say()
+  say(
+    describe_direction(first$settings$direction),
+    if (is_grouped) describe_columns() else describe_figures(first),
+    describe_quantiles(outcome),
+    if (!is.null(outcome$design$strata) && is.null(outcome$design$covariates)) {
+      "tidy(x, \"strata\") gives the rule in the marker's units."
+    },
+    first$settings$caveat
+  )
+  invisible(x)
+}
+
+say_verdict <- function(cell) {
+  result <- cell$result
+  say(describe_verdict(cell), describe_rule(cell))
   say()
   say_table(list(
     " " = c("All samples", "Best range"),
     Samples = format_count(c(result$n_pos + result$n_neg, result$n_kept)),
     AUC = format_fixed(c(result$auc, result$rauc)),
     "Cross-validated" = c("", format_fixed(result$rauc_cv)),
-    zAUC = format_fixed(c(x$zauc, result$rzauc), 2)
+    zAUC = format_fixed(c(cell$zauc, result$rzauc), 2)
   ))
-  say()
-  say(
-    describe_direction(x$settings$direction),
+}
+
+describe_figures <- function(cell) {
+  c(
     "The best range was chosen on these data, so its AUC is in-sample, hence optimistic.",
-    if (result$restrict) {
+    if (cell$result$restrict) {
       "Report the cross-validated one: it takes the direction found, so above 0.5 means skill."
     } else {
       "Report the AUC of all samples."
     },
-    describe_tests(x),
-    describe_quantiles(x$outcome),
-    if (!is.null(x$outcome$design$strata) && is.null(x$outcome$design$covariates)) {
-      "tidy(x, \"strata\") gives the rule in the marker's units."
-    },
-    x$settings$caveat
+    describe_tests(cell)
   )
-  invisible(x)
-}
-
-#' @export
-print.rroc_fits <- function(x, ...) {
-  x <- read_saved(x)
-  result <- glance(x)
-  first <- x$fits[[1]]
-  say("Restricted ROC of", as_shown(result$marker[1]), "for", as_shown(first$outcome$name))
-  say(describe_groups(x$fits))
-  say()
-  rules <- fit_rules(x)
-  say_result(
-    x,
-    c(
-      list(group = group_labels(x$fits)),
-      if (first$settings$n_perm > 0) list(p.value = format_p(result$p.value, result$p_is_bound)),
-      rule_summary(result, rules)
-    )
-  )
-  say()
-  say(
-    describe_direction(first$settings$direction),
-    describe_columns(),
-    describe_quantiles(first$outcome)
-  )
-  invisible(x)
 }
 
 describe_columns <- function() {
@@ -78,40 +119,39 @@ describe_columns <- function() {
   )
 }
 
-describe_range <- function(fit, name = as_shown(fit$result$marker)) {
-  if (fit$result$part == "all") {
+describe_range <- function(cell, name = as_shown(cell$result$marker)) {
+  if (cell$result$part == "all") {
     return("the whole range")
   }
-  range <- describe_ranges(rroc_model(fit), fit$rules$restricted)
-  if (rescaled(fit$outcome)[["range"]]) sub("quantile", "quantiles", range) else paste(name, range)
+  range <- describe_ranges(cell_rule(cell, "restricted"))
+  if (rescaled(cell$outcome)[["range"]]) sub("quantile", "quantiles", range) else paste(name, range)
 }
 
-describe_verdict <- function(fit) {
-  verdict <- tests_of(fit$result)[1, ]
-  if (fit$result$n_perm > 0) {
+describe_verdict <- function(cell) {
+  if (cell$result$n_perm > 0) {
     sprintf(
-      if (fit$result[[verdict$p]] <= 0.05) {
+      if (cell$result$p.value <= 0.05) {
         "The marker separates the classes (%s)."
       } else {
         "Chance alone often separates the classes as well as this marker does (%s)."
       },
-      fit_p(fit, verdict)
+      fit_p(cell)
     )
   }
 }
 
-describe_rule <- function(fit) {
-  result <- fit$result
+describe_rule <- function(cell) {
+  result <- cell$result
   if (!is.na(result$note)) {
     return(result$note)
   }
   n_samples <- count_of(result$n_pos + result$n_neg, "sample")
-  rule <- chosen_rule(fit)
+  rule <- cell_rule(cell)
   c(
     if (result$restrict) {
       sprintf(
         "The rule is restricted to %s, which keeps %s of %s; the rest are unclassifiable.",
-        describe_range(fit),
+        describe_range(cell),
         format_count(result$n_kept),
         n_samples
       )
@@ -120,7 +160,7 @@ describe_rule <- function(fit) {
     } else {
       sprintf(
         "The best range, %s, %s, so the rule classifies all %s.",
-        describe_range(fit),
+        describe_range(cell),
         if (is.na(result$rauc)) "has no case and control to compare" else "does not earn its price",
         n_samples
       )
@@ -134,7 +174,7 @@ describe_rule <- function(fit) {
         if (result$restrict) "In that range," else "Here",
         if (!result$restrict && result$auc == 0.5) " some" else "",
         if (rule$lower) "lower" else "higher",
-        paste("those", sub("quantile", "at quantiles", describe_positives(rroc_model(fit), rule)))
+        paste("those", sub("quantile", "at quantiles", describe_cutoffs(rule)))
       )
     }
   )
@@ -142,22 +182,22 @@ describe_rule <- function(fit) {
 
 untested_note <- "No tests were run (n_perm = 0)."
 
-describe_tests <- function(fit) {
-  if (fit$result$n_perm == 0) {
+describe_tests <- function(cell) {
+  if (cell$result$n_perm == 0) {
     return(untested_note)
   }
   # Each test stops by itself, and the row has the largest number.
-  n_perm <- fit[["n_perm"]][[tests_of(fit$result)$name[1]]] %||% fit$result$n_perm
-  others <- tests_of(fit$result)[-1, ]
-  alone <- vapply(seq_len(nrow(others)), function(i) fit_p(fit, others[i, ]), "")
+  n_perm <- cell$n_perm[[rroc_tests$name[1]]]
+  others <- rroc_tests[-1, ]
+  alone <- vapply(seq_len(nrow(others)), function(i) fit_p(cell, others[i, ]), "")
   c(
     sprintf(
       "The p-value allows for the choice of range, and comes from %s%s.",
       paste0(
-        if (fit$exact) "all ",
-        count_of(n_perm, if (fit$exact) "permutation" else "random permutation")
+        if (cell$exact) "all ",
+        count_of(n_perm, if (cell$exact) "permutation" else "random permutation")
       ),
-      if (isTRUE(fit$result[["p_is_bound"]])) ", of which none was as extreme" else ""
+      if (cell$result$p_is_bound) ", of which none was as extreme" else ""
     ),
     sprintf("Taken alone, %s.", list_some(sprintf("the %s test gives %s", others$label, alone)))
   )
@@ -169,25 +209,26 @@ describe_tests <- function(fit) {
 print.rroc_screen <- function(x, ..., n = 10) {
   x <- read_saved(x)
   analysis <- attr(x, "analysis")
-  outcomes <- vapply(analysis$outcomes, `[[`, "", "name")
+  cells <- cells_of(x)
   if (
     !is_whole_result(x) ||
-      !all(x$outcome %in% outcomes) ||
-      anyNA(marker_positions(x, analysis$markers$name)) ||
+      !all(x$outcome %in% vapply(cells, function(cell) cell$outcome$name, "")) ||
+      anyNA(marker_positions(x, cells[[1]]$markers$name)) ||
       ...length() > 0
   ) {
     return(print_plain(x, ..., n = if (!missing(n)) n))
   }
-  for (k in seq_along(analysis$outcomes)) {
-    rows <- x[is_of_outcome(x, analysis$outcomes[[k]]), ]
-    if (nrow(rows) > 0) print_screen_outcome(rows, k, analysis, n)
+  for (cell in cells) {
+    rows <- plain_table(x)[is_of_outcome(x, cell$outcome), ]
+    if (nrow(rows) > 0) print_screen_cell(rows, cell, n)
   }
+  first <- cells[[1]]
   say(
-    describe_direction(analysis$settings$direction, analysis$markers$name),
+    describe_direction(first$settings$direction, first$markers$name),
     describe_columns(),
     "rroc_validate() also allows for picking the best marker.",
-    describe_quantiles(analysis$outcomes[[1]]),
-    analysis$settings$caveat,
+    describe_quantiles(first$outcome),
+    first$settings$caveat,
     if (length(analysis$skipped) > 0) {
       sprintf(
         "Left out as text or as a running number: %s.",
@@ -199,9 +240,8 @@ print.rroc_screen <- function(x, ..., n = 10) {
   invisible(x)
 }
 
-print_screen_outcome <- function(rows, k, analysis, n) {
-  outcome <- analysis$outcomes[[k]]
-  settings <- analysis$settings
+print_screen_cell <- function(rows, cell, n) {
+  outcome <- cell$outcome
   n_gappy <- sum(rows$n_dropped > outcome$n_missing, na.rm = TRUE)
   say("Restricted ROC screen of", count_of(nrow(rows), "marker"), "for", describe_outcome(outcome))
   say(
@@ -216,42 +256,20 @@ print_screen_outcome <- function(rows, k, analysis, n) {
       )
     }
   )
-  say(if (settings$n_perm > 0) describe_hits(rows) else untested_note)
+  say(if (cell$settings$n_perm > 0) describe_hits(rows) else untested_note)
   say()
-  shown <- utils::head(rows, n)
-  say_result(shown, screen_columns(plain_table(shown), k, analysis))
+  say_columns(verdict_columns(utils::head(rows, n), list(cell)))
   say_more(nrow(rows) - n, "more marker")
   say_notes(rows, n)
   say()
 }
 
 describe_hits <- function(rows) {
-  verdict <- tests_of(rows)[1, ]
-  is_hit <- rows[[verdict$q]] < 0.05
+  is_hit <- rows$q.value < 0.05
   sprintf(
     "Markers with q < 0.05: %s, of which %s restricted. With a family-wise error < 0.05: %s.",
     format_count(sum(is_hit, na.rm = TRUE)),
     format_count(sum(is_hit & rows$restrict, na.rm = TRUE)),
-    format_count(sum(rows[[verdict$fwer]] < 0.05, na.rm = TRUE))
-  )
-}
-
-screen_columns <- function(rows, k, analysis) {
-  verdict <- tests_of(rows)[1, ]
-  rules <- screen_rules(rows, k, analysis, "NA")
-  c(
-    list(marker = shorten(rows$marker, 80)),
-    if (analysis$settings$n_perm > 0) {
-      lapply(rows[c(verdict$p, verdict$q)], format_p, rows[["p_is_bound"]] %||% FALSE)
-    },
-    rule_summary(rows, rules)
-  )
-}
-
-rule_summary <- function(rows, rules) {
-  c(
-    list(auc = format_fixed(rows$auc, 2)),
-    lapply(rules, sub, pattern = "quantile ", replacement = ""),
-    list(rauc_cv = ifelse(rows$restrict %in% TRUE, format_fixed(rows$rauc_cv, 2), ""))
+    format_count(sum(rows$fwer < 0.05, na.rm = TRUE))
   )
 }

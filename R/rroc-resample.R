@@ -1,115 +1,100 @@
 # Validation without new data: the whole analysis again in each fold, and a bootstrap.
 
-validate_by_resampling <- function(model, settings, threads) {
-  data <- training_data(model)
-  check_as_found(model)
-  model$rules <- model$found
+validate_by_resampling <- function(cell, settings, threads) {
+  check_as_found(cell)
+  cell$rules <- cell$found
+  outcome <- cell$outcome
   check_enough_for_folds(
-    model_values(model, NULL),
-    model$markers$name,
-    data$samples,
+    own_batch(cell)$values,
+    cell$markers$name[cell$j],
+    cell$samples,
     settings$n_folds
   )
-  held_out <- held_out_rows(deal_folds(data$samples, settings$n_folds, settings$n_repeats))
+  splits <- deal_splits(cell$samples, settings)
   core <- core_settings(
     "higher",
-    n_perm = if (settings$is_screen) min(settings$n_perm, model$settings$n_perm) else 0L,
-    min_kept = cpp_share_kept(model$settings$min_kept, model$outcome$n_pos + model$outcome$n_neg)
+    n_perm = if (settings$is_screen) min(settings$n_perm, cell$settings$n_perm) else 0L,
+    min_kept = cpp_share_kept(cell$settings$min_kept, outcome$n_pos + outcome$n_neg)
   )
-  progress <- new_runner(threads, model$outcome$name)$report
-  tests <- lapply(seq_along(held_out), function(i) {
-    progress("cross-validation", (i - 1) / length(held_out))
-    test_fold(model, held_out[[i]], core, threads)
-  })
-  outcome <- model$outcome
-  n_rows <- sum(in_use(data$samples)) + outcome$n_missing + outcome$n_other
-  table <- validation_table(model, tests, data$samples, n_rows, settings)
+  names <- rule_names[c(2, 3, 1)]
+  learn <- function(training) compared_rules(screen_again(cell, training, core, threads), names)
+  found <- try_in_folds(
+    cell$samples,
+    splits,
+    learn,
+    settings,
+    new_runner(threads, outcome$name)$report
+  )
+  n_rows <- sum(in_use(cell$samples)) + outcome$n_missing + outcome$n_other
+  found$n_dropped <- round(n_rows - found$n_pos - found$n_neg, 6)
+  table <- validation_table(cell, names, found)
+  marker <- rep(seq_along(cell$j), each = length(names))
   share_of_folds <- function(holds) {
-    rowMeans(matrix(vapply(tests, holds, model$j > 0), length(model$j)))
+    rowMeans(vapply(attr(found, "rules"), function(rule) holds(rule$scorer), marker > 0))
   }
-  marker <- rep(seq_along(model$j), each = nrow(table) / length(model$j))
-  table$picked <- share_of_folds(function(test) test$j == model$j)[marker]
-  restricting <- share_of_folds(function(test) test$rules$restrict)
-  table$restricting <- restricting[replace(marker, !table$chosen, NA)]
-  stability <- lapply(seq_along(model$j), bootstrap_marker, model, settings, threads)
-  summary <- vctrs::vec_rbind(!!!lapply(stability, `[[`, "summary"))
+  table$picked <- share_of_folds(function(scorer) scorer$j == cell$j[marker])
+  table$restricting <- replace(
+    share_of_folds(function(scorer) scorer$rules$restrict[marker]),
+    !table$chosen,
+    NA
+  )
+  stability <- lapply(seq_along(cell$j), bootstrap_marker, cell, settings, threads)
+  summary <- stack_tables(lapply(stability, `[[`, "summary"))
   table[names(summary)] <- summary[replace(marker, table$rule != "restricted", NA), ]
-  list(table = table, stability = vctrs::vec_rbind(!!!lapply(stability, `[[`, "replicates")))
+  list(table = table, stability = stack_tables(lapply(stability, `[[`, "replicates")))
 }
 
 # Resampling judges the search, so it has nothing to say of a rule that the search did not give.
-check_as_found <- function(model) {
-  values <- model_values(model, NULL)
-  calls_of <- function(rules, rule) {
-    rule <- pick_rule(rules, rule)
-    cpp_rroc_classify(rule_scores(model, rule, values, model$data$samples), rule)
-  }
+check_as_found <- function(cell) {
+  batch <- own_batch(cell)
+  calls_of <- function(rules, rule) classify(with_scorer(pick_rule(rules, rule), cell), batch)
   # Rounding may move a few samples.
   is_alike <- function(shown, found) !isTRUE(mean(shown != found, na.rm = TRUE) > 0.05)
-  is_same <- model$rules$restrict == model$found$restrict
+  is_same <- cell$rules$restrict == cell$found$restrict
   for (rule in c("restricted", "unrestricted")) {
-    is_same <- is_same & mapply(is_alike, calls_of(model$rules, rule), calls_of(model$found, rule))
+    is_same <- is_same & mapply(is_alike, calls_of(cell$rules, rule), calls_of(cell$found, rule))
   }
   if (!all(is_same)) {
     fail(
       "edited",
       sprintf(
         "The rule of %s was edited, but resampling repeats the search and cannot judge that rule.",
-        quote_name(model$markers$name[!is_same][1])
+        quote_name(cell$markers$name[cell$j][!is_same][1])
       ),
       "Give `newdata` to validate it on another cohort."
     )
   }
 }
 
-# The markers that have the model's ranks without the held-out rows, with the rules they then get.
-test_fold <- function(model, held_out, core, threads) {
-  data <- model$data
-  verdict <- model$settings$verdict
-  training <- leave_out(data$samples, held_out)
+# The cell with the markers that have its ranks among the `training` samples, and their rules there.
+screen_again <- function(cell, training, core, threads) {
+  verdict <- cell$settings$verdict
   screen <- function(values, core) cpp_rroc_screen(values, training, core, quiet_runner(threads))
-  j <- best_first(list(screen(data$values, core)), verdict)[model$rules$rank]
-  values <- lapply(j, marker_values, markers = data)
-  found <- screen(values, utils::modifyList(core, list(n_perm = 0L, with_estimates = TRUE)))
-  # Where the restricted test gave the verdict, every restriction was applied.
-  restrict <- if (verdict == "restricted") found$best$side != 0 else found$restrict
-  # The range's scale never looks at the classes, so it can be that of all samples.
-  scores_of <- function(rule) {
-    scores <- list(range = values, cutoff = values)
-    for (kind in names(which(rescaled(model$outcome)))) {
-      reference <- if (kind == "range") data$samples else training
-      scores[[kind]] <- design_scores(
-        values,
-        reference,
-        kind,
-        kind == "cutoff" & rule$lower,
-        values,
-        data$samples
-      )
-    }
-    scores$range <- lapply(scores$range, replace, -held_out, NA)
-    scores
-  }
-  list(
-    j = j,
-    markers = values,
-    rules = c(found$rules, list(restrict = restrict)),
-    scores_of = scores_of
+  cell$j <- best_first(list(screen(cell$markers$values, core)), verdict)[cell$rules$rank]
+  found <- screen(
+    own_batch(cell)$values,
+    utils::modifyList(core, list(n_perm = 0L, with_estimates = TRUE))
   )
+  # The restricted test asks no price, so where it gives the verdict every restriction is applied.
+  cell$rules <- c(
+    found$rules,
+    list(restrict = if (verdict == "restricted") found$best$part != "all" else found$restrict)
+  )
+  cell
 }
 
-bootstrap_marker <- function(i, model, settings, threads) {
-  name <- model$markers$name[i]
+bootstrap_marker <- function(i, cell, settings, threads) {
+  name <- cell$markers$name[cell$j][i]
   found <- cpp_rroc_stability(
-    marker_values(model$data, model$j[i]),
-    model$data$samples,
-    model$settings$min_kept,
-    model$rules$restricted$side[i],
+    marker_values(cell$markers, cell$j[i]),
+    cell$samples,
+    cell$settings$min_kept,
+    cell$rules$restricted$part[i],
     settings$conf_level,
     list(n_boot = settings$n_boot, seed = draw_seed(), stratified = TRUE),
     new_runner(threads, name)
   )
-  scale <- rule_scales(model$markers$scale, model$outcome, "range")[[i]]
+  scale <- rule_scales(cell, "range")[[i]]
   thresholds <- report_thresholds(found$threshold, scale)
   limits <- report_thresholds(
     c(found$limits$conf.low, found$limits$conf.high),
@@ -123,10 +108,10 @@ bootstrap_marker <- function(i, model, settings, threads) {
       threshold_high = limits[2]
     ),
     replicates = as_table(
-      outcome = rep(model$outcome$name, n),
+      outcome = rep(cell$outcome$name, n),
       marker = rep(name, n),
-      rank = rep(model$rules$rank[i], n),
-      part = part_name(found$side),
+      rank = rep(cell$rules$rank[i], n),
+      part = found$part,
       threshold = thresholds
     )
   )

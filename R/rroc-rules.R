@@ -1,15 +1,9 @@
 # A marker's rules, and the columns of a table that state them.
 #
-# A rule is a list of `side` (the core's Side), `threshold`, `lower` and `cutoff`, each with a value
-# for each marker. The search gives a "restricted" and an "unrestricted" rule, and `restrict` says
+# The search gives a "restricted" and an "unrestricted" rule (see new_rule()), and `restrict` says
 # which of them is the "chosen" one.
 
 rule_names <- c("chosen", "restricted", "unrestricted")
-
-# In the order of the core's Side.
-part_names <- c("all", "high", "low")
-
-part_name <- function(side) part_names[side + 1L]
 
 # `found` is the core's answer.
 kept_rules <- function(found) {
@@ -30,34 +24,37 @@ pick_rule <- function(rules, rule) {
   rules[[rule]]
 }
 
+# With the cell as its scorer.
+cell_rule <- function(cell, rule = "chosen") with_scorer(pick_rule(cell$rules, rule), cell)
+
 # `part` and `threshold` are the restricted rule's; `direction` and `cutoff` the chosen one's.
-rule_columns <- function(rules, scales, outcome) {
+rule_columns <- function(rules, cell) {
   chosen <- pick_rule(rules, "chosen")
   if_analysed <- function(values) replace(values, is.na(rules$restricted$threshold), NA)
   list(
     restrict = if_analysed(rules$restrict),
-    part = if_analysed(part_name(rules$restricted$side)),
-    threshold = as_reported(rules$restricted$threshold, rule_scales(scales, outcome, "range")),
+    part = if_analysed(rules$restricted$part),
+    threshold = as_reported(rules$restricted$threshold, rule_scales(cell, "range")),
     direction = replace(c("higher", "lower")[chosen$lower + 1], is.na(chosen$cutoff), NA),
-    cutoff = as_reported(chosen$cutoff, rule_scales(scales, outcome, "cutoff"), chosen$lower)
+    cutoff = as_reported(chosen$cutoff, rule_scales(cell, "cutoff"), chosen$lower)
   )
 }
 
-# The rules as `rows` state them. What they do not state stays as the search `found` it.
-shown_rules <- function(rows, found, scales, outcome) {
-  rules <- found
-  side <- match(as.character(rows$part), part_names) - 1L
-  threshold <- replace(rows$threshold, side %in% 0, -Inf)
+# The rules as `rows` state them. What they do not state stays as the search found it.
+shown_rules <- function(rows, cell) {
+  rules <- found <- cell$found
+  part <- as.character(rows$part)
+  threshold <- replace(rows$threshold, part %in% "all", -Inf)
   restrict <- rows[["restrict"]] %||% found$restrict
-  check_rule_column(rows, "part", !is.na(side), "\"high\", \"low\" or \"all\"")
+  check_rule_column(rows, "part", part %in% c("all", "high", "low"), "\"high\", \"low\" or \"all\"")
   check_rule_column(rows, "threshold", is.numeric(threshold) & !is.na(threshold), "a number")
   check_rule_column(rows, "restrict", is.logical(restrict) & !is.na(restrict), "TRUE or FALSE")
-  rules$restrict <- restrict & side != 0
-  rules$restricted$side <- side
+  rules$restrict <- restrict & part != "all"
+  rules$restricted$part <- part
   rules$restricted$threshold <- as_applied(
     threshold,
     found$restricted$threshold,
-    rule_scales(scales, outcome, "range")
+    rule_scales(cell, "range")
   )
 
   classifier <- pick_rule(found, "chosen")[c("lower", "cutoff")]
@@ -71,14 +68,15 @@ shown_rules <- function(rows, found, scales, outcome) {
     classifier$cutoff <- as_applied(
       rows$cutoff,
       classifier$cutoff,
-      rule_scales(scales, outcome, "cutoff"),
+      rule_scales(cell, "cutoff"),
       classifier$lower
     )
   }
+  classifier$rule_out <- classifier$cutoff
   with_classifier <- function(rule, is_shown) {
     either_rule(is_shown, utils::modifyList(rule, classifier), rule)
   }
-  rules$restricted <- with_classifier(rules$restricted, rules$restrict | side == 0)
+  rules$restricted <- with_classifier(rules$restricted, rules$restrict | part == "all")
   rules$unrestricted <- with_classifier(rules$unrestricted, !rules$restrict)
   rules
 }
@@ -105,24 +103,4 @@ as_applied <- function(shown, exact, scales, lower = logical(length(shown))) {
     shown[j] <- if (is_unchanged) exact[j] else encode_thresholds(shown[j], scales[[j]], lower[j])
   }
   shown
-}
-
-# As in ">= 6.5", or "all". `values` are a marker's, to round a threshold safely.
-describe_kept <- function(side, threshold, scale, values = NULL) {
-  if (side == 0) "all" else paste(c(">=", "<")[side], format_cut(threshold, scale, values))
-}
-
-# The values that a rule calls positive, as in "<= 2.5".
-describe_positive <- function(cutoff, lower, scale, values = NULL) {
-  if (is.na(cutoff)) {
-    return("none")
-  }
-  paste(if (lower) "<=" else ">=", format_cut(cutoff, scale, values, lower))
-}
-
-format_cut <- function(cut, scale, values, lower = FALSE) {
-  if (is.null(values)) {
-    return(format_marker(if (lower && is_stepped(scale)) floor(cut) else cut, scale, 7))
-  }
-  format_threshold(cut, values, scale, lower)
 }

@@ -36,7 +36,7 @@
 #' @inheritParams rocrange-design
 #' @inheritParams rroc_fit
 #' @param n_perm The number of random permutations that every marker gets, a whole number. `0` skips
-#'   the tests. The default can stop earlier; see [rroc_fit()].
+#'   the tests. The default, `NULL`, is 10,000 but can stop earlier; see [rroc_fit()].
 #' @param max_perm The most that a marker gets with extra rounds, a whole number up to a billion.
 #' @param keep_data `TRUE` keeps the markers in the result, for the heatmap and for validation by
 #'   resampling. A data frame is copied for that, a matrix is not; [saveRDS()] writes either.
@@ -86,7 +86,7 @@ rroc_screen <- function(
   negative = NULL,
   direction = "higher",
   na_rm = TRUE,
-  n_perm = 10000,
+  n_perm = NULL,
   max_perm = 1e9,
   min_kept = 0,
   strata = NULL,
@@ -97,46 +97,36 @@ rroc_screen <- function(
   keep_data = TRUE,
   threads = NULL
 ) {
+  check_design_arguments("restricted", ...names())
   check_no_dots(...)
-  spelled <- list(x = substitute(x), y = substitute(y))
-  extras <- rlang::enquos(strata = strata, subject = subject, by = by)
-  design <- list(covariates = covariates, horizon = horizon)
-  input <- read_input(x, y, data, spelled, positive, negative, na_rm, extras, assay, design)
-  input$outcomes <- relabelled_outcomes(input)
+  input <- read_input()
+  cells <- relabelled_cells(input)
   threads <- resolve_threads(threads)
-  settings <- rroc_settings(input, direction, n_perm, min_kept, max_perm)
-  settings$stops_early <- missing(n_perm)
-
+  settings <- rroc_settings(input, n_perm, min_kept, max_perm)
   check_flag(keep_data)
-
-  found <- lapply(input$outcomes, function(outcome) {
-    screen_markers(input$markers, outcome, settings, threads)
-  })
-  table <- vctrs::vec_rbind(!!!Map(rroc_table, found, list(input$markers), input$outcomes))
-  samples <- lapply(input$outcomes, `[[`, "samples")
+  found <- lapply(cells, screen_markers, settings, threads)
+  table <- stack_tables(Map(rroc_table, found, cells))
+  with_rules <- function(cell, found) {
+    c(cell, list(rules = kept_rules(found), settings = kept_settings(settings)))
+  }
   new_result_table(
     table[best_first(found), ],
     "rroc_screen",
-    markers = marker_specs(input$markers),
-    rules = lapply(found, kept_rules),
-    data = if (keep_data) {
-      lapply(list(values = input$markers$values, samples = samples), own_copy)
-    },
-    outcomes = lapply(input$outcomes, outcome_summary),
-    skipped = input$skipped,
-    settings = kept_settings(settings)
+    cells = stored_cells(Map(with_rules, cells, found), keep_data),
+    skipped = input$skipped
   )
 }
 
-# The core's answer for one outcome, from this process or from the workers of a future plan.
-screen_markers <- function(markers, outcome, settings, threads) {
-  runner <- new_runner(threads, describe_outcome(outcome))
+# The core's answer for one cell, from this process or from the workers of a future plan.
+screen_markers <- function(cell, settings, threads) {
+  markers <- cell$markers
+  runner <- new_runner(threads, describe_outcome(cell$outcome))
   n <- length(markers$name)
   if (count_workers() == 0 || settings$n_perm == 0) {
-    return(cpp_rroc_screen(markers$values, outcome$samples, settings, runner))
+    return(cpp_rroc_screen(markers$values, cell$samples, settings, runner))
   }
   # No block holds more than 200 MB of values.
-  n_blocks <- min(n, max(count_workers(), ceiling(n / 2.5e7 * length(outcome$samples$labels))))
+  n_blocks <- min(n, max(count_workers(), ceiling(n / 2.5e7 * length(cell$samples$labels))))
   blocks <- unname(split(seq_len(n), ceiling(seq_len(n) / n * n_blocks)))
   on_blocks <- function(work, ...) {
     share <- function(j) list(values = marker_block(markers$values, j), offset = j[1] - 1L)
@@ -144,8 +134,8 @@ screen_markers <- function(markers, outcome, settings, threads) {
       blocks,
       work,
       threads,
-      outcome$name,
-      outcome$samples,
+      cell$outcome$name,
+      cell$samples,
       settings,
       ...,
       .share = share
@@ -155,7 +145,7 @@ screen_markers <- function(markers, outcome, settings, threads) {
   exceedances <- on_blocks(step_down_block, unlist(lapply(tested, `[[`, "observed")))
   cpp_rroc_conclude(
     markers$values,
-    outcome$samples,
+    cell$samples,
     settings,
     Map(c, tested, exceedances),
     runner

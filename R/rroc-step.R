@@ -55,6 +55,7 @@ step_restrict <- function(
     min_kept = min_kept,
     n_best = n_best,
     rule = check_choice(rule, rule_names),
+    format = saved_format,
     screen = NULL,
     removed = character(),
     role = role,
@@ -64,9 +65,6 @@ step_restrict <- function(
   )
   recipes::add_step(recipe, step)
 }
-
-# A step of format 1 has no `rule`.
-step_rule <- function(step) step[["rule"]] %||% "restricted"
 
 screen_for_step <- function(step, markers, outcome, weights) {
   samples <- add_weights(new_samples(!is_blank(outcome[[1]]) | NA), weights, NULL, FALSE)
@@ -91,14 +89,14 @@ screen_for_step <- function(step, markers, outcome, weights) {
 
 # The rows then state only what the step applies.
 with_weighted_ranges <- function(screen, weights) {
-  analysis <- attr(screen, "analysis")
-  samples <- with_fields(analysis$data$samples[[1]], weights = weights, are_counts = FALSE)
-  found <- cpp_rroc_weighted(analysis$data$values, samples, analysis$settings$min_kept)
-  j <- match(screen$marker, analysis$markers$name)
-  screen$part <- replace(part_name(found$side)[j], is.na(screen$part), NA)
-  screen$threshold <- as_reported(found$threshold, analysis$markers$scale)[j]
+  cell <- cells_of(screen)[[1]]
+  samples <- with_fields(cell$samples, weights = weights, are_counts = FALSE)
+  found <- cpp_rroc_weighted(cell$markers$values, samples, cell$settings$min_kept)
+  j <- match(screen$marker, cell$markers$name)
+  screen$part <- replace(found$part[j], is.na(screen$part), NA)
+  screen$threshold <- as_reported(found$threshold, cell$markers$scale)[j]
   screen$restrict <- found$restrict[j]
-  attr(screen, "analysis")["data"] <- list(NULL)
+  attr(screen, "analysis")$cells <- stored_cells(list(cell), keep_data = FALSE)
   screen[order(-found$statistic[j]), c("outcome", "marker", "restrict", "part", "threshold")]
 }
 
@@ -107,6 +105,7 @@ with_weighted_ranges <- function(screen, weights) {
 
 #' @exportS3Method recipes::prep
 prep.step_restrict <- function(x, training, info = NULL, ...) {
+  x <- read_saved(x)
   markers <- unname(recipes::recipes_eval_select(x$terms, training, info))
   outcomes <- info$variable[info$role %in% "outcome"]
   outcome <- check_choice(
@@ -130,7 +129,7 @@ prep.step_restrict <- function(x, training, info = NULL, ...) {
     screen <- screen_for_step(x, training[markers], training[outcome], weights)
     x$screen <- utils::head(
       screen,
-      check_count(x[["n_best"]] %||% length(markers), 1, 1e7, "n_best")
+      check_count(x$n_best %||% length(markers), 1, 1e7, "n_best")
     )
     x$removed <- setdiff(markers, x$screen$marker)
   }
@@ -140,15 +139,16 @@ prep.step_restrict <- function(x, training, info = NULL, ...) {
 
 #' @exportS3Method recipes::bake
 bake.step_restrict <- function(object, new_data, ...) {
+  object <- read_saved(object)
   if (is.null(object$screen)) {
     return(new_data)
   }
   rroc_transform(
     object$screen,
-    new_data[!names(new_data) %in% object[["removed"]]],
+    new_data[!names(new_data) %in% object$removed],
     outside = object$outside,
     indicator = object$indicator,
-    rule = step_rule(object)
+    rule = object$rule
   )
 }
 
@@ -179,10 +179,11 @@ print.step_restrict <- function(x, width = max(20, options()$width - 30), ...) {
 
 #' @export
 tidy.step_restrict <- function(x, ...) {
+  x <- read_saved(x)
   terms <- if (x$trained) as.character(x$screen$marker) else unname(recipes::sel2char(x$terms))
   part <- x$screen$part %||% rep(NA_character_, length(terms))
   threshold <- x$screen$threshold %||% rep(NA_real_, length(terms))
-  is_restricted <- switch(step_rule(x), chosen = x$screen$restrict, restricted = TRUE, FALSE)
+  is_restricted <- switch(x$rule, chosen = x$screen$restrict, restricted = TRUE, FALSE)
   is_whole <- which(!is.na(part) & !(is_restricted %||% TRUE))
   as_table(
     terms = terms,

@@ -1,7 +1,7 @@
 # The list of tests, which decides the columns of results and what printouts and plots show.
 
 # `name` is the test's name in the core's kTests, and `label` is what readers see. `p`, `q` and
-# `fwer` name its columns. The first test gives the verdict.
+# `fwer` name its columns. The first test gives the verdict, unless a result's settings name another.
 rroc_tests <- data.frame(
   name = c("priced", "restricted", "global"),
   label = c("priced", "restricted", "classical"),
@@ -9,10 +9,6 @@ rroc_tests <- data.frame(
   q = c("q.value", "q_restricted", "q_global"),
   fwer = c("fwer", "fwer_restricted", "fwer_global")
 )
-
-# The tests that a result has. A saved one lacks those that came later, so its verdict is the first
-# of its own.
-tests_of <- function(table) rroc_tests[rroc_tests$p %in% names(table), ]
 
 # The columns of some `tests`, by kind: their p-values, their q-values, their family-wise errors.
 # `found` is the core's answer.

@@ -35,25 +35,28 @@ rroc_transform <- function(
   outside = "clamp",
   indicator = FALSE,
   outcome = NULL,
-  rule = "chosen"
+  rule = "chosen",
+  controls = NULL
 ) {
   check_no_dots(...)
   check_outside(outside)
   check_flag(indicator)
   is_bare <- is.data.frame(x) && (!inherits(x, "rroc_screen") || is.null(attr(x, "analysis")))
-  model <- if (is_bare) bare_model(x, outcome) else rroc_model(x, outcome)
-  names <- model$markers$name
+  cell <- if (is_bare) bare_cell(x, outcome) else one_rroc_cell(x, outcome)
+  names <- cell$markers$name[cell$j]
   check_one_each(names, rlang::set_names(names))
-  given <- if (!is.null(newdata)) new_columns(newdata, model$markers)
-  rules <- pick_rule(model$rules, rule)
-  values <- model_scores(
-    model,
-    "range",
-    list(side = 1L, lower = FALSE),
-    model_values(model, newdata),
-    samples_to_score(model$outcome, model$data$samples, newdata)
-  )
-  kept <- cpp_rroc_in_range(values, rules)
+  rules <- cell_rule(cell, rule)
+  given <- if (!is.null(newdata)) scorer_columns(rules$scorer, newdata)
+  if (is.null(newdata)) {
+    check_unused("controls", "%s needs `newdata`.")
+  }
+  batch <- if (is.null(newdata)) {
+    own_batch(rules$scorer)
+  } else {
+    new_batch(rules$scorer, given, controls = controls)
+  }
+  values <- score(rules$scorer, "range", batch)
+  kept <- in_range(rules, values)
   recoded <- Map(
     recode_outside,
     values,
@@ -65,16 +68,16 @@ rroc_transform <- function(
   columns <- as.list(given)
   columns[names] <- recoded
   if (indicator) {
-    added <- paste0(names, "_kept")[rules$side != 0]
+    added <- paste0(names, "_kept")[rules$part != "all"]
     if (any(added %in% names(columns))) {
       fail(
         "column",
         sprintf("There is a column %s already.", quote_name(intersect(added, names(columns))[1]))
       )
     }
-    columns[added] <- lapply(kept[rules$side != 0], as.integer)
+    columns[added] <- lapply(kept[rules$part != "all"], as.integer)
   }
-  tibble::new_tibble(columns, nrow = length(values[[1]]))
+  like_newdata(columns, newdata)
 }
 
 check_outside <- function(outside) {

@@ -25,8 +25,12 @@
 #'
 #' @section Study designs:
 #' A validation follows the design of its fit (see [rocrange-design]), so `newdata` needs the same
-#' columns. Counts are then weighted. In a stratum that the fit has not seen, the rule's quantiles
-#' are taken among that stratum's own samples.
+#' columns. It is `predict()` followed by counting, in which every sample counts once, or by its
+#' weight for sampling or censoring. The AUC also allows for strata and covariates. A data frame that
+#' dplyr has grouped is validated within its groups.
+#'
+#' In a stratum that the fit has not seen, a range or a cut-off needs `controls`. Without them you get
+#' a warning, and only the AUC of the whole marker.
 #'
 #' @inheritParams rroc_transform
 #' @inheritParams roc_cutoff
@@ -34,6 +38,7 @@
 #' @param x A fit from [rroc_fit()]; or a screen from [rroc_screen()], or some of its rows.
 #' @param newdata A new cohort: a data frame with the markers and the outcome, found by name.
 #' @param n_best How many of a screen's first markers to validate for each outcome; a whole number.
+#'   The default is all that you pass with `newdata`, and 5 without.
 #' @param n_folds,n_repeats The folds of the cross-validation, and its repeats; whole numbers.
 #' @param n_perm The permutations behind the p-values that rank the markers in each fold, at most
 #'   those of the screen; a whole number.
@@ -74,66 +79,55 @@ rroc_validate <- function(
   x,
   newdata = NULL,
   ...,
-  n_best = 5,
+  n_best = NULL,
   prevalence = NULL,
   conf_level = 0.95,
   n_folds = 5,
   n_repeats = 10,
   n_perm = 1000,
   n_boot = 1000,
+  controls = NULL,
   threads = NULL
 ) {
   check_no_dots(...)
-  settings <- list(
-    resampled = is.null(newdata),
-    is_screen = inherits(x, "rroc_screen"),
-    prevalence = if (is.null(prevalence)) NA_real_ else check_share(prevalence),
-    conf_level = check_share(conf_level),
-    n_folds = if (is.null(newdata)) check_count(n_folds, 2, 100) else 1L,
-    n_repeats = check_count(n_repeats, 1, 1000),
-    n_perm = check_count(n_perm, 0, rroc_most_relabellings),
-    n_boot = check_count(n_boot, 20, 1e6)
-  )
-  n_best <- check_count(n_best, 1, .Machine$integer.max)
-  threads <- resolve_threads(threads)
-  models <- rroc_models(x, n_best)
-  results <- lapply(models, function(model) {
-    found <- in_group(
-      model$outcome,
-      if (settings$resampled) {
-        validate_by_resampling(model, settings, threads)
-      } else {
-        validate_on(newdata, model, settings)
-      }
+  settings <- c(
+    validation_settings(),
+    list(
+      is_screen = inherits(x, "rroc_screen"),
+      conf_level = check_share(conf_level),
+      n_perm = check_count(n_perm, 0, rroc_most_relabellings),
+      n_boot = check_count(n_boot, 20, 1e6)
     )
-    found$table <- with_group(found$table, model$outcome, after = 1)
-    found$stability <- if (settings$resampled) with_group(found$stability, model$outcome, after = 1)
-    found
+  )
+  n_best <- check_count(
+    n_best %||% if (settings$resampled) 5 else 1e7,
+    1,
+    .Machine$integer.max,
+    "n_best"
+  )
+  threads <- resolve_threads(threads)
+  cells <- rroc_cells(x, n_best)
+  if (!settings$resampled) {
+    cells <- new_cohorts(cells, newdata, cells_of(x))
+  }
+  results <- map_cells(cells, function(cell) {
+    found <- if (settings$resampled) {
+      validate_by_resampling(cell, settings, threads)
+    } else {
+      rules <- compared_rules(cell, rule_names[-1])
+      list(table = validation_table(cell, rule_names[-1], try_on_cohort(rules, controls, settings)))
+    }
+    lapply(found, with_group, cell$outcome, after = 1)
   })
   new_result_table(
-    vctrs::vec_rbind(!!!lapply(results, `[[`, "table")),
+    stack_tables(lapply(results, `[[`, "table")),
     "rroc_validation",
-    outcomes = lapply(models, `[[`, "outcome"),
-    stability = if (settings$resampled) vctrs::vec_rbind(!!!lapply(results, `[[`, "stability")),
-    scales = lapply(models, function(model) {
-      rlang::set_names(rule_scales(model$markers$scale, model$outcome, "range"), model$rules$rank)
+    outcomes = lapply(cells, `[[`, "outcome"),
+    stability = if (settings$resampled) stack_tables(lapply(results, `[[`, "stability")),
+    scales = lapply(cells, function(cell) {
+      rlang::set_names(rule_scales(cell, "range"), cell$rules$rank)
     }),
-    unseen = unique(unlist(lapply(results, `[[`, "unseen"))),
-    settings = c(settings, list(caveat = models[[1]]$settings$caveat))
-  )
-}
-
-validate_on <- function(newdata, model, settings) {
-  samples <- model_samples(model, newdata)
-  check_has_classes(samples, model$outcome)
-  values <- model_values(model, newdata)
-  test <- list(markers = values, rules = model$rules, scores_of = function(rule) {
-    rule_scores(model, rule, values, samples)
-  })
-  n_rows <- sum(rep_len(in_new_group(model$outcome, newdata), length(samples$labels)))
-  list(
-    table = validation_table(model, list(test), samples, n_rows, settings),
-    unseen = attr(samples, "unseen")
+    settings = c(settings, list(caveat = cells[[1]]$settings$caveat))
   )
 }
 

@@ -10,6 +10,7 @@ from_format_1 <- function(x, read) {
     roc_fit = roc_fit_from_format_1(x),
     rroc_fit = rroc_fit_from_format_1(x),
     tds_fit = tds_fit_from_format_1(x),
+    step_restrict = replace(x, c("rule", "removed"), list("restricted", character())),
     x
   )
 }
@@ -50,6 +51,9 @@ rroc_fit_from_format_1 <- function(fit) {
   fit$rules <- rules_from_format_1(fit$rules)
   fit$result <- with_rule_columns(fit$result, fit$rules$restricted, 1L, fit$markers$scale)
   fit$settings <- settings_from_format_1(fit$settings)
+  tests <- c("priced", "restricted", "global")
+  fit$is_bound <- stats::setNames(logical(3), tests)
+  fit$n_perm <- stats::setNames(rep(fit$result$n_perm, 3), tests)
   fit
 }
 
@@ -78,7 +82,11 @@ with_rule_columns <- function(rows, rule, j, scales) {
   columns <- list(
     restrict = if (!is.null(rows[["part"]])) rows$part != "all",
     direction = ifelse(is.na(cutoff), NA_character_, ifelse(rule$lower[j], "lower", "higher")),
-    cutoff = as.double(Map(report_thresholds, cutoff, scales[j], rule$lower[j] %in% TRUE))
+    cutoff = as.double(Map(report_thresholds, cutoff, scales[j], rule$lower[j] %in% TRUE)),
+    p.value = rows[["p_restricted"]],
+    q.value = rows[["q_restricted"]],
+    fwer = rows[["fwer_restricted"]],
+    p_is_bound = logical(nrow(rows))
   )
   # The user may have added one since.
   for (name in setdiff(names(columns), names(rows))) {
@@ -113,11 +121,17 @@ table_from_format_1 <- function(table, read) {
   if (inherits(table, "roc_boot")) {
     analysis$fit <- read(analysis$fit)
   }
+  if (inherits(table, "rroc_validation")) {
+    analysis$settings <- settings_from_format_1(analysis$settings)
+  }
   attr(table, "analysis") <- analysis
   switch(
     class(table)[1],
     rroc_screen = screen_from_format_1(table),
-    rroc_validation = validation_from_format_1(table),
+    rroc_validation = with_columns(table, validation_from_format_1),
+    roc_boot = with_columns(table, function(rows) {
+      replace(rows, "corrected", list(rep(NA_real_, nrow(rows))))
+    }),
     table
   )
 }
@@ -166,30 +180,41 @@ screen_from_format_1 <- function(screen) {
   analysis$rows <- complete(analysis$rows)
   analysis$columns <- union(
     analysis$columns,
-    intersect(names(analysis$rows), c("position", "restrict", "direction", "cutoff"))
+    intersect(
+      names(analysis$rows),
+      c("position", "restrict", "direction", "cutoff", "p.value", "q.value", "fwer", "p_is_bound")
+    )
   )
   analysis$rules <- lapply(analysis$rules, rules_from_format_1)
   analysis$settings <- settings_from_format_1(analysis$settings)
   structure(screen, class = classes, analysis = analysis)
 }
 
-# The measures over all samples follow from the counts. They get no intervals.
-validation_from_format_1 <- function(validation) {
-  complete <- function(rows) {
-    if (!all(c("rule", "tp", "tn", "n_pos", "n_neg") %in% names(rows))) {
-      return(rows)
-    }
-    rows$chosen <- rows$rule == "restricted"
-    rows$sensitivity_all <- rows$tp / rows$n_pos
-    rows$specificity_all <- rows$tn / rows$n_neg
-    rows$accuracy_all <- (rows$tp + rows$tn) / (rows$n_pos + rows$n_neg)
-    rows
-  }
-  analysis <- attr(validation, "analysis")
-  analysis$settings <- settings_from_format_1(analysis$settings)
+# The table and its analysis, with the columns that complete(rows) adds.
+with_columns <- function(table, complete) {
+  analysis <- attr(table, "analysis")
   analysis$rows <- complete(analysis$rows)
   analysis$columns <- union(analysis$columns, names(analysis$rows))
-  structure(complete(validation), analysis = analysis)
+  structure(complete(table), analysis = analysis)
+}
+
+# The measures over all samples follow from the counts. They get no intervals.
+validation_from_format_1 <- function(rows) {
+  if (!all(c("rule", "tp", "tn", "n_pos", "n_neg") %in% names(rows))) {
+    return(rows)
+  }
+  rows$chosen <- rows$rule == "restricted"
+  rows$sensitivity_all <- rows$tp / rows$n_pos
+  rows$specificity_all <- rows$tn / rows$n_neg
+  rows$accuracy_all <- (rows$tp + rows$tn) / (rows$n_pos + rows$n_neg)
+  for (limit in outer(
+    c("sensitivity_all", "specificity_all", "accuracy_all"),
+    c("_low", "_high"),
+    paste0
+  )) {
+    rows[[limit]] <- rep(NA_real_, nrow(rows))
+  }
+  rows
 }
 
 # Format 1 told markers of one name apart by their rzAUC.

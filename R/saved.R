@@ -1,7 +1,7 @@
 # Results as saveRDS() stores them. Each carries the number of its format, and every function that
 # is given a result passes it through read_saved() first.
 
-saved_format <- 2L
+saved_format <- 3L
 
 new_saved <- function(fields, class = NULL) {
   structure(c(list(format = saved_format), fields), class = class)
@@ -9,7 +9,7 @@ new_saved <- function(fields, class = NULL) {
 
 # A result in today's format. A table keeps its fields in the attribute `analysis`.
 read_saved <- function(x) {
-  format <- saved_fields(x)[["format"]] %||% saved_format
+  format <- saved_fields(x)[["format"]] %||% unmarked_format(x) %||% saved_format
   if (format > saved_format) {
     fail(
       "format",
@@ -38,4 +38,6 @@ saved_fields <- function(x) {
 }
 
 # The k-th takes a result from format k to the next. It reads nested results with `read`.
-migrations <- list(function(x, read) from_format_1(x, read))
+migrations <- list(function(x, read) from_format_1(x, read), function(x, read) {
+  from_format_2(x, read)
+})

@@ -1,12 +1,4 @@
-# Tibbles, and those results that are tibbles with a printout of their own.
-
-# As tibble(), without its checks, which take longer than a small analysis does.
-as_table <- function(...) {
-  columns <- list(...)
-  tibble::new_tibble(columns, nrow = length(columns[[1]]))
-}
-
-plain_table <- function(table) tibble::new_tibble(lapply(table, identity), nrow = nrow(table))
+# Results that are tibbles with a printout of their own.
 
 # The table keeps `...` as its analysis, with its `columns` and `rows` as they are now.
 new_result_table <- function(table, class, ...) {

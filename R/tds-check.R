@@ -27,7 +27,7 @@ tds_check <- function(fit) {
   }
   fit <- read_saved(fit)
   parameters_of(fit)
-  method <- method_code(fit$settings$method)
+  method <- fit$settings$method
   p <- estimate_parameters(fit)$p_binormal
   empirical <- function(...) {
     found <- check_fitted(

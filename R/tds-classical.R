@@ -37,10 +37,10 @@ as_roc_fit.tds_fit <- function(x, partner = NULL) {
     name = vapply(fits, function(fit) fit$markers$name, ""),
     scale = lapply(fits, function(fit) fit$markers$scale[[1]]),
     problem = rep(NA_character_, length(fits)),
-    recipes = x$markers$recipes
+    recipes = x$markers$recipes,
+    lower = vapply(fits, function(fit) fit$settings$direction == "lower", NA)
   )
-  direction <- vapply(fits, function(fit) fit$settings$direction, "")
-  new_roc_fit(markers, outcome, direction, 0.95, "logit", 1)
+  new_fit(fit_curves(list(markers = markers, outcomes = list(outcome))), "roc_fit")
 }
 
 # Each subject's region, in the user's order.
@@ -61,5 +61,5 @@ is_same_sample <- function(a, b) {
 #' @export
 predict.tds_fit <- function(object, newdata = NULL, ..., threshold = NULL) {
   check_no_dots(...)
-  stats::predict(check_roc_fit(object), newdata, threshold = threshold)
+  stats::predict(as_roc_fit(read_saved(object)), newdata, threshold = threshold)
 }

@@ -79,6 +79,7 @@ tds_fit <- function(
   sampled_on = NULL,
   max_iterations = 100
 ) {
+  check_design_arguments("tds_fit", ...names())
   check_no_dots(...)
   settings <- list(
     method = check_choice(method, names(tds_methods)),
@@ -88,25 +89,17 @@ tds_fit <- function(
     fail("argument", "`cohort` is for the methods \"robust\" and \"ipw\".")
   }
   table <- if (!missing(x)) data_of_call(x, y, data)
+  if (length(grouping_of(table)) > 0) {
+    check_design_arguments("tds_fit", "by")
+  }
+  if (method != "sl") {
+    check_unused("max_iterations", "%s is for `method = \"sl\"`.")
+  }
+  extras <- rlang::enquos(component = component, sampled_on = sampled_on)
   needs_component <- (!method %in% c("ipw", "srs") && is.null(cohort)) ||
-    !missing(component) ||
+    !identical(rlang::quo_get_expr(extras$component), "component") ||
     "component" %in% colnames(table)
-  extras <- c(
-    if (needs_component) list(component = rlang::enquo(component)),
-    rlang::enquos(sampled_on = sampled_on)
-  )
-  spelled <- list(x = substitute(x), y = substitute(y))
-  input <- read_input(
-    x,
-    y,
-    data,
-    spelled,
-    positive,
-    negative,
-    na_rm,
-    extras,
-    design = list(is_sampled = TRUE)
-  )
+  input <- read_input(extras[c(needs_component, TRUE)], is_sampled = TRUE, covariates = NULL)
   check_one_marker(input$markers)
   settings$direction <- marker_directions(direction, input$markers$name)
   check_numeric_scale(input$markers$scale[[1]], input$markers$name)
@@ -147,7 +140,7 @@ tds_fit <- function(
     na_rm
   )
   fit$weights <- reorder_regions(
-    check_fitted(cpp_tds_weights(fit$data, method_code(method)), fit)$weight,
+    check_fitted(cpp_tds_weights(fit$data, method), fit)$weight,
     fit$data
   )
   if (method != "np") {
@@ -189,7 +182,7 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
     read_components(input$extras$component, regions, used)
   }
   samples <- take_samples(outcome$samples, used)
-  samples$strata <- as.integer(component)
+  samples$components <- as.integer(component)
   region <- region_of(regions$values[used], regions$cutpoints)
   sampled <- tabulate(region, length(regions$cutpoints) + 1)
   counts <- if (settings$method %in% c("ipw", "robust")) {
@@ -230,7 +223,7 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
 estimate_parameters <- function(fit) {
   data <- fit$data
   found <- check_fitted(
-    cpp_tds_fit(data, method_code(fit$settings$method), fit$settings$max_iterations),
+    cpp_tds_fit(data, fit$settings$method, fit$settings$max_iterations),
     fit
   )
   covariates <- colnames(data$samples$covariates)

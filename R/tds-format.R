@@ -5,53 +5,47 @@
 format.tds_fit <- function(x, ..., digits = 2) {
   x <- read_saved(x)
   rows <- glance(x)
-  manuscript_table(
-    list(Marker = rows$marker, Method = tds_methods[[rows$method]]),
+  columns <- c(
+    text_column("Marker", rows$marker),
+    text_column("Method", tds_methods[[rows$method]]),
     size_columns(rows),
-    estimate_column("AUC", rows$auc, rows$conf.low, rows$conf.high, 0.95, digits)
+    estimate_column(c("AUC", "AUC"), rows$auc, rows$conf.low, rows$conf.high, 0.95)
+  )
+  manuscript_table(columns, digits, ...)
+}
+
+plan_columns <- function(x) {
+  figure <- function(name, ...) number_column(c(name, plan_measures[[name]]), x[[name]], ...)
+  c(
+    text_column(c(NA, "Design"), x$design),
+    count_column(c(NA, "Verified"), x$n),
+    text_column(c("target", "Target"), target_names(x)),
+    text_column(c("method", "Method"), x$method),
+    number_column(c("truth", "True value"), x$truth),
+    figure("bias", more = 1),
+    figure("se", more = 1),
+    figure("coverage"),
+    figure("efficiency", 2),
+    if (!is.null(x[["n_needed"]])) count_column(c("needed", "Number needed"), x$n_needed),
+    if (any(x$n_failed > 0)) count_column(c("failed", NA), x$n_failed)
   )
 }
 
 #' @rdname rocrange-format
 #' @export
-format.tds_plan <- function(x, ..., digits = 2) {
-  x <- read_saved(x)
-  if (!is_whole_result(x)) {
-    return(format(plain_table(x), ...))
-  }
-  figures <- c(truth = "True value", plan_measures[c("bias", "se", "coverage", "efficiency")])
-  manuscript_table(
-    list(
-      Design = x$design,
-      Verified = format_count(x$n),
-      Target = target_names(x),
-      Method = x$method
-    ),
-    rlang::set_names(
-      Map(format_figure, plain_table(x)[names(figures)], digits + c(0, 1, 1, 0, 0)),
-      figures
-    ),
-    if (!is.null(x[["n_needed"]])) list("Number needed" = format_count(x$n_needed))
-  )
-}
+format.tds_plan <- function(x, ..., digits = 2) format_result(x, plan_columns, digits, ...)
 
 #' @rdname rocrange-format
 #' @export
 format.tds_check <- function(x, ..., digits = 2) {
   x <- read_saved(x)
-  rows <- x$result
-  manuscript_table(
-    list(Marker = x$marker),
-    lapply(
-      list(
-        "Binormal AUC" = rows$auc_binormal,
-        "Empirical AUC" = rows$auc_nonparametric,
-        "Largest gap between the curves" = rows$largest_gap
-      ),
-      format_figure,
-      digits
-    )
+  columns <- c(
+    text_column("Marker", x$marker),
+    number_column("Binormal AUC", x$result$auc_binormal),
+    number_column("Empirical AUC", x$result$auc_nonparametric),
+    number_column("Largest gap between the curves", x$result$largest_gap)
   )
+  manuscript_table(columns, digits, ...)
 }
 
 target_names <- function(rows) {

@@ -1,6 +1,5 @@
 # From checked input to the sample that the core takes.
 
-# In the order of the core's Method.
 tds_methods <- c(
   sl = "semiparametric empirical likelihood",
   wl = "weighted likelihood",
@@ -9,8 +8,6 @@ tds_methods <- c(
   srs = "as a simple random sample",
   robust = "assuming no distribution"
 )
-
-method_code <- function(method) match(method, names(tds_methods)) - 1L
 
 # A binormal model needs distances, not only an order.
 tds_numbers <- function(x, name) {
@@ -108,7 +105,7 @@ first_marker <- function(markers, table, cutpoints, sampled_on) {
   list(
     name = remembered$marker,
     recipe = remembered$recipe,
-    values = new_design_column(remembered$marker, remembered$recipe, table)
+    values = new_column(remembered$marker, remembered$recipe, new_columns(table))
   )
 }
 
@@ -254,8 +251,7 @@ read_cohort_counts <- function(cohort, regions, sampled, table, is_needed) {
   as.double(counts)
 }
 
-# The core wants higher values to point to the positive class, and regions in that order. The
-# strata of `samples` are the components.
+# The core wants higher values to point to the positive class, and regions in that order.
 tds_data <- function(y, samples, region, regions, cohort_counts, sign) {
   flipped <- regions$rises != (sign > 0)
   list(
@@ -272,8 +268,6 @@ tds_data <- function(y, samples, region, regions, cohort_counts, sign) {
 # Between the user's order of regions and the core's, either way.
 reorder_regions <- function(by_region, data) if (data$flipped) rev(by_region) else by_region
 
-tds_causes <- c("too_few", "collinear", "no_spread", "empty_region", "no_convergence")
-
 # `found` is the core's answer.
 check_fitted <- function(found, fit) {
   if (is.null(found[["failure"]])) {
@@ -281,7 +275,7 @@ check_fitted <- function(found, fit) {
   }
   class <- sprintf("the %s class", c("negative", "positive")[max(found$class, 0) + 1])
   covariates <- colnames(fit$data$samples$covariates)
-  cause <- tds_causes[found$failure]
+  cause <- found$failure
   switch(
     cause,
     too_few = fail(

@@ -33,7 +33,7 @@ tidy.tds_fit <- function(x, ..., conf_level = list(...)[["conf.level"]] %||% 0.9
   tests <- cpp_tds_test_parameters(
     parameters$estimate,
     diag(parameters$covariance),
-    match(parameters$kind, c("mean", "sd", "share")) - 1L,
+    parameters$kind,
     check_share(conf_level)
   )
   columns <- c("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
@@ -70,14 +70,14 @@ glance.tds_fit <- function(x, ...) {
 #' @rdname tidy.tds_fit
 #' @export
 augment.tds_fit <- function(x, newdata = NULL, ..., data = NULL) {
-  newdata <- newdata %||% data
+  newdata <- either_data(newdata, data)
   check_no_dots(...)
   x <- read_saved(x)
   if (!is.null(newdata)) {
-    labels <- read_new_labels(x$outcome, newdata)
+    labels <- read_new_classes(x$outcome, new_columns(newdata))$labels
     columns <- residual_columns(
       x,
-      read_new_markers(x$markers, newdata)[[1]],
+      read_new_markers(x$markers, new_columns(newdata, x$markers))[[1]],
       labels,
       new_covariates(x$covariates, newdata)
     )

@@ -138,25 +138,21 @@ read_population <- function(model) {
       model
     )
   }
-  fit <- check_roc_fit(model)
-  if (is_grouped(fit) || is_model_fit(fit) || is_confounded(fit$data$samples)) {
-    fail_design(
-      "A plan and a fit with groups, a model, strata or covariates",
-      "it draws people from one population, by one marker."
-    )
-  }
+  cells <- roc_cells(model)
+  check_supported("tds_plan", cells)
+  fit <- cells[[1]]
   check_one_marker(fit$markers)
   check_numeric_scale(fit$markers$scale[[1]], fit$markers$name)
-  y <- as.double(marker_values(fit$data, 1))
-  weight <- cpp_balanced_weights(y, fit$data$samples)
+  y <- as.double(marker_values(fit$markers, 1))
+  weight <- cpp_balanced_weights(y, fit$samples)
   used <- weight > 0
   structure(
     list(
       y = y[used],
-      d = fit$data$samples$labels[used],
+      d = fit$samples$labels[used],
       weight = weight[used],
-      sign = if (fit$data$lower) -1 else 1,
-      curve = cpp_roc_curve(fit$data),
+      sign = if (fit$markers$lower) -1 else 1,
+      curve = cpp_roc_curve(roc_data(fit)),
       covariate_sd = 0
     ),
     class = "tds_pilot"
@@ -209,7 +205,7 @@ plan_arms <- function(model, designs, methods, n_cohort) {
       name = name,
       design = design,
       is_yardstick = is_yardstick,
-      methods = method_code(used),
+      methods = used,
       least_cohort = if (any(c("ipw", "robust") %in% used) && !is_yardstick) n_cohort else 0,
       seed = draw_seed()
     )
@@ -218,7 +214,7 @@ plan_arms <- function(model, designs, methods, n_cohort) {
 }
 
 summarise_arm <- function(arm, sums, targets, n_sim) {
-  methods <- rep(names(tds_methods)[arm$methods + 1], each = nrow(targets))
+  methods <- rep(arm$methods, each = nrow(targets))
   per <- function(sum, n) ifelse(n > 0, sum / n, NA_real_)
   bias <- per(sums$error, sums$n)
   strata <- arm$design$sizes[-1]
@@ -244,14 +240,14 @@ summarise_arm <- function(arm, sums, targets, n_sim) {
 }
 
 describe_failures <- function(sums) {
-  counts <- rowSums(matrix(unlist(lapply(sums, `[[`, "n_failed")), length(tds_causes)))
   causes <- c(
-    "too few subjects in a class",
-    "a collinear covariate",
-    "no spread",
-    "an empty region",
-    "no convergence"
+    too_few = "too few subjects in a class",
+    collinear = "a collinear covariate",
+    no_spread = "no spread",
+    empty_region = "an empty region",
+    no_convergence = "no convergence"
   )
+  counts <- Reduce(`+`, lapply(sums, `[[`, "n_failed"))[names(causes)]
   if (sum(counts) > 0) {
     sprintf(
       "%s failed: %s.",

@@ -23,13 +23,7 @@ print.tds_plan <- function(x, ...) {
       format_count(rows$n[1]),
       format_count(rows$n_screened[1])
     ))
-    say_table(c(
-      list(target = as.character(target_names(rows)), method = rows$method),
-      lapply(rows[c("truth", "bias", "se", "coverage")], format_fixed),
-      list(efficiency = format_fixed(rows$efficiency, 2)),
-      if (!is.null(rows[["n_needed"]])) list(needed = format_count(rows$n_needed)),
-      if (any(rows$n_failed > 0)) list(failed = format_count(rows$n_failed))
-    ))
+    say_table(render_columns(plan_columns(rows)))
   }
   say_more(length(designs) - 6, "more design")
   say()

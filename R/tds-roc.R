@@ -137,7 +137,7 @@ answer_questions <- function(fit, questions, conf_level, n_boot, threads) {
     none <- rep(NA_real_, length(questions$from))
     return(rlang::set_names(list(cpp_tds_truth(fit, questions), none, none, none), estimate_names))
   }
-  method <- method_code(fit$settings$method)
+  method <- fit$settings$method
   if (fit$settings$method != "np") {
     runner <- new_runner(threads, n_values = as.double(length(fit$rows)) * length(questions$from))
     found <- if (fit$settings$method == "robust") {

@@ -9,7 +9,7 @@
 \usage{
 \method{autoplot}{roc_fit}(
   object,
-  type = NULL,
+  type = "curve",
   ...,
   fpr = c(0, 1),
   tpr = c(0, 1),
@@ -28,9 +28,9 @@
 \item{object, x}{A fit from \code{\link[=roc_fit]{roc_fit()}}; or a result of \code{\link[=roc_boot]{roc_boot()}}, which adds its band.}
 
 \item{type}{\code{"curve"}, which overlays markers and groups; \code{"density"} for one marker's
-distribution in each class; \code{"precision"} for precision against recall; \code{"mean"} for the mean
-curve of folds, which is the default if the groups are called folds; or \code{"time"} for the AUC at
-each \code{horizon} of a censored outcome.}
+distribution in each class; \code{"precision"} for precision against recall; or \code{"time"} for the
+AUC at each \code{horizon} of a censored outcome. The curve of a model or of \code{folds} is the mean one,
+which \code{"mean"} draws too.}
 
 \item{...}{For \code{plot()}, passed to \code{autoplot()}; otherwise empty.}
 

@@ -2,13 +2,10 @@
 % Please edit documentation in R/rroc-plot-fit.R
 \name{autoplot.rroc_fit}
 \alias{autoplot.rroc_fit}
-\alias{autoplot.rroc_fits}
 \alias{plot.rroc_fit}
 \title{Plot a restricted fit}
 \usage{
-\method{autoplot}{rroc_fit}(object, type = "all", ...)
-
-\method{autoplot}{rroc_fits}(object, type = "roc", ...)
+\method{autoplot}{rroc_fit}(object, type = NULL, ...)
 
 \method{plot}{rroc_fit}(x, ...)
 }
@@ -22,7 +19,7 @@
 \item \code{"marker"}: the threshold that gives each false positive rate.
 \item \code{"rzauc"}: the rzAUC of HIGH and LOW at each false positive rate. The point is the best
 range, which earns its price if it lies beyond the dotted lines.
-\item \code{"all"}: those four together.
+\item \code{"all"}: those four together, which is the default without groups.
 \item \code{"null"}: the zAUC and the rzAUC under up to 2,048 of the permutations, and as observed.
 }}
 

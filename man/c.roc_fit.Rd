@@ -10,7 +10,7 @@
 \item{...}{Fits, each with a name. A fit that is passed as a variable is named after it.}
 }
 \value{
-A grouped fit, whose tables have the column \code{group}.
+A fit whose tables have the column \code{group}.
 }
 \description{
 Joins fits from \code{\link[=roc_fit]{roc_fit()}} under the names that you give them. The result behaves like a fit

@@ -5,9 +5,24 @@
 \alias{augment.roc_fit}
 \title{Classify samples by a cut-off}
 \usage{
-\method{predict}{roc_fit}(object, newdata = NULL, ..., threshold = NULL, marker = NULL)
+\method{predict}{roc_fit}(
+  object,
+  newdata = NULL,
+  ...,
+  threshold = NULL,
+  marker = NULL,
+  controls = NULL
+)
 
-\method{augment}{roc_fit}(x, newdata = NULL, ..., data = NULL, threshold = NULL, marker = NULL)
+\method{augment}{roc_fit}(
+  x,
+  newdata = NULL,
+  ...,
+  data = NULL,
+  threshold = NULL,
+  marker = NULL,
+  controls = NULL
+)
 }
 \arguments{
 \item{object, x}{A fit from \code{\link[=roc_fit]{roc_fit()}}.}
@@ -22,6 +37,9 @@ The default is the data of the fit. It also needs the columns of the fit's \code
 default is the best by Youden's index; among several, the middle one.}
 
 \item{marker}{The name of the marker to use, if the fit has several; a string.}
+
+\item{controls}{For samples from a stratum that the fit has not seen: a data frame of 5 or more
+known controls from there, with the markers and the design's columns. See \link{rocrange-design}.}
 
 \item{data}{Another name for \code{newdata}, as in broom.}
 }

@@ -5,9 +5,9 @@
 \alias{augment.rroc_fit}
 \title{Classify samples by a restricted fit}
 \usage{
-\method{predict}{rroc_fit}(object, newdata = NULL, ..., rule = "chosen")
+\method{predict}{rroc_fit}(object, newdata = NULL, ..., rule = "chosen", controls = NULL)
 
-\method{augment}{rroc_fit}(x, newdata = NULL, ..., data = NULL, rule = "chosen")
+\method{augment}{rroc_fit}(x, newdata = NULL, ..., data = NULL, rule = "chosen", controls = NULL)
 }
 \arguments{
 \item{object, x}{A fit from \code{\link[=rroc_fit]{rroc_fit()}}.}
@@ -20,6 +20,9 @@ The default is the data of the fit. It also needs the columns of the fit's \code
 
 \item{rule}{\code{"chosen"}; or \code{"restricted"} or \code{"unrestricted"}, to keep only the best range or all
 samples whatever the verdict.}
+
+\item{controls}{For samples from a stratum that the fit has not seen: a data frame of 5 or more
+known controls from there, with the markers and the design's columns. See \link{rocrange-design}.}
 
 \item{data}{Another name for \code{newdata}, as in broom.}
 }

@@ -18,7 +18,8 @@ roc_validate(
   n_folds = 5,
   n_repeats = 10,
   weights = NULL,
-  weight_type = NULL
+  weight_type = NULL,
+  controls = NULL
 )
 }
 \arguments{
@@ -46,7 +47,10 @@ the cut-offs with the lowest expected cost at \code{prevalence}.}
 \item{n_folds, n_repeats}{The folds of the cross-validation, and its repeats; whole numbers.}
 
 \item{weights, weight_type}{The weights of \code{newdata}, as in \code{\link[=roc_fit]{roc_fit()}}. If the fit has weights
-you must give them, or say \code{weights = NULL}.}
+you must give them, or say \code{weights = 1}.}
+
+\item{controls}{For samples from a stratum that the fit has not seen: a data frame of 5 or more
+known controls from there, with the markers and the design's columns. See \link{rocrange-design}.}
 }
 \value{
 A tibble of class \code{roc_validation} with the columns of \code{\link[=roc_cutoff]{roc_cutoff()}}, for the new or the
@@ -62,9 +66,19 @@ choice is repeated in stratified cross-validation, which removes its optimism.
 \details{
 The cut-off is the best by Youden's index unless you give a criterion, as in \code{\link[=roc_cutoff]{roc_cutoff()}}. Of
 equally good ones, the middle one serves. The folds and their intervals are those of
-\code{\link[=rroc_validate]{rroc_validate()}}. A validation follows the design of its fit, so \code{newdata} needs the same
-columns.
+\code{\link[=rroc_validate]{rroc_validate()}}.
 }
+\section{Study designs}{
+
+A validation follows the design of its fit (see \link{rocrange-design}), so \code{newdata} needs the same
+columns. It is \code{predict()} followed by counting, in which every sample counts once, or by its
+weight for sampling or censoring. The AUC also allows for strata and covariates. A data frame that
+dplyr has grouped is validated within its groups.
+
+In a stratum that the fit has not seen, a range or a cut-off needs \code{controls}. Without them you get
+a warning, and only the AUC of the whole marker.
+}
+
 \examples{
 \dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 fit <- roc_fit(type ~ glu, MASS::Pima.tr, positive = "Yes")

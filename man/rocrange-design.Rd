@@ -101,11 +101,27 @@ subjects with as many samples. If not, the search and the tests leave out some s
 larger subjects, and the printout says how many are left. The AUCs and cut-offs use them all.
 }
 
-\section{Combinations}{
+\section{What cannot be combined}{
 
-The designs combine, with these exceptions, which are errors. Matched sets do not combine with
-covariates, with censoring, or with subjects that are in several sets. In the restricted analysis
-a subject must lie in one stratum. Groups can be compared only if they share no subject.
+Every analysis follows every design, and the designs combine, except for these. They are errors.\tabular{llll}{
+   This \tab With \tab Why \tab Instead \cr
+   Matched sets \tab \code{covariates} \tab As the sets are too small to estimate the covariates' effect in. \tab Use the sets alone, or give what they were matched on as covariates too. \cr
+   Matched sets \tab a \code{Surv()} outcome \tab As the sets are too small to estimate the censoring in. \tab Give what the sets were matched on as \code{covariates} instead. \cr
+   Matched sets \tab subjects that are in several strata \tab As the sets are not independent. \tab Keep each subject in one set, or give only the subjects. \cr
+   A restricted analysis \tab subjects that are in several strata \tab As no permutation keeps both whole. \tab Give the strata as \code{covariates}, or use roc_fit(). \cr
+   A restricted analysis \tab subjects with one class and subjects with both \tab As no permutation is valid for both kinds. \tab To compare within subjects alone, give them as \code{strata}. roc_fit() takes the mixture. \cr
+   A restricted analysis \tab weights that are counts or sampling weights \tab As its permutations take each row as one sample. \tab Repeat each row by its count, or for a sample drawn by a marker give its tds_fit(). \cr
+   A restricted analysis \tab a model or held-out predictions \tab As its permutations would not fit the model again. \tab Use roc_fit(), or put step_restrict() ahead of the model. \cr
+   A bootstrap \tab a model or held-out predictions \tab As it would not allow for fitting the model. \tab The fit has a cross-validated interval and band already, and roc_validate() judges a cut-off. \cr
+   A comparison of fits \tab a model \tab As two models need the same folds. \tab Give two results of glm(). For a marker alone, fit glm(outcome ~ marker, binomial, data). \cr
+   A test between groups \tab \code{by} the outcome \tab As the classes' curves share all their samples. \tab Compare markers within each class, with \code{between = "markers"}. \cr
+   A test between groups \tab subjects or matched sets that are in several groups \tab As the groups are not independent. \tab Keep each in one group, or make each group's values a marker of its own. \cr
+   Precision \tab \code{strata} or \code{covariates} \tab As adjusting changes the share of cases, on which precision depends. \tab Fit without them, or within the groups of \code{by}. \cr
+   A prediction \tab several horizons, classes or cohorts \tab As a sample would have several rules, so no single prediction. \tab Fit one horizon, class or cohort alone. \cr
+   A pilot for \code{roc_size()} or \code{rroc_power()} \tab a model, held-out predictions, groups, sampling weights, \code{strata}, \code{covariates}, \code{subject}, a \code{Surv()} outcome or a test-result-dependent sample \tab As the plan is for independent samples. \tab Give the effect that you expect instead. \cr
+   \code{tds_fit()} \tab groups, weights that are counts, sampling weights, \code{strata}, \code{subject}, a \code{Surv()} outcome or held-out predictions \tab As its only design is the regions of one sample. \tab Fit each group's rows alone, or give the sampling probabilities to roc_fit() as \code{weights}. \cr
+   A population for \code{tds_plan()} \tab a model, held-out predictions, groups, \code{strata} or \code{covariates} \tab As it draws people from one population, by one marker. \tab Fit the marker without them. \cr
+}
 }
 
 \examples{

@@ -17,7 +17,7 @@ rroc_screen(
   negative = NULL,
   direction = "higher",
   na_rm = TRUE,
-  n_perm = 10000,
+  n_perm = NULL,
   max_perm = 1e+09,
   min_kept = 0,
   strata = NULL,
@@ -55,7 +55,7 @@ guessed from the data, which would bias the AUC upwards.}
 makes them an error.}
 
 \item{n_perm}{The number of random permutations that every marker gets, a whole number. \code{0} skips
-the tests. The default can stop earlier; see \code{\link[=rroc_fit]{rroc_fit()}}.}
+the tests. The default, \code{NULL}, is 10,000 but can stop earlier; see \code{\link[=rroc_fit]{rroc_fit()}}.}
 
 \item{max_perm}{The most that a marker gets with extra rounds, a whole number up to a billion.}
 

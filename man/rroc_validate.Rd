@@ -9,13 +9,14 @@ rroc_validate(
   x,
   newdata = NULL,
   ...,
-  n_best = 5,
+  n_best = NULL,
   prevalence = NULL,
   conf_level = 0.95,
   n_folds = 5,
   n_repeats = 10,
   n_perm = 1000,
   n_boot = 1000,
+  controls = NULL,
   threads = NULL
 )
 
@@ -28,7 +29,8 @@ rroc_validate(
 
 \item{...}{Must be empty.}
 
-\item{n_best}{How many of a screen's first markers to validate for each outcome; a whole number.}
+\item{n_best}{How many of a screen's first markers to validate for each outcome; a whole number.
+The default is all that you pass with \code{newdata}, and 5 without.}
 
 \item{prevalence}{The share of positives where the test will be used, for \code{costs}, \code{ppv} and
 \code{npv}; a number between 0 and 1. The default is the sample's.}
@@ -41,6 +43,9 @@ rroc_validate(
 those of the screen; a whole number.}
 
 \item{n_boot}{The number of bootstrap replicates, a whole number from 20 to a million.}
+
+\item{controls}{For samples from a stratum that the fit has not seen: a data frame of 5 or more
+known controls from there, with the markers and the design's columns. See \link{rocrange-design}.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
@@ -101,8 +106,12 @@ A bootstrap shows how stable the part and the threshold are.
 \section{Study designs}{
 
 A validation follows the design of its fit (see \link{rocrange-design}), so \code{newdata} needs the same
-columns. Counts are then weighted. In a stratum that the fit has not seen, the rule's quantiles
-are taken among that stratum's own samples.
+columns. It is \code{predict()} followed by counting, in which every sample counts once, or by its
+weight for sampling or censoring. The AUC also allows for strata and covariates. A data frame that
+dplyr has grouped is validated within its groups.
+
+In a stratum that the fit has not seen, a range or a cut-off needs \code{controls}. Without them you get
+a warning, and only the AUC of the whole marker.
 }
 
 \examples{

@@ -223,32 +223,32 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_scores
-Rcpp::List cpp_scores(const Rcpp::List& markers, const Rcpp::List& samples, bool on_controls, const Rcpp::LogicalVector& lower, const Rcpp::List& new_markers, const Rcpp::List& new_samples);
-RcppExport SEXP _rocrange_cpp_scores(SEXP markersSEXP, SEXP samplesSEXP, SEXP on_controlsSEXP, SEXP lowerSEXP, SEXP new_markersSEXP, SEXP new_samplesSEXP) {
+Rcpp::List cpp_scores(const Rcpp::List& markers, const Rcpp::List& samples, const std::string& reference, const Rcpp::LogicalVector& lower, const Rcpp::List& new_markers, const Rcpp::List& new_samples);
+RcppExport SEXP _rocrange_cpp_scores(SEXP markersSEXP, SEXP samplesSEXP, SEXP referenceSEXP, SEXP lowerSEXP, SEXP new_markersSEXP, SEXP new_samplesSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type markers(markersSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
-    Rcpp::traits::input_parameter< bool >::type on_controls(on_controlsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type reference(referenceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type lower(lowerSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type new_markers(new_markersSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type new_samples(new_samplesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_scores(markers, samples, on_controls, lower, new_markers, new_samples));
+    rcpp_result_gen = Rcpp::wrap(cpp_scores(markers, samples, reference, lower, new_markers, new_samples));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_threshold_by_stratum
-SEXP cpp_threshold_by_stratum(SEXP marker, const Rcpp::List& samples, bool on_controls, bool lower, double threshold, int n_strata);
-RcppExport SEXP _rocrange_cpp_threshold_by_stratum(SEXP markerSEXP, SEXP samplesSEXP, SEXP on_controlsSEXP, SEXP lowerSEXP, SEXP thresholdSEXP, SEXP n_strataSEXP) {
+SEXP cpp_threshold_by_stratum(SEXP marker, const Rcpp::List& samples, const std::string& reference, bool lower, double threshold, int n_strata);
+RcppExport SEXP _rocrange_cpp_threshold_by_stratum(SEXP markerSEXP, SEXP samplesSEXP, SEXP referenceSEXP, SEXP lowerSEXP, SEXP thresholdSEXP, SEXP n_strataSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
-    Rcpp::traits::input_parameter< bool >::type on_controls(on_controlsSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type reference(referenceSEXP);
     Rcpp::traits::input_parameter< bool >::type lower(lowerSEXP);
     Rcpp::traits::input_parameter< double >::type threshold(thresholdSEXP);
     Rcpp::traits::input_parameter< int >::type n_strata(n_strataSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_threshold_by_stratum(marker, samples, on_controls, lower, threshold, n_strata));
+    rcpp_result_gen = Rcpp::wrap(cpp_threshold_by_stratum(marker, samples, reference, lower, threshold, n_strata));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -320,15 +320,27 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_roc_summary
-Rcpp::List cpp_roc_summary(const Rcpp::List& data, bool wald, double confidence, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_roc_summary(SEXP dataSEXP, SEXP waldSEXP, SEXP confidenceSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_roc_summary(const Rcpp::List& data, const Rcpp::List& scope, const std::string& interval, double confidence, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_roc_summary(SEXP dataSEXP, SEXP scopeSEXP, SEXP intervalSEXP, SEXP confidenceSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< bool >::type wald(waldSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scope(scopeSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type interval(intervalSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_summary(data, wald, confidence, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_summary(data, scope, interval, confidence, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_roc_precision
+Rcpp::List cpp_roc_precision(const Rcpp::List& data, double confidence);
+RcppExport SEXP _rocrange_cpp_roc_precision(SEXP dataSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_precision(data, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -343,14 +355,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_roc_areas
-Rcpp::List cpp_roc_areas(const Rcpp::List& data, const Rcpp::List& region, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_roc_areas(SEXP dataSEXP, SEXP regionSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_roc_areas(const Rcpp::List& data, const Rcpp::List& scope, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_roc_areas(SEXP dataSEXP, SEXP scopeSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scope(scopeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_areas(data, region, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_areas(data, scope, runner));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -379,24 +391,24 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_roc_boot
-Rcpp::List cpp_roc_boot(const Rcpp::List& data, const Rcpp::List& region, const Rcpp::List& criteria, const std::vector<double>& band_fpr, double confidence, const Rcpp::List& plan, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_roc_boot(SEXP dataSEXP, SEXP regionSEXP, SEXP criteriaSEXP, SEXP band_fprSEXP, SEXP confidenceSEXP, SEXP planSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_roc_boot(const Rcpp::List& data, const Rcpp::List& scope, const Rcpp::List& criteria, const std::vector<double>& band_fpr, double confidence, const Rcpp::List& plan, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_roc_boot(SEXP dataSEXP, SEXP scopeSEXP, SEXP criteriaSEXP, SEXP band_fprSEXP, SEXP confidenceSEXP, SEXP planSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scope(scopeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type criteria(criteriaSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type band_fpr(band_fprSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_boot(data, region, criteria, band_fpr, confidence, plan, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_boot(data, scope, criteria, band_fpr, confidence, plan, runner));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_roc_compare
-Rcpp::List cpp_roc_compare(const Rcpp::List& data, const Rcpp::List& other, const std::vector<int>& first, const std::vector<int>& second, bool paired, int alternative, double confidence, const Rcpp::List& region, const Rcpp::List& plan, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_roc_compare(SEXP dataSEXP, SEXP otherSEXP, SEXP firstSEXP, SEXP secondSEXP, SEXP pairedSEXP, SEXP alternativeSEXP, SEXP confidenceSEXP, SEXP regionSEXP, SEXP planSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_roc_compare(const Rcpp::List& data, const Rcpp::List& other, const std::vector<int>& first, const std::vector<int>& second, bool paired, const std::string& alternative, double confidence, const Rcpp::List& scope, const Rcpp::List& plan, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_roc_compare(SEXP dataSEXP, SEXP otherSEXP, SEXP firstSEXP, SEXP secondSEXP, SEXP pairedSEXP, SEXP alternativeSEXP, SEXP confidenceSEXP, SEXP scopeSEXP, SEXP planSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
@@ -404,82 +416,53 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const std::vector<int>& >::type first(firstSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type second(secondSEXP);
     Rcpp::traits::input_parameter< bool >::type paired(pairedSEXP);
-    Rcpp::traits::input_parameter< int >::type alternative(alternativeSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type alternative(alternativeSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type region(regionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scope(scopeSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_compare(data, other, first, second, paired, alternative, confidence, region, plan, runner));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_roc_classify
-SEXP cpp_roc_classify(SEXP marker, double rule_out, double rule_in, bool lower);
-RcppExport SEXP _rocrange_cpp_roc_classify(SEXP markerSEXP, SEXP rule_outSEXP, SEXP rule_inSEXP, SEXP lowerSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
-    Rcpp::traits::input_parameter< double >::type rule_out(rule_outSEXP);
-    Rcpp::traits::input_parameter< double >::type rule_in(rule_inSEXP);
-    Rcpp::traits::input_parameter< bool >::type lower(lowerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_classify(marker, rule_out, rule_in, lower));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_assess
-Rcpp::List cpp_assess(const Rcpp::List& tests, const Rcpp::List& samples, int n_folds, double prevalence, double confidence);
-RcppExport SEXP _rocrange_cpp_assess(SEXP testsSEXP, SEXP samplesSEXP, SEXP n_foldsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type tests(testsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
-    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
-    Rcpp::traits::input_parameter< double >::type prevalence(prevalenceSEXP);
-    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_assess(tests, samples, n_folds, prevalence, confidence));
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_compare(data, other, first, second, paired, alternative, confidence, scope, plan, runner));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_roc_models
-Rcpp::List cpp_roc_models(const Rcpp::List& models, const Rcpp::List& samples, const Rcpp::List& folds, int n_folds, bool wald, int alternative, double confidence);
-RcppExport SEXP _rocrange_cpp_roc_models(SEXP modelsSEXP, SEXP samplesSEXP, SEXP foldsSEXP, SEXP n_foldsSEXP, SEXP waldSEXP, SEXP alternativeSEXP, SEXP confidenceSEXP) {
+Rcpp::List cpp_roc_models(const Rcpp::List& models, const Rcpp::List& samples, const Rcpp::List& folds, int n_folds, const std::string& alternative, double confidence);
+RcppExport SEXP _rocrange_cpp_roc_models(SEXP modelsSEXP, SEXP samplesSEXP, SEXP foldsSEXP, SEXP n_foldsSEXP, SEXP alternativeSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type models(modelsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type folds(foldsSEXP);
     Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
-    Rcpp::traits::input_parameter< bool >::type wald(waldSEXP);
-    Rcpp::traits::input_parameter< int >::type alternative(alternativeSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type alternative(alternativeSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_models(models, samples, folds, n_folds, wald, alternative, confidence));
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_models(models, samples, folds, n_folds, alternative, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_roc_mean
-Rcpp::List cpp_roc_mean(const Rcpp::List& curves, const std::vector<double>& aucs, const std::vector<double>& errors, const std::vector<double>& fpr, int n_folds, double n_pos, double confidence);
-RcppExport SEXP _rocrange_cpp_roc_mean(SEXP curvesSEXP, SEXP aucsSEXP, SEXP errorsSEXP, SEXP fprSEXP, SEXP n_foldsSEXP, SEXP n_posSEXP, SEXP confidenceSEXP) {
+// cpp_auc_interval
+Rcpp::List cpp_auc_interval(double auc, double error, double df, const std::string& interval, double confidence);
+RcppExport SEXP _rocrange_cpp_auc_interval(SEXP aucSEXP, SEXP errorSEXP, SEXP dfSEXP, SEXP intervalSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type curves(curvesSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type aucs(aucsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type errors(errorsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<double>& >::type fpr(fprSEXP);
-    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
-    Rcpp::traits::input_parameter< double >::type n_pos(n_posSEXP);
+    Rcpp::traits::input_parameter< double >::type auc(aucSEXP);
+    Rcpp::traits::input_parameter< double >::type error(errorSEXP);
+    Rcpp::traits::input_parameter< double >::type df(dfSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type interval(intervalSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_mean(curves, aucs, errors, fpr, n_folds, n_pos, confidence));
+    rcpp_result_gen = Rcpp::wrap(cpp_auc_interval(auc, error, df, interval, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_roc_precision
-Rcpp::List cpp_roc_precision(const Rcpp::List& data, double confidence);
-RcppExport SEXP _rocrange_cpp_roc_precision(SEXP dataSEXP, SEXP confidenceSEXP) {
+// cpp_mean_curve
+Rcpp::List cpp_mean_curve(const Rcpp::List& data, const std::vector<double>& fpr, double confidence);
+RcppExport SEXP _rocrange_cpp_mean_curve(SEXP dataSEXP, SEXP fprSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type fpr(fprSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_precision(data, confidence));
+    rcpp_result_gen = Rcpp::wrap(cpp_mean_curve(data, fpr, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -494,19 +477,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_auc_interval
-Rcpp::List cpp_auc_interval(double auc, double error, bool wald, double confidence);
-RcppExport SEXP _rocrange_cpp_auc_interval(SEXP aucSEXP, SEXP errorSEXP, SEXP waldSEXP, SEXP confidenceSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< double >::type auc(aucSEXP);
-    Rcpp::traits::input_parameter< double >::type error(errorSEXP);
-    Rcpp::traits::input_parameter< bool >::type wald(waldSEXP);
-    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_auc_interval(auc, error, wald, confidence));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_relabelled_rows
 std::vector<int> cpp_relabelled_rows(const Rcpp::List& samples);
 RcppExport SEXP _rocrange_cpp_relabelled_rows(SEXP samplesSEXP) {
@@ -517,12 +487,12 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_fastest_path
-int cpp_fastest_path();
-RcppExport SEXP _rocrange_cpp_fastest_path() {
+// cpp_kernel_paths
+std::vector<std::string> cpp_kernel_paths();
+RcppExport SEXP _rocrange_cpp_kernel_paths() {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
-    rcpp_result_gen = Rcpp::wrap(cpp_fastest_path());
+    rcpp_result_gen = Rcpp::wrap(cpp_kernel_paths());
     return rcpp_result_gen;
 END_RCPP
 }
@@ -619,28 +589,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_rroc_classify
-Rcpp::List cpp_rroc_classify(const Rcpp::List& scores, const Rcpp::List& rules);
-RcppExport SEXP _rocrange_cpp_rroc_classify(SEXP scoresSEXP, SEXP rulesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type scores(scoresSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_classify(scores, rules));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_rroc_in_range
-Rcpp::List cpp_rroc_in_range(const Rcpp::List& markers, const Rcpp::List& rules);
-RcppExport SEXP _rocrange_cpp_rroc_in_range(SEXP markersSEXP, SEXP rulesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type markers(markersSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type rules(rulesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_in_range(markers, rules));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_share_kept
 double cpp_share_kept(double min_kept, int n_samples);
 RcppExport SEXP _rocrange_cpp_share_kept(SEXP min_keptSEXP, SEXP n_samplesSEXP) {
@@ -653,30 +601,30 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_rroc_stability
-Rcpp::List cpp_rroc_stability(SEXP marker, const Rcpp::List& samples, double min_kept, int side, double confidence, const Rcpp::List& plan, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_rroc_stability(SEXP markerSEXP, SEXP samplesSEXP, SEXP min_keptSEXP, SEXP sideSEXP, SEXP confidenceSEXP, SEXP planSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_rroc_stability(SEXP marker, const Rcpp::List& samples, double min_kept, const std::string& part, double confidence, const Rcpp::List& plan, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_stability(SEXP markerSEXP, SEXP samplesSEXP, SEXP min_keptSEXP, SEXP partSEXP, SEXP confidenceSEXP, SEXP planSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type marker(markerSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< double >::type min_kept(min_keptSEXP);
-    Rcpp::traits::input_parameter< int >::type side(sideSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type part(partSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type plan(planSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_stability(marker, samples, min_kept, side, confidence, plan, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_stability(marker, samples, min_kept, part, confidence, plan, runner));
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_share_estimates
-Rcpp::List cpp_share_estimates(const std::vector<double>& hits, double n, double confidence);
-RcppExport SEXP _rocrange_cpp_share_estimates(SEXP hitsSEXP, SEXP nSEXP, SEXP confidenceSEXP) {
+// cpp_wilson_intervals
+Rcpp::List cpp_wilson_intervals(const std::vector<double>& hits, double n, double confidence);
+RcppExport SEXP _rocrange_cpp_wilson_intervals(SEXP hitsSEXP, SEXP nSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<double>& >::type hits(hitsSEXP);
     Rcpp::traits::input_parameter< double >::type n(nSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_share_estimates(hits, n, confidence));
+    rcpp_result_gen = Rcpp::wrap(cpp_wilson_intervals(hits, n, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -692,49 +640,75 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_classify
+Rcpp::List cpp_classify(const Rcpp::List& rule, const Rcpp::List& for_range, const Rcpp::List& for_cutoff);
+RcppExport SEXP _rocrange_cpp_classify(SEXP ruleSEXP, SEXP for_rangeSEXP, SEXP for_cutoffSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type rule(ruleSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type for_range(for_rangeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type for_cutoff(for_cutoffSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_classify(rule, for_range, for_cutoff));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_assess
+Rcpp::List cpp_assess(const Rcpp::List& tests, const Rcpp::List& samples, int n_folds, double prevalence, double confidence);
+RcppExport SEXP _rocrange_cpp_assess(SEXP testsSEXP, SEXP samplesSEXP, SEXP n_foldsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type tests(testsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_folds(n_foldsSEXP);
+    Rcpp::traits::input_parameter< double >::type prevalence(prevalenceSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_assess(tests, samples, n_folds, prevalence, confidence));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_tds_weights
-Rcpp::List cpp_tds_weights(const Rcpp::List& data, int method);
+Rcpp::List cpp_tds_weights(const Rcpp::List& data, const std::string& method);
 RcppExport SEXP _rocrange_cpp_tds_weights(SEXP dataSEXP, SEXP methodSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< int >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_tds_weights(data, method));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_tds_fit
-Rcpp::List cpp_tds_fit(const Rcpp::List& data, int method, int most_steps);
+Rcpp::List cpp_tds_fit(const Rcpp::List& data, const std::string& method, int most_steps);
 RcppExport SEXP _rocrange_cpp_tds_fit(SEXP dataSEXP, SEXP methodSEXP, SEXP most_stepsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< int >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
     Rcpp::traits::input_parameter< int >::type most_steps(most_stepsSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_tds_fit(data, method, most_steps));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_tds_test_parameters
-Rcpp::List cpp_tds_test_parameters(const std::vector<double>& estimates, const std::vector<double>& variances, const std::vector<int>& kinds, double confidence);
-RcppExport SEXP _rocrange_cpp_tds_test_parameters(SEXP estimatesSEXP, SEXP variancesSEXP, SEXP kindsSEXP, SEXP confidenceSEXP) {
+Rcpp::List cpp_tds_test_parameters(const std::vector<double>& estimates, const std::vector<double>& variances, SEXP names_of_kinds, double confidence);
+RcppExport SEXP _rocrange_cpp_tds_test_parameters(SEXP estimatesSEXP, SEXP variancesSEXP, SEXP names_of_kindsSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<double>& >::type estimates(estimatesSEXP);
     Rcpp::traits::input_parameter< const std::vector<double>& >::type variances(variancesSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type kinds(kindsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type names_of_kinds(names_of_kindsSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_tds_test_parameters(estimates, variances, kinds, confidence));
+    rcpp_result_gen = Rcpp::wrap(cpp_tds_test_parameters(estimates, variances, names_of_kinds, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
 // cpp_tds_answer
-Rcpp::List cpp_tds_answer(const Rcpp::List& data, int method, int most_steps, const Rcpp::List& questions, double confidence, const Rcpp::List& runner);
+Rcpp::List cpp_tds_answer(const Rcpp::List& data, const std::string& method, int most_steps, const Rcpp::List& questions, double confidence, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_tds_answer(SEXP dataSEXP, SEXP methodSEXP, SEXP most_stepsSEXP, SEXP questionsSEXP, SEXP confidenceSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< int >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
     Rcpp::traits::input_parameter< int >::type most_steps(most_stepsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type questions(questionsSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
@@ -744,12 +718,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_tds_robust
-Rcpp::List cpp_tds_robust(const Rcpp::List& data, int method, const Rcpp::List& questions, double confidence, const Rcpp::List& runner);
+Rcpp::List cpp_tds_robust(const Rcpp::List& data, const std::string& method, const Rcpp::List& questions, double confidence, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_tds_robust(SEXP dataSEXP, SEXP methodSEXP, SEXP questionsSEXP, SEXP confidenceSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< int >::type method(methodSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type method(methodSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type questions(questionsSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
@@ -869,22 +843,20 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_odd_columns", (DL_FUNC) &_rocrange_cpp_odd_columns, 1},
     {"_rocrange_cpp_dependent_censoring", (DL_FUNC) &_rocrange_cpp_dependent_censoring, 2},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
-    {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 4},
+    {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 5},
+    {"_rocrange_cpp_roc_precision", (DL_FUNC) &_rocrange_cpp_roc_precision, 2},
     {"_rocrange_cpp_roc_curve", (DL_FUNC) &_rocrange_cpp_roc_curve, 1},
     {"_rocrange_cpp_roc_areas", (DL_FUNC) &_rocrange_cpp_roc_areas, 3},
     {"_rocrange_cpp_roc_cutoffs", (DL_FUNC) &_rocrange_cpp_roc_cutoffs, 2},
     {"_rocrange_cpp_roc_measures", (DL_FUNC) &_rocrange_cpp_roc_measures, 4},
     {"_rocrange_cpp_roc_boot", (DL_FUNC) &_rocrange_cpp_roc_boot, 7},
     {"_rocrange_cpp_roc_compare", (DL_FUNC) &_rocrange_cpp_roc_compare, 10},
-    {"_rocrange_cpp_roc_classify", (DL_FUNC) &_rocrange_cpp_roc_classify, 4},
-    {"_rocrange_cpp_assess", (DL_FUNC) &_rocrange_cpp_assess, 5},
-    {"_rocrange_cpp_roc_models", (DL_FUNC) &_rocrange_cpp_roc_models, 7},
-    {"_rocrange_cpp_roc_mean", (DL_FUNC) &_rocrange_cpp_roc_mean, 7},
-    {"_rocrange_cpp_roc_precision", (DL_FUNC) &_rocrange_cpp_roc_precision, 2},
+    {"_rocrange_cpp_roc_models", (DL_FUNC) &_rocrange_cpp_roc_models, 6},
+    {"_rocrange_cpp_auc_interval", (DL_FUNC) &_rocrange_cpp_auc_interval, 5},
+    {"_rocrange_cpp_mean_curve", (DL_FUNC) &_rocrange_cpp_mean_curve, 3},
     {"_rocrange_cpp_roc_size", (DL_FUNC) &_rocrange_cpp_roc_size, 2},
-    {"_rocrange_cpp_auc_interval", (DL_FUNC) &_rocrange_cpp_auc_interval, 4},
     {"_rocrange_cpp_relabelled_rows", (DL_FUNC) &_rocrange_cpp_relabelled_rows, 1},
-    {"_rocrange_cpp_fastest_path", (DL_FUNC) &_rocrange_cpp_fastest_path, 0},
+    {"_rocrange_cpp_kernel_paths", (DL_FUNC) &_rocrange_cpp_kernel_paths, 0},
     {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 4},
     {"_rocrange_cpp_rroc_test_block", (DL_FUNC) &_rocrange_cpp_rroc_test_block, 4},
     {"_rocrange_cpp_rroc_step_down_block", (DL_FUNC) &_rocrange_cpp_rroc_step_down_block, 6},
@@ -892,12 +864,12 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_rroc_candidates", (DL_FUNC) &_rocrange_cpp_rroc_candidates, 3},
     {"_rocrange_cpp_rroc_limits", (DL_FUNC) &_rocrange_cpp_rroc_limits, 3},
     {"_rocrange_cpp_rroc_null", (DL_FUNC) &_rocrange_cpp_rroc_null, 5},
-    {"_rocrange_cpp_rroc_classify", (DL_FUNC) &_rocrange_cpp_rroc_classify, 2},
-    {"_rocrange_cpp_rroc_in_range", (DL_FUNC) &_rocrange_cpp_rroc_in_range, 2},
     {"_rocrange_cpp_share_kept", (DL_FUNC) &_rocrange_cpp_share_kept, 2},
     {"_rocrange_cpp_rroc_stability", (DL_FUNC) &_rocrange_cpp_rroc_stability, 7},
-    {"_rocrange_cpp_share_estimates", (DL_FUNC) &_rocrange_cpp_share_estimates, 3},
+    {"_rocrange_cpp_wilson_intervals", (DL_FUNC) &_rocrange_cpp_wilson_intervals, 3},
     {"_rocrange_cpp_rroc_weighted", (DL_FUNC) &_rocrange_cpp_rroc_weighted, 3},
+    {"_rocrange_cpp_classify", (DL_FUNC) &_rocrange_cpp_classify, 3},
+    {"_rocrange_cpp_assess", (DL_FUNC) &_rocrange_cpp_assess, 5},
     {"_rocrange_cpp_tds_weights", (DL_FUNC) &_rocrange_cpp_tds_weights, 2},
     {"_rocrange_cpp_tds_fit", (DL_FUNC) &_rocrange_cpp_tds_fit, 3},
     {"_rocrange_cpp_tds_test_parameters", (DL_FUNC) &_rocrange_cpp_tds_test_parameters, 4},

@@ -6,13 +6,48 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <new>
+#include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "core/data/cohort.h"
 #include "core/data/column.h"
 #include "core/numerics/intervals.h"
+
+// R knows an enum's values by their names alone.
+template <class Enum>
+using Names = std::vector<std::pair<std::string, Enum>>;
+
+template <class Enum>
+Enum as_enum(const std::string& name, const Names<Enum>& names) {
+  for (const auto& [known, value] : names) {
+    if (known == name) return value;
+  }
+  Rcpp::stop("the core does not know the name \"%s\"", name);
+}
+
+// From text or a factor.
+template <class Enum>
+std::vector<Enum> as_enums(SEXP values, const Names<Enum>& names, Enum missing = {}) {
+  const bool is_factor = Rf_isFactor(values) != 0;
+  std::vector<Enum> named;
+  for (const std::string& name : Rcpp::as<std::vector<std::string>>(
+           is_factor ? Rf_getAttrib(values, R_LevelsSymbol) : values))
+    named.push_back(as_enum(name, names));
+  if (!is_factor) return named;
+  std::vector<Enum> all(Rf_xlength(values));
+  std::transform(INTEGER_RO(values), INTEGER_RO(values) + all.size(), all.begin(),
+                 [&](int code) { return code == NA_INTEGER ? missing : named[code - 1]; });
+  return all;
+}
+
+// NULL if the list has no such element.
+inline SEXP field_of(const Rcpp::List& list, const char* name) {
+  return list.containsElementNamed(name) ? static_cast<SEXP>(list[name]) : R_NilValue;
+}
 
 inline rocrange::Column as_column(SEXP values, R_xlen_t offset = 0, int stride = 1) {
   if (TYPEOF(values) == REALSXP) return rocrange::Column(REAL_RO(values) + offset, stride);
@@ -60,28 +95,37 @@ inline std::vector<rocrange::Column> as_columns(SEXP markers) {
 
 // `samples` comes from new_samples().
 inline rocrange::SampleColumns as_sample_columns(const Rcpp::List& samples) {
-  const auto reals = [](SEXP column) { return Rf_isNull(column) != 0 ? nullptr : REAL_RO(column); };
-  const auto codes = [](SEXP column) {
-    return Rf_isNull(column) != 0 ? nullptr : INTEGER_RO(column);
+  using rocrange::StratumKind;
+  const auto has = [&](const char* name) { return Rf_length(field_of(samples, name)) > 0; };
+  const auto reals = [&](const char* name) { return has(name) ? REAL_RO(samples[name]) : nullptr; };
+  const auto codes = [&](const char* name) {
+    return has(name) ? INTEGER_RO(samples[name]) : nullptr;
   };
-  SEXP labels = samples["labels"];
-  SEXP covariates = samples["covariates"];
-  SEXP regions = samples["regions"];
-  SEXP counts = samples["region_counts"];
-  return {static_cast<std::size_t>(Rf_xlength(labels)),
-          LOGICAL_RO(labels),
-          reals(samples["weights"]),
-          Rcpp::as<bool>(samples["are_counts"]),
-          codes(samples["strata"]),
-          codes(samples["subjects"]),
-          reals(covariates),
-          static_cast<std::size_t>(Rf_isNull(covariates) != 0 ? 0 : Rf_ncols(covariates)),
-          static_cast<rocrange::StrataKind>(Rcpp::as<int>(samples["strata_kind"])),
-          reals(samples["times"]),
-          codes(samples["lost"]),
-          codes(regions),
-          reals(counts),
-          static_cast<std::size_t>(Rf_xlength(counts))};
+  rocrange::SampleColumns columns{static_cast<std::size_t>(Rf_xlength(samples["labels"])),
+                                  codes("labels"),
+                                  reals("weights"),
+                                  Rcpp::as<bool>(samples["are_counts"]),
+                                  codes("strata"),
+                                  codes("subjects"),
+                                  reals("covariates")};
+  columns.n_covariates = has("covariates") ? Rf_ncols(samples["covariates"]) : 0;
+  if (has("stratum_kinds")) {
+    columns.stratum_kinds = std::make_shared<std::vector<StratumKind>>(
+        as_enums<StratumKind>(samples["stratum_kinds"], {{"large", StratumKind::large},
+                                                         {"small", StratumKind::small},
+                                                         {"pair", StratumKind::pair}}));
+    columns.has_matched_sets = Rcpp::as<bool>(samples["has_matched_sets"]);
+  }
+  columns.times = reals("times");
+  columns.lost = codes("lost");
+  columns.regions = codes("regions");
+  columns.region_counts = reals("region_counts");
+  columns.n_regions = Rf_xlength(field_of(samples, "region_counts"));
+  columns.components = codes("components");
+  columns.folds = codes("folds");
+  if (const int* repeats = codes("repeats"))
+    columns.n_repeats = *std::max_element(repeats, repeats + columns.n_rows) + 1;
+  return columns;
 }
 
 inline rocrange::Cohort as_cohort(const Rcpp::List& samples) {
@@ -111,6 +155,26 @@ Rcpp::RObject pack(const Items& items, Field field) {
     }
   }
   return packed;
+}
+
+// As a factor, which is NA for a value without a name.
+template <class Items, class Field, class Enum>
+Rcpp::RObject pack_enums(const Items& items, Field field, const Names<Enum>& names) {
+  Rcpp::RObject codes = pack(items, [&](const auto& item) {
+    const auto found = std::find_if(names.begin(), names.end(),
+                                    [&](const auto& name) { return name.second == field(item); });
+    return found == names.end() ? NA_INTEGER : static_cast<int>(found - names.begin()) + 1;
+  });
+  Rcpp::CharacterVector levels;
+  for (const auto& name : names) levels.push_back(name.first);
+  codes.attr("levels") = levels;
+  codes.attr("class") = "factor";
+  return codes;
+}
+
+template <class Items, class Field, class Enum>
+Rcpp::RObject pack_names(const Items& items, Field field, const Names<Enum>& names) {
+  return Rf_asCharacterFactor(pack_enums(items, field, names));
 }
 
 // Columns with broom's names, from one estimate of each item.

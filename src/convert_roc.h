@@ -9,8 +9,8 @@
 
 #include "convert.h"
 #include "core/resampling/bootstrap.h"
-#include "core/roc/area.h"
-#include "core/roc/cutoff.h"
+#include "core/roc/compare.h"
+#include "core/roc/rule.h"
 
 // `data` comes from roc_data().
 inline std::vector<rocrange::Marker> as_markers(const Rcpp::List& data) {
@@ -24,31 +24,30 @@ inline std::vector<rocrange::Marker> as_markers(const Rcpp::List& data) {
 
 inline rocrange::Cohort as_samples(const Rcpp::List& data) { return as_cohort(data["samples"]); }
 
-// `region` comes from roc_region().
-inline rocrange::AreaScope as_region(const Rcpp::List& region) {
-  const Rcpp::NumericVector fpr = region["fpr"];
-  const Rcpp::NumericVector tpr = region["tpr"];
-  const auto scale = Rcpp::as<std::string>(region["scale"]);
+inline const Names<rocrange::Side> kSides{
+    {"all", rocrange::Side::all}, {"high", rocrange::Side::high}, {"low", rocrange::Side::low}};
+
+inline rocrange::AucInterval as_interval(const std::string& name) {
+  using rocrange::AucInterval;
+  return as_enum<AucInterval>(name, {{"logit", AucInterval::logit}, {"wald", AucInterval::wald}});
+}
+
+inline rocrange::Alternative as_alternative(const std::string& name) {
+  using rocrange::Alternative;
+  return as_enum<Alternative>(name, {{"two.sided", Alternative::two_sided},
+                                     {"greater", Alternative::greater},
+                                     {"less", Alternative::less}});
+}
+
+// `scope` comes from area_scope().
+inline rocrange::AreaScope as_scope(const Rcpp::List& scope) {
   using rocrange::AreaScale;
+  const Rcpp::NumericVector fpr = scope["fpr"];
+  const Rcpp::NumericVector tpr = scope["tpr"];
   return {{fpr[0], fpr[1], tpr[0], tpr[1]},
-          scale == "raw" ? AreaScale::raw
-                         : (scale == "mcclish" ? AreaScale::mcclish : AreaScale::rectangle)};
-}
-
-// `traced` comes from cpp_roc_curve().
-inline rocrange::Curve as_traced_curve(const Rcpp::List& traced) {
-  const Rcpp::NumericVector tp = traced["tp"];
-  const Rcpp::NumericVector fp = traced["fp"];
-  rocrange::Curve curve;
-  for (R_xlen_t i = 0; i < tp.size(); ++i) curve.points.push_back({0, tp[i], fp[i]});
-  return curve;
-}
-
-// 1 is negative, 2 positive and 3 unclassifiable.
-inline Rcpp::RObject pack_calls(const std::vector<rocrange::Call>& calls) {
-  return pack(calls, [](rocrange::Call call) {
-    return call == rocrange::Call::missing ? NA_INTEGER : static_cast<int>(call) + 1;
-  });
+          as_enum<AreaScale>(scope["scale"], {{"raw", AreaScale::raw},
+                                              {"rectangle", AreaScale::rectangle},
+                                              {"mcclish", AreaScale::mcclish}})};
 }
 
 // `plan` comes from boot_plan().
@@ -56,6 +55,22 @@ inline rocrange::BootPlan as_plan(const Rcpp::List& plan) {
   return {
       Rcpp::as<std::size_t>(plan["n_boot"]), as_seed(plan["seed"]),
       Rcpp::as<bool>(plan["stratified"]) ? rocrange::Within::classes : rocrange::Within::cohort};
+}
+
+inline Rcpp::List pack_comparisons(const std::vector<rocrange::Compared>& all,
+                                   const std::string& alternative, double confidence) {
+  using rocrange::Compared;
+  std::vector<rocrange::WaldTest> tests;
+  tests.reserve(all.size());
+  for (const Compared& one : all)
+    tests.push_back(test_difference(one.areas, as_alternative(alternative), confidence));
+  return Rcpp::List::create(
+      Rcpp::Named("first") = pack(all, [](const Compared& c) { return c.areas.first; }),
+      Rcpp::Named("second") = pack(all, [](const Compared& c) { return c.areas.second; }),
+      Rcpp::Named("test") =
+          pack_wald_tests(tests, [](const rocrange::WaldTest& test) { return test; }),
+      Rcpp::Named("n_pos") = pack(all, [](const Compared& c) { return c.n[1]; }),
+      Rcpp::Named("n_neg") = pack(all, [](const Compared& c) { return c.n[0]; }));
 }
 
 template <class Items, class Field>

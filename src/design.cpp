@@ -3,23 +3,28 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "convert.h"
-#include "core/design/scale.h"
+#include "core/design/designs.h"
 #include "core/resampling/folds.h"
 
 namespace {
 
-const rocrange::Alignment& alignment_of(const rocrange::AlignedDesign& aligned, bool on_controls) {
-  return on_controls ? aligned.on_controls : aligned.on_all;
+rocrange::Reference as_reference(const std::string& name) {
+  using rocrange::Reference;
+  return as_enum<Reference>(name, {{"range", Reference::all},
+                                   {"cutoff", Reference::controls},
+                                   {"new controls", Reference::new_controls}});
 }
 
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
 double cpp_overlap(const Rcpp::List& samples) {
-  return rocrange::Design(as_cohort(samples)).overlap();
+  const rocrange::Design design(as_cohort(samples));
+  return overlap(design.cohort(), design.corrected());
 }
 
 // The weight of each row in a curve of the marker.
@@ -27,22 +32,23 @@ double cpp_overlap(const Rcpp::List& samples) {
 Rcpp::NumericVector cpp_balanced_weights(SEXP marker, const Rcpp::List& samples) {
   const rocrange::Design design(as_cohort(samples).complete_in(as_column(marker)));
   Rcpp::NumericVector weights(Rf_xlength(marker));
-  for (std::uint32_t i = 0; i < design.size(); ++i)
-    weights[design.cohort()[i].row] = design.balanced()[i];
+  for (std::uint32_t i = 0; i < design.cohort().size(); ++i)
+    weights[design.cohort()[i].row] = design.weights()[i];
   return weights;
 }
 
 // Each of `new_markers` on the scale that its counterpart in `markers` has among `samples`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_scores(const Rcpp::List& markers, const Rcpp::List& samples, bool on_controls,
-                      const Rcpp::LogicalVector& lower, const Rcpp::List& new_markers,
-                      const Rcpp::List& new_samples) {
+Rcpp::List cpp_scores(const Rcpp::List& markers, const Rcpp::List& samples,
+                      const std::string& reference, const Rcpp::LogicalVector& lower,
+                      const Rcpp::List& new_markers, const Rcpp::List& new_samples) {
   const rocrange::Designs designs(as_cohort(samples));
   const rocrange::Cohort others = as_cohort(new_samples);
   Rcpp::List all(markers.size());
   for (R_xlen_t j = 0; j < all.size(); ++j) {
     const auto aligned = designs.of(as_column(markers[j]));
-    const rocrange::Scale scale(alignment_of(*aligned, on_controls), as_column(markers[j]), true);
+    const rocrange::Alignment alignment(aligned->design, as_reference(reference));
+    const rocrange::Scale scale(alignment, as_column(markers[j]), true);
     const rocrange::Column values = as_column(new_markers[j]);
     std::vector<double> scores(others.n_rows(), rocrange::kNaN);
     for (std::uint32_t i = 0; i < others.size(); ++i) {
@@ -55,11 +61,11 @@ Rcpp::List cpp_scores(const Rcpp::List& markers, const Rcpp::List& samples, bool
 
 // A threshold on the scale, in the marker's units in each of the first `n_strata` strata.
 // [[Rcpp::export(rng = false)]]
-SEXP cpp_threshold_by_stratum(SEXP marker, const Rcpp::List& samples, bool on_controls, bool lower,
-                              double threshold, int n_strata) {
-  const rocrange::AlignedDesign aligned{
-      rocrange::Design(as_cohort(samples).complete_in(as_column(marker)))};
-  const rocrange::Scale scale(alignment_of(aligned, on_controls), as_column(marker), true);
+SEXP cpp_threshold_by_stratum(SEXP marker, const Rcpp::List& samples, const std::string& reference,
+                              bool lower, double threshold, int n_strata) {
+  const rocrange::Design design(as_cohort(samples).complete_in(as_column(marker)));
+  const rocrange::Alignment alignment(design, as_reference(reference));
+  const rocrange::Scale scale(alignment, as_column(marker), true);
   std::vector<double> values(n_strata);
   for (int stratum = 0; stratum < n_strata; ++stratum)
     values[stratum] = scale.value_of(threshold, stratum, lower);

@@ -1,7 +1,9 @@
 // Bindings of the classical analysis. `data` comes from roc_data().
 #include <Rcpp.h>
 
+#include <array>
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "convert.h"
@@ -17,39 +19,25 @@ using Rcpp::Named;
 using rocrange::Criterion;
 using rocrange::Marker;
 
-rocrange::Design design_of(const Marker& marker, const rocrange::Cohort& samples) {
-  return rocrange::Design(samples.complete_in(marker.values));
+rocrange::Estimator estimator_of(const Rcpp::List& data) {
+  return {rocrange::Designs(as_samples(data)), as_markers(data).front()};
 }
 
-rocrange::Curve as_curve(const Marker& marker, const rocrange::Cohort& samples) {
-  if (!samples.has_design()) return weighted_curve(rocrange::Scores(marker, samples), samples);
-  const rocrange::AlignedDesign aligned(design_of(marker, samples));
-  return rocrange::AdjustedMarker(aligned, marker.values)
-      .curve(marker.lower, rocrange::every_sample);
-}
-
-rocrange::MarkerArea weighted_area(const Marker& marker, const rocrange::Cohort& samples,
-                                   const rocrange::AreaScope& region) {
-  const rocrange::Curve curve = as_curve(marker, samples);
-  return {area_under(curve, region), curve.n_pos(), curve.n_neg()};
-}
-
-rocrange::MarkerArea adjusted_area(const rocrange::AlignedDesign& aligned, const Marker& marker,
-                                   const rocrange::AreaScope& region) {
-  rocrange::MarkerArea found{
-      rocrange::AdjustedMarker(aligned, marker.values).area(marker.lower, region)};
-  for (const rocrange::Sample& sample : aligned.design.cohort().classified())
-    ++(sample.positive ? found.n_pos : found.n_neg);
-  return found;
-}
-
-// `criteria` comes from roc_criteria(), whose kinds are numbered as Criterion's.
+// `criteria` comes from roc_criteria().
 std::vector<Criterion> as_criteria(const Rcpp::List& criteria, const Marker& marker) {
-  const Rcpp::IntegerVector kinds = criteria["kind"];
+  using Kind = Criterion::Kind;
+  const std::vector<Kind> kinds =
+      as_enums<Kind>(criteria["kind"], {{"youden", Kind::youden},
+                                        {"costs", Kind::cost},
+                                        {"sensitivity", Kind::sensitivity},
+                                        {"specificity", Kind::specificity},
+                                        {"threshold", Kind::threshold},
+                                        {"rule out", Kind::rule_out},
+                                        {"rule in", Kind::rule_in}});
   const Rcpp::NumericVector values = criteria["values"];
   std::vector<Criterion> all;
   for (R_xlen_t i = 0; i < values.size(); ++i) {
-    const auto kind = static_cast<Criterion::Kind>(kinds[i]);
+    const Kind kind = kinds[i];
     Criterion& criterion =
         all.emplace_back(Criterion{kind, values[i], Rcpp::as<double>(criteria["prevalence"])});
     if (kind == Criterion::Kind::threshold) criterion.value = marker.to_score(values[i]);
@@ -63,34 +51,44 @@ std::vector<Criterion> as_criteria(const Rcpp::List& criteria, const Marker& mar
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_roc_summary(const Rcpp::List& data, bool wald, double confidence,
+Rcpp::List cpp_roc_summary(const Rcpp::List& data, const Rcpp::List& scope,
+                           const std::string& interval, double confidence,
                            const Rcpp::List& runner) {
-  using rocrange::AucSummary;
+  struct Row : rocrange::AreaSummary {
+    std::array<double, 2> n{};
+  };
   const std::vector<Marker> markers = as_markers(data);
-  const rocrange::Cohort samples = as_samples(data);
-  const auto interval = wald ? rocrange::AucInterval::wald : rocrange::AucInterval::logit;
-  const auto designs = designs_of(samples);
-  std::vector<AucSummary> all(markers.size());
+  const rocrange::Study study(as_samples(data));
+  const rocrange::AreaScope within = as_scope(scope);
+  const rocrange::AucInterval kind = as_interval(interval);
+  std::vector<Row> all(markers.size());
   RExecutor executor(runner);
   executor.start_stage("curves", 1);
   executor.for_each(all.size(), 1, [&](std::size_t j, std::size_t /*worker*/) {
-    all[j] = designs ? summarise_adjusted(*designs->of(markers[j].values), markers[j], interval,
-                                          confidence)
-                     : summarise_auc(markers[j], samples, interval, confidence);
+    all[j] = {study.summarise(markers[j], within, kind, confidence),
+              class_sizes(study.whole().cohort(), markers[j].values)};
   });
   return Rcpp::List::create(
-      Named("auc") = pack_estimates(all, [](const AucSummary& s) { return s.auc; }),
-      Named("p.value") = pack(all, [](const AucSummary& s) { return s.p_value; }),
-      Named("n_pos") = pack(all, [](const AucSummary& s) { return s.spread.n_pos; }),
-      Named("n_neg") = pack(all, [](const AucSummary& s) { return s.spread.n_neg; }),
-      Named("constant") = pack(all, [](const AucSummary& s) { return s.constant; }));
+      Named("area") = pack_estimates(all, [](const Row& row) { return row.area; }),
+      Named("p.value") = pack(all, [](const Row& row) { return row.p_value; }),
+      Named("n_pos") = pack(all, [](const Row& row) { return row.n[1]; }),
+      Named("n_neg") = pack(all, [](const Row& row) { return row.n[0]; }),
+      Named("constant") = pack(all, [](const Row& row) { return row.constant; }));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_roc_precision(const Rcpp::List& data, double confidence) {
+  const rocrange::Estimator estimator = estimator_of(data);
+  const rocrange::Linearised found = estimator.average_precision();
+  return pack_estimates({area_interval(found.value, estimator.design().variance(found),
+                                       rocrange::AucInterval::logit, confidence)});
 }
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_roc_curve(const Rcpp::List& data) {
   using rocrange::Point;
   const Marker marker = as_markers(data).front();
-  const rocrange::Curve curve = as_curve(marker, as_samples(data));
+  const rocrange::Curve curve = estimator_of(data).curve();
   const auto threshold = [&](const Point& point) {
     return marker.to_score(curve.threshold(&point - curve.points.data()));
   };
@@ -100,22 +98,21 @@ Rcpp::List cpp_roc_curve(const Rcpp::List& data) {
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_roc_areas(const Rcpp::List& data, const Rcpp::List& region,
+Rcpp::List cpp_roc_areas(const Rcpp::List& data, const Rcpp::List& scope,
                          const Rcpp::List& runner) {
   using rocrange::MarkerArea;
   const std::vector<Marker> markers = as_markers(data);
-  const rocrange::AreaScope within = as_region(region);
+  const rocrange::AreaScope within = as_scope(scope);
   const rocrange::SampleColumns columns = as_sample_columns(data["samples"]);
   RExecutor executor(runner);
   std::vector<MarkerArea> areas(markers.size());
   if (columns.are_plain()) {
     areas = rocrange::direct_areas(markers, columns, within, executor);
   } else {
-    const rocrange::Cohort samples = as_samples(data);
-    const auto designs = designs_of(samples);
+    const rocrange::Study study(as_samples(data));
     executor.for_each(areas.size(), 1, [&](std::size_t j, std::size_t /*worker*/) {
-      areas[j] = designs ? adjusted_area(*designs->of(markers[j].values), markers[j], within)
-                         : weighted_area(markers[j], samples, within);
+      const auto n = class_sizes(study.whole().cohort(), markers[j].values);
+      areas[j] = {study.area(markers[j], within), n[1], n[0]};
     });
   }
   return Rcpp::List::create(
@@ -131,7 +128,7 @@ Rcpp::List cpp_roc_cutoffs(const Rcpp::List& data, const Rcpp::List& criteria) {
     rocrange::Cutoff cutoff;
   };
   const Marker marker = as_markers(data).front();
-  const rocrange::Curve curve = as_curve(marker, as_samples(data));
+  const rocrange::Curve curve = estimator_of(data).curve();
   std::vector<Row> rows;
   int number = 0;
   for (const Criterion& criterion : as_criteria(criteria, marker)) {
@@ -157,27 +154,26 @@ Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs, d
   const Rcpp::NumericVector fn = cutoffs["fn"];
   const Rcpp::NumericVector thresholds = cutoffs["threshold"];
   const Marker marker = as_markers(data).front();
-  const rocrange::Cohort samples = as_samples(data);
-  const rocrange::CutoffShares shares(marker, samples, confidence);
+  const rocrange::Estimator estimator = estimator_of(data);
   std::vector<rocrange::Measures> rows(tp.size());
   for (R_xlen_t i = 0; i < tp.size(); ++i) {
-    rows[i] =
-        measure_rates(shares.at({marker.to_score(thresholds[i]), {tp[i], fp[i], tn[i], fn[i]}}),
-                      prevalence, rocrange::critical_value(confidence));
+    rows[i] = measure_rates(
+        estimator.rates({marker.to_score(thresholds[i]), {tp[i], fp[i], tn[i], fn[i]}}, confidence),
+        prevalence, rocrange::critical_value(confidence));
     Rcpp::checkUserInterrupt();
   }
   return pack_measures(rows, [](const rocrange::Measures& row) { return row; });
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_roc_boot(const Rcpp::List& data, const Rcpp::List& region,
-                        const Rcpp::List& criteria, const std::vector<double>& band_fpr,
-                        double confidence, const Rcpp::List& plan, const Rcpp::List& runner) {
+Rcpp::List cpp_roc_boot(const Rcpp::List& data, const Rcpp::List& scope, const Rcpp::List& criteria,
+                        const std::vector<double>& band_fpr, double confidence,
+                        const Rcpp::List& plan, const Rcpp::List& runner) {
   const Marker marker = as_markers(data).front();
   RExecutor executor(runner);
   const rocrange::BootAnswers answers =
       rocrange::bootstrap(marker, as_samples(data),
-                          {as_region(region), as_criteria(criteria, marker), band_fpr, confidence},
+                          {as_scope(scope), as_criteria(criteria, marker), band_fpr, confidence},
                           as_plan(plan), executor);
   return Rcpp::List::create(
       Named("estimates") = pack_estimates(answers.estimates),
@@ -186,36 +182,26 @@ Rcpp::List cpp_roc_boot(const Rcpp::List& data, const Rcpp::List& region,
 }
 
 // Compares marker `first[i]` of `data` with marker `second[i]` of `other`, counted from 1.
-// `alternative` is numbered as rocrange::Alternative.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_roc_compare(const Rcpp::List& data, const Rcpp::List& other,
                            const std::vector<int>& first, const std::vector<int>& second,
-                           bool paired, int alternative, double confidence,
-                           const Rcpp::List& region, const Rcpp::List& plan,
+                           bool paired, const std::string& alternative, double confidence,
+                           const Rcpp::List& scope, const Rcpp::List& plan,
                            const Rcpp::List& runner) {
-  using rocrange::Difference;
   const std::vector<Marker> markers = as_markers(data);
   const std::vector<Marker> others = as_markers(other);
   const rocrange::Cohort samples = as_samples(data);
   const rocrange::Cohort other_samples = as_samples(other);
   RExecutor executor(runner);
   executor.start_stage("comparisons", static_cast<double>(first.size() * (paired ? 1 : 2)));
-  const rocrange::Comparison compare(as_region(region), as_plan(plan), executor);
-  std::vector<Difference> all;
-  std::vector<rocrange::WaldTest> tests;
+  const rocrange::Comparison compare(as_scope(scope), as_plan(plan), confidence, executor);
+  std::vector<rocrange::Compared> all;
   for (std::size_t i = 0; i < first.size(); ++i) {
     const Marker& a = markers.at(first[i] - 1);
     const Marker& b = others.at(second[i] - 1);
     all.push_back(paired ? compare.paired(a, b, samples)
                          : compare.unpaired(a, samples, b, other_samples));
-    tests.push_back(
-        test_difference(all.back(), static_cast<rocrange::Alternative>(alternative), confidence));
     Rcpp::checkUserInterrupt();
   }
-  return Rcpp::List::create(
-      Named("first") = pack(all, [](const Difference& d) { return d.first; }),
-      Named("second") = pack(all, [](const Difference& d) { return d.second; }),
-      Named("test") = pack_wald_tests(tests, [](const rocrange::WaldTest& test) { return test; }),
-      Named("n_pos") = pack(all, [](const Difference& d) { return d.spread.n_pos; }),
-      Named("n_neg") = pack(all, [](const Difference& d) { return d.spread.n_neg; }));
+  return pack_comparisons(all, alternative, confidence);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "convert.h"
+#include "convert_roc.h"
 #include "core/restriction/kernel/dispatch.h"
 #include "core/restriction/screen.h"
 #include "core/restriction/statistic/candidates.h"
@@ -19,9 +20,12 @@ using rocrange::MarkerEstimates;
 using rocrange::Observed;
 using rocrange::Test;
 
-rocrange::Path as_path(const Rcpp::List& settings) {
-  return static_cast<rocrange::Path>(Rcpp::as<int>(settings["path"]));
-}
+const Names<rocrange::Path> kPaths{{"reference", rocrange::Path::reference},
+                                   {"portable", rocrange::Path::portable},
+                                   {"avx2", rocrange::Path::avx2},
+                                   {"avx512", rocrange::Path::avx512}};
+
+rocrange::Path as_path(const Rcpp::List& settings) { return as_enum(settings["path"], kPaths); }
 
 rocrange::TestProblem as_problem(SEXP markers, const Rcpp::List& samples,
                                  const Rcpp::List& settings) {
@@ -61,7 +65,8 @@ Rcpp::List pack_parts(std::size_t n, const Rcpp::List& settings, Figures figures
     }
   }
   return Rcpp::List::create(
-      Named("side") = pack(all, [](const PartFigures& f) { return f.part.side; }),
+      Named("part") = pack_names(
+          all, [](const PartFigures& f) { return f.part.side; }, kSides),
       Named("n_pos") = pack(all, [](const PartFigures& f) { return f.part.n_pos; }),
       Named("n_neg") = pack(all, [](const PartFigures& f) { return f.part.n_neg; }),
       Named("auc") = pack(all, [](const PartFigures& f) { return f.auc; }),
@@ -79,10 +84,12 @@ PartFigures best_of(const rocrange::Optimum& optimum) {
 Rcpp::List pack_rules(const std::vector<MarkerEstimates>& all,
                       rocrange::Rule MarkerEstimates::*rule) {
   return Rcpp::List::create(
-      Named("side") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).side; }),
+      Named("part") = pack_names(
+          all, [&](const MarkerEstimates& e) { return (e.*rule).side; }, kSides),
       Named("threshold") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).threshold; }),
       Named("lower") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).lower; }),
-      Named("cutoff") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).cutoff; }));
+      Named("cutoff") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).cutoff; }),
+      Named("rule_out") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).rule_out; }));
 }
 
 // A table for each test, under its name.
@@ -143,9 +150,15 @@ std::vector<int> cpp_relabelled_rows(const Rcpp::List& samples) {
   return rows;
 }
 
-// Numbered as rocrange::Path.
+// Those that this processor can run, from the slowest to the fastest.
 // [[Rcpp::export(rng = false)]]
-int cpp_fastest_path() { return static_cast<int>(rocrange::fastest_path()); }
+std::vector<std::string> cpp_kernel_paths() {
+  std::vector<std::string> names;
+  for (const auto& [name, path] : kPaths) {
+    if (path <= rocrange::fastest_path()) names.push_back(name);
+  }
+  return names;
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rroc_screen(SEXP markers, const Rcpp::List& samples, const Rcpp::List& settings,

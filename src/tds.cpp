@@ -1,8 +1,9 @@
-// Bindings of test-result-dependent sampling. They share one file because Eigen is slow to compile.
+// Bindings of test-result-dependent sampling.
 #include <Rcpp.h>
 
 #include <cstddef>
 #include <numeric>
+#include <string>
 #include <vector>
 
 #include "convert.h"
@@ -17,6 +18,16 @@ namespace tds = rocrange::tds;
 using Rcpp::Named;
 using rocrange::Index;
 using Numbers = std::vector<double>;
+
+const Names<tds::Method> kMethods{{"sl", tds::Method::sl},   {"wl", tds::Method::wl},
+                                  {"np", tds::Method::np},   {"ipw", tds::Method::ipw},
+                                  {"srs", tds::Method::srs}, {"robust", tds::Method::robust}};
+
+const Names<tds::Cause> kCauses{{"too_few", tds::Cause::too_few},
+                                {"collinear", tds::Cause::collinear},
+                                {"no_spread", tds::Cause::no_spread},
+                                {"empty_region", tds::Cause::empty_region},
+                                {"no_convergence", tds::Cause::no_convergence}};
 
 // `data` comes from tds_data().
 tds::DependentSample as_sample(const Rcpp::List& data) {
@@ -43,15 +54,15 @@ std::vector<tds::Question> as_questions(const Rcpp::List& questions) {
 tds::Population as_population(const Rcpp::List& model) {
   const auto number = [&](const char* name) { return Rcpp::as<double>(model[name]); };
   const Rcpp::NumericVector sd = model["sd"];
-  const auto errors = Rcpp::as<std::string>(model["errors"]);
+
   return {number("prevalence"),
           {number("intercept"), number("intercept") + number("shift")},
           {number("slope"), number("slope") + number("interaction")},
           {sd[0], sd[1]},
           number("covariate_sd"),
-          errors == "normal"
-              ? tds::Errors::normal
-              : (errors == "logistic" ? tds::Errors::logistic : tds::Errors::skew_normal),
+          as_enum<tds::Errors>(model["errors"], {{"normal", tds::Errors::normal},
+                                                 {"skew-normal", tds::Errors::skew_normal},
+                                                 {"logistic", tds::Errors::logistic}}),
           number("shape")};
 }
 
@@ -90,27 +101,29 @@ Rcpp::List or_failure(Work work) {
   try {
     return work();
   } catch (const tds::Failure& failure) {
-    return Rcpp::List::create(Named("failure") = static_cast<int>(failure.cause) + 1,
-                              Named("class") = failure.d, Named("index") = failure.index);
+    return Rcpp::List::create(
+        Named("failure") = pack_names(
+            std::vector{failure.cause}, [](tds::Cause cause) { return cause; }, kCauses),
+        Named("class") = failure.d, Named("index") = failure.index);
   }
 }
 
 }  // namespace
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_tds_weights(const Rcpp::List& data, int method) {
+Rcpp::List cpp_tds_weights(const Rcpp::List& data, const std::string& method) {
   return or_failure([&] {
-    const auto weights = tds::design_weights(as_sample(data), static_cast<tds::Method>(method));
-    return Rcpp::List::create(Named("weight") = weights.of_subject);
+    return Rcpp::List::create(
+        Named("weight") = tds::Verified(as_sample(data), as_enum(method, kMethods)).masses());
   });
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_tds_fit(const Rcpp::List& data, int method, int most_steps) {
+Rcpp::List cpp_tds_fit(const Rcpp::List& data, const std::string& method, int most_steps) {
   return or_failure([&] {
     const tds::DependentSample sample = as_sample(data);
-    const tds::Fit fit(sample, static_cast<tds::Method>(method), most_steps);
-    const auto weights = design_weights(sample, static_cast<tds::Method>(method));
+    const tds::Fit fit(sample, as_enum(method, kMethods), most_steps);
+    const tds::Verified verified(sample, as_enum(method, kMethods));
     Numbers values;
     std::vector<rocrange::Vector> influences;
     tds::for_each_parameter(fit, [&](const tds::Target& target) {
@@ -125,30 +138,32 @@ Rcpp::List cpp_tds_fit(const Rcpp::List& data, int method, int most_steps) {
     }
     return Rcpp::List::create(Named("estimate") = values, Named("covariance") = covariance,
                               Named("log_likelihood") = fit.log_likelihood(),
-                              Named("p_binormal") = binormal_p_value(fit, weights));
+                              Named("p_binormal") = binormal_p_value(fit, verified));
   });
 }
 
-// `kinds` are numbered as tds::ParameterKind.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tds_test_parameters(const std::vector<double>& estimates,
-                                   const std::vector<double>& variances,
-                                   const std::vector<int>& kinds, double confidence) {
+                                   const std::vector<double>& variances, SEXP names_of_kinds,
+                                   double confidence) {
+  using Kind = tds::ParameterKind;
+  const auto kinds = as_enums<Kind>(
+      names_of_kinds, {{"mean", Kind::mean}, {"sd", Kind::sd}, {"share", Kind::share}});
   std::vector<rocrange::WaldTest> tests;
   tests.reserve(kinds.size());
   for (std::size_t i = 0; i < kinds.size(); ++i) {
-    tests.push_back(tds::test_parameter(static_cast<tds::ParameterKind>(kinds[i]), estimates.at(i),
-                                        variances.at(i), rocrange::critical_value(confidence)));
+    tests.push_back(tds::test_parameter(kinds[i], estimates.at(i), variances.at(i),
+                                        rocrange::critical_value(confidence)));
   }
   return pack_wald_tests(tests, [](const rocrange::WaldTest& test) { return test; });
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_tds_answer(const Rcpp::List& data, int method, int most_steps,
+Rcpp::List cpp_tds_answer(const Rcpp::List& data, const std::string& method, int most_steps,
                           const Rcpp::List& questions, double confidence,
                           const Rcpp::List& runner) {
   return or_failure([&] {
-    const tds::Fit fit(as_sample(data), static_cast<tds::Method>(method), most_steps);
+    const tds::Fit fit(as_sample(data), as_enum(method, kMethods), most_steps);
     return answer_each(as_questions(questions), runner, [&](const tds::Question& question) {
       return tds::answer(fit, question, rocrange::critical_value(confidence));
     });
@@ -157,12 +172,13 @@ Rcpp::List cpp_tds_answer(const Rcpp::List& data, int method, int most_steps,
 
 // `method` is the one whose weights to use.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_tds_robust(const Rcpp::List& data, int method, const Rcpp::List& questions,
-                          double confidence, const Rcpp::List& runner) {
+Rcpp::List cpp_tds_robust(const Rcpp::List& data, const std::string& method,
+                          const Rcpp::List& questions, double confidence,
+                          const Rcpp::List& runner) {
   return or_failure([&] {
     const tds::DependentSample sample = as_sample(data);
     const std::vector<tds::Question> asked = as_questions(questions);
-    const tds::Robust robust(sample, static_cast<tds::Method>(method), asked);
+    const tds::Robust robust(sample, as_enum(method, kMethods), asked);
     return answer_each(asked, runner, [&](const tds::Question& question) {
       return robust.answer(question, rocrange::critical_value(confidence));
     });
@@ -199,8 +215,11 @@ SEXP cpp_tds_quantiles(const Rcpp::List& model, const std::vector<double>& share
 // `curve` comes from cpp_roc_curve().
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_tds_read(const Rcpp::List& curve, const Rcpp::List& questions) {
-  const rocrange::Curve read = as_traced_curve(curve);
-  return pack(as_questions(questions), [&](const tds::Question& q) { return tds::read(read, q); });
+  const Rcpp::NumericVector tp = curve["tp"];
+  const Rcpp::NumericVector fp = curve["fp"];
+  rocrange::Curve traced;
+  for (R_xlen_t i = 0; i < tp.size(); ++i) traced.points.push_back({0, tp[i], fp[i]});
+  return pack(as_questions(questions), [&](const tds::Question& q) { return q.read(traced); });
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -229,13 +248,9 @@ Rcpp::List cpp_tds_draw(const Rcpp::List& model, const Rcpp::List& design, doubl
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tds_simulate(const Rcpp::List& block, const Rcpp::List& settings,
                             const Rcpp::List& runner) {
-  std::vector<tds::Method> methods;
-  for (const int method : Rcpp::as<std::vector<int>>(block["methods"])) {
-    methods.push_back(static_cast<tds::Method>(method));
-  }
   const tds::Experiment experiment{as_population(settings["model"]),
                                    as_design(block["design"]),
-                                   methods,
+                                   as_enums(block["methods"], kMethods),
                                    as_questions(settings["questions"]),
                                    Rcpp::as<Numbers>(settings["truths"]),
                                    Rcpp::as<double>(settings["conf_level"]),
@@ -246,14 +261,16 @@ Rcpp::List cpp_tds_simulate(const Rcpp::List& block, const Rcpp::List& settings,
   RExecutor executor(runner);
   const tds::Outcome outcome = tds::simulate(experiment, Rcpp::as<std::size_t>(block["first"]),
                                              Rcpp::as<std::size_t>(block["count"]), executor);
+  Rcpp::NumericVector n_failed;
+  for (const auto& [name, cause] : kCauses) n_failed.push_back(outcome.n_failed_for(cause), name);
   const auto sum = [&](double tds::ErrorSums::*field) {
     return pack(outcome.sums, [field](const tds::ErrorSums& sums) { return sums.*field; });
   };
-  return Rcpp::List::create(
-      Named("n") = sum(&tds::ErrorSums::n), Named("error") = sum(&tds::ErrorSums::error),
-      Named("squared_error") = sum(&tds::ErrorSums::squared_error),
-      Named("n_intervals") = sum(&tds::ErrorSums::n_intervals),
-      Named("std_error") = sum(&tds::ErrorSums::std_error),
-      Named("covered") = sum(&tds::ErrorSums::covered), Named("n_failed") = outcome.n_failed,
-      Named("n_screened") = outcome.n_screened);
+  return Rcpp::List::create(Named("n") = sum(&tds::ErrorSums::n),
+                            Named("error") = sum(&tds::ErrorSums::error),
+                            Named("squared_error") = sum(&tds::ErrorSums::squared_error),
+                            Named("n_intervals") = sum(&tds::ErrorSums::n_intervals),
+                            Named("std_error") = sum(&tds::ErrorSums::std_error),
+                            Named("covered") = sum(&tds::ErrorSums::covered),
+                            Named("n_failed") = n_failed, Named("n_screened") = outcome.n_screened);
 }

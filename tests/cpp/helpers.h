@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -60,8 +61,8 @@ inline rocrange::Cohort cohort_of(const std::vector<int>& labels) {
 }
 
 // Subjects of up to `most_visits` samples, in one of three strata, with two covariates.
-struct Study {
-  Study(rocrange::RandomStream& random, std::size_t n, std::uint32_t most_visits) {
+struct Simulated {
+  Simulated(rocrange::RandomStream& random, std::size_t n, std::uint32_t most_visits) {
     for (int subject = 0; labels.size() < n; ++subject) {
       const std::uint32_t stratum = random.below(3);
       const int label = static_cast<int>(random.below(4) <= stratum);
@@ -86,9 +87,14 @@ struct Study {
 };
 
 // Strata, with or without subjects, as batches, as matched sets or with covariates.
-inline Study random_design(rocrange::RandomStream& random, std::size_t n, std::uint32_t trial) {
-  Study study(random, n, trial % 3 == 2 ? 4 : 1);
-  if (trial % 4 == 1) study.columns.strata_kind = rocrange::StrataKind::matched_sets;
+inline Simulated random_design(rocrange::RandomStream& random, std::size_t n, std::uint32_t trial) {
+  Simulated study(random, n, trial % 3 == 2 ? 4 : 1);
+  if (trial % 4 == 1) {
+    using Kind = rocrange::StratumKind;
+    study.columns.stratum_kinds = std::make_shared<std::vector<Kind>>(
+        std::vector{Kind::small, Kind::small, trial % 8 == 1 ? Kind::small : Kind::large});
+    study.columns.has_matched_sets = true;
+  }
   if (trial % 4 == 3) {
     study.columns.covariates = study.covariates.data();
     study.columns.n_covariates = 2;

@@ -42,7 +42,7 @@ void check_adjusted_kernel(Path path) {
     CAPTURE(trial);
     RandomStream random(11, trial);
     const std::size_t n = trial < 12 ? 8 + random.below(70) : at_limits[trial - 12];
-    const Study study = random_design(random, n, trial);
+    const Simulated study = random_design(random, n, trial);
     const std::vector<std::vector<double>> markers{
         random_marker(random, n, 1U << 30U), random_marker(random, n, 1U << 30U, 20),
         random_marker(random, n, 3), random_marker(random, n, 1000, 0, 70),
@@ -72,7 +72,7 @@ TEST_CASE("the AVX-512 kernel for designs gives the reference's counts") {
 
 TEST_CASE("each part's centre and scale are those of all relabellings") {
   RandomStream random(12, GENERATE(range(0, 20)));
-  const Study study(random, 18, 1 + random.below(3));
+  const Simulated study(random, 18, 1 + random.below(3));
   const Cohort cohort(study.columns);
   const std::vector<double> x = random_marker(random, 18, 12, 10);
   const NullModel model = null_model(rank_marker(Column(x.data()), cohort), cohort);
@@ -124,7 +124,7 @@ TEST_CASE("each part's centre and scale are those of all relabellings") {
 
 TEST_CASE("pairs within strata are those of brute force, counted at once or one by one") {
   RandomStream random(13, GENERATE(range(0, 20)));
-  const Study study(random, 40, 1);
+  const Simulated study(random, 40, 1);
   const Cohort cohort(study.columns);
   const std::vector<double> x = random_marker(random, 40, 9, 10);
   const std::vector<double> weights = random_marker(random, 40, 4);
@@ -147,7 +147,7 @@ TEST_CASE("pairs within strata are those of brute force, counted at once or one 
 
 TEST_CASE("balanced weights give both classes the same covariates and strata") {
   RandomStream random(14, GENERATE(range(0, 5)));
-  Study study(random, 120, 1);
+  Simulated study(random, 120, 1);
   // The third covariate is the first again.
   study.covariates.resize(360);
   std::copy_n(study.covariates.begin(), 120, study.covariates.begin() + 240);
@@ -158,7 +158,7 @@ TEST_CASE("balanced weights give both classes the same covariates and strata") {
     Proportion sum;
     for (std::uint32_t i = 0; i < 120; ++i) {
       if (study.labels[i] == label)
-        sum = {sum.hits + design.balanced()[i] * value(i), sum.n + design.balanced()[i]};
+        sum = {sum.hits + design.weights()[i] * value(i), sum.n + design.weights()[i]};
     }
     return sum.hits / sum.n;
   };
@@ -174,7 +174,7 @@ TEST_CASE("balanced weights give both classes the same covariates and strata") {
 
 TEST_CASE("new samples get the scores of equal old ones, and thresholds carry back to values") {
   RandomStream random(15, GENERATE(range(0, 10)));
-  const Study study(random, 60, 1);
+  const Simulated study(random, 60, 1);
   const AlignedDesign aligned{Design(Cohort(study.columns))};
   const std::vector<double> x = random_marker(random, 60, 25);
   const bool lower = GENERATE(false, true);

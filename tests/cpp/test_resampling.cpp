@@ -164,8 +164,11 @@ TEST_CASE("folds keep subjects whole and spread each class evenly") {
 
 TEST_CASE("a bootstrap draws whole subjects, and keeps the sizes that its plan names") {
   const Visits visits;
-  const Cohort cohort = visits.cohort();
-  const Within within = GENERATE(Within::classes, Within::strata);
+  SampleColumns columns{visits.labels.size(), visits.labels.data(),  nullptr, true,
+                        visits.strata.data(), visits.subjects.data()};
+  columns.components = visits.strata.data();
+  const Cohort cohort(columns);
+  const Within within = GENERATE(Within::classes, Within::components);
   BackwardsExecutor executor;
   double times_of_first = 0;
   for_each_replicate<

@@ -93,11 +93,14 @@ TEST_CASE("a bootstrap does not depend on the workers, and its error is near DeL
   const BootPlan plan{1000, 7};
   const BootAnswers answers = bootstrap(marker, samples, questions, plan, one);
   REQUIRE(answers.areas == bootstrap(marker, samples, questions, plan, three).areas);
-  const double delong = summarise_auc(marker, samples, AucInterval::logit, 0.95).auc.std_error;
+  const double delong =
+      Study(samples).summarise(marker, {}, AucInterval::logit, 0.95).area.std_error;
   REQUIRE(answers.estimates.front().std_error == Approx(delong).epsilon(0.1));
 
   const auto variance = [&](const BootPlan& how) {
-    return Comparison({}, how, one).paired(marker, {Column(z.data())}, samples).spread.variance;
+    return Comparison({}, how, 0.95, one)
+        .paired(marker, {Column(z.data())}, samples)
+        .areas.variance.value;
   };
   REQUIRE(variance(plan) == Approx(variance({})).epsilon(0.15));
 }

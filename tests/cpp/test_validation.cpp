@@ -51,7 +51,7 @@ TEST_CASE("cross-validation is the reference scan in each fold, on a marker of r
       std::vector<Call> calls(n);
       std::transform(x.begin(), x.end(), calls.begin(),
                      [&](double value) { return rule.call(value, value); });
-      const double auc = assess(calls, {marker, rule.lower}, held_out).auc;
+      const double auc = assess(calls, Estimator(Designs(held_out), {marker}), rule.lower).auc;
       const bool counts = best.concordance != 0 && !std::isnan(auc);
       has_pairs |= counts;
       expected.add(counts ? auc : 0.5);
@@ -66,7 +66,7 @@ TEST_CASE("every path chooses the ranges of the plain cross-validation, under an
   const std::size_t n = 4 + random.below(trial % 2 == 0 ? 300 : 40);
   const std::vector<double> x =
       random_marker(random, n, 2 + random.below(2 * n), 5, random.below(80));
-  const Study study = random_design(random, n, trial);
+  const Simulated study = random_design(random, n, trial);
   const std::vector<int> y = random_labels(random, n, 5 + random.below(90));
   const Cohort cohort = trial % 5 < 2 ? cohort_of(y) : relabelled_cohort(Cohort(study.columns));
   const Ranking ranking = rank_marker(Column(x.data()), cohort);
@@ -85,7 +85,7 @@ TEST_CASE("every path chooses the ranges of the plain cross-validation, under an
 }
 
 TEST_CASE("pooled folds give mean counts and a wider interval than their sum would") {
-  const std::vector<Assessment> folds(10, {{4, 1, 3, 2}, 5, 5, 0.7, 0.01});
+  const std::vector<Assessment> folds(10, {{4, 1, 3, 2}, 5, 5, 0.7, {0.01}});
   const Performance pooled = FoldPooler(folds, 5, 0.95).pool(kNaN);
   REQUIRE(pooled.mean.counts.tp == Approx(20));
   REQUIRE(pooled.overall[0].value == Approx(0.5));
@@ -99,9 +99,9 @@ TEST_CASE("the pooled AUC has t on the folds, but never less than their own vari
   };
   const Confusion counts{4, 1, 3, 2};
   // The variance of the mean is 1 / 2 + 1 / (2 - 1) times that of a fold.
-  CHECK(half_width({{counts, 0, 0, 0.49, 1e-6}, {counts, 0, 0, 0.51, 1e-6}}) ==
+  CHECK(half_width({{counts, 0, 0, 0.49, {1e-6}}, {counts, 0, 0, 0.51, {1e-6}}}) ==
         Approx(12.7062 * std::sqrt(1.5 * 2e-4)).epsilon(1e-5));
-  CHECK(half_width({{counts, 0, 0, 0.5, 0.01}, {counts, 0, 0, 0.5, 0.01}}) ==
+  CHECK(half_width({{counts, 0, 0, 0.5, {0.01}}, {counts, 0, 0, 0.5, {0.01}}}) ==
         Approx(1.95996 * std::sqrt(1.5 * 0.01)).epsilon(1e-5));
 }
 

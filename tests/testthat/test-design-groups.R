@@ -9,7 +9,7 @@ test_that("each group's rows are those of its own analysis", {
   fit <- roc_fit(y ~ spread + shifted, patients, by = sex, strata = site)
   alone <- roc_fit(y ~ spread + shifted, women, strata = site)
   cutoffs <- function(x) tibble::as_tibble(lapply(roc_cutoff(x), identity))
-  differences <- function(x) tidy(suppressMessages(roc_compare(x)))[-10 + !is_grouped(x)]
+  differences <- function(x) tidy(suppressMessages(roc_compare(x)))[-10 + !has_groups(cells_of(x))]
   for (table_of in list(glance, tidy, function(x) suppressMessages(cutoffs(x)), differences)) {
     expect_equal(of_women(table_of(fit)), table_of(alone))
   }

@@ -119,20 +119,77 @@ test_that("a marker of the batch shows no skill and drowns no other, even if zer
   expect_true(all(validated$rauc_low < 0.5 & validated$rauc_high > 0.5))
 })
 
-test_that("a new site is validated on its own quantiles, and a bare table is not misapplied", {
+test_that("a new site needs controls of its own, wherever a rule is applied", {
   hits <- rroc_screen(y ~ spread + shifted, patients, strata = site, n_perm = 0)
-  moved <- transform(
-    patients,
-    site = paste("new", site),
-    spread = 100 * spread,
-    shifted = shifted + 50
+  move <- function(d) {
+    transform(d, site = paste("new", site), spread = 100 * spread, shifted = shifted + 50)
+  }
+  later <- sited(3000, seed = 2)
+  controls <- move(subset(sited(3000, seed = 3), y == 0))
+  validated <- rroc_validate(hits, move(later), controls = controls)
+  at_home <- rroc_validate(hits, later)
+  measures <- c("classifiable", "rauc", "sensitivity_all", "specificity_all")
+  expect_lt(max(abs(as.matrix(validated[measures]) - as.matrix(at_home[measures]))), 0.08)
+  expect_gt(
+    cor(
+      rroc_transform(hits, move(later), controls = controls)$spread,
+      rroc_transform(hits, later)$spread
+    ),
+    0.97
   )
-  validated <- rroc_validate(hits, moved)
-  expect_equal(validated$rauc, rroc_validate(hits, patients)$rauc)
-  expect_equal(validated$sensitivity_all, rroc_validate(hits, patients)$sensitivity_all)
-  expect_match(printed(validated), "In new strata")
+
+  expect_warning(blind <- rroc_validate(hits, move(later)), "`controls`")
+  is_whole <- blind$range == "all"
+  expect_equal(blind$rauc[is_whole], at_home$rauc[is_whole])
+  expect_true(all(is.na(c(blind$rauc[!is_whole], blind$sensitivity, blind$tp))))
+  expect_match(printed(blind), "needs `controls`")
+  expect_draws(autoplot(blind))
+  expect_error(rroc_transform(hits, move(later)), "`controls`")
+  expect_error(rroc_validate(hits, move(later), controls = move(later)), "positive class")
+  expect_error(
+    rroc_validate(hits, move(later), controls = move(subset(later, y == 0))),
+    "in `newdata` too"
+  )
   expect_error(rroc_transform(tidy(hits), patients), "quantiles")
   expect_identical(rroc_transform(hits, patients)$spread, rroc_transform(hits)$spread)
+})
+
+test_that("in a new site, a cut-off is the same quantile of the given controls", {
+  fit <- roc_fit(y ~ shifted, patients, strata = site)
+  controls <- data.frame(site = "D", shifted = 1:20)
+  new <- data.frame(site = c("D", "D", "D", "A"), shifted = c(17.5, 18.5, 99, 99))
+  called <- function(cutoff) predict(fit, new, threshold = cutoff, controls = controls) == "1"
+  expect_identical(called(0.9), c(FALSE, TRUE, TRUE, TRUE))
+  expect_identical(called(1)[1:3], c(FALSE, FALSE, TRUE))
+  expect_error(predict(fit, new, controls = controls[1:4, ]), "5 or more")
+  expect_error(predict(roc_fit(y ~ shifted, patients), new, controls = controls), "`strata`")
+})
+
+test_that("each stratum adds its own variance, however many are small", {
+  withr::local_seed(1)
+  site <- rep(1:12, c(120, 60, 20, 6, 6, 6, 5, 4, 4, 4, 4, 4))
+  y <- rep_len(0:1, length(site))
+  x <- rnorm(length(site), y + site)
+  own <- do.call(
+    rbind,
+    lapply(split(data.frame(x, y), site), function(d) {
+      glance(suppressWarnings(roc_fit(y ~ x, d)))
+    })
+  )
+  for (n in c(3, 7, 8, 12)) {
+    pairs <- (own$n_pos * own$n_neg)[1:n]
+    fit <- roc_fit(x[site <= n], y[site <= n], strata = site[site <= n])
+    expect_equal(glance(fit)$std.error, sqrt(sum((pairs * own$std.error[1:n])^2)) / sum(pairs))
+    expect_match(roc_cutoff(fit)$rule, "quantile")
+  }
+})
+
+test_that("pairs beside a large site stay whole in the bootstrap", {
+  withr::local_seed(1)
+  site <- rep(0:150, c(10, rep(2, 150)))
+  y <- rep_len(0:1, length(site))
+  fit <- roc_fit(rnorm(length(site), y + site), y, strata = site)
+  expect_equal(roc_boot(fit)$std.error[1] / glance(fit)$std.error, 1, tolerance = 0.1)
 })
 
 test_that("matched sets are the units of the standard error, the bootstrap and the folds", {
@@ -145,7 +202,7 @@ test_that("matched sets are the units of the standard error, the bootstrap and t
     glance(fit)$std.error,
     tolerance = 0.06
   )
-  folds <- cpp_deal_folds(fit$data$samples, 5, 1:2)
+  folds <- cpp_deal_folds(cells_of(fit)[[1]]$samples, 5, 1:2)
   expect_true(all(tapply(folds, infert$stratum, stats::sd) == 0))
   expect_identical(as.character(predict(fit, 0:1)), c("0", "1"))
 })

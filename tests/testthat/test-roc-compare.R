@@ -81,7 +81,9 @@ test_that("the bootstrap agrees with DeLong, and serves partial areas", {
   partial <- roc_compare(y ~ a + b, d, fpr = c(0, 0.2))
   expect_identical(partial$method, "paired bootstrap")
   expect_equal(partial$estimate, -diff(as.numeric(roc_area(y ~ a + b, d, fpr = c(0, 0.2)))))
-  expect_error(roc_compare(y ~ a + b, d, fpr = c(0, 0.2), method = "delong"), "full AUC")
+  analytic <- roc_compare(y ~ a + b, d, fpr = c(0, 0.2), method = "delong")
+  expect_equal(analytic$estimate, partial$estimate)
+  expect_equal(analytic$std.error / partial$std.error, 1, tolerance = 0.1)
 })
 
 test_that("the pairing of two fits is never guessed", {

@@ -90,14 +90,106 @@ test_that("a model that cannot be refitted, or that separates, says so", {
   expect_no_message(roc_fit(full))
 })
 
-test_that("held-out predictions by fold have a mean curve", {
-  pima$fold <- paste0("Fold", 1:5)
-  fit <- roc_fit(type ~ glu, pima, positive = "Yes", by = fold)
-  expect_equal(glance(fit, "mean")$auc, mean(glance(fit)$auc))
-  band <- tidy(fit, "mean")
+test_that("held-out predictions have the mean of their folds", {
+  pima$part <- 1:5
+  fit <- roc_fit(type ~ glu, pima, positive = "Yes", folds = part)
+  each <- roc_fit(type ~ glu, pima, positive = "Yes", by = part)
+  expect_equal(glance(fit)$auc, mean(glance(each)$auc))
+  expect_identical(glance(fit, "mean")$auc, glance(fit)$auc)
+  band <- tidy(fit)
   expect_true(all(band$conf.low <= band$tpr & band$tpr <= band$conf.high))
-  expect_match(printed(fit), "mean AUC of glu")
+  expect_match(printed(fit), "5 folds, in 1 repeat")
   expect_match(autoplot(fit)$labels$caption, "mean of 5 folds")
   expect_draws(autoplot(fit))
-  expect_error(tidy(fit$fits[[1]], "mean"), "by = fold")
+  expect_error(tidy(each, "mean"), "`folds`")
+})
+
+test_that("repeats of a cross-validation add no patients", {
+  once <- transform(pima, id = 1:200, part = 1:5, round = 1)
+  again <- transform(once[rep(1:200, 4), ], round = rep(1:4, each = 200))
+  fit_of <- function(data, ...) roc_fit(type ~ glu + bmi, data, positive = "Yes", folds = part, ...)
+  single <- fit_of(once)
+  repeated <- fit_of(again, repeats = round)
+  same <- c("auc", "n_pos", "n_neg", "n_dropped")
+  expect_equal(glance(repeated)[same], glance(single)[same])
+  # The folds' spread rests on more of them, but never counts for less than twice their own variance.
+  each <- glance(roc_fit(type ~ glu + bmi, once, positive = "Yes", by = part))
+  least <- sqrt(2 * tapply(each$std.error^2, each$marker, mean)[c("glu", "bmi")] / 5)
+  expect_true(all(glance(repeated)$std.error >= least - 1e-12))
+  expect_equal(tidy(roc_cutoff(repeated)), tidy(roc_cutoff(single)))
+  expect_equal(roc_compare(repeated)$estimate, -diff(glance(single)$auc))
+  expect_equal(seeded(roc_validate(repeated))$youden, seeded(roc_validate(single))$youden)
+  expect_error(
+    roc_fit(type ~ glu, again, positive = "Yes", folds = paste(part, round), subject = id),
+    "give `repeats`"
+  )
+  expect_error(roc_fit(type ~ glu, again, positive = "Yes", repeats = round), "needs `folds`")
+})
+
+test_that("a model predicts as glm() does, from the new data alone", {
+  sorted <- function(d) transform(d, stage = cut(age, c(0, 25, 40, 99)), name = paste0("P", glu))
+  old <- sorted(pima)
+  new <- sorted(MASS::Pima.te)
+  others <- data.frame(bmi = 20:40, name = "P-OTHER")
+  edge <- 30
+  models <- list(
+    glm(type ~ poly(glu, 2) + stage * bmi + offset(ped), binomial, old, offset = log(age)),
+    glm(
+      type ~ I(bmi - mean(others$bmi)) + I(age > edge),
+      binomial("probit"),
+      old,
+      subset = npreg > 0
+    ),
+    glm(
+      type ~ . - name,
+      binomial,
+      old[c("type", "name", "glu", "bp")][rep(1:200, 2), ] |> transform(name = 1:2)
+    ),
+    glm(type ~ splines::ns(glu, 3), binomial, transform(old, glu = replace(glu, 1:9, NA)))
+  )
+  for (model in models) {
+    expected <- unname(predict(model, transform(new, name = 1), type = "response") >= 0.4)
+    fit <- suppressMessages(roc_fit(model, n_repeats = 1))
+    expect_length(grepRaw("P-OTHER|P1[0-9]{2}", serialize(fit, NULL)), 0)
+    withr::with_environment(list2env(list(edge = 0)), {
+      expect_identical(predict(fit, new[names(new) != "name"], threshold = 0.4) == "Yes", expected)
+    })
+  }
+  bmi <- new$bmi
+  expect_error(predict(roc_fit(full), new[names(new) != "bmi"], threshold = 0.5), "no column `bmi`")
+  for (formula in c(type ~ I(glu > median(glu)), type ~ I(glu > 4 * mean(bmi)), type ~ old$glu)) {
+    fit <- roc_fit(glm(formula, binomial, old), n_repeats = 1)
+    expect_error(roc_validate(fit, new, threshold = 0.5), "one new sample at a time")
+  }
+})
+
+test_that("two models are compared on the same patients or not at all", {
+  withr::local_seed(1)
+  draw <- function() data.frame(y = rep(0:1, each = 50), a = rnorm(100), b = rnorm(100))
+  one <- draw()
+  expect_error(
+    roc_compare(glm(y ~ a, binomial, one), glm(y ~ b, binomial, draw())),
+    "other patients"
+  )
+  expect_error(
+    roc_compare(glm(y ~ a, binomial, one[1:2]), glm(y ~ b, binomial, one[-2])),
+    "one data frame"
+  )
+  expect_s3_class(
+    roc_compare(glm(y ~ a, binomial, one[1:2]), glm(y ~ b, binomial, one)),
+    "roc_compare"
+  )
+})
+
+test_that("a refit keeps its start, and other models are told what to do", {
+  withr::local_seed(1)
+  risks <- transform(data.frame(x = runif(300)), y = rbinom(300, 1, exp(-1.6 + 1.58 * x)))
+  expect_error(glm(y ~ x, binomial("log"), risks), "starting values")
+  model <- suppressWarnings(glm(y ~ x, binomial("log"), risks, start = c(-1, 0)))
+  fit <- suppressMessages(roc_fit(model))
+  expect_equal(glance(fit)$auc, brute_auc(risks$x, risks$y), tolerance = 0.02)
+  for (analyse in list(roc_fit, roc_area, rroc_fit, function(x) roc_compare(full, x))) {
+    expect_error(analyse(MASS::lda(type ~ glu, pima)), "<lda>.*`folds`")
+  }
+  expect_error(roc_fit(glm(y ~ ave(y, x > 0.5), binomial, risks)), "from the outcome")
 })

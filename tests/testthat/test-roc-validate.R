@@ -16,7 +16,7 @@ test_that("a locked cut-off is counted on the new cohort", {
 
 test_that("resampling chooses the cut-off again in every fold", {
   old <- MASS::Pima.tr
-  folds <- withr::with_seed(1, held_out_rows(deal_folds(fit$data$samples, 5, 1)))
+  folds <- withr::with_seed(1, held_out_rows(deal_folds(cells_of(fit)[[1]]$samples, 5, 1)))
   n_found <- vapply(
     folds,
     function(rows) {

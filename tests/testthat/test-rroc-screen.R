@@ -114,10 +114,10 @@ test_that("the family-wise error rate is held on correlated noise", {
   expect_lt(max(abs(rowMeans(smallest <= 0.2) - 0.2)), 0.07)
 })
 
-for (path in kernel_paths[-1]) {
+for (path in c("portable", "avx2", "avx512")) {
   test_that(sprintf("one seed gives the reference result on the %s path and any threads", path), {
     skip_if(
-      match(path, kernel_paths) - 1 > cpp_fastest_path(),
+      !path %in% cpp_kernel_paths(),
       paste("this processor has no", path)
     )
     withr::local_seed(4)

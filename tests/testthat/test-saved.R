@@ -59,6 +59,23 @@ test_that("what version 0.1.0 saved of real data opens, and gives what it gave",
   )
 })
 
+test_that("simulated results of format 2 open, and give what they gave", {
+  skip_if_not_installed("survival")
+  saved <- readRDS(test_path("fixtures", "format-2.rds"))
+  expect_opens(saved$objects[names(saved$objects) != "np"])
+  expect_as_saved(c(saved$objects, saved[c("later", "sample")]), saved$expected)
+  expect_match(printed(saved$objects$validation), "Validate again, with `controls`")
+})
+
+test_that("what version 0.2.0 saved of real data opens, and gives what it gave", {
+  objects <- readRDS(reference_path("released", "0.2.0", "objects.rds"))
+  for (package in c("MASS", "recipes", "survival")) {
+    skip_if_not_installed(package)
+  }
+  expect_opens(objects[!names(objects) %in% c("events", "second", "later")])
+  expect_as_saved(objects, readRDS(reference_path("released", "0.2.0", "expected.rds")))
+})
+
 test_that("a screen of format 1 can be filtered, grouped and bound before it is read", {
   skip_if_not_installed("dplyr")
   saved <- format_1()

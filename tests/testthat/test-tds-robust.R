@@ -97,7 +97,10 @@ test_that("a sample that knows its design is never taken for a random one", {
   )
   expect_error(roc_fit(glm(d ~ y, binomial, verified)), class = "rocrange_error_sampling")
   expect_error(roc_validate(roc_fit(d ~ y, people), verified), class = "rocrange_error_sampling")
-  expect_error(roc_boot(fit), class = "rocrange_error_sampling")
+  partial <- tds_auc(fit, fpr = c(0, 0.3))
+  boot <- roc_boot(fit, fpr = c(0, 0.3))[1, ]
+  expect_equal(boot$estimate, partial$estimate)
+  expect_equal(boot$std.error / partial$std.error, 1, tolerance = 0.1)
   expect_s3_class(roc_fit(d ~ y, verified[verified$component == 0, ]), "roc_fit")
   expect_lt(roc_validate(fit)$youden, roc_validate(fit)$youden_apparent[1] + 0.01)
 })

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "../numerics/eigen.h"
+#include "../numerics/eigenvalues.h"
 
 namespace rocrange::cyto {
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -14,8 +15,8 @@
 
 namespace rocrange {
 
-// Matched sets are many small strata. They are independent units, as batches are not.
-enum class StrataKind : std::uint8_t { batches, matched_sets, matched_pairs };
+// What a stratum is large enough for: quantiles of its own, a mean of its own, or neither.
+enum class StratumKind : std::uint8_t { large, small, pair };
 
 // What is known of each row, in the caller's memory. A null pointer means that the design has no
 // such column.
@@ -28,16 +29,20 @@ struct SampleColumns {
   const int* subjects = nullptr;       // numbered from 0
   const double* covariates = nullptr;  // one column after another
   std::size_t n_covariates = 0;
-  StrataKind strata_kind = StrataKind::batches;
+  std::shared_ptr<const std::vector<StratumKind>> stratum_kinds{};  // null if all are large
+  bool has_matched_sets = false;  // whether the strata that are not large are independent units
   const double* times = nullptr;  // of follow-up, for an outcome at a horizon
   const int* lost = nullptr;      // 1 if censored before the horizon, and so in neither class
   const int* regions = nullptr;   // from 0: of the marker on which the sample was drawn
   const double* region_counts = nullptr;  // in the cohort or random sample that gives their shares
   std::size_t n_regions = 0;
+  const int* components = nullptr;  // of such a sample: 0 if drawn at random, else from 1
+  const int* folds = nullptr;       // of held-out predictions, from 0 on through all repeats
+  double n_repeats = 1;             // each repeat has a row for every sample
 
   bool are_plain() const {
     return weights == nullptr && strata == nullptr && subjects == nullptr && n_covariates == 0 &&
-           times == nullptr && regions == nullptr;
+           times == nullptr && regions == nullptr && folds == nullptr;
   }
 };
 
@@ -58,8 +63,8 @@ class Cohort {
 
   explicit Cohort(const SampleColumns& columns) : Cohort(columns, rows_in_use(columns)) {}
 
-  Cohort(const SampleColumns& columns, std::vector<Sample> samples)
-      : columns_(columns), samples_(std::move(samples)) {
+  Cohort(SampleColumns columns, std::vector<Sample> samples)
+      : columns_(std::move(columns)), samples_(std::move(samples)) {
     allow_interrupt(samples_.size());
     for (const Sample& sample : samples_) {
       n_strata_ = std::max(n_strata_, sample.stratum + 1);
@@ -88,14 +93,27 @@ class Cohort {
     return has_subjects() ? columns_.subjects[samples_[sample].row] : sample;
   }
 
-  bool is_matched() const { return columns_.strata_kind != StrataKind::batches; }
-  bool is_paired() const { return columns_.strata_kind == StrataKind::matched_pairs; }
+  StratumKind kind_of(std::uint32_t stratum) const {
+    return columns_.stratum_kinds ? (*columns_.stratum_kinds)[stratum] : StratumKind::large;
+  }
+  StratumKind largest_kind() const {
+    const auto& kinds = columns_.stratum_kinds;
+    return kinds ? *std::min_element(kinds->begin(), kinds->end()) : StratumKind::large;
+  }
+
+  bool is_matched_set(std::uint32_t stratum) const {
+    return columns_.has_matched_sets && kind_of(stratum) != StratumKind::large;
+  }
 
   // A cluster is a matched set, or else a subject. Its samples are not independent.
-  bool has_clusters() const { return is_matched() || has_subjects(); }
-  std::uint32_t n_clusters() const { return is_matched() ? n_strata() : n_subjects(); }
+  bool has_clusters() const { return columns_.has_matched_sets || has_subjects(); }
+  bool is_in_cluster(std::uint32_t sample) const {
+    return has_subjects() || is_matched_set(samples_[sample].stratum);
+  }
+  std::uint32_t n_clusters() const { return n_strata() + n_subjects(); }
   std::uint32_t cluster(std::uint32_t sample) const {
-    return is_matched() ? samples_[sample].stratum : subject(sample);
+    const std::uint32_t stratum = samples_[sample].stratum;
+    return is_matched_set(stratum) ? stratum : n_strata() + subject(sample);
   }
 
   bool is_censored() const { return columns_.times != nullptr; }
@@ -105,7 +123,30 @@ class Cohort {
   bool has_regions() const { return columns_.regions != nullptr; }
   std::size_t n_regions() const { return columns_.n_regions; }
   std::size_t region(std::uint32_t sample) const { return columns_.regions[samples_[sample].row]; }
-  double region_count(std::size_t region) const { return columns_.region_counts[region]; }
+  const double* region_counts() const { return columns_.region_counts; }
+  std::size_t component(std::uint32_t sample) const {
+    return columns_.components[samples_[sample].row];
+  }
+
+  bool has_folds() const { return columns_.folds != nullptr; }
+  double n_repeats() const { return columns_.n_repeats; }
+
+  // The samples of each fold, as a study of their own.
+  std::vector<Cohort> folds() const {
+    std::vector<std::vector<Sample>> by_fold;
+    for (const Sample& sample : samples_) {
+      const std::size_t fold = columns_.folds[sample.row];
+      by_fold.resize(std::max(by_fold.size(), fold + 1));
+      by_fold[fold].push_back(sample);
+    }
+    SampleColumns columns = columns_;
+    columns.folds = nullptr;
+    columns.n_repeats = 1;
+    std::vector<Cohort> all;
+    all.reserve(by_fold.size());
+    for (auto& samples : by_fold) all.emplace_back(columns, std::move(samples));
+    return all;
+  }
 
   // Whether strata or covariates decide which samples may be compared.
   bool is_confounded() const { return columns_.strata != nullptr || n_covariates() > 0; }
@@ -116,25 +157,26 @@ class Cohort {
   // Whether estimates need more than the samples' classes and weights.
   bool has_design() const { return !is_exchangeable() || is_censored() || has_regions(); }
 
-  bool has_weights() const { return columns_.weights != nullptr; }
+  bool has_weights() const { return columns_.weights != nullptr || n_repeats() > 1; }
   bool weights_are_counts() const { return columns_.weights_are_counts; }
-  bool counts_independent_samples() const { return weights_are_counts() && !has_design(); }
   double weight(std::uint32_t sample) const {
-    return has_weights() ? columns_.weights[samples_[sample].row] : 1;
+    return has_weights() ? row_weight(sample) / n_repeats() : 1;
   }
 
+  // Those of the samples, and after them the counts of any regions.
   std::vector<double> weights() const {
-    std::vector<double> all(size());
+    std::vector<double> all(size() + n_regions());
     for (std::uint32_t sample = 0; sample < size(); ++sample) all[sample] = weight(sample);
+    std::copy_n(columns_.region_counts, n_regions(), all.begin() + size());
     return all;
   }
 
   // How many independent samples a row stands for, and the weight of each.
   double copies(std::uint32_t sample) const {
-    return weights_are_counts() ? weight(sample) : static_cast<double>(weight(sample) > 0);
+    return weights_are_counts() ? weight(sample) : (row_weight(sample) > 0 ? 1 / n_repeats() : 0);
   }
   double weight_of_copy(std::uint32_t sample) const {
-    return weights_are_counts() ? 1 : weight(sample);
+    return weights_are_counts() ? 1 : row_weight(sample);
   }
 
   std::size_t n_covariates() const { return columns_.n_covariates; }
@@ -185,6 +227,10 @@ class Cohort {
   }
 
  private:
+  double row_weight(std::uint32_t sample) const {
+    return columns_.weights == nullptr ? 1 : columns_.weights[samples_[sample].row];
+  }
+
   static std::vector<Sample> rows_in_use(const SampleColumns& columns) {
     std::vector<Sample> samples;
     samples.reserve(columns.n_rows);
@@ -204,5 +250,7 @@ class Cohort {
   std::uint32_t n_sets_ = 0;
   std::uint32_t n_subjects_ = 0;
 };
+
+inline bool every_sample(std::uint32_t /*sample*/) { return true; }
 
 }  // namespace rocrange

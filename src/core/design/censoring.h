@@ -9,17 +9,16 @@
 #include <vector>
 
 #include "../resampling/units.h"
+#include "stage.h"
 
 namespace rocrange {
 
 // A sample with an event is weighted at its time, and one without at the horizon. At equal times an
 // event comes before a censoring.
-class Censoring {
+class Censoring final : public Stage {
  public:
-  Censoring() = default;
-
-  Censoring(const Cohort& cohort, const std::vector<double>& weights)
-      : order_(all_samples(cohort)), factors_(cohort.size()) {
+  Censoring(const Cohort& cohort, const Weights& weights)
+      : Stage(weights), order_(all_samples(cohort)), factors_(cohort.size()) {
     const auto key = [&](std::uint32_t i) {
       return std::make_tuple(cohort[i].stratum, cohort.time(i), cohort[i].lost);
     };
@@ -45,6 +44,7 @@ class Censoring {
       uncensored = (step.starts_stratum ? 1 : uncensored) * (1 - step.hazard);
       for (std::size_t k = step.first; k < step.end; ++k) {
         factors_[order_[k]] = cohort[order_[k]].lost || uncensored <= 0 ? 0 : 1 / uncensored;
+        weights_[order_[k]] *= factors_[order_[k]];
       }
     }
   }
@@ -71,10 +71,9 @@ class Censoring {
     return all;
   }
 
-  // From a statistic's derivatives in the corrected weights to those in the given `weights`, which
-  // also act through the Kaplan-Meier estimate (Blanche et al. 2013).
-  void carry_back(const Cohort& cohort, const std::vector<double>& weights,
-                  std::vector<double>& influence) const {
+  // The weights also act through the Kaplan-Meier estimate (Blanche et al. 2013).
+  void carry_back(const Cohort& cohort, const Weights& weights,
+                  Influence& influence) const override {
     // For each step, the effect of all the samples that come after it.
     std::vector<double> later(steps_.size());
     double sum = 0;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "../data/cohort.h"
+#include "../numerics/eigen.h"
 #include "../numerics/normal.h"
 
 namespace rocrange {
@@ -27,8 +28,8 @@ struct LinearFit {
 };
 
 // Factorises once, for any number of responses. The covariates are centred within strata, so that
-// thousands of strata cost no more than one. A covariate that adds nothing to those before it gets
-// a slope of 0.
+// thousands of strata cost no more than one. A covariate that adds nothing to the others gets a
+// slope of 0.
 class LeastSquares {
  public:
   LeastSquares() = default;
@@ -37,8 +38,7 @@ class LeastSquares {
       : p_(cohort.n_covariates()),
         weights_(std::move(weights)),
         totals_(cohort.n_strata()),
-        means_(cohort.n_strata() * p_),
-        factor_(p_ * p_) {
+        means_(cohort.n_strata() * p_) {
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       if (weights_[i] == 0) continue;
       const std::size_t stratum = cohort[i].stratum;
@@ -48,14 +48,23 @@ class LeastSquares {
         means_[stratum * p_ + k] += centred(cohort, i, k) * (weights_[i] / totals_[stratum]);
       }
     }
+    if (p_ == 0) return;
+    Matrix moments = Matrix::Zero(p_, p_);
     std::vector<double> x(p_);
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       for (std::size_t k = 0; k < p_ && weights_[i] > 0; ++k) {
         x[k] = centred(cohort, i, k);
-        for (std::size_t l = 0; l <= k; ++l) factor_[k * p_ + l] += weights_[i] * x[k] * x[l];
+        for (std::size_t l = 0; l <= k; ++l) moments(l, k) += weights_[i] * x[k] * x[l];
       }
     }
-    factorise();
+    // As correlations, so that the covariates' units do not decide what counts as collinear.
+    per_unit_ = moments.diagonal().unaryExpr([](double v) { return v > 0 ? 1 / std::sqrt(v) : 0; });
+    for (std::size_t k = 0; k < p_; ++k) {
+      for (std::size_t l = 0; l <= k; ++l)
+        moments(k, l) = moments(l, k) =
+            l == k ? (per_unit_[k] > 0 ? 1 : 0) : moments(l, k) * per_unit_[k] * per_unit_[l];
+    }
+    factors_.setThreshold(1e-10).compute(moments);
   }
 
   // `cohort` is the one that this was made with.
@@ -68,13 +77,9 @@ class LeastSquares {
       for (std::size_t k = 0; k < p_; ++k)
         slopes[k] += weights_[i] * response[i] * centred(cohort, i, k);
     }
-    for (std::size_t k = 0; k < p_; ++k) {
-      for (std::size_t l = 0; l < k; ++l) slopes[k] -= factor_[k * p_ + l] * slopes[l];
-      slopes[k] = over_pivot(slopes[k], k);
-    }
-    for (std::size_t k = p_; k-- > 0;) {
-      for (std::size_t l = k + 1; l < p_; ++l) slopes[k] -= factor_[l * p_ + k] * slopes[l];
-      slopes[k] = over_pivot(slopes[k], k);
+    if (p_ > 0) {
+      Eigen::Map<Vector> solved(slopes.data(), per_unit_.size());
+      solved = per_unit_.cwiseProduct(factors_.solve(Vector(per_unit_.cwiseProduct(solved))));
     }
     for (std::size_t s = 0; s < totals_.size(); ++s) {
       fitted.intercepts[s] = totals_[s] > 0 ? fitted.intercepts[s] / totals_[s] : kNaN;
@@ -88,28 +93,12 @@ class LeastSquares {
     return cohort.covariate(sample, k) - means_[cohort[sample].stratum * p_ + k];
   }
 
-  double over_pivot(double value, std::size_t k) const {
-    return factor_[k * p_ + k] > 0 ? value / factor_[k * p_ + k] : 0;
-  }
-
-  // Cholesky's, in place.
-  void factorise() {
-    for (std::size_t k = 0; k < p_; ++k) {
-      const double own = factor_[k * p_ + k];
-      for (std::size_t l = 0; l <= k; ++l) {
-        double left = factor_[k * p_ + l];
-        for (std::size_t j = 0; j < l; ++j) left -= factor_[k * p_ + j] * factor_[l * p_ + j];
-        factor_[k * p_ + l] =
-            l < k ? over_pivot(left, l) : (left > 1e-10 * own ? std::sqrt(left) : 0);
-      }
-    }
-  }
-
   std::size_t p_ = 0;
   std::vector<double> weights_;
   std::vector<double> totals_;  // the weight of each stratum
   std::vector<double> means_;   // of each covariate in each stratum
-  std::vector<double> factor_;
+  Vector per_unit_;
+  Eigen::FullPivLU<Matrix> factors_;
 };
 
 }  // namespace rocrange

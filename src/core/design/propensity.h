@@ -12,18 +12,9 @@
 #include <vector>
 
 #include "least_squares.h"
+#include "stage.h"
 
 namespace rocrange {
-
-// The weight of the negative and the positive class in each stratum.
-inline std::vector<std::array<double, 2>> class_weights(const Cohort& cohort,
-                                                        const std::vector<double>& weights) {
-  std::vector<std::array<double, 2>> totals(cohort.n_strata());
-  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-    totals[cohort[i].stratum][cohort[i].positive ? 1 : 0] += weights[i];
-  }
-  return totals;
-}
 
 // Logistic regression by reweighted least squares. In a stratum with one class the chance is 0
 // or 1.

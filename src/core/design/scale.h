@@ -1,12 +1,12 @@
-// A marker on a scale that means the same in every stratum and at all covariates: the share of
-// comparable samples that have a lower value.
+// A marker on a scale that means the same in every stratum and at all covariates: its quantile
+// among comparable samples.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+
 #include <utility>
 #include <vector>
 
@@ -17,8 +17,9 @@ namespace rocrange {
 
 // The samples that a value is compared with. A search and its permutation tests must not look at
 // the classes, so they use all. A cut-off uses the controls, since a stratum with more cases must
-// not get a higher one (Janes and Pepe 2009).
-enum class Reference : std::uint8_t { all, controls };
+// not get a higher one (Janes and Pepe 2009). `new_controls` stand in for those of a fit, and a
+// value beyond all of them passes any cut-off.
+enum class Reference : std::uint8_t { all, controls, new_controls };
 
 // Gives a number the score of the nearest one that it was made from.
 class NearestScore {
@@ -59,20 +60,33 @@ class NearestScore {
   double last_ = 0;
 };
 
-// How any marker with values for all of a cohort's samples is put on the scale.
+// Which samples are ranked together, and on what. It is the same for all markers without gaps.
 //
-// In large strata a value is ranked among those of its stratum. With covariates, and in matched
-// sets, whose own ranks would throw away the size of a difference, it is the residual of its normal
-// score that is ranked. Matched sets have too few controls to refer to, and in pairs even a range
-// of residuals means nothing, so there the marker keeps its own scale.
+// A value is ranked among those of its stratum. But with covariates it is the residual of its
+// normal score, from a regression on them, that is ranked among all. Each stratum goes by its own
+// size:
+// - A small one's ranks would throw away the size of a difference, so for ranges its normal scores
+//   are centred on their mean, and ranked among those of all small strata.
+// - Both samples of a centred pair never lie in one range, so pairs are ranked together as they
+// are.
+//
+// If all strata are pairs, that is the marker's own order, and so it keeps its units. Cut-offs keep
+// them unless a stratum is large.
 class Alignment {
  public:
-  Alignment(const Design& design, Reference reference) : cohort(design.cohort()) {
-    const bool keeps_scale =
-        reference == Reference::controls ? cohort.is_matched() : cohort.is_paired();
-    is_needed = cohort.is_confounded() && !keeps_scale;
-    uses_residuals = is_needed && (cohort.n_covariates() > 0 || cohort.is_matched());
+  Alignment(const Design& design, Reference kind) : cohort(design.cohort()), reference(kind) {
+    is_needed = cohort.is_confounded() &&
+                (cohort.n_covariates() > 0 || cohort.largest_kind() == StratumKind::large ||
+                 (cohort.largest_kind() == StratumKind::small && reference != Reference::controls));
     if (!is_needed) return;
+    for (std::uint32_t s = 0; s < cohort.n_strata(); ++s) {
+      const bool is_centred =
+          cohort.n_covariates() > 0 ||
+          (reference == Reference::all && cohort.kind_of(s) == StratumKind::small);
+      group_of.push_back(is_centred ? kResiduals
+                                    : (cohort.kind_of(s) == StratumKind::pair ? kPairs : s + 2));
+      (is_centred ? uses_residuals : uses_values) = true;
+    }
     weights.reserve(cohort.size());
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       allow_interrupt_at(i);
@@ -86,10 +100,17 @@ class Alignment {
     }
   }
 
+  // The first two groups. The others are one stratum each.
+  static constexpr std::uint32_t kResiduals = 0;
+  static constexpr std::uint32_t kPairs = 1;
+
   const Cohort& cohort;  // the design's, which must outlive this
+  Reference reference;
   bool is_needed = false;
   bool uses_residuals = false;
-  std::vector<double> weights;  // of each sample as a reference
+  bool uses_values = false;
+  std::vector<std::uint32_t> group_of;  // each stratum
+  std::vector<double> weights;          // of each sample as a reference
   LeastSquares regression;
   std::vector<double> normal_scores;  // of each rank without ties or weights
 };
@@ -102,8 +123,12 @@ class Scale {
       : alignment_(alignment), marker_(marker), remembers_(for_new_samples) {
     if (!alignment.is_needed) return;
     by_row_.assign(alignment.cohort.n_rows(), kNaN);
-    if (alignment.uses_residuals) take_residuals();
-    take_quantiles(alignment.uses_residuals ? Column(by_row_.data()) : marker);
+    if (remembers_) quantiles_.resize(alignment.group_of.size() + 2);
+    if (alignment.uses_residuals) {
+      take_residuals();
+      take_quantiles(Column(by_row_.data()), true);
+    }
+    if (alignment.uses_values) take_quantiles(marker, false);
   }
 
   // Valid while the scale lives.
@@ -112,12 +137,11 @@ class Scale {
   // The score of a value in a sample of another cohort; NaN in a stratum without a reference.
   double score_of(double value, const Cohort& cohort, std::uint32_t sample, bool lower) const {
     if (!alignment_.is_needed) return value;
-    if (alignment_.uses_residuals) {
-      return quantiles_[0].at(residual(normal_score_.at(value, lower), cohort, sample), lower);
-    }
-    return cohort[sample].stratum < quantiles_.size()
-               ? quantiles_[cohort[sample].stratum].at(value, lower)
-               : kNaN;
+    if (cohort[sample].stratum >= alignment_.group_of.size()) return kNaN;
+    const std::uint32_t group = alignment_.group_of[cohort[sample].stratum];
+    if (group == Alignment::kResiduals)
+      value = residual(normal_score_.at(value, lower), cohort, sample);
+    return quantiles_[group].at(value, lower);
   }
 
   // A threshold on the scale, in the marker's units in one stratum. Covariates would change it.
@@ -125,9 +149,10 @@ class Scale {
     if (!alignment_.is_needed) return score;
     if (stratum >= alignment_.cohort.n_strata() || alignment_.cohort.n_covariates() > 0)
       return kNaN;
-    if (!alignment_.uses_residuals) return quantiles_[stratum].value_at(score, lower);
-    return normal_score_.value_at(quantiles_[0].value_at(score, lower) + fit_.intercepts[stratum],
-                                  lower);
+    const std::uint32_t group = alignment_.group_of[stratum];
+    const double value = quantiles_[group].value_at(score, lower);
+    if (group != Alignment::kResiduals) return value;
+    return normal_score_.value_at(value + fit_.intercepts[stratum], lower);
   }
 
  private:
@@ -160,12 +185,19 @@ class Scale {
       start = end;
     }
     fit_ = alignment_.regression.fit(cohort, scores);
-    for (std::uint32_t i = 0; i < cohort.size(); ++i)
-      by_row_[cohort[i].row] = residual(scores[i], cohort, i);
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+      if (group_of(i) == Alignment::kResiduals)
+        by_row_[cohort[i].row] = residual(scores[i], cohort, i);
+    }
   }
 
-  // Without weights, a reference sample gets its midrank / (n + 1).
-  void take_quantiles(const Column& values) {
+  std::uint32_t group_of(std::uint32_t i) const {
+    return alignment_.group_of[alignment_.cohort[i].stratum];
+  }
+
+  // A value's score is (the weight below it + half that tied with it + m / 2) / (all weight + m),
+  // for a mean weight m. Without weights, a reference sample thus gets its midrank / (n + 1).
+  void take_quantiles(const Column& values, bool of_residuals) {
     struct Group {
       double total = 0;
       double n = 0;
@@ -174,13 +206,10 @@ class Scale {
       double score = kNaN;
     };
     const Cohort& cohort = alignment_.cohort;
-    const auto group_of = [&](std::uint32_t i) {
-      return alignment_.uses_residuals ? 0 : cohort[i].stratum;
-    };
-    std::vector<Group> groups(alignment_.uses_residuals ? 1 : cohort.n_strata());
-    if (remembers_) quantiles_.resize(groups.size());
+    std::vector<Group> groups(alignment_.group_of.size() + 2);
     const Ranking ranking = rank_marker(values, cohort);
     for (const std::uint32_t i : ranking.order) {
+      if (!of_residuals && group_of(i) == Alignment::kResiduals) continue;
       groups[group_of(i)].total += alignment_.weights[i];
       groups[group_of(i)].n += alignment_.weights[i] > 0 ? cohort.copies(i) : 0;
     }
@@ -196,8 +225,10 @@ class Scale {
       }
       for (; first < last; ++first) {
         Group& group = groups[group_of(*first)];
+        if (!of_residuals && group_of(*first) == Alignment::kResiduals) continue;
         if (std::isnan(group.score) && group.n > 0) {
-          const double mean = group.total / group.n;
+          const double mean =
+              alignment_.reference == Reference::new_controls ? 0 : group.total / group.n;
           group.score = (group.below + (group.tied + mean) / 2) / (group.total + mean);
           group.below += std::exchange(group.tied, 0);
           if (remembers_) quantiles_[group_of(*first)].add(value, group.score);
@@ -213,43 +244,7 @@ class Scale {
   std::vector<double> by_row_;
   NearestScore normal_score_;
   LinearFit fit_;
-  std::vector<NearestScore> quantiles_;  // of each stratum, or of all residuals
+  std::vector<NearestScore> quantiles_;  // of each group
 };
-
-// A design with both of its alignments, for the markers that have values for all its samples.
-struct AlignedDesign {
-  explicit AlignedDesign(Design from)
-      : design(std::move(from)),
-        on_all(design, Reference::all),
-        on_controls(design, Reference::controls) {}
-  AlignedDesign(const AlignedDesign&) = delete;
-  AlignedDesign& operator=(const AlignedDesign&) = delete;
-
-  Design design;
-  Alignment on_all;
-  Alignment on_controls;
-};
-
-// The design of each marker's own complete samples. Markers without gaps share one.
-class Designs {
- public:
-  explicit Designs(const Cohort& cohort)
-      : complete_(std::make_shared<AlignedDesign>(Design(cohort))) {}
-
-  std::shared_ptr<const AlignedDesign> of(const Column& marker) const {
-    const Cohort& cohort = complete_->design.cohort();
-    const auto is_missing = [&](const Sample& sample) { return std::isnan(marker[sample.row]); };
-    if (std::none_of(cohort.begin(), cohort.end(), is_missing)) return complete_;
-    return std::make_shared<AlignedDesign>(Design(cohort.complete_in(marker)));
-  }
-
- private:
-  std::shared_ptr<const AlignedDesign> complete_;
-};
-
-// Null for a cohort without a design.
-inline std::shared_ptr<const Designs> designs_of(const Cohort& cohort) {
-  return cohort.has_design() ? std::make_shared<Designs>(cohort) : nullptr;
-}
 
 }  // namespace rocrange

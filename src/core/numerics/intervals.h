@@ -1,4 +1,4 @@
-// Confidence intervals for shares, their ratios, and resampled statistics.
+// Confidence intervals for proportions, their ratios, and resampled statistics.
 #pragma once
 
 #include <algorithm>
@@ -26,15 +26,7 @@ struct WaldTest {
   double p_value = kNaN;
 };
 
-// An estimate's variance, and the samples that it rests on.
-struct Spread {
-  double variance = kNaN;  // NaN unless each class has two samples
-  double n_pos = 0;        // independent samples
-  double n_neg = 0;
-  double df = kInfinity;  // of the variance, where it rests on few clusters
-};
-
-// A measure that is a share of some samples.
+// So many of some samples.
 struct Proportion {
   double hits = 0;
   double n = 0;
@@ -73,7 +65,7 @@ inline Estimate koopman_interval(double a, double m, double b, double n, double 
   return {ratio, a == 0 ? 0 : limit(-kFar), b == 0 ? kInfinity : limit(kFar)};
 }
 
-// The mean and its spread, updated one value at a time (Welford 1962).
+// The mean and the variance, updated one value at a time (Welford 1962).
 class Moments {
  public:
   void add(double value) {

@@ -1,12 +1,14 @@
 // Bootstrap samples, as new weights on the same cohort, so that nothing is sorted again.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
+#include "../numerics/draws.h"
 #include "../numerics/executor.h"
-#include "../numerics/random.h"
 #include "units.h"
 
 namespace rocrange {
@@ -18,22 +20,32 @@ struct BootPlan {
   Within within = Within::classes;
 };
 
-// Draws units with replacement. A row whose weight is a count is that many units.
+// Draws units with replacement. A single row whose weight is a count is that many units. A sample
+// that was drawn by regions has fixed numbers of those, and not of the classes.
 class Resampler {
  public:
   Resampler(const Cohort& cohort, Within within)
       : cohort_(cohort),
-        units_(cohort, all_samples(cohort), within),
+        units_(cohort, all_samples(cohort),
+               cohort.has_regions() && within == Within::classes ? Within::regions : within),
+        redraws_regions_(within != Within::components),
         weight_of_draw_(units_.count, 1) {
+    std::vector<std::size_t> copies(units_.count, 1);
+    for (std::uint32_t sample = 0; sample < cohort.size(); ++sample) {
+      if (cohort.is_in_cluster(sample)) continue;
+      copies[units_.of_listed[sample]] = static_cast<std::size_t>(cohort.copies(sample));
+      weight_of_draw_[units_.of_listed[sample]] = cohort.weight_of_copy(sample);
+    }
     for (auto& pool : units_.pools) {
-      if (!cohort.has_clusters()) pool = copies_of(pool);
+      for (const std::uint32_t unit : std::exchange(pool, {}))
+        pool.insert(pool.end(), copies[unit], unit);
       n_draws_ += pool.size();
     }
   }
 
   std::size_t n_draws() const { return n_draws_; }
 
-  // The weight of each sample in one replicate.
+  // One replicate, laid out as Cohort::weights() is.
   void draw(RandomStream& random, std::vector<double>& weights) const {
     weights.assign(units_.count, 0);
     for (const auto& pool : units_.pools) {
@@ -43,29 +55,28 @@ class Resampler {
         weights[unit] += weight_of_draw_[unit];
       }
     }
-    if (cohort_.has_clusters()) weights = spread_over_samples(weights);
+    if (cohort_.has_clusters()) weights = weights_of_samples(weights);
+    // Gamma variates give the regions' shares the variance of multinomial counts.
+    for (std::size_t k = 0; k < cohort_.n_regions(); ++k) {
+      const double count = cohort_.region_counts()[k];
+      weights.push_back(redraws_regions_ && count > 0
+                            ? std::exp(Draws(random.next(), k).log_gamma(count))
+                            : count);
+    }
   }
 
  private:
-  std::vector<std::uint32_t> copies_of(const std::vector<std::uint32_t>& samples) {
-    std::vector<std::uint32_t> copies;
-    for (const std::uint32_t sample : samples) {
-      copies.insert(copies.end(), static_cast<std::size_t>(cohort_.copies(sample)), sample);
-      weight_of_draw_[sample] = cohort_.weight_of_copy(sample);
-    }
-    return copies;
-  }
-
-  std::vector<double> spread_over_samples(const std::vector<double>& times_drawn) const {
+  std::vector<double> weights_of_samples(const std::vector<double>& of_units) const {
     std::vector<double> weights(cohort_.size());
-    for (std::uint32_t sample = 0; sample < cohort_.size(); ++sample) {
-      weights[sample] = times_drawn[units_.of_listed[sample]] * cohort_.weight(sample);
-    }
+    for (std::uint32_t i = 0; i < cohort_.size(); ++i)
+      weights[i] =
+          of_units[units_.of_listed[i]] * (cohort_.is_in_cluster(i) ? cohort_.weight(i) : 1);
     return weights;
   }
 
   const Cohort& cohort_;
   Units units_;
+  bool redraws_regions_;
   std::vector<double> weight_of_draw_;
   std::size_t n_draws_ = 0;
 };

@@ -15,7 +15,7 @@
 namespace rocrange {
 
 // The groups whose sizes every resample keeps. `classes` keeps them within large strata too.
-enum class Within : std::uint8_t { cohort, classes, strata };
+enum class Within : std::uint8_t { cohort, classes, regions, components };
 
 inline std::vector<std::uint32_t> all_samples(const Cohort& cohort) {
   std::vector<std::uint32_t> samples(cohort.size());
@@ -41,14 +41,14 @@ struct Units {
       std::uint32_t& unit = cohort.has_clusters() ? of_cluster[cohort.cluster(samples[i])] : alone;
       if (unit == kUnseen) {
         unit = static_cast<std::uint32_t>(cells.size());
-        cells.push_back({kind, cohort.is_matched() ? 0 : sample.stratum});
+        cells.push_back({kind, group_of(cohort, samples[i], within)});
       } else if (cells[unit].kind != kind) {
         cells[unit].kind = kOther;
       }
       of_listed[i] = unit;
     }
     count = static_cast<std::uint32_t>(cells.size());
-    fill_pools(cells, cohort.is_matched() ? 1 : cohort.n_strata(), within);
+    fill_pools(cells, within);
   }
 
   std::vector<std::uint32_t> of_listed;
@@ -62,16 +62,26 @@ struct Units {
 
   struct Cell {
     std::uint32_t kind;
-    std::uint32_t stratum;
+    std::uint32_t group;
   };
 
-  void fill_pools(const std::vector<Cell>& cells, std::size_t n_strata, Within within) {
+  // The matched sets are one group, ahead of the other strata.
+  static std::uint32_t group_of(const Cohort& cohort, std::uint32_t sample, Within within) {
+    if (within == Within::regions) return cohort.region(sample);
+    if (within == Within::components) return cohort.component(sample);
+    const std::uint32_t stratum = cohort[sample].stratum;
+    return within == Within::cohort || cohort.is_matched_set(stratum) ? 0 : stratum + 1;
+  }
+
+  void fill_pools(const std::vector<Cell>& cells, Within within) {
+    std::size_t n_groups = 0;
+    for (const Cell& cell : cells) n_groups = std::max<std::size_t>(n_groups, cell.group + 1);
     // Resampling a smaller cell by itself would hardly vary it, so those of a class are merged.
     constexpr std::uint32_t kFewestInPool = 5;
     const auto pool_of = [&](const Cell& cell) {
-      return cell.kind * (n_strata + 1) + cell.stratum + 1;
+      return cell.kind * (n_groups + 1) + cell.group + 1;
     };
-    std::vector<std::uint32_t> sizes((kOther + 1) * (n_strata + 1));
+    std::vector<std::uint32_t> sizes((kOther + 1) * (n_groups + 1));
     std::array<std::uint32_t, kOther + 1> of_kind{};
     for (const Cell& cell : cells) {
       ++sizes[pool_of(cell)];
@@ -81,9 +91,9 @@ struct Units {
     pools.resize(sizes.size());
     for (std::uint32_t unit = 0; unit < cells.size(); ++unit) {
       const Cell& cell = cells[unit];
-      std::size_t pool = within == Within::strata ? cell.stratum : 0;
+      std::size_t pool = cell.group;
       if (within == Within::classes) {
-        pool = pool_of(cell) - (sizes[pool_of(cell)] < kFewestInPool ? cell.stratum + 1 : 0);
+        pool = pool_of(cell) - (sizes[pool_of(cell)] < kFewestInPool ? cell.group + 1 : 0);
       }
       pools[pool].push_back(unit);
     }

@@ -72,19 +72,19 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
     }
     return found;
   }
-  const AdjustedMarker adjusted = marker.adjusted();
+  const Estimator estimator = marker.estimator();
   const Part best = cohort.has_regions() ? estimated_optimum(ranking, cohort, problem.min_kept).best
                                          : optimum.best;
   const Rule range{best.side, threshold_of(best, ranking, values, cohort)};
   found.whole = marker.counted_in_full(optimum.whole);
-  found.best = recounted(best, adjusted.cohort(), in_range(range, values, adjusted));
-  found.auc = adjusted.auc(every_sample);
-  found.rauc = adjusted.auc(in_range(range, values, adjusted));
-  found.restricted = learn_adjusted_rule(range, found.rauc, values, adjusted);
-  found.unrestricted = learn_adjusted_rule({Side::all, -kInfinity}, found.auc, values, adjusted);
+  found.best = recounted(best, estimator.cohort(), in_range(range, values, estimator));
+  found.auc = estimator.area_value();
+  found.rauc = estimator.area_value({}, in_range(range, values, estimator));
+  found.restricted = learn_adjusted_rule(range, found.rauc, values, estimator);
+  found.unrestricted = learn_adjusted_rule({Side::all, -kInfinity}, found.auc, values, estimator);
   if (options.with_cv) {
     found.rauc_cv = cross_validated([&](const FoldedMarker& folded, const FoldRanges& ranges) {
-      return adjusted_held_out_pairs(folded, ranges, adjusted);
+      return adjusted_held_out_pairs(folded, ranges, estimator);
     });
   }
   return found;

@@ -17,6 +17,7 @@ struct Rectangle {
   double top = 1;
 
   double size() const { return (right - left) * (top - bottom); }
+  bool is_whole() const { return size() == 1; }
 
   // The part of the rectangle that lies under a rising straight line.
   double under(double x0, double y0, double x1, double y1) const {
@@ -48,6 +49,10 @@ struct AreaScope {
     const double chance = rates.under(0, 0, 1, 1);
     return (1 + (raw - chance) / (rates.size() - chance)) / 2;
   }
+
+  double least() const { return rescale(0); }
+  double most() const { return rescale(rates.size()); }
+  double chance() const { return rescale(rates.under(0, 0, 1, 1)); }
 };
 
 // Adds up a curve's steps in counts, so that a full AUC is rounded only once.
@@ -76,13 +81,13 @@ class AreaSum {
   double area_ = 0;
 };
 
-inline double area_under(const Curve& curve, const AreaScope& region = {}) {
-  AreaSum sum(region.rates, curve.n_pos(), curve.n_neg());
+inline double area_under(const Curve& curve, const AreaScope& scope = {}) {
+  AreaSum sum(scope.rates, curve.n_pos(), curve.n_neg());
   for (std::size_t i = 1; i < curve.points.size(); ++i) {
     const Point& from = curve.points[i - 1];
     sum.add_step(from.fp, from.tp, curve.points[i].fp, curve.points[i].tp);
   }
-  return region.rescale(sum.raw());
+  return scope.rescale(sum.raw());
 }
 
 }  // namespace rocrange

@@ -8,7 +8,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "adjusted.h"
+#include "estimator.h"
+#include "rule.h"
 
 namespace rocrange {
 
@@ -18,8 +19,7 @@ struct Assessment {
   double pos_unclassified = 0;
   double neg_unclassified = 0;
   double auc = kNaN;  // of the classifiable samples, in the rule's direction
-  double variance = kNaN;
-  double df = kInfinity;
+  Variance variance{};
 
   void add(bool is_positive, Call call, double weight = 1) {
     if (call == Call::unclassifiable) {
@@ -31,77 +31,60 @@ struct Assessment {
   }
 };
 
-// The shares over all samples, in which an unclassifiable sample counts as missed.
+// The rates over all samples, in which an unclassifiable sample counts as missed.
 constexpr std::array<const char*, 4> kOverallNames = {"classifiable", "sensitivity_all",
                                                       "specificity_all", "accuracy_all"};
 
-// Those; the shares among the classifiable samples; and the unclassifiable of each class.
+// Those; the rates among the classifiable samples; and the unclassifiable of each class.
 using RuleRates = std::array<Proportion, kOverallNames.size() + ConfusionRates().size() + 2>;
 
 inline RuleRates rates_of(const Assessment& found) {
   const Confusion& c = found.counts;
   const double n_pos = c.tp + c.fn + found.pos_unclassified;
   const double n_neg = c.tn + c.fp + found.neg_unclassified;
-  RuleRates shares{{{c.tp + c.fp + c.tn + c.fn, n_pos + n_neg},
-                    {c.tp, n_pos},
-                    {c.tn, n_neg},
-                    {c.tp + c.tn, n_pos + n_neg}}};
+  RuleRates rates{{{c.tp + c.fp + c.tn + c.fn, n_pos + n_neg},
+                   {c.tp, n_pos},
+                   {c.tn, n_neg},
+                   {c.tp + c.tn, n_pos + n_neg}}};
   const ConfusionRates in_range = rates_of(c);
-  std::copy(in_range.begin(), in_range.end(), shares.begin() + kOverallNames.size());
-  shares[shares.size() - 2] = {found.pos_unclassified, n_pos};
-  shares.back() = {found.neg_unclassified, n_neg};
-  return shares;
+  std::copy(in_range.begin(), in_range.end(), rates.begin() + kOverallNames.size());
+  rates[rates.size() - 2] = {found.pos_unclassified, n_pos};
+  rates.back() = {found.neg_unclassified, n_neg};
+  return rates;
 }
 
 inline bool is_classified(Call call) { return call == Call::positive || call == Call::negative; }
 
-// `calls` has a rule's call for each row; here `missing` is a row that is not to be counted.
-inline Assessment assess(const std::vector<Call>& calls, const Marker& marker,
-                         const Cohort& cohort) {
+// `calls` has a rule's call for each row; here `missing` is a row that is not to be counted. Calls
+// are counted as the samples stand for the population. The AUC allows for strata and covariates
+// too. `estimator` is for higher values.
+inline Assessment assess(const std::vector<Call>& calls, const Estimator& estimator, bool lower) {
+  const Cohort& cohort = estimator.cohort();
   Assessment result;
   for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-    result.add(cohort[i].positive, calls[cohort[i].row], cohort.weight(i));
-  }
-  const Cohort kept =
-      cohort.subset([&](std::uint32_t i) { return is_classified(calls[cohort[i].row]); });
-  const Scores scores(marker, kept);
-  const Curve curve = weighted_curve(scores, kept);
-  result.auc = area_under(curve);
-  result.variance = placement_spread(centred_placements(scores, curve, kept), kept).variance;
-  return result;
-}
-
-// The same under a design or sampling weights, whose weights are those of the whole cohort even if
-// few rows are counted.
-inline Assessment assess(const std::vector<Call>& calls, const AdjustedMarker& adjusted,
-                         bool lower) {
-  const Cohort& cohort = adjusted.cohort();
-  Assessment result;
-  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-    result.add(cohort[i].positive, calls[cohort[i].row], adjusted.design().balanced()[i]);
+    result.add(cohort[i].positive, calls[cohort[i].row], estimator.design().corrected()[i]);
   }
   const auto keep = [&](std::uint32_t i) { return is_classified(calls[cohort[i].row]); };
-  const double auc = adjusted.auc(keep);
-  if (std::isnan(auc)) return result;
-  const Spread spread = adjusted.design().spread(adjusted.influence(keep));
-  result.auc = lower ? 1 - auc : auc;
-  result.variance = spread.variance;
-  result.df = spread.df;
+  const Linearised auc = estimator.area({}, keep);
+  result.auc = lower ? 1 - auc.value : auc.value;
+  result.variance = estimator.design().variance(auc, keep);
   return result;
 }
 
-inline RuleRates effective_shares(const std::vector<Call>& calls, const Design& design,
-                                  double confidence) {
-  RuleRates shares;
-  for (std::size_t m = 0; m < shares.size(); ++m) {
+// The rates of those calls, as counts of independent samples.
+inline RuleRates effective_rates(const std::vector<Call>& calls, const Design& design,
+                                 double confidence) {
+  const Design unbalanced = design.unbalanced();
+  RuleRates rates;
+  for (std::size_t m = 0; m < rates.size(); ++m) {
     const auto of_sample = [&](std::uint32_t i) {
       Assessment one;
       one.add(design.cohort()[i].positive, calls[design.cohort()[i].row]);
       return rates_of(one)[m];
     };
-    shares[m] = design.effective_share(of_sample, confidence);
+    rates[m] = unbalanced.effective_proportion(of_sample, confidence);
   }
-  return shares;
+  return rates;
 }
 
 }  // namespace rocrange

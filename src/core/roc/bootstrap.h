@@ -10,15 +10,13 @@
 
 #include "../numerics/intervals.h"
 #include "../resampling/bootstrap.h"
-#include "adjusted.h"
-#include "area.h"
-#include "cutoff.h"
+#include "estimator.h"
 
 namespace rocrange {
 
 // What is to be read off each replicate's curve.
 struct BootQuestions {
-  AreaScope region;
+  AreaScope scope;
   std::vector<Criterion> criteria;
   std::vector<double> band_fpr;  // rising
   double confidence = 0.95;
@@ -56,7 +54,7 @@ struct Optimism {
 
 // A cut-off's measures without the mean optimism of the replicates (Harrell et al. 1996). What
 // error remains is that of a cut-off fixed in advance, and so are the intervals.
-inline Measures without_optimism(const Confusion& c, ConfusionRates shares,
+inline Measures without_optimism(const Confusion& c, ConfusionRates rates,
                                  const std::vector<Optimism>& replicates,
                                  const Criterion& criterion, double confidence) {
   Moments in_sensitivity;
@@ -73,10 +71,10 @@ inline Measures without_optimism(const Confusion& c, ConfusionRates shares,
   const double of_neg = lost(in_specificity, c.tn, c.fp);
   const ConfusionRates corrected =
       rates_of({c.tp - of_pos, c.fp + of_neg, c.tn - of_neg, c.fn + of_pos});
-  for (std::size_t m = 0; m < shares.size(); ++m) {
-    if (shares[m].n > 0) shares[m].hits = shares[m].n * (corrected[m].hits / corrected[m].n);
+  for (std::size_t m = 0; m < rates.size(); ++m) {
+    if (rates[m].n > 0) rates[m].hits = rates[m].n * (corrected[m].hits / corrected[m].n);
   }
-  return measure_rates(shares, criterion.prevalence, critical_value(confidence));
+  return measure_rates(rates, criterion.prevalence, critical_value(confidence));
 }
 
 // Each figure on the data, with its interval: by percentiles, except for a cut-off's measures.
@@ -100,20 +98,12 @@ struct BootAnswers {
 inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
                              const BootQuestions& questions, const BootPlan& plan,
                              Executor& executor) {
-  const Cohort samples = cohort.complete_in(marker.values);
-  const Scores scores(marker, samples);
-  // Under a design, everything that it estimates is estimated again in each replicate.
-  const auto answer_under = [&](const std::vector<double>& weights, Curve& curve, auto pick,
-                                auto visit, auto chosen) {
-    double area = kNaN;
-    if (samples.has_design()) {
-      const AlignedDesign aligned(Design(samples, weights));
-      const AdjustedMarker adjusted(aligned, marker.values);
-      curve = adjusted.curve(marker.lower, every_sample);
-      area = adjusted.area(marker.lower, questions.region);
-    } else {
-      area = area_under(replicate_curve(scores, weights, curve), questions.region);
-    }
+  const Designs designs(cohort.complete_in(marker.values));
+  const Cohort& samples = designs.cohort();
+  const Replicator area_of(designs, marker, questions.scope);
+  const auto answer_under = [&](const Weights& weights, Curve& curve, auto pick, auto visit,
+                                auto chosen) {
+    const double area = area_of(weights, curve);
     if (curve.has_both_classes()) answer(questions, marker, curve, area, pick, visit, chosen);
   };
   BootAnswers answers;
@@ -144,9 +134,9 @@ inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
     estimate = percentile_interval(estimate.value, std::move(replicates[i]), questions.confidence);
   });
   answers.corrected.assign(answers.estimates.size(), kNaN);
-  const CutoffShares shares(marker, samples, questions.confidence);
+  const Estimator estimator(designs, marker);
   for (std::size_t k = 0; k < cutoffs.size(); ++k) {
-    const ConfusionRates found = shares.at(cutoffs[k]);
+    const ConfusionRates found = estimator.rates(cutoffs[k], questions.confidence);
     const Criterion& criterion = questions.criteria[k];
     const Measures corrected =
         without_optimism(cutoffs[k].counts, found, optimisms[k], criterion, questions.confidence);

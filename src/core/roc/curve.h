@@ -66,6 +66,22 @@ void read_curve(const Curve& curve, const std::vector<double>& rising_fpr, Visit
   }
 }
 
+inline double tpr_at(const Curve& curve, double fpr) {
+  double rate = kNaN;
+  read_curve(curve, {fpr * (1 + 1e-12)}, [&](double tpr) { rate = tpr; });
+  return rate;
+}
+
+// The least false positive rate at which the curve reaches `tpr`.
+inline double fpr_at(const Curve& curve, double tpr) {
+  const double tp = tpr * curve.n_pos();
+  const auto to = std::partition_point(curve.points.begin(), curve.points.end() - 1,
+                                       [&](const Point& point) { return point.tp < tp; });
+  if (to == curve.points.begin()) return 0;
+  const Point& from = to[-1];
+  return (to->fp - (to->fp - from.fp) * (to->tp - tp) / (to->tp - from.tp)) / curve.n_neg();
+}
+
 // A marker's samples from the highest score down.
 class Scores {
  public:
@@ -139,13 +155,6 @@ class Scores {
 // Under the cohort's own weights.
 inline Curve weighted_curve(const Scores& scores, const Cohort& cohort) {
   return scores.curve([&](std::uint32_t sample) { return cohort.weight(sample); });
-}
-
-// Under a bootstrap replicate's weights. The curve is written into `scratch`.
-inline const Curve& replicate_curve(const Scores& scores, const std::vector<double>& weights,
-                                    Curve& scratch) {
-  scores.trace([from = weights.data()](std::uint32_t sample) { return from[sample]; }, scratch);
-  return scratch;
 }
 
 }  // namespace rocrange

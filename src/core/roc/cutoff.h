@@ -31,16 +31,6 @@ struct Criterion {
   double specificity = kNaN;  // required to rule in, where `value` is the sensitivity to rule out
 };
 
-enum class Call : std::uint8_t { negative, positive, unclassifiable, missing };
-
-// A value that reaches `rule_out` but not `rule_in` is in the grey zone between them.
-inline Call call_at(double value, double rule_out, double rule_in, bool lower) {
-  if (std::isnan(value)) return Call::missing;
-  const auto reaches = [&](double cutoff) { return lower ? value <= cutoff : value >= cutoff; };
-  if (reaches(rule_in)) return Call::positive;
-  return reaches(rule_out) ? Call::unclassifiable : Call::negative;
-}
-
 namespace detail {
 
 // The points that maximise gain * tp - loss * fp.
@@ -137,7 +127,7 @@ using Measures = std::array<Estimate, kMeasureNames.size()>;
 inline Measures measure(const Confusion& c, double prevalence, double z) {
   const double n_pos = c.tp + c.fn;
   const double n_neg = c.tn + c.fp;
-  const auto share = [&](double hits, double n) {
+  const auto rate = [&](double hits, double n) {
     return std::isnan(z) ? Estimate{hits / n} : wilson_interval(hits, n, z);
   };
   const auto ratio = [&](double of_pos, double of_neg) {
@@ -146,8 +136,8 @@ inline Measures measure(const Confusion& c, double prevalence, double z) {
   };
   const Estimate lr_pos = ratio(c.tp, c.fp);
   const Estimate lr_neg = ratio(c.fn, c.tn);
-  Estimate ppv = share(c.tp, c.tp + c.fp);
-  Estimate npv = share(c.tn, c.tn + c.fn);
+  Estimate ppv = rate(c.tp, c.tp + c.fp);
+  Estimate npv = rate(c.tn, c.tn + c.fn);
   if (!std::isnan(prevalence)) {
     // By Bayes' rule each is a monotone function of a likelihood ratio, and so is its interval.
     const double odds = prevalence / (1 - prevalence);
@@ -156,9 +146,9 @@ inline Measures measure(const Confusion& c, double prevalence, double z) {
     ppv = {ill(lr_pos.value), ill(lr_pos.low), ill(lr_pos.high)};
     npv = {healthy(lr_neg.value), healthy(lr_neg.high), healthy(lr_neg.low)};
   }
-  return {share(c.tp, n_pos),
-          share(c.tn, n_neg),
-          share(c.tp + c.tn, n_pos + n_neg),
+  return {rate(c.tp, n_pos),
+          rate(c.tn, n_neg),
+          rate(c.tp + c.tn, n_pos + n_neg),
           ppv,
           npv,
           lr_pos,
@@ -182,15 +172,15 @@ inline ConfusionRates rates_of(const Confusion& c) {
            {c.tn, c.tn + c.fn}}};
 }
 
-// For shares that each have their own effective number of samples. The likelihood ratios, and the
+// For rates that each have their own effective number of samples. The likelihood ratios, and the
 // predictive values at a given prevalence, follow from the first two.
-inline Measures measure_rates(const ConfusionRates& shares, double prevalence, double z) {
-  const Proportion& of_pos = shares[0];
-  const Proportion& of_neg = shares[1];
+inline Measures measure_rates(const ConfusionRates& rates, double prevalence, double z) {
+  const Proportion& of_pos = rates[0];
+  const Proportion& of_neg = rates[1];
   Measures measures = measure(
       {of_pos.hits, of_neg.n - of_neg.hits, of_neg.hits, of_pos.n - of_pos.hits}, prevalence, z);
-  for (std::size_t m = 2; m < (std::isnan(prevalence) ? shares.size() : 3); ++m) {
-    measures[m] = wilson_interval(shares[m].hits, shares[m].n, z);
+  for (std::size_t m = 2; m < (std::isnan(prevalence) ? rates.size() : 3); ++m) {
+    measures[m] = wilson_interval(rates[m].hits, rates[m].n, z);
   }
   return measures;
 }

@@ -79,7 +79,7 @@ struct AreaScratch {
 };
 
 inline MarkerArea short_marker_area(const Marker& marker, const SampleColumns& samples,
-                                    const AreaScope& region, AreaScratch& scratch) {
+                                    const AreaScope& scope, AreaScratch& scratch) {
   std::array<Run, 2> runs;
   for (const unsigned label : {0U, 1U}) {
     scratch.keys[label].resize(samples.n_rows);
@@ -89,8 +89,8 @@ inline MarkerArea short_marker_area(const Marker& marker, const SampleColumns& s
                [&](double key, unsigned label) { runs[label].keys[runs[label].size++] = key; });
   const auto n_pos = static_cast<double>(runs[1].size);
   const auto n_neg = static_cast<double>(runs[0].size);
-  const AreaSum sum = add_runs({region.rates, n_pos, n_neg}, runs[1], runs[0], scratch.sorting);
-  return {region.rescale(sum.raw()), n_pos, n_neg};
+  const AreaSum sum = add_runs({scope.rates, n_pos, n_neg}, runs[1], runs[0], scratch.sorting);
+  return {scope.rescale(sum.raw()), n_pos, n_neg};
 }
 
 constexpr std::uint32_t kSlices = 512;
@@ -111,7 +111,7 @@ inline Buckets slice_keys(const Marker& marker, const SampleColumns& samples) {
 
 // Deals the values into slices of their range, which threads then take one by one.
 inline MarkerArea long_marker_area(const Marker& marker, const SampleColumns& samples,
-                                   const AreaScope& region, Executor& executor) {
+                                   const AreaScope& scope, Executor& executor) {
   constexpr std::size_t kStripes = 16;
   const Buckets slice_of = slice_keys(marker, samples);
   std::vector<std::array<std::size_t, std::size_t{2} * kSlices>> next(kStripes);
@@ -141,27 +141,27 @@ inline MarkerArea long_marker_area(const Marker& marker, const SampleColumns& sa
 
   const auto n_pos = static_cast<double>(n_dealt[1]);
   const auto n_neg = static_cast<double>(n_dealt[0]);
-  AreaSum total(region.rates, n_pos, n_neg);
+  AreaSum total(scope.rates, n_pos, n_neg);
   std::vector<AreaSum> sums(kSlices, total);
   std::vector<std::vector<double>> scratch(executor.workers());
   executor.for_each(kSlices, 0.5, [&](std::size_t slice, std::size_t worker) {
     sums[slice] = add_runs(total, runs[2 * slice + 1], runs[2 * slice], scratch[worker]);
   });
   for (const AreaSum& sum : sums) total.add(sum);
-  return {region.rescale(total.raw()), n_pos, n_neg};
+  return {scope.rescale(total.raw()), n_pos, n_neg};
 }
 
 }  // namespace detail
 
 inline std::vector<MarkerArea> direct_areas(const std::vector<Marker>& markers,
-                                            const SampleColumns& samples, const AreaScope& region,
+                                            const SampleColumns& samples, const AreaScope& scope,
                                             Executor& executor) {
   constexpr std::size_t kRowsPerItem = 50000;
   std::vector<MarkerArea> areas(markers.size());
   executor.start_stage("areas", static_cast<double>(markers.size()));
   if (samples.n_rows > kRowsPerItem) {
     for (std::size_t j = 0; j < markers.size(); ++j) {
-      areas[j] = detail::long_marker_area(markers[j], samples, region, executor);
+      areas[j] = detail::long_marker_area(markers[j], samples, scope, executor);
     }
     return areas;
   }
@@ -169,7 +169,7 @@ inline std::vector<MarkerArea> direct_areas(const std::vector<Marker>& markers,
                  static_cast<double>(markers.size()), [&](std::size_t first, std::size_t last) {
                    detail::AreaScratch scratch;
                    for (std::size_t j = first; j < last; ++j) {
-                     areas[j] = detail::short_marker_area(markers[j], samples, region, scratch);
+                     areas[j] = detail::short_marker_area(markers[j], samples, scope, scratch);
                    }
                  });
   return areas;

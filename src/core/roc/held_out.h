@@ -1,7 +1,4 @@
-// Curves and areas of a model's held-out predictions.
-//
-// Only predictions of one fold are compared. Those of different folds come from different models,
-// and leaving a case out lowers its own prediction, so pooling them would bias the AUC downwards.
+// The mean curve of held-out predictions, and the AUC of a model that is refitted in folds.
 #pragma once
 
 #include <algorithm>
@@ -16,35 +13,14 @@
 
 namespace rocrange {
 
-// The mean over the folds of one or more rounds of K-fold cross-validation. Each fold is in the
-// others' training sets, which can double its sampling variance without showing in the folds'
-// spread.
-class FoldMean {
- public:
-  void add(double value, double sampling_variance) {
-    if (!std::isnan(value)) values_.add(value);
-    if (!std::isnan(sampling_variance)) within_.add(sampling_variance);
-  }
-
-  double mean() const { return values_.mean(); }
-
-  // Widened so that a normal interval will do.
-  double variance(double n_folds, double confidence) const {
-    const double between = t_widening(confidence, values_.count() - 1) * values_.variance();
-    return std::fmax(between, 2 * within_.mean()) / n_folds;
-  }
-
- private:
-  Moments values_;
-  Moments within_;
-};
-
 // The mean of the folds' true positive rates at each of `rising_fpr`, with a pointwise band.
-inline std::vector<Estimate> mean_curve(const std::vector<Curve>& folds,
-                                        const std::vector<double>& rising_fpr, double n_folds,
-                                        double n_pos, double confidence) {
+inline std::vector<Estimate> mean_curve(const Study& study, const Marker& marker,
+                                        const std::vector<double>& rising_fpr, double confidence) {
+  const Cohort& cohort = study.whole().cohort();
+  const double n_pos = class_sizes(cohort, marker.values)[1];
   std::vector<FoldMean> rates(rising_fpr.size());
-  for (const Curve& curve : folds) {
+  for (const Designs& fold : study.folds()) {
+    const Curve curve = Estimator(fold, marker).curve();
     auto rate = rates.begin();
     if (curve.has_both_classes())
       read_curve(curve, rising_fpr, [&](double tpr) { rate++->add(tpr, 0); });
@@ -52,7 +28,8 @@ inline std::vector<Estimate> mean_curve(const std::vector<Curve>& folds,
   std::vector<Estimate> band;
   for (const FoldMean& rate : rates) {
     const double of_sample = rate.mean() * (1 - rate.mean());
-    const double n = std::fmin(n_pos / 2, of_sample / rate.variance(n_folds, confidence));
+    const double n =
+        std::fmin(n_pos / 2, of_sample / rate.variance(cohort.n_repeats(), confidence));
     band.push_back(wilson_interval(rate.mean() * n, n, critical_value(confidence)));
   }
   return band;
@@ -73,66 +50,66 @@ class ModelValidation {
  public:
   // `folds` has each row's fold, from 1, in each round.
   ModelValidation(const Cohort& cohort, std::vector<Column> folds, std::size_t n_folds)
-      : design_(cohort), folds_(std::move(folds)), n_folds_(n_folds) {}
+      : designs_(cohort), design_(cohort), folds_(std::move(folds)), n_folds_(n_folds) {}
 
-  Difference compare(const std::vector<Refits>& models) const {
+  Areas compare(const std::vector<Refits>& models) const {
     const Cohort& cohort = design_.cohort();
     std::array<Moments, 2> aucs;
     std::vector<double> placements(cohort.n_rows());
     Moments of_training;
     const std::vector<double> full =
-        gaps(models, cohort, [](const Refits& model) { return model.full; });
+        gaps(models, designs_, [](const Refits& model) { return model.full; });
     for (std::size_t k = 0; k < folds_.size() * n_folds_; ++k) {
       const auto of_fold = [k](const Refits& model) { return model.of_fold[k]; };
       const auto is_held_out = [&](std::uint32_t i) {
         return folds_[k / n_folds_][cohort[i].row] == static_cast<double>(k % n_folds_ + 1);
       };
-      const Cohort held_out = cohort.subset(is_held_out);
+      const Designs fold(cohort.subset(is_held_out));
+      const Cohort& held_out = fold.cohort();
       std::array<double, 2> own{};
-      const std::vector<double> within = gaps(models, held_out, of_fold, &own);
+      const std::vector<double> within = gaps(models, fold, of_fold, &own);
       if (std::isnan(own[0])) continue;
       for (std::size_t m = 0; m < own.size(); ++m) aucs[m].add(own[m]);
       for (std::uint32_t i = 0; i < held_out.size(); ++i) {
         placements[held_out[i].row] +=
             (within[i] + own[0] - own[1]) / static_cast<double>(folds_.size());
       }
-      std::vector<double> shifts = gaps(models, cohort, of_fold);
+      std::vector<double> shifts = gaps(models, designs_, of_fold);
       for (std::uint32_t i = 0; i < cohort.size(); ++i) shifts[i] -= full[i];
-      of_training.add(spread_of(shifts).variance);
+      of_training.add(variance_of(shifts).value);
     }
     std::vector<double> centred(cohort.size());
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       centred[i] = placements[cohort[i].row] - (aucs[0].mean() - aucs[1].mean());
     }
-    Spread spread = spread_of(centred);
-    spread.variance += static_cast<double>(n_folds_ - 1) * of_training.mean();
-    return {aucs[0].mean(), aucs[1].mean(), spread};
+    Variance variance = variance_of(centred);
+    variance.value += static_cast<double>(n_folds_ - 1) * of_training.mean();
+    return {aucs[0].mean(), aucs[1].mean(), variance};
   }
 
  private:
   // Each sample's centred placement by the first model, less that by the second.
   template <class ScoresOf>
-  static std::vector<double> gaps(const std::vector<Refits>& models, const Cohort& samples,
+  static std::vector<double> gaps(const std::vector<Refits>& models, const Designs& samples,
                                   ScoresOf scores_of, std::array<double, 2>* aucs = nullptr) {
-    std::vector<double> all(samples.size());
+    std::vector<double> all(samples.cohort().size());
     for (std::size_t m = 0; m < models.size(); ++m) {
-      const Scores scores({scores_of(models[m])}, samples);
-      const Curve curve = weighted_curve(scores, samples);
-      const std::vector<double> own = centred_placements(scores, curve, samples);
-      for (std::size_t i = 0; i < all.size(); ++i) all[i] += m == 0 ? own[i] : -own[i];
-      if (aucs != nullptr) (*aucs)[m] = area_under(curve);
+      const Linearised own = centred_placements({scores_of(models[m])}, samples);
+      for (std::size_t i = 0; i < all.size(); ++i) all[i] += (m == 0 ? 1 : -1) * own.influence[i];
+      if (aucs != nullptr) (*aucs)[m] = own.value;
     }
     return all;
   }
 
-  Spread spread_of(std::vector<double> placements) const {
+  Variance variance_of(std::vector<double> placements) const {
     const Cohort& cohort = design_.cohort();
     const auto totals = class_weights(cohort, design_.corrected()).front();
     for (std::uint32_t i = 0; i < cohort.size(); ++i)
       placements[i] /= totals[cohort[i].positive ? 1 : 0];
-    return design_.spread(std::move(placements));
+    return design_.variance(design_.linearise(kNaN, std::move(placements)));
   }
 
+  Designs designs_;
   Design design_;
   std::vector<Column> folds_;
   std::size_t n_folds_;

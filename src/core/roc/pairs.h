@@ -18,7 +18,35 @@ struct PairCount {
   double pairs = 0;
   double ordered = 0;
 
+  void add(const PairCount& other, double times) {
+    pairs += times * other.pairs;
+    ordered += times * other.ordered;
+  }
+
   double auc() const { return pairs > 0 ? std::min(1.0, ordered / pairs) : kNaN; }
+};
+
+// The Mann-Whitney variance of one group's ordered pairs, if its classes are alike.
+class NullVariance {
+ public:
+  // Ties must come in order.
+  void add_tie(double n_pos, double n_neg) {
+    const double before = n_pos_ + n_neg_;
+    n_pos_ += n_pos;
+    n_neg_ += n_neg;
+    untied_ += before * (n_pos_ + n_neg_) * (n_pos + n_neg);
+  }
+
+  double pairs() const { return n_pos_ * n_neg_; }
+  double value() const {
+    const double n = n_pos_ + n_neg_;
+    return pairs() > 0 ? pairs() * untied_ / (4 * n * (n - 1)) : 0;
+  }
+
+ private:
+  double n_pos_ = 0;
+  double n_neg_ = 0;
+  double untied_ = 0;  // (n^3 - sum of ties^3) / 3, added up without cancellation
 };
 
 // The samples that have a value, by group and then by value.
@@ -144,8 +172,7 @@ class GrowingPairs {
     const double all = before(entry.group_end, other) - start;
     const double below =
         (before(entry.tie_first, other) + before(entry.tie_end, other)) / 2 - start;
-    count_ = {count_.pairs + weight * all,
-              count_.ordered + weight * (entry.positive ? below : all - below)};
+    count_.add({all, entry.positive ? below : all - below}, weight);
     for (std::size_t node = place_of_[sample] + 1; node < sums_.size();
          node += node & (~node + 1)) {
       sums_[node][1 - other] += weight;

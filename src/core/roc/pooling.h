@@ -9,6 +9,7 @@
 
 #include "../numerics/student.h"
 #include "assessment.h"
+#include "summary.h"
 
 namespace rocrange {
 
@@ -32,24 +33,23 @@ inline Estimate youden_index(const Estimate& sensitivity, const Estimate& specif
           std::hypot(sensitivity.high - sensitivity.value, specificity.high - specificity.value)};
 }
 
-// `shares` are as counts of independent samples.
-inline Performance performance(const Assessment& found, const RuleRates& shares, double prevalence,
+// `rates` are as counts of independent samples.
+inline Performance performance(const Assessment& found, const RuleRates& rates, double prevalence,
                                double confidence) {
   const double z = critical_value(confidence);
   ConfusionRates in_range;
-  std::copy_n(shares.begin() + kOverallNames.size(), in_range.size(), in_range.begin());
+  std::copy_n(rates.begin() + kOverallNames.size(), in_range.size(), in_range.begin());
   Performance result{found,
                      {},
-                     auc_estimate(found.auc, found.variance, AucInterval::logit,
-                                  critical_value(confidence, found.df)),
+                     area_interval(found.auc, found.variance, AucInterval::logit, confidence),
                      measure_rates(in_range, prevalence, z)};
   for (std::size_t i = 0; i < result.overall.size(); ++i) {
-    result.overall[i] = wilson_interval(shares[i].hits, shares[i].n, z);
+    result.overall[i] = wilson_interval(rates[i].hits, rates[i].n, z);
   }
   result.youden = youden_index(result.measures[0], result.measures[1]);
-  const Proportion& of_pos = shares[shares.size() - 2];
+  const Proportion& of_pos = rates[rates.size() - 2];
   result.lr_unclassified =
-      koopman_interval(of_pos.hits, of_pos.n, shares.back().hits, shares.back().n, z);
+      koopman_interval(of_pos.hits, of_pos.n, rates.back().hits, rates.back().n, z);
   return result;
 }
 
@@ -78,9 +78,9 @@ class FoldPooler {
       mean.pos_unclassified += factor * fold.pos_unclassified;
       mean.neg_unclassified += factor * fold.neg_unclassified;
     }
-    RuleRates shares;
-    for (std::size_t i = 0; i < shares.size(); ++i) shares[i] = effective_share(i);
-    return performance(mean, shares, prevalence, confidence_);
+    RuleRates rates;
+    for (std::size_t i = 0; i < rates.size(); ++i) rates[i] = effective_rate(i);
+    return performance(mean, rates, prevalence, confidence_);
   }
 
  private:
@@ -93,8 +93,8 @@ class FoldPooler {
            std::max(0.0, 1 - overlap) * of_rules;
   }
 
-  // The i-th share, as counts of independent samples that would tell as much as the folds do.
-  Proportion effective_share(std::size_t i) const {
+  // The i-th rate, as counts of independent samples that would tell as much as the folds do.
+  Proportion effective_rate(std::size_t i) const {
     Proportion sum;
     for (const Assessment& fold : folds_) {
       sum = {sum.hits + rates_of(fold)[i].hits, sum.n + rates_of(fold)[i].n};
@@ -121,11 +121,12 @@ class FoldPooler {
     Moments aucs;
     Moments within;
     for (const Assessment& fold : folds_) {
-      const RuleRates shares = rates_of(fold);
-      if (shares[1].n > 0 && shares[2].n > 0) aucs.add(has_auc(fold) ? fold.auc : 0.5);
-      if (!std::isnan(fold.variance)) within.add(fold.variance);
+      const RuleRates rates = rates_of(fold);
+      if (rates[1].n > 0 && rates[2].n > 0) aucs.add(has_auc(fold) ? fold.auc : 0.5);
+      if (!std::isnan(fold.variance.value)) within.add(fold.variance.value);
     }
-    return {{}, 0, 0, aucs.mean(), aucs.count() < 2 ? kNaN : variance_of_mean(aucs, within.mean())};
+    return {
+        {}, 0, 0, aucs.mean(), {aucs.count() < 2 ? kNaN : variance_of_mean(aucs, within.mean())}};
   }
 
   const std::vector<Assessment>& folds_;

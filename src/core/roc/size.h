@@ -69,16 +69,16 @@ struct Assumption {
 // Of one marker of a pilot study, or of the first less the second.
 inline Assumption assume_as_pilot(const std::vector<Marker>& markers, const Cohort& cohort,
                                   bool paired) {
-  const Cohort samples =
-      cohort.complete_in(markers.front().values).complete_in(markers.back().values);
+  const Designs designs(
+      cohort.complete_in(markers.front().values).complete_in(markers.back().values));
+  const Cohort& samples = designs.cohort();
+  const auto [n_neg, n_pos] = class_sizes(samples, markers.front().values);
   Assumption assumed{markers.size() == 1 ? Assumption::Kind::auc : Assumption::Kind::difference, 0};
   std::vector<std::vector<double>> placements;
-  Curve curve;
   for (const Marker& marker : markers) {
-    const Scores scores(marker, samples);
-    curve = weighted_curve(scores, samples);
-    assumed.value += (placements.empty() ? 1 : -1) * area_under(curve);
-    placements.push_back(centred_placements(scores, curve, samples));
+    Linearised auc = centred_placements(marker, designs);
+    assumed.value += (placements.empty() ? 1 : -1) * auc.value;
+    placements.push_back(std::move(auc.influence));
   }
   for (std::uint32_t i = 0; i < samples.size(); ++i) {
     if (samples.weight(i) == 0) continue;
@@ -86,15 +86,15 @@ inline Assumption assume_as_pilot(const std::vector<Marker>& markers, const Coho
     const double b = markers.size() == 1 ? 0 : placements[1][i];
     const double square = samples.weight(i) * (a * a + b * b - (paired ? 2 * a * b : 0));
     if (samples[i].positive) {
-      assumed.components.of_pos += square / (curve.n_pos() - 1);
+      assumed.components.of_pos += square / (n_pos - 1);
     } else {
-      assumed.components.of_neg += square / (curve.n_neg() - 1);
+      assumed.components.of_neg += square / (n_neg - 1);
     }
   }
   // DeLong's variance, which already holds the pairs' own term.
   assumed.components.pair = assumed.components.of_pos + assumed.components.of_neg;
-  assumed.untied = null_variance(curve) * 12 * curve.n_pos() * curve.n_neg() /
-                   (curve.n_pos() + curve.n_neg() + 1);
+  assumed.untied =
+      Estimator(designs, markers.back()).null_variance() * 12 * n_pos * n_neg / (n_pos + n_neg + 1);
   return assumed;
 }
 
@@ -113,7 +113,7 @@ class PlannedStudy {
     if (assumed_.kind == Assumption::Kind::difference) return z * error_;
     const Estimate interval =
         assumed_.kind == Assumption::Kind::auc
-            ? auc_estimate(assumed_.value, error_ * error_, AucInterval::logit, z)
+            ? area_interval(assumed_.value, {error_ * error_}, AucInterval::logit, confidence)
             : wilson_interval(assumed_.value * n_of_rate(), n_of_rate(), z);
     return (interval.high - interval.low) / 2;
   }
@@ -171,7 +171,8 @@ class PlannedStudy {
     double outside = sign > 0 ? 1 : 0;
     for (int step = 0; step < 30; ++step) {
       const double auc = (inside + outside) / 2;
-      const Estimate interval = auc_estimate(auc, factor * binormal(auc), AucInterval::logit, z);
+      const Estimate interval =
+          area_interval(auc, {factor * binormal(auc)}, AucInterval::logit, 2 * normal_cdf(z) - 1);
       (interval.low > null || interval.high < null ? outside : inside) = auc;
     }
     return outside;

@@ -67,22 +67,20 @@ struct Frame {
 
 namespace detail {
 
-// Cholesky's factor, in place in the lower triangle, by hand so as to say where it breaks down.
-// The last row is the marker's, which leaves the residual sum of squares in the corner.
-inline void factor_moments(Matrix& moments, int d) {
+// The first of the leading columns of `moments` that adds nothing to those before it, or -1. The
+// last row is the marker's, which leaves the residual sum of squares in the factor's corner.
+inline Index first_dependent(const Matrix& moments, Eigen::LLT<Matrix>& factor) {
   constexpr double kLeastNewShare = 1e-11;
-  const Index last = moments.rows() - 1;
-  for (Index j = 0; j <= last; ++j) {
-    const double before = moments(j, j);
-    for (Index i = j; i <= last; ++i) {
-      for (Index k = 0; k < j; ++k) moments(i, j) -= moments(i, k) * moments(j, k);
-    }
-    if (!(moments(j, j) > kLeastNewShare * before)) {
-      throw Failure(j == last ? Cause::no_spread : Cause::collinear, d, j - 1);
-    }
-    const double root = std::sqrt(moments(j, j));
-    for (Index i = j; i <= last; ++i) moments(i, j) /= root;
-  }
+  const auto is_regular = [&](Index n) {
+    return factor.compute(moments.topLeftCorner(n, n)).info() == Eigen::Success &&
+           (factor.matrixLLT().diagonal().array().square() >
+            kLeastNewShare * moments.diagonal().head(n).array())
+               .all();
+  };
+  if (is_regular(moments.rows())) return -1;
+  Index n = 1;
+  while (is_regular(n)) ++n;
+  return n - 1;
 }
 
 }  // namespace detail
@@ -102,15 +100,16 @@ inline Vector weighted_binormal(const Frame& frame, const std::vector<double>& b
   Vector psi(2 * block);
   for (const int d : {0, 1}) {
     if (n_used[d] < block) throw Failure(Cause::too_few, d, n_used[d]);
-    Matrix factor = moments.block(d * block, d * block, block, block);
-    detail::factor_moments(factor, d);
-    double* beta = &psi[d * block];
-    for (Index j = last; j-- > 0;) {
-      beta[j] = factor(last, j);
-      for (Index k = j + 1; k < last; ++k) beta[j] -= factor(k, j) * beta[k];
-      beta[j] /= factor(j, j);
-    }
-    beta[last] = std::log(factor(last, last) / factor(0, 0));
+    Eigen::LLT<Matrix> cholesky;
+    const Index j =
+        detail::first_dependent(moments.block(d * block, d * block, block, block), cholesky);
+    if (j >= 0) throw Failure(j == last ? Cause::no_spread : Cause::collinear, d, j - 1);
+    const Matrix& factor = cholesky.matrixLLT();
+    psi.segment(d * block, last) = factor.topLeftCorner(last, last)
+                                       .transpose()
+                                       .triangularView<Eigen::Upper>()
+                                       .solve(factor.row(last).head(last).transpose());
+    psi[d * block + last] = std::log(factor(last, last) / factor(0, 0));
   }
   return psi;
 }

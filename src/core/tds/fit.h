@@ -3,7 +3,7 @@
 
 #include <array>
 #include <cmath>
-#include <optional>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -18,26 +18,6 @@ struct Target {
   Vector in_mass;
 };
 
-// Terms whose squares add up to the variance of a weighted mean of `g`: sampling within the
-// regions, then estimating their shares.
-inline Vector weighted_influence(const std::vector<Subject>& subjects, const RegionWeights& weights,
-                                 const Vector& g) {
-  const auto n_regions = static_cast<Index>(weights.share.size());
-  Vector means = Vector::Zero(n_regions);
-  for (Index i = 0; i < g.size(); ++i) {
-    const int k = subjects[i].region;
-    if (weights.share[k] > 0) means[k] += g[i] * weights.of_subject[k] / weights.share[k];
-  }
-  Vector influence(g.size() + n_regions);
-  for (Index i = 0; i < g.size(); ++i) {
-    influence[i] = weights.of_subject[subjects[i].region] * (g[i] - means[subjects[i].region]);
-  }
-  for (Index k = 0; k < n_regions; ++k) {
-    influence[g.size() + k] = means[k] * std::sqrt(weights.share[k] / weights.total);
-  }
-  return influence;
-}
-
 // A binormal model fitted by one method, with what its variances need.
 class Fit {
  public:
@@ -45,7 +25,7 @@ class Fit {
     if (method == Method::sl) {
       at_ = Likelihood(frame, Tally(sample)).maximise(most_steps);
     } else {
-      weights_ = design_weights(sample, method);
+      verified_ = std::make_shared<Verified>(sample, method);
       fit_weighted();
     }
     information_.compute(at_.information);
@@ -66,7 +46,7 @@ class Fit {
   const Vector& psi() const { return at_.eta; }
   double mass(Index i) const { return at_.mass[i]; }
   double share_of_class(Index i) const { return mass(i) / class_mass[frame.subjects[i].d]; }
-  bool is_weighted() const { return weights_.has_value(); }
+  bool is_weighted() const { return verified_ != nullptr; }
 
   // With weights, a log-likelihood only if they are equal.
   double log_likelihood() const {
@@ -95,7 +75,7 @@ class Fit {
       for (Index a = 0; a < n_alpha; ++a)
         terms[i] += score[2 + a] * direction[2 * frame.block() + a];
     }
-    if (weights_) return weighted_influence(frame.subjects, *weights_, terms);
+    if (verified_) return verified_->influence(terms);
     return centred_in_components(std::move(terms));
   }
 
@@ -116,14 +96,15 @@ class Fit {
   }
 
   void fit_weighted() {
-    at_.eta = weighted_binormal(frame, weights_->of_subject);
+    const std::vector<double> masses = verified_->masses();
+    at_.eta = weighted_binormal(frame, masses);
     at_.information.setZero(psi().size(), psi().size());
     at_.mass.resize(frame.size());
     at_.scores.resize(2, frame.size());
     const std::array<double, 2> sds = frame.sds(psi());
     for (Index i = 0; i < frame.size(); ++i) {
       const Subject& subject = frame.subjects[i];
-      const double weight = at_.mass[i] = weights_->of_subject[subject.region];
+      const double weight = at_.mass[i] = masses[subject.region];
       const double per_sd = 1 / sds[subject.d];
       const double e = (subject.y - frame.mean(psi(), i)) * per_sd;
       at_.scores(0, i) = e * per_sd;
@@ -150,7 +131,7 @@ class Fit {
   }
 
   Evaluation at_;
-  std::optional<RegionWeights> weights_;
+  std::shared_ptr<const Verified> verified_;
   Eigen::LLT<Matrix> information_;
 };
 

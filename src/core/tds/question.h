@@ -1,10 +1,12 @@
-// What can be asked of a fit, and the binormal answer.
+// What can be asked of a fit, and the empirical and the binormal answer.
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 #include <vector>
 
-#include "../numerics/intervals.h"
+#include "../roc/estimator.h"
 #include "targets.h"
 
 namespace rocrange::tds {
@@ -18,7 +20,27 @@ struct Question {
 
   bool is_area() const { return !std::isnan(to); }
   double most() const { return is_area() ? to - from : 1; }
+
+  // Inside a tie the curve is a straight line, so its area is the AUC.
+  double read(const Curve& curve) const {
+    return is_area() ? area_under(curve, {{from, to, 0, 1}}) : tpr_at(curve, from);
+  }
+  Linearised ask(const Estimator& estimator) const {
+    return is_area() ? estimator.area({{from, to, 0, 1}}) : estimator.tpr(from);
+  }
 };
+
+// The weighted empirical curve of one value for each subject. `values` must outlive it.
+inline Estimator empirical(const Verified& verified, const std::vector<double>& values) {
+  std::array<Index, 2> n_used{};
+  const Design& design = verified.design();
+  for (std::uint32_t i = 0; i < design.cohort().size(); ++i)
+    n_used[design.cohort()[i].positive] += static_cast<Index>(design.weights()[i] > 0);
+  for (const int d : {0, 1}) {
+    if (n_used[d] < 2) throw Failure(Cause::too_few, d, n_used[d]);
+  }
+  return {verified.aligned(), {Column(values.data())}};
+}
 
 // On the probit scale: a plain interval covers too seldom near 1.
 inline Estimate probit_interval(double value, double std_error, double most, double z) {

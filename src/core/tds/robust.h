@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "empirical.h"
+#include "question.h"
 
 namespace rocrange::tds {
 
@@ -18,21 +18,16 @@ class Robust {
  public:
   // `weighting` is the method whose weights to use. The sample must outlive this.
   Robust(const DependentSample& sample, Method weighting, const std::vector<Question>& questions)
-      : weights_(design_weights(sample, weighting)),
-        pooled_(sample.subjects, weights_, markers_of(sample.subjects)) {
+      : verified_(sample, weighting), pooled_(empirical(verified_, verified_.markers())) {
     const auto is_pooled = [](const Question& question) { return question.is_pooled; };
     if (!std::all_of(questions.begin(), questions.end(), is_pooled))
       fit_.emplace(sample, weighting);
   }
-  Robust(const Robust&) = delete;
-  Robust& operator=(const Robust&) = delete;
 
   Estimate answer(const Question& question, double z) const {
-    if (question.is_pooled || !fit_) {
-      return interval(question, pooled_.value(question), pooled_.error(pooled_.influence(question)),
-                      z);
-    }
-    return at_covariates(*fit_, question, z);
+    if (!question.is_pooled && fit_) return at_covariates(*fit_, question, z);
+    const Linearised found = question.ask(pooled_);
+    return interval(question, found.value, std::sqrt(pooled_.design().variance(found).value), z);
   }
 
  private:
@@ -41,7 +36,10 @@ class Robust {
     const double share = value / question.most();
     if (share > 1e-12 && share < 1 - 1e-12)
       return probit_interval(value, error, question.most(), z);
-    const double n = pooled_.effective_cases();
+    const auto is_case = [&](std::uint32_t i) {
+      return Proportion{0, static_cast<double>(pooled_.cohort()[i].positive)};
+    };
+    const double n = pooled_.design().effective_proportion(is_case, 2 * normal_cdf(z) - 1).n;
     const Estimate counted = wilson_interval(std::round(share) * n, n, z);
     const bool is_corner = !question.is_area() && question.from == 1;
     return {value, is_corner ? 1 : counted.low * question.most(), counted.high * question.most(),
@@ -53,12 +51,13 @@ class Robust {
     const Matrix at = frame.units.regressors(
         Eigen::Map<const Matrix>(question.covariates.data(), frame.z.rows() - 1, 1));
     const auto moved = [&](double shift_of_cases) {
-      std::vector<double> values = markers_of(frame.subjects);
+      std::vector<double> values(frame.subjects.size());
       for (Index i = 0; i < frame.size(); ++i) {
         const int d = frame.subjects[i].d;
-        values[i] += frame.mean(fit.psi(), d, at.data()) - fit.mean[i] + d * shift_of_cases;
+        values[i] = frame.subjects[i].y + frame.mean(fit.psi(), d, at.data()) - fit.mean[i] +
+                    d * shift_of_cases;
       }
-      return Empirical(frame.subjects, weights_, values);
+      return question.ask(empirical(verified_, values));
     };
     // The slopes matter through how far they move the cases against the controls.
     Target target = fit.new_target();
@@ -67,21 +66,22 @@ class Robust {
     for (Index i = 0; i < frame.size(); ++i) {
       frame.lift(target.in_psi, i, (1 - 2 * frame.subjects[i].d) * fit.share_of_class(i), 0);
     }
-    target.in_psi *= (moved(reach).value(question) - moved(-reach).value(question)) / (2 * reach);
-    const Empirical curve = moved(0);
-    target.in_mass = curve.influence(question);
-    return interval(question, curve.value(question), fit.influence(target).norm(), z);
+    target.in_psi *= (moved(reach).value - moved(-reach).value) / (2 * reach);
+    const Linearised found = moved(0);
+    return interval(question, found.value,
+                    (fit.influence(target) + Verified::as_vector(found)).norm(), z);
   }
 
-  RegionWeights weights_;
-  Empirical pooled_;
+  Verified verified_;
+  Estimator pooled_;
   std::optional<Fit> fit_;
 };
 
 // If the model holds, each class's residuals are uniform as probabilities, and their first four
 // Legendre polynomials have weighted means of 0 (Neyman 1937). These are bounded, so one outlier
 // cannot hide the misfit. The p-value is Bonferroni's, and errs on the large side.
-inline double binormal_p_value(const Fit& fit, const RegionWeights& weights) {
+inline double binormal_p_value(const Fit& fit, const Verified& verified) {
+  const std::vector<double> masses = verified.masses();
   const std::vector<Subject>& subjects = fit.frame.subjects;
   std::array<Vector, 8> terms;
   terms.fill(Vector::Zero(fit.frame.size()));
@@ -91,7 +91,7 @@ inline double binormal_p_value(const Fit& fit, const RegionWeights& weights) {
     const double u = 2 * normal_cdf((subject.y - fit.mean[i]) / fit.sd[subject.d]) - 1;
     const std::array<double, 4> legendre{u, (3 * u * u - 1) / 2, (5 * u * u - 3) * u / 2,
                                          ((35 * u * u - 30) * u * u + 3) / 8};
-    const double weight = weights.of_subject[subject.region];
+    const double weight = masses[subject.region];
     for (std::size_t k = 0; k < legendre.size(); ++k) {
       const std::size_t place = legendre.size() * subject.d + k;
       terms[place][i] = legendre[k];
@@ -100,7 +100,7 @@ inline double binormal_p_value(const Fit& fit, const RegionWeights& weights) {
   }
   double least = 1;
   for (std::size_t k = 0; k < terms.size(); ++k) {
-    const double error = weighted_influence(subjects, weights, terms[k]).norm();
+    const double error = verified.influence(terms[k]).norm();
     if (error > 0) least = std::min(least, 2 * normal_cdf(-std::abs(means[k]) / error));
   }
   return std::min(1.0, least * static_cast<double>(terms.size()));

@@ -4,11 +4,12 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
-#include "../data/cohort.h"
+#include "../design/designs.h"
 #include "../numerics/eigen.h"
 
 namespace rocrange::tds {
@@ -36,7 +37,7 @@ struct DependentSample {
   int n_regions() const { return static_cast<int>(cutpoints.size()) + 1; }
 };
 
-// The cohort's strata are the design's components, and `regions` has each row's region, from 1.
+// `regions` has each row's region, from 1.
 inline DependentSample make_sample(const Cohort& cohort, const Column& marker, const int* regions,
                                    std::vector<double> cutpoints,
                                    std::vector<double> cohort_counts) {
@@ -47,7 +48,7 @@ inline DependentSample make_sample(const Cohort& cohort, const Column& marker, c
   for (std::uint32_t i = 0; i < cohort.size(); ++i) {
     const std::uint32_t row = cohort[i].row;
     sample.subjects.push_back({marker[row], static_cast<int>(cohort[i].positive), regions[row] - 1,
-                               cohort[i].stratum == 0});
+                               cohort.component(i) == 0});
     for (Index k = 0; k < sample.covariates.rows(); ++k)
       sample.covariates(k, i) = cohort.covariate(i, k);
   }
@@ -89,31 +90,69 @@ struct Tally {
   std::vector<double> sampled;
 };
 
-// Weights that give each region its share of a reference count.
-struct RegionWeights {
-  RegionWeights(const std::vector<double>& counts, const std::vector<double>& sampled) {
-    for (const double count : counts) total += count;
-    for (std::size_t k = 0; k < counts.size(); ++k) {
-      if (counts[k] > 0 && sampled[k] == 0) {
+// A sample as the estimators take it: a cohort whose design is its verification by regions.
+class Verified {
+ public:
+  // `method` says which counts give the regions' shares.
+  Verified(const DependentSample& sample, Method method) {
+    const Tally tally(sample);
+    const bool by_cohort =
+        method == Method::ipw || (method == Method::robust && !sample.cohort_counts.empty());
+    counts_ =
+        method == Method::srs ? tally.sampled : (by_cohort ? sample.cohort_counts : tally.random);
+    for (std::size_t k = 0; k < counts_.size(); ++k) {
+      if (counts_[k] > 0 && tally.sampled[k] == 0)
         throw Failure(Cause::empty_region, 0, static_cast<Index>(k));
-      }
-      share.push_back(counts[k] / total);
-      of_subject.push_back(sampled[k] > 0 ? share[k] / sampled[k] : 0);
     }
+    factors_ = region_factors(counts_.data(), tally.sampled);
+    for (const Subject& subject : sample.subjects) {
+      labels_.push_back(subject.d);
+      regions_.push_back(subject.region);
+      components_.push_back(subject.component());
+      markers_.push_back(subject.y);
+    }
+    SampleColumns columns{labels_.size(), labels_.data()};
+    columns.regions = regions_.data();
+    columns.region_counts = counts_.data();
+    columns.n_regions = counts_.size();
+    columns.components = components_.data();
+    aligned_ = std::make_shared<AlignedDesign>(Design(Cohort(columns)));
+  }
+  Verified(const Verified&) = delete;
+  Verified& operator=(const Verified&) = delete;
+
+  const Designs::Pointer& aligned() const { return aligned_; }
+  const Design& design() const { return aligned_->design; }
+  const std::vector<double>& markers() const { return markers_; }
+
+  // A subject's mass in each region. Those of all subjects add up to 1.
+  std::vector<double> masses() const {
+    std::vector<double> all = factors_;
+    for (double& mass : all) mass /= static_cast<double>(labels_.size());
+    return all;
   }
 
-  double total = 0;
-  std::vector<double> share;
-  std::vector<double> of_subject;
-};
+  // From a statistic's derivatives in the masses, terms whose squares add up to its variance.
+  Vector influence(const Vector& in_mass) const {
+    Influence in_weight(in_mass.data(), in_mass.data() + in_mass.size());
+    for (double& each : in_weight) each /= static_cast<double>(labels_.size());
+    return as_vector(design().linearise(kNaN, std::move(in_weight)));
+  }
 
-inline RegionWeights design_weights(const DependentSample& sample, Method method) {
-  const Tally tally(sample);
-  if (method == Method::srs) return {tally.sampled, tally.sampled};
-  const bool by_cohort =
-      method == Method::ipw || (method == Method::robust && !sample.cohort_counts.empty());
-  return {by_cohort ? sample.cohort_counts : tally.random, tally.sampled};
-}
+  static Vector as_vector(const Linearised& statistic) {
+    return Eigen::Map<const Vector>(statistic.influence.data(),
+                                    static_cast<Index>(statistic.influence.size()));
+  }
+
+ private:
+  std::vector<int> labels_;
+  std::vector<int> regions_;
+  std::vector<int> components_;
+  std::vector<double> markers_;
+  std::vector<double> counts_;
+  std::vector<double> factors_;
+  Designs::Pointer aligned_;
+};
 
 // Centres and scales the marker and the covariates, so that their units cannot harm the numerics.
 struct Standardiser {

@@ -21,7 +21,7 @@ struct Allocation {
 };
 
 // One simulated sample, and how many people it took to fill it.
-struct Study {
+struct Recruited {
   DependentSample sample;
   double n_screened = 0;
 };
@@ -41,10 +41,10 @@ struct Pilot {
 
 // Screens people until every stratum is full. The parent cohort is all of those, or more if it
 // takes more to make `least_cohort`. A `pilot` that has people replaces the population.
-inline Study draw_study(const Population& population, const Allocation& design, double least_cohort,
-                        Draws& draws, const Pilot& pilot = {}) {
+inline Recruited draw_study(const Population& population, const Allocation& design,
+                            double least_cohort, Draws& draws, const Pilot& pilot = {}) {
   const Index n = std::accumulate(design.sizes.begin(), design.sizes.end(), Index{0});
-  Study study{
+  Recruited study{
       {{}, Matrix(1, n), design.cutpoints, std::vector<double>(design.cutpoints.size() + 1)}};
   DependentSample& sample = study.sample;
   sample.subjects.reserve(n);
@@ -112,6 +112,13 @@ struct Outcome {
   std::vector<ErrorSums> sums;   // by method, then question
   std::vector<double> n_failed;  // by method, then cause
   double n_screened = 0;
+
+  double n_failed_for(Cause cause) const {
+    double n = 0;
+    for (auto k = static_cast<std::size_t>(cause); k < n_failed.size(); k += kCauses)
+      n += n_failed[k];
+    return n;
+  }
 };
 
 namespace detail {
@@ -156,8 +163,8 @@ inline Outcome simulate(const Experiment& experiment, std::size_t first, std::si
   executor.for_each(count, 1, [&](std::size_t i, std::size_t /*worker*/) {
     Draws draws(experiment.seed, first + i);
     const std::uint64_t boot_seed = draws.bits().next();
-    const Study study = draw_study(experiment.population, experiment.design,
-                                   experiment.least_cohort, draws, experiment.pilot);
+    const Recruited study = draw_study(experiment.population, experiment.design,
+                                       experiment.least_cohort, draws, experiment.pilot);
     n_screened[i] = study.n_screened;
     for (std::size_t m = 0; m < n_methods; ++m) {
       Analysis& analysis = analyses[i * n_methods + m];

@@ -1,10 +1,11 @@
 // The restricted statistic where labels are exchanged only within sets, or for whole subjects.
 //
-// A part's concordance then has another mean and variance than the published ones. Uncorrected, a
-// two-sided test would miss effects that run against the strata's, a marker of the strata would
-// drown all others in max-T, and the price of a restriction would mean nothing. So each part is
-// centred on its exact mean under the relabellings, and scaled by its design effect. Neither
-// depends on the labels. Where labels are exchanged freely they are 0 and 1.
+// A part's concordance C then has another mean E and variance V over the relabellings than it has
+// where labels are exchanged freely, which is 0 and V0. So its z is the published one, with
+// (C - E) sqrt(V0 / V) in place of C. E is the `centre` and V0 / V the `scale`; neither depends on
+// the labels. Without them a two-sided test would miss effects that run against the strata's, a
+// marker of the strata would drown all others in max-T, and the price of a restriction would mean
+// nothing.
 #pragma once
 
 #include <algorithm>

@@ -8,7 +8,7 @@
 
 #include "../../design/follow_up.h"
 #include "../../design/subject_sizes.h"
-#include "../../roc/adjusted.h"
+#include "../../roc/estimator.h"
 #include "rule.h"
 
 namespace rocrange {
@@ -19,6 +19,11 @@ inline Cohort relabelled_cohort(const Cohort& all) {
   Cohort cohort = all.is_censored() ? with_like_follow_up(all) : all;
   if (all.has_subjects()) cohort = with_like_subject_sizes(cohort);
   return all.n_covariates() > 0 ? with_propensity_sets(cohort) : cohort;
+}
+
+// Null for a cohort without a design.
+inline std::shared_ptr<const Designs> designs_of(const Cohort& cohort) {
+  return cohort.has_design() ? std::make_shared<Designs>(cohort) : nullptr;
 }
 
 // `part` with the class sizes of all the samples for which `keep` is true, relabelled or not.
@@ -49,7 +54,7 @@ class SearchedMarker {
   }
 
   // For the estimates; only under a design.
-  AdjustedMarker adjusted() const { return {*aligned_, raw_}; }
+  Estimator estimator() const { return {aligned_, {raw_}}; }
 
  private:
   Column raw_;
@@ -57,20 +62,21 @@ class SearchedMarker {
   std::optional<Scale> scale_;
 };
 
-// Whether a sample of the adjusted marker's cohort is in a rule's range.
-inline auto in_range(const Rule& rule, const Column& searched, const AdjustedMarker& adjusted) {
-  return [rule, searched, &cohort = adjusted.cohort()](std::uint32_t sample) {
+// Whether a sample of the estimator's cohort is in a rule's range.
+inline auto in_range(const Rule& rule, const Column& searched, const Estimator& estimator) {
+  return [rule, searched, &cohort = estimator.cohort()](std::uint32_t sample) {
     return rule.keeps(searched[cohort[sample].row]);
   };
 }
 
-// `range` with the cut-off that is best within it, on the scale of the adjusted marker's scores.
+// `range` with the cut-off that is best within it, on the scale of the estimator's scores.
 // `auc` is the range's.
 inline Rule learn_adjusted_rule(const Rule& range, double auc, const Column& searched,
-                                const AdjustedMarker& adjusted) {
-  const auto keep = in_range(range, searched, adjusted);
-  return with_cutoff(range, std::isnan(auc) ? 0 : auc - 0.5,
-                     [&](bool lower) { return adjusted.curve(lower, keep); });
+                                const Estimator& estimator) {
+  const auto keep = in_range(range, searched, estimator);
+  return with_cutoff(range, std::isnan(auc) ? 0 : auc - 0.5, [&](bool lower) {
+    return lower ? estimator.reversed_curve(keep) : estimator.curve(keep);
+  });
 }
 
 }  // namespace rocrange

@@ -24,17 +24,17 @@ struct Candidate {
 namespace detail {
 
 // Gives `candidates` the design's AUCs, rates and class sizes.
-inline void adjust_candidates(const Column& searched, const AdjustedMarker& adjusted,
+inline void adjust_candidates(const Column& searched, const Estimator& estimator,
                               std::vector<Candidate>& candidates) {
-  const Cohort& cohort = adjusted.cohort();
+  const Cohort& cohort = estimator.cohort();
   const std::vector<std::uint32_t> order = rank_marker(searched, cohort).order;
   const Curve curve = Scores({searched}, cohort).curve([&](std::uint32_t i) {
-    return adjusted.design().balanced()[i];
+    return estimator.design().weights()[i];
   });
   candidates[0].part = recounted({}, cohort, every_sample);
-  candidates[0].auc = adjusted.auc(every_sample);
+  candidates[0].auc = estimator.area_value();
   for (const Side side : {Side::low, Side::high}) {
-    GrowingPairs pairs(adjusted.pairs(), cohort.size());
+    GrowingPairs pairs(estimator.pairs(), cohort.size());
     std::size_t n_taken = 0;
     Part taken{side};
     for (std::size_t step = 1; step < candidates.size(); ++step) {
@@ -43,7 +43,7 @@ inline void adjust_candidates(const Column& searched, const AdjustedMarker& adju
       for (; n_taken < order.size(); ++n_taken) {
         const std::uint32_t i = order[side == Side::low ? n_taken : order.size() - 1 - n_taken];
         if (!Rule{side, candidate.threshold}.keeps(searched[cohort[i].row])) break;
-        pairs.add(i, adjusted.pair_weight(i));
+        pairs.add(i, estimator.pair_weight(i));
         if (!cohort[i].lost) ++(cohort[i].positive ? taken.n_pos : taken.n_neg);
       }
       const Point& above = curve.points[curve.point_at(candidate.threshold)];
@@ -80,7 +80,7 @@ inline std::vector<Candidate> list_candidates(const SearchedMarker& marker, cons
   const std::uint32_t fewest = min_kept.of(ranking.size());
   for (Candidate& candidate : candidates) candidate.is_eligible = candidate.part.size() >= fewest;
   if (cohort.has_design())
-    detail::adjust_candidates(marker.values(), marker.adjusted(), candidates);
+    detail::adjust_candidates(marker.values(), marker.estimator(), candidates);
   return candidates;
 }
 

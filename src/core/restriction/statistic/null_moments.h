@@ -1,6 +1,11 @@
-// The moments of a growing part's concordance, when each set's slots share its labels at
-// random. The concordance is the sum over the positives of `rank - size`, with `rank` twice the
-// midrank less 1.
+// The mean and the variance of a growing part's concordance, when labels are shuffled among the
+// slots of each set.
+//
+// The concordance is a linear rank statistic: the sum, over the positive slots, of their scores a.
+// A slot's score adds up `rank - size` over its samples in the part, with `rank` twice the midrank
+// less 1. A set of n slots, of which the share p is positive, adds p sum(a) to the mean, and
+// p (1 - p) / (n - 1) (n sum(a^2) - sum(a)^2) to the variance. As `size` changes with every sample,
+// those sums are kept as polynomials in it.
 //
 // A `Number` is a double, or a vector of them for as many sets of samples.
 #pragma once
@@ -29,7 +34,7 @@ struct SetMoments {
   }
 
   Number share;  // of positives
-  // What the squares of their RankSums add to a variance.
+  // The factors on sum(a)^2 and on sum(a^2).
   Number of_set;
   Number of_slot;
   RankSums<Number> sums;

@@ -8,11 +8,9 @@
 #include <limits>
 
 #include "../../numerics/exact.h"
+#include "../../roc/rule.h"
 
 namespace rocrange {
-
-// In the order that breaks ties between equally good parts of one size.
-enum class Side : std::uint8_t { all, high, low };
 
 // The samples on one side of a threshold, as the counts that every statistic is made of.
 struct Part {
@@ -43,6 +41,7 @@ struct Part {
     return static_cast<double>(concordance) * static_cast<double>(concordance);
   }
 
+  // Three times that of the concordance, without a correction for ties.
   double variance() const {
     return static_cast<double>(std::max<std::int64_t>(pairs(), 1)) *
            static_cast<double>(size() + 1);

@@ -10,26 +10,6 @@
 
 namespace rocrange {
 
-// A range of the marker, and a cut-off that classifies the samples within it.
-struct Rule {
-  Side side = Side::all;
-  double threshold = kNaN;
-  bool lower = false;    // within the range, lower values point to the positive class
-  double cutoff = kNaN;  // NaN if the marker is constant, so that no sample is classifiable
-
-  bool keeps(double value) const {
-    return side == Side::all || (side == Side::low ? value < threshold : value >= threshold);
-  }
-
-  // Under strata or covariates the range and the cut-off have different scales, and so a sample has
-  // a value for each.
-  Call call(double for_range, double for_cutoff) const {
-    if (std::isnan(for_range) || std::isnan(for_cutoff)) return Call::missing;
-    if (!keeps(for_range) || std::isnan(cutoff)) return Call::unclassifiable;
-    return call_at(for_cutoff, cutoff, cutoff, lower);
-  }
-};
-
 inline double best_youden_index(const Curve& curve) {
   const Point& best = curve.points[choose_points(curve, {}).front()];
   return best.tp / curve.n_pos() - best.fp / curve.n_neg();
@@ -46,7 +26,8 @@ Rule with_cutoff(Rule rule, double lead, CurveOf curve_of) {
   const Curve curve = curve_of(rule.lower);
   if (curve.is_constant() || !curve.has_both_classes()) return rule;
   const std::vector<std::size_t> best = choose_points(curve, {});
-  rule.cutoff = curve.threshold(best[(best.size() - 1) / 2]) * (rule.lower ? -1 : 1);
+  rule.rule_out = rule.cutoff =
+      curve.threshold(best[(best.size() - 1) / 2]) * (rule.lower ? -1 : 1);
   return rule;
 }
 

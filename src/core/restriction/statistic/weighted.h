@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "../../design/regions.h"
+#include "../../design/verification.h"
 #include "tests.h"
 
 namespace rocrange {
@@ -100,7 +100,9 @@ inline WeightedOptimum weighted_optimum(const Column& values, const Cohort& all,
 // range is the one that a random sample would estimate.
 inline Optimum estimated_optimum(const Ranking& ranking, const Cohort& cohort, MinKept min_kept) {
   if (!cohort.has_regions()) return observed_optimum(ranking, cohort, min_kept);
-  const std::vector<double> weights = region_weights(cohort, ranking.order);
+  std::vector<double> sampled(cohort.n_regions());
+  for (const std::uint32_t i : ranking.order) ++sampled[cohort.region(i)];
+  const std::vector<double> weights = region_factors(cohort.region_counts(), sampled);
   const auto [whole, best] = strongest_part(
       ranking, cohort, min_kept, [&](std::uint32_t i) { return weights[cohort.region(i)]; },
       [](const WeightedPart& part) { return part.strength(part.weight[0], part.weight[1]); });

@@ -2,11 +2,11 @@
 
 # The number of folds must leave each of them both classes.
 check_enough_for_folds <- function(values, names, samples, n_folds) {
-  n_units <- vapply(values, cpp_most_folds, 0L, samples)
+  n_units <- vapply(values, cpp_most_folds, 0L, leave_out(samples, samples$repeats > 0))
   if (min(n_units) >= n_folds) {
     return(invisible())
   }
-  unit <- if (is_matched(samples)) {
+  unit <- if (any(in_matched_set(samples))) {
     "matched set"
   } else if (is.null(samples$subjects)) {
     "sample"
@@ -25,9 +25,25 @@ check_enough_for_folds <- function(values, names, samples, n_folds) {
   )
 }
 
-# For each repeat, each row's fold.
+# For each repeat, each row's fold. Held-out predictions are dealt one of their own repeats at a time.
 deal_folds <- function(samples, n_folds, n_repeats) {
-  lapply(seq_len(n_repeats), function(i) cpp_deal_folds(samples, n_folds, draw_seed()))
+  lapply(seq_len(n_repeats), function(i) {
+    others <- samples$repeats != (i - 1) %% (max(samples$repeats, 0) + 1)
+    cpp_deal_folds(leave_out(samples, others), n_folds, draw_seed())
+  })
+}
+
+# For each fold of each repeat, its rows and the rest.
+deal_splits <- function(samples, settings) {
+  splits_of <- function(fold) {
+    lapply(seq_len(settings$n_folds), function(k) {
+      list(held_out = which(fold == k), training = which(fold != k))
+    })
+  }
+  unlist(
+    lapply(deal_folds(samples, settings$n_folds, settings$n_repeats), splits_of),
+    recursive = FALSE
+  )
 }
 
 # For each fold of each repeat, its rows.

@@ -1,0 +1,76 @@
+# A logistic regression as a scorer. It keeps its coefficients and its own columns, and takes every
+# variable from the new data.
+
+lock_model <- function(model) {
+  frame <- model$model
+  variables <- model_variables(model)
+  spec <- lock_terms(frame, variables, model$contrasts)
+  # In y ~ train$a, new data could never stand in for `train`.
+  spec$not_by_row <- c(
+    spec$not_by_row,
+    intersect(spec$columns, names(Filter(is.data.frame, variables)))
+  )
+  offset <- model$call$offset
+  rows <- stats::naresid(model$na.action, seq_len(nrow(frame)))
+  is_kept <- attr(spec$terms, "predvars")[-1] |> vapply(Negate(identical), NA, quote(.row))
+  list(
+    spec = spec,
+    offset = if (!is.null(offset)) {
+      lock_call(offset, frame[["(offset)"]], variables, environment(model$terms))
+    },
+    coefficients = replace(unname(model$coefficients), is.na(model$coefficients), 0),
+    risk_of = self_contained(model$family$linkinv),
+    fitted = unname(model$fitted.values)[rows],
+    frame = lapply(frame[which(c(TRUE, is_kept))], function(x) unname(take_rows(x, rows)))
+  )
+}
+
+# Which rows of its data the model's frame has.
+model_rows <- function(model) {
+  names <- if (is.data.frame(model$data)) rownames(model$data)
+  rows <- match(
+    rownames(model$model),
+    names %||% seq_len(nrow(model$model) + length(model$na.action))
+  )
+  # Without a data frame, rows are named after the outcome's names, or numbered before any subset.
+  if (anyNA(rows)) suppressWarnings(as.integer(rownames(model$model))) else rows
+}
+
+# The predictors' variables that have a value for each row, in the rows of the frame.
+model_variables <- function(model) {
+  env <- environment(model$terms)
+  rows <- model_rows(model)
+  find <- function(name) {
+    value <- model$data[[name]] %||% get0(name, env)
+    is_by_row <- !is.function(value) && NROW(value) >= max(rows, nrow(model$model), na.rm = TRUE)
+    model$model[[name]] %||% if (is_by_row) take_rows(value, rows)
+  }
+  predictors <- call(
+    "list",
+    attr(stats::delete.response(model$terms), "predvars"),
+    model$call$offset
+  )
+  Filter(Negate(is.null), lapply(rlang::set_names(free_names(predictors)), find))
+}
+
+model_risks <- function(model, columns) {
+  withCallingHandlers(
+    {
+      frame <- locked_frame(
+        model$spec,
+        pick_columns(model$spec$columns, columns),
+        NROW(columns[[1]])
+      )
+      x <- stats::model.matrix(model$spec$terms, frame, model$spec$contrasts)
+      offset <- if (!is.null(model$offset)) compute_again("offset", model$offset, columns)
+    },
+    rocrange_error = function(e) {
+      e$message[1] <- paste("The model cannot predict for `newdata`.", e$message[1])
+      stop(e)
+    }
+  )
+  score <- as.vector(x %*% model$coefficients) +
+    (stats::model.offset(frame) %||% 0) +
+    (offset %||% 0)
+  if (length(score) > 0) model$risk_of(score) else score
+}

@@ -1,0 +1,191 @@
+# A scorer turns samples into the numbers that a rule cuts: a marker's values or a model's risks, and
+# under strata or covariates their quantiles among comparable samples of the fit.
+#
+# It scores a batch, which has the `values` of its markers. One of the fit's own rows has their
+# `samples`. One of new data has its `columns`, the `rows` of them, and any `controls`. A new
+# sample's score depends on no other row.
+
+# `reference` has the samples among which a "range" and a "cutoff" are quantiles.
+new_scorer <- function(cell, j) {
+  cell$j <- j
+  cell$reference <- cell$reference %||% list(range = cell$samples, cutoff = cell$samples)
+  cell
+}
+
+own_batch <- function(scorer) {
+  if (is.null(scorer$markers$values)) {
+    fail(
+      "data",
+      if (is.null(scorer$outcome)) {
+        "This table is not one screen's, so it has no data."
+      } else {
+        "This screen was made with `keep_data = FALSE`."
+      },
+      "Give `newdata`. For rules that are quantiles, screen again."
+    )
+  }
+  list(values = lapply(scorer$j, marker_values, markers = scorer$markers), samples = scorer$samples)
+}
+
+scorer_columns <- function(scorer, newdata) {
+  new_columns(newdata, marker_specs(scorer$markers, scorer$j))
+}
+
+new_batch <- function(scorer, columns, rows = seq_len(NROW(columns[[1]])), controls = NULL) {
+  specs <- marker_specs(scorer$markers, scorer$j)
+  values <- if (is.null(specs$model)) {
+    read_new_markers(specs, columns)
+  } else {
+    list(model_risks(specs$model, columns))
+  }
+  list(
+    values = if (length(rows) < length(values[[1]])) lapply(values, `[`, rows) else values,
+    columns = columns,
+    rows = rows,
+    controls = if (!is.null(controls)) read_controls(scorer, controls)
+  )
+}
+
+read_controls <- function(scorer, controls) {
+  outcome <- scorer$outcome
+  if (is.null(outcome$design$strata) || !any(rescaled(outcome))) {
+    fail("argument", "`controls` is for a fit whose rules are quantiles within `strata`.")
+  }
+  if (length(dim(controls)) != 2) {
+    fail_argument("controls", "a data frame with the markers and the strata", controls)
+  }
+  columns <- scorer_columns(scorer, controls)
+  has_outcome <- all(
+    (outcome$recipes[[outcome$name]]$columns %||% outcome$name) %in% names(columns)
+  )
+  if (has_outcome && any(read_new_classes(outcome, columns)$labels, na.rm = TRUE)) {
+    fail("argument", "`controls` has rows of the positive class.", "Keep only its controls.")
+  }
+  new_batch(scorer, columns, which(in_new_group(outcome, columns)))
+}
+
+# `samples` with the strata and covariates of a new batch. Strata that are not `known` come after
+# those, and all their names are in the attribute `strata`.
+with_new_design <- function(
+  samples,
+  outcome,
+  batch,
+  known = class_text(outcome$design$strata$levels)
+) {
+  design <- outcome$design
+  if (isTRUE(attr(batch$columns, "is_bare"))) {
+    fail(
+      "argument",
+      "`newdata` must be a data frame with the marker and the columns of the design."
+    )
+  }
+  if (!is.null(design$covariates)) {
+    table <- list2DF(
+      lapply(pick_columns(design$covariates$columns, batch$columns), take_rows, batch$rows),
+      length(batch$rows)
+    )
+    samples$covariates <- new_covariates(design$covariates, table)
+    samples <- leave_out(samples, rowSums(is.na(samples$covariates)) > 0)
+  }
+  if (!is.null(design$strata)) {
+    values <- new_column(design$strata$name, design$strata$recipe, batch$columns)[batch$rows]
+    coded <- code_groups(values, "strata", known)
+    samples <- structure(
+      with_fields(leave_out(samples, is_blank(values)), strata = coded$codes),
+      strata = coded$levels
+    )
+  }
+  samples
+}
+
+# A batch's values on the scale of a "range" or a "cutoff".
+score <- function(scorer, kind, batch, lower = FALSE) {
+  if (!rescaled(scorer$outcome)[[kind]] || length(batch$values[[1]]) == 0) {
+    return(batch$values)
+  }
+  samples <- batch$samples %||%
+    with_new_design(new_samples(logical(length(batch$rows))), scorer$outcome, batch)
+  lower <- rep_len(lower, length(batch$values))
+  scores <- cpp_scores(
+    own_batch(scorer)$values,
+    scorer$reference[[kind]],
+    kind,
+    lower,
+    batch$values,
+    samples
+  )
+  if (is.null(attr(samples, "strata"))) {
+    return(scores)
+  }
+  with_new_strata(scores, scorer, kind, batch, samples)
+}
+
+fewest_controls <- 5
+
+# In a stratum where the fit has no reference, a cut-off is a quantile among the given controls. A
+# range, which was found among all samples, moves to where it lay among the fit's own controls.
+with_new_strata <- function(scores, scorer, kind, batch, samples) {
+  strata <- scorer$outcome$design$strata
+  names <- attr(samples, "strata")
+  controls <- batch$controls
+  known <- if (length(controls$rows) > 0) {
+    with_new_design(new_samples(logical(length(controls$rows))), scorer$outcome, controls, names)
+  }
+  n_controls <- tabulate(as.integer(known$strata[in_use(known)]) + 1L, length(names))
+  unseen <- unique(samples$strata[in_use(samples) & samples$strata >= length(strata$levels)]) + 1L
+  lacking <- unseen[n_controls[unseen] < fewest_controls]
+  if (length(lacking) > 0) {
+    fail(
+      "unseen",
+      sprintf(
+        "The fit has not seen %s of %s, and its rules are quantiles within each stratum.",
+        list_some(quote_text(names[lacking])),
+        quote_name(strata$name)
+      ),
+      sprintf(
+        "Give %s or more known controls from there as `controls`. They must not be among the samples judged.",
+        fewest_controls
+      )
+    )
+  }
+  if (is.null(known)) {
+    return(scores)
+  }
+  # As cases without weight, the new samples are scored but move nothing.
+  is_new <- rep(c(FALSE, TRUE), lengths(list(known$labels, samples$labels)))
+  joined <- new_samples(
+    replace(is_new, !c(in_use(known), in_use(samples)), NA),
+    weights = as.double(!is_new),
+    strata = c(known$strata, samples$strata),
+    covariates = rbind(known$covariates, samples$covariates)
+  )
+  own <- lapply(
+    own_scores(Map(c, controls$values, batch$values), joined, "new controls"),
+    `[`,
+    is_new
+  )
+  if (kind == "range") {
+    training <- own_batch(scorer)
+    as_range <- function(own, from, to) {
+      is_both <- !is.na(from + to)
+      stats::approx(
+        c(-1, sort(from[is_both])),
+        sort(to[is_both])[c(1, seq_len(sum(is_both)))],
+        own,
+        rule = 2,
+        ties = list("ordered", mean)
+      )$y
+    }
+    own <- Map(
+      as_range,
+      own,
+      own_scores(training$values, training$samples, "new controls"),
+      score(scorer, kind, training)
+    )
+  }
+  Map(function(locked, own) ifelse(is.na(locked), own, locked), scores, own)
+}
+
+own_scores <- function(values, samples, reference) {
+  cpp_scores(values, samples, reference, logical(length(values)), values, samples)
+}

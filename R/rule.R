@@ -1,0 +1,138 @@
+# The one form of a rule: a scorer, a range and cut-offs.
+#
+# A sample in the range (its `part` and `threshold`) is positive if it reaches `cutoff`, and negative
+# if it falls short of `rule_out`. Each field has a value for each of any number of rules.
+new_rule <- function(cutoff, lower, rule_out = cutoff, part = "all", threshold = -Inf) {
+  lapply(mget(c("part", "threshold", "lower", "cutoff", "rule_out")), rep_len, length(cutoff))
+}
+
+# The scorer is a cell's markers `j`: one for all rules, or one for each.
+with_scorer <- function(rule, cell, j = cell$j) c(rule, list(scorer = new_scorer(cell, j)))
+
+# For each rule, a factor of "negative", "positive" and "unclassifiable".
+classify <- function(rule, batch) {
+  scores <- lapply(c("range", "cutoff"), function(kind) {
+    rep_len(rule_scores(rule, kind, batch), length(rule$cutoff))
+  })
+  cpp_classify(rule, scores[[1]], scores[[2]])
+}
+
+# For each rule, whether its `scores` are in its range.
+in_range <- function(rule, scores) {
+  calls <- cpp_classify(
+    new_rule(rep(-Inf, length(scores)), FALSE, part = rule$part, threshold = rule$threshold),
+    scores,
+    scores
+  )
+  lapply(calls, `==`, "positive")
+}
+
+# A rule without a range needs no scale for one.
+rule_scores <- function(rule, kind, batch) {
+  if (kind == "range" && all(rule$part == "all")) {
+    return(batch$values)
+  }
+  scores <- score(rule$scorer, kind, batch, kind == "cutoff" & rule$lower)
+  if (kind == "range") {
+    replace(scores, rule$part == "all", batch$values[rule$part == "all"])
+  } else {
+    scores
+  }
+}
+
+# The markers' scales for a "range" or a "cutoff". A quantile is a plain number.
+rule_scales <- function(cell, kind, j = cell$j %||% TRUE) {
+  scales <- cell$markers$scale[j]
+  if (rescaled(cell$outcome)[[kind]]) vector("list", length(scales)) else scales
+}
+
+# As in ">= 6.5" or "all".
+describe_ranges <- function(rule) {
+  signs <- unname(c(high = ">=", low = "<")[rule$part])
+  replace(describe_cuts(rule, "range", rule$threshold, signs, FALSE), rule$part == "all", "all")
+}
+
+# The values that each rule calls positive, as in "<= 2.5".
+describe_cutoffs <- function(rule) {
+  signs <- ifelse(rule$lower, "<=", ">=")
+  replace(describe_cuts(rule, "cutoff", rule$cutoff, signs, rule$lower), is.na(rule$cutoff), "none")
+}
+
+describe_cuts <- function(rule, kind, cuts, signs, lower) {
+  prefix <- if (rescaled(rule$scorer$outcome)[[kind]]) "quantile "
+  sprintf("%s %s", paste0(prefix, signs), format_cuts(rule, kind, cuts, lower))
+}
+
+# A cut is rounded only as far as it still splits the training scores alike. Those may not have been
+# kept, and are too slow to check for a grid of thresholds.
+format_cuts <- function(rule, kind, cuts, lower) {
+  scorer <- rule$scorer
+  has_data <- !is.null(scorer$markers$values)
+  is_grid <- length(cuts) > 50 * length(scorer$j)
+  scores <- if (has_data && !is_grid) rule_scores(rule, kind, own_batch(scorer)) else list(NULL)
+  format_cut <- function(cut, scores, scale, lower) {
+    if (is.na(cut)) {
+      "NA"
+    } else if (has_data) {
+      format_threshold(cut, scores, scale, lower)
+    } else {
+      format_marker(if (lower && is_stepped(scale)) floor(cut) else cut, scale, 7)
+    }
+  }
+  as.character(
+    if (length(cuts) > 0) Map(format_cut, cuts, scores, rule_scales(scorer, kind), lower)
+  )
+}
+
+# A row for each stratum, with its class sizes, its own AUC, and the rule's cuts of these `kinds` in
+# the marker's units there.
+strata_table <- function(rule, kinds) {
+  cell <- rule$scorer
+  levels <- cell$outcome$design$strata$levels %||% fail("argument", "This fit has no `strata`.")
+  data <- roc_data(cell, cell$j)
+  used <- which(in_use(data$samples) & !is.na(data$values[[1]]))
+  of_stratum <- function(rows) {
+    part <- take_samples(data$samples, rows)
+    part <- list(
+      values = list(data$values[[1]][rows]),
+      lower = data$lower,
+      samples = with_fields(part, strata = NULL, stratum_kinds = NULL, subjects = NULL)
+    )
+    auc <- if (length(rows) > 0) {
+      cpp_roc_areas(part, list(fpr = 0:1, tpr = 0:1, scale = "raw"), quiet_runner(1))$area
+    }
+    c(sum(part$samples$labels %in% TRUE), sum(part$samples$labels %in% FALSE), auc %||% NA)
+  }
+  found <- vapply(
+    unname(split(used, factor(data$samples$strata[used], seq_along(levels) - 1L))),
+    of_stratum,
+    double(3)
+  )
+  table <- as_table(
+    stratum = levels,
+    n_pos = as.integer(found[1, ]),
+    n_neg = as.integer(found[2, ]),
+    auc = found[3, ]
+  )
+  table[names(kinds)] <- lapply(kinds, function(kind) {
+    report_thresholds(
+      cuts_by_stratum(rule, kind),
+      cell$markers$scale[[cell$j]],
+      kind == "cutoff" && rule$lower
+    )
+  })
+  table[order(levels, method = "radix"), ]
+}
+
+# The threshold or the cut-off, in the marker's numbers, in the order of the strata's codes.
+cuts_by_stratum <- function(rule, kind) {
+  cell <- rule$scorer
+  cpp_threshold_by_stratum(
+    marker_values(cell$markers, cell$j),
+    cell$samples,
+    kind,
+    kind == "cutoff" && rule$lower,
+    if (kind == "range") rule$threshold else rule$cutoff,
+    length(cell$outcome$design$strata$levels)
+  )
+}

@@ -1,0 +1,217 @@
+# The one validation: rules classify samples that had no part in making them, and the calls are
+# counted. Those samples are new cohorts, or the folds of a cross-validation.
+
+# From the arguments that both families' functions have.
+validation_settings <- function(frame = parent.frame()) {
+  resampled <- is.null(frame$newdata)
+  if (resampled) {
+    check_unused(c("controls", "weights", "weight_type"), "%s needs `newdata`.", frame = frame)
+  } else {
+    for_folds <- c("n_folds", "n_repeats", "n_perm", "n_boot")
+    check_unused(
+      for_folds,
+      "%s is for resampling, so it does not go with `newdata`.",
+      frame = frame
+    )
+  }
+  list(
+    resampled = resampled,
+    prevalence = if (is.null(frame$prevalence)) {
+      NA_real_
+    } else {
+      check_share(frame$prevalence, "prevalence")
+    },
+    n_folds = if (resampled) check_count(frame$n_folds, 2, 100, "n_folds") else 1L,
+    n_repeats = check_count(frame$n_repeats, 1, 1000, "n_repeats")
+  )
+}
+
+# Each cell once for every group of `newdata` that has rows for it, with those as its `cohort`: their
+# `columns`, `rows` and `samples`. The cells must have their markers' numbers `j`.
+new_cohorts <- function(cells, newdata, known = cells, weights = NULL, weight_type = NULL) {
+  if (length(dim(newdata)) != 2) {
+    fail_argument("newdata", "a data frame with the markers and the outcome", newdata)
+  }
+  if (length(weights) == 0) {
+    check_not_sampled(newdata)
+  }
+  check_extra_rows(weights, NROW(scorer_columns(cells[[1]], newdata)[[1]]))
+  of_cell <- function(cell, rows) {
+    columns <- scorer_columns(cell, newdata)
+    samples <- read_new_classes(cell$outcome, columns)
+    samples <- leave_out(samples, is_blank(weights$weights$values))
+    samples <- add_weights(samples, weights$weights$values, weight_type, TRUE)
+    by <- setdiff(grouping_of(newdata), names(cell$outcome$design$by))
+    groups <- if (length(by) > 0) find_groups(lapply(columns[by], `[`, rows))
+    n_ungrouped <- if (length(by) > 0) length(rows) - sum(lengths(groups$loc)) else 0
+    if (n_ungrouped > 0) {
+      tell("groups", sprintf("Left out for lack of a group: %s.", count_of(n_ungrouped, "row")))
+    }
+    as_cohort <- function(key, own) {
+      cell$outcome$group <- c(cell$outcome$group, as.list(key))
+      cohort <- list(columns = columns, rows = rows[own])
+      cell$cohort <- c(
+        cohort,
+        list(samples = cohort_samples(take_samples(samples, rows[own]), cell$outcome, cohort))
+      )
+      cell
+    }
+    if (length(by) > 0) {
+      Map(as_cohort, vctrs::vec_chop(groups$key), groups$loc)
+    } else {
+      list(as_cohort(NULL, seq_along(rows)))
+    }
+  }
+  rows <- rows_by_cell(cells, scorer_columns(cells[[1]], newdata), fail, known)
+  cohorts <- unlist(
+    Map(function(cell, rows) in_group(cell$outcome, of_cell(cell, rows)), cells, rows),
+    FALSE
+  )
+  is_empty <- vapply(cohorts, function(cell) all(is.na(cell$cohort$samples$labels)), NA)
+  if (all(is_empty)) {
+    fail(
+      "data",
+      sprintf("No row of `newdata` is in a class of %s.", quote_name(cells[[1]]$outcome$name))
+    )
+  }
+  if (any(is_empty)) {
+    empty <- vapply(cohorts[is_empty], function(cell) describe_outcome(cell$outcome), "")
+    tell("groups", sprintf("No row of `newdata` is in a class of %s.", list_some(empty)))
+  }
+  cohorts[!is_empty]
+}
+
+# The new cohort's own design, by which its calls are counted.
+cohort_samples <- function(samples, outcome, cohort) {
+  if (length(cohort$rows) == 0) {
+    return(samples)
+  }
+  samples <- with_new_design(samples, outcome, cohort, character())
+  subject <- outcome$design$subject
+  if (!is.null(subject)) {
+    values <- new_column(subject$name, subject$recipe, cohort$columns)[cohort$rows]
+    samples <- with_subjects(
+      leave_out(samples, is_blank(values)),
+      code_groups(values, "subjects")$codes
+    )
+  }
+  if (is.null(samples$strata)) samples else with_strata(samples, samples$strata)
+}
+
+# The performance of each rule on its scorer's cohort. In a stratum that the fit has not seen, and
+# without controls, only the AUC of a whole marker can be known.
+try_on_cohort <- function(rule, controls, settings) {
+  cohort <- rule$scorer$cohort
+  batch <- new_batch(rule$scorer, cohort$columns, cohort$rows, controls)
+  check_not_judged(batch)
+  calls <- tryCatch(classify(rule, batch), rocrange_error_unseen = identity)
+  is_blind <- logical(length(rule$cutoff))
+  if (inherits(calls, "error")) {
+    caution(
+      "unseen",
+      calls$message[1],
+      c(calls$body, "Until then, figures that need a range or a cut-off are NA.")
+    )
+    is_blind <- rule$part != "all" | rescaled(rule$scorer$outcome)[["cutoff"]]
+    values <- rep_len(batch$values, length(is_blind))
+    plain <- new_rule(
+      replace(rule$cutoff, is_blind, Inf),
+      rule$lower,
+      replace(rule$rule_out, is_blind, Inf)
+    )
+    calls <- cpp_classify(plain, values, values)
+  }
+  found <- count_calls(list(new_test(rule, batch, calls)), cohort$samples, settings)
+  found[is_blind, setdiff(names(found), c("n_pos", "n_neg", "auc", "auc_low", "auc_high"))] <- NA
+  found[is_blind & rule$part != "all", c("auc", "auc_low", "auc_high")] <- NA
+  n_counted <- vapply(calls, function(own) sum(in_use(cohort$samples) & !is.na(own)), 0)
+  replace(found, "n_dropped", list(length(cohort$rows) - n_counted))
+}
+
+lacks_controls_note <- "In a stratum that the fit has not seen, a range or a cut-off needs `controls`."
+
+# A cut-off that is set on the very controls that judge it has its specificity by construction.
+check_not_judged <- function(batch) {
+  if (length(batch$controls$rows) < fewest_controls) {
+    return(invisible())
+  }
+  shared <- intersect(names(batch$controls$columns), names(batch$columns))
+  rows_of <- function(part) {
+    do.call(paste, lapply(unname(Filter(is.atomic, part$columns[shared])), `[`, part$rows))
+  }
+  own <- rows_of(batch$controls)
+  if (length(unique(own)) > length(own) / 2 && all(own %in% rows_of(batch))) {
+    fail(
+      "argument",
+      "The rows of `controls` are in `newdata` too.",
+      "Controls that set a cut-off cannot judge it: take them out of `newdata`."
+    )
+  }
+}
+
+# The same in the `splits` of the fit's own samples, with the rules that learn(training samples) gave
+# as the attribute `rules`.
+try_in_folds <- function(samples, splits, learn, settings, progress = NULL) {
+  # Each repeat of held-out predictions is a pass over the samples of its own.
+  samples <- with_fields(samples, folds = NULL, repeats = NULL)
+  rules <- lapply(seq_along(splits), function(i) {
+    if (!is.null(progress)) {
+      progress("cross-validation", (i - 1) / length(splits))
+    }
+    training <- leave_out(samples, -splits[[i]]$training)
+    rule <- learn(training)
+    # The range's scale never looks at the classes, so it can be that of all samples.
+    rule$scorer$reference <- list(range = samples, cutoff = training)
+    rule
+  })
+  tests <- Map(
+    function(rule, split) {
+      batch <- own_batch(rule$scorer)
+      new_test(rule, batch, lapply(classify(rule, batch), replace, -split$held_out, NA))
+    },
+    rules,
+    splits
+  )
+  structure(count_calls(tests, samples, settings), rules = rules)
+}
+
+new_test <- function(rule, batch, calls = classify(rule, batch)) {
+  list(values = rep_len(batch$values, length(calls)), lower = rule$lower, calls = calls)
+}
+
+# A row for each rule, with its counts, and each measure with its `_low` and its `_high`.
+count_calls <- function(tests, samples, settings) {
+  if (!samples$are_counts && length(tests) > 1) {
+    # The folds' intervals read a weight as a number of samples.
+    samples$weights <- samples$weights / mean(samples$weights[in_use(samples)])
+  }
+  found <- cpp_assess(tests, samples, settings$n_folds, settings$prevalence, settings$conf_level)
+  counts <- found$counts
+  measures <- c(found$overall, found$measures, found[c("auc", "youden", "lr_unclassified")])
+  sizes <- list(
+    n_pos = counts$tp + counts$fn + counts$pos_unclassified,
+    n_neg = counts$tn + counts$fp + counts$neg_unclassified
+  )
+  do.call(as_table, c(sizes, counts, estimate_columns(measures), limit_columns(measures)))
+}
+
+estimate_columns <- function(measures) lapply(measures, `[[`, "estimate")
+
+# Named as in `ppv_low` and `ppv_high`.
+limit_columns <- function(measures) {
+  limits <- unlist(lapply(measures, `[`, c("conf.low", "conf.high")), recursive = FALSE)
+  rlang::set_names(limits, sub(".conf.", "_", names(limits), fixed = TRUE))
+}
+
+limit_names <- function(measures) paste0(rep(measures, each = 2), c("_low", "_high"))
+
+describe_validation <- function(settings) {
+  if (isFALSE(settings$resampled)) {
+    return("on new data")
+  }
+  sprintf(
+    "by %s-fold cross-validation (%s)",
+    settings$n_folds,
+    count_of(settings$n_repeats, "repeat")
+  )
+}

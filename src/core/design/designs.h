@@ -1,0 +1,67 @@
+// Each marker's design: that of the samples which have a value of it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "scale.h"
+
+namespace rocrange {
+
+// A design with the alignments of its ranges and its cut-offs.
+struct AlignedDesign {
+  explicit AlignedDesign(Design from)
+      : design(std::move(from)),
+        on_all(design, Reference::all),
+        on_controls(design, Reference::controls) {}
+
+  Design design;
+  Alignment on_all;
+  Alignment on_controls;
+};
+
+// Markers without gaps share one design, unless a correction reads their values.
+class Designs {
+ public:
+  using Pointer = std::shared_ptr<const AlignedDesign>;
+
+  explicit Designs(Cohort cohort, std::vector<Correction> further = {})
+      : cohort_(std::make_shared<Cohort>(std::move(cohort))),
+        corrections_(corrections_of(*cohort_)) {
+    corrections_.insert(corrections_.end(), further.begin(), further.end());
+    const auto reads_marker = [](const Correction& correction) { return correction.reads_marker; };
+    if (std::none_of(corrections_.begin(), corrections_.end(), reads_marker))
+      shared_ = make(cohort_, cohort_->weights(), nullptr);
+  }
+
+  const Cohort& cohort() const { return *cohort_; }
+
+  Pointer of(const Column& marker) const {
+    Column::Reader read(marker);
+    const auto is_missing = [&](const Sample& sample) { return std::isnan(read(sample.row)); };
+    if (std::none_of(cohort_->begin(), cohort_->end(), is_missing))
+      return shared_ ? shared_ : of(marker, cohort_->weights());
+    const auto complete = std::make_shared<Cohort>(cohort_->complete_in(marker));
+    return make(complete, complete->weights(), &marker);
+  }
+
+  // Under a bootstrap replicate's weights, for a marker without gaps.
+  Pointer of(const Column& marker, Weights given) const {
+    return make(cohort_, std::move(given), &marker);
+  }
+
+ private:
+  Pointer make(const std::shared_ptr<const Cohort>& cohort, Weights given,
+               const Column* marker) const {
+    return std::make_shared<AlignedDesign>(Design(cohort, std::move(given), corrections_, marker));
+  }
+
+  std::shared_ptr<const Cohort> cohort_;
+  std::vector<Correction> corrections_;
+  Pointer shared_;
+};
+
+}  // namespace rocrange

@@ -1,0 +1,155 @@
+// The one variance of every estimate: the sum of its squared influence over the independent units.
+// For the AUC of single samples that is DeLong's (1988), and with subjects Obuchowski's (1997).
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "../numerics/normal.h"
+#include "stage.h"
+
+namespace rocrange {
+
+// A statistic, and its influence in the weights that the samples were given.
+struct Linearised {
+  double value = kNaN;
+  Influence influence;
+  std::vector<bool> is_unit;  // for each stratum, whether it counts as one unit
+
+  // Both must be of the same samples, but each can have its own design.
+  Linearised& operator-=(const Linearised& other) {
+    value -= other.value;
+    for (std::size_t i = 0; i < influence.size(); ++i) influence[i] -= other.influence[i];
+    return *this;
+  }
+};
+
+struct Variance {
+  double value = kNaN;    // NaN unless each class has two units
+  double df = kInfinity;  // where it rests on few clusters
+  double n_pairs = 0;     // matched pairs among the units
+  double in_pairs = 0;    // their share of the weight
+};
+
+// Sums over single samples, subjects or strata. Arrays are by class.
+struct UnitSums {
+  struct Unit {
+    std::array<double, 2> influence{};
+    std::array<double, 2> weight{};  // in the statistic
+    bool is_counted = false;
+  };
+
+  void add(const Unit& unit, double copies = 1) {
+    for (const std::size_t side : {0, 1}) {
+      squares[side] += copies * unit.influence[side] * unit.influence[side];
+      n_with[side] += unit.weight[side] > 0 ? copies : 0;
+      weight[side] += unit.weight[side];
+      squared_weight[side] += unit.weight[side] * unit.weight[side];
+    }
+    products += unit.influence[0] * unit.influence[1];
+    n += unit.is_counted ? copies : 0;
+  }
+
+  double total_squares() const { return squares[0] + squares[1] + 2 * products; }
+
+  // Of a term of the variance. Units of unequal weight count for fewer (Kish 1965).
+  double df(std::size_t side) const {
+    return weight[side] > 0 ? std::max(1.0, weight[side] * weight[side] / squared_weight[side] - 1)
+                            : 1;
+  }
+
+  std::array<double, 2> squares{};
+  double products = 0;
+  std::array<double, 2> n_with{};
+  double n = 0;
+  std::array<double, 2> weight{};
+  std::array<double, 2> squared_weight{};
+};
+
+// A statistic's influence, added up within each unit. It weights the samples by `weights`, and is
+// of those for which keep(sample) is true.
+class UnitInfluence {
+ public:
+  template <class Keep>
+  UnitInfluence(const Cohort& cohort, const Linearised& statistic, const Weights& weights,
+                Keep keep)
+      : cohort_(cohort), strata_(statistic.is_unit.size()) {
+    std::vector<UnitSums::Unit> subjects(cohort.has_subjects() ? cohort.n_subjects() : 0);
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+      const std::size_t side = cohort[i].positive ? 1 : 0;
+      const bool is_in_stratum = !strata_.empty() && statistic.is_unit[cohort[i].stratum];
+      const bool is_single = !is_in_stratum && subjects.empty();
+      UnitSums::Unit single;
+      UnitSums::Unit& unit = is_single       ? single
+                             : is_in_stratum ? strata_[cohort[i].stratum]
+                                             : subjects[cohort.subject(i)];
+      unit.influence[side] +=
+          statistic.influence[i] * (is_single ? cohort.weight_of_copy(i) : cohort.weight(i));
+      unit.weight[side] += keep(i) ? weights[i] : 0;
+      unit.is_counted |= keep(i) && cohort.weight(i) > 0;
+      if (is_single) others_.add(single, cohort.copies(i));
+    }
+    for (const auto& subject : subjects) others_.add(subject);
+    for (const auto& stratum : strata_) of_strata_.add(stratum);
+    for (std::size_t k = cohort.size(); k < statistic.influence.size(); ++k)
+      of_counts_ += statistic.influence[k] * statistic.influence[k];
+  }
+
+  double total_squares() const { return others_.total_squares() + of_strata_.total_squares(); }
+
+  Variance variance() const {
+    for (const std::size_t side : {0, 1}) {
+      if (others_.n_with[side] + of_strata_.n_with[side] < 2 - 1e-9) return {};
+    }
+    // Each class loses a degree of freedom to its mean, unless censoring leaves its size open.
+    const auto unbiased = [&](double n) {
+      return cohort_.has_regions() || n < 1.5 ? 1 : n / (n - 1);
+    };
+    std::array<double, 2> terms{};
+    for (const std::size_t side : {0, 1}) {
+      terms[side] = others_.squares[side] *
+                    unbiased(cohort_.is_censored() ? others_.n : others_.n_with[side]);
+    }
+    Variance found = between_strata();
+    // Welch and Satterthwaite's degrees of freedom.
+    double uncertainty = found.value * found.value / found.df;
+    for (std::size_t side = 0; cohort_.has_subjects() && side < 2; ++side)
+      uncertainty += terms[side] * terms[side] / others_.df(side);
+    found.value += terms[0] + terms[1];
+    found.df = uncertainty > 0 ? found.value * found.value / uncertainty : kInfinity;
+    found.value += 2 * others_.products * unbiased(others_.n) + of_counts_;
+    constexpr double kRoundingOnly = 1e-29;
+    if (found.value < kRoundingOnly) found.value = 0;
+    return found;
+  }
+
+ private:
+  // The jackknife's: a stratum with the share h of the weight draws the estimate towards itself,
+  // which leaves 1 - h of its distance.
+  Variance between_strata() const {
+    const double total = others_.weight[1] + of_strata_.weight[1];
+    Variance found{0, of_strata_.df(1)};
+    for (std::uint32_t s = 0; s < strata_.size(); ++s) {
+      const double share = strata_[s].weight[1] / total;
+      found.value += std::pow((strata_[s].influence[0] + strata_[s].influence[1]) / (1 - share), 2);
+      if (share > 0 && cohort_.kind_of(s) == StratumKind::pair) {
+        ++found.n_pairs;
+        found.in_pairs += share;
+      }
+    }
+    found.value *= 1 - of_strata_.weight[1] / total / std::max(1.0, of_strata_.n_with[1]);
+    return found;
+  }
+
+  const Cohort& cohort_;
+  std::vector<UnitSums::Unit> strata_;
+  UnitSums of_strata_;
+  UnitSums others_;
+  double of_counts_ = 0;
+};
+
+}  // namespace rocrange

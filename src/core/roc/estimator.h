@@ -1,0 +1,220 @@
+// The one way to estimate: a marker under a design answers a question with a value and its
+// influence, from which the design gives the variance.
+//
+// The curve is that of the marker's scores among comparable controls, under the design's weights.
+// With strata alone, the full AUC counts the pairs within each stratum. Any other area is the
+// curve's.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "../design/designs.h"
+#include "cutoff.h"
+#include "influence.h"
+#include "within_strata.h"
+
+namespace rocrange {
+
+// Functions that take `keep` use only the samples for which keep(sample) is true. The weights stay
+// those of the whole design.
+class Estimator {
+  template <class Keep>
+  auto weights_of(const Keep& keep) const {
+    return [&keep, weights = design().weights().data()](std::uint32_t i) {
+      return keep(i) ? weights[i] : 0;
+    };
+  }
+
+ public:
+  using Every = decltype(every_sample);
+
+  // The marker must have a value for every sample of the design.
+  Estimator(Designs::Pointer aligned, const Marker& marker)
+      : aligned_(std::move(aligned)),
+        marker_(marker),
+        scale_(aligned_->on_controls, marker.values),
+        by_score_(rank_marker(scale_.scores(), cohort())),
+        scores_(scores_for(marker.lower)) {}
+
+  Estimator(const Designs& designs, const Marker& marker)
+      : Estimator(designs.of(marker.values), marker) {}
+
+  const Design& design() const { return aligned_->design; }
+  const Cohort& cohort() const { return design().cohort(); }
+  const Scores& scores() const { return scores_; }
+
+  template <class Keep = Every>
+  Curve curve(const Keep& keep = every_sample) const {
+    return scores_.curve(weights_of(keep));
+  }
+
+  // As if the marker had the other direction.
+  template <class Keep>
+  Curve reversed_curve(const Keep& keep) const {
+    return scores_for(!marker_.lower).curve(weights_of(keep));
+  }
+
+  // The pairs that the AUC counts, and a sample's weight in them.
+  const PairOrder& pairs() const {
+    if (!pairs_) {
+      pairs_.emplace(is_within_strata() ? rank_marker(marker_.values, cohort()) : by_score_,
+                     cohort(), is_within_strata());
+    }
+    return *pairs_;
+  }
+  double pair_weight(std::uint32_t i) const {
+    return is_within_strata() ? design().weight_in_stratum(i) : design().weights()[i];
+  }
+
+  // The value alone, which is quicker.
+  template <class Keep = Every>
+  double area_value(const AreaScope& scope = {}, const Keep& keep = every_sample) const {
+    if (!is_within_strata() || !scope.rates.is_whole()) return area_under(curve(keep), scope);
+    const double auc =
+        pairs().count([&](std::uint32_t i) { return keep(i) ? pair_weight(i) : 0; }).auc();
+    return marker_.lower ? 1 - auc : auc;
+  }
+
+  template <class Keep = Every>
+  Linearised area(const AreaScope& scope = {}, const Keep& keep = every_sample) const {
+    if (!is_within_strata() || !scope.rates.is_whole()) {
+      return from_curve(keep, [&](const Curve& traced, const auto& influence, double& value) {
+        value = area_under(traced, scope);
+        return influence.of_area(scope);
+      });
+    }
+    Linearised auc = auc_within_strata(
+        pairs(), design(), [&](std::uint32_t i) { return keep(i) ? pair_weight(i) : 0; });
+    if (!marker_.lower) return auc;
+    auc.value = 1 - auc.value;
+    for (double& influence : auc.influence) influence = -influence;
+    return auc;
+  }
+
+  Linearised tpr(double fpr) const {
+    return from_curve(every_sample, [&](const Curve& traced, const auto& influence, double& value) {
+      value = tpr_at(traced, fpr);
+      return influence.of_tpr(fpr, [&](Influence of_fpr) {
+        return std::sqrt(design().variance(design().linearise(fpr, std::move(of_fpr))).value);
+      });
+    });
+  }
+
+  Linearised average_precision() const {
+    return from_curve(every_sample,
+                      [](const Curve& /*traced*/, const auto& influence, double& value) {
+                        return influence.of_average_precision(value);
+                      });
+  }
+
+  // At a cut-off on the curve, as counts of independent samples.
+  ConfusionRates rates(const Cutoff& cutoff, double confidence) const {
+    ConfusionRates all = rates_of(cutoff.counts);
+    const Marker scored{scale_.scores(), marker_.lower};
+    for (std::size_t m = 0; m < all.size() && !design().counts_independent_samples(); ++m) {
+      const auto of_sample = [&](std::uint32_t i) {
+        return rates_of(
+            one_call(cohort()[i].positive, scored.score(cohort()[i].row) >= cutoff.threshold))[m];
+      };
+      all[m] = design().effective_proportion(of_sample, confidence);
+    }
+    return all;
+  }
+
+  // The AUC's variance if the samples are single, and the classes alike within each stratum. It is
+  // 0 for a marker that is constant within each.
+  double null_variance() const {
+    double sum = 0;
+    double n_pairs = 0;
+    NullVariance group;
+    std::array<double, 2> tied{};
+    const auto take = [&](std::uint32_t i, bool positive, bool ends_tie, bool ends_group) {
+      tied[positive] += pair_weight(i);
+      if (ends_tie) group.add_tie(std::exchange(tied[1], 0), std::exchange(tied[0], 0));
+      if (!ends_group) return;
+      sum += group.value();
+      n_pairs += std::exchange(group, {}).pairs();
+    };
+    std::uint32_t end = 0;
+    if (is_within_strata()) {
+      for (const auto& at : pairs().entries()) {
+        ++end;
+        take(at.sample, at.positive, end == at.tie_end, end == at.group_end);
+      }
+    } else {
+      for (const auto& at : scores_.entries())
+        take(at.sample, at.positive, at.ends_tie, ++end == cohort().size());
+    }
+    return sum / (n_pairs * n_pairs);
+  }
+
+ private:
+  bool is_within_strata() const { return cohort().is_confounded() && cohort().n_covariates() == 0; }
+
+  Scores scores_for(bool lower) const {
+    return {{scale_.scores(), lower}, cohort(), by_score_.order.data(), by_score_.size()};
+  }
+
+  // ask(curve, its CurveInfluence, value) sets the value and returns its influence.
+  template <class Keep, class Ask>
+  Linearised from_curve(const Keep& keep, Ask ask) const {
+    const Curve traced = curve(keep);
+    double value = kNaN;
+    Influence influence;
+    if (traced.has_both_classes())
+      influence =
+          ask(traced, CurveInfluence(scores_, traced, cohort().size(), weights_of(keep)), value);
+    return design().linearise(value, std::move(influence));
+  }
+
+  Designs::Pointer aligned_;
+  Marker marker_;
+  Scale scale_;
+  Ranking by_score_;
+  Scores scores_;
+  mutable std::optional<PairOrder> pairs_;
+};
+
+// The AUC of samples without strata, and each one's placement less that AUC.
+inline Linearised centred_placements(const Marker& marker, const Designs& designs) {
+  const Estimator estimator(designs, marker);
+  Linearised auc = estimator.area();
+  const auto totals = class_weights(designs.cohort(), estimator.design().weights());
+  for (std::uint32_t i = 0; i < designs.cohort().size(); ++i)
+    auc.influence[i] *= totals[0][designs.cohort()[i].positive];
+  return auc;
+}
+
+// A marker's curve and area under a bootstrap replicate's weights. Everything that the design
+// estimates is estimated again; without a design, nothing needs sorting again.
+class Replicator {
+ public:
+  // The marker must have no gaps in the cohort of `designs`, which must outlive this.
+  Replicator(const Designs& designs, const Marker& marker, const AreaScope& scope)
+      : designs_(designs), marker_(marker), scope_(scope), scores_(marker, designs.cohort()) {}
+
+  // Returns the area, and writes the curve.
+  double operator()(const Weights& weights, Curve& curve) const {
+    if (!designs_.cohort().has_design()) {
+      scores_.trace([from = weights.data()](std::uint32_t sample) { return from[sample]; }, curve);
+      return area_under(curve, scope_);
+    }
+    const Estimator estimator(designs_.of(marker_.values, weights), marker_);
+    curve = estimator.curve();
+    return estimator.area_value(scope_);
+  }
+
+ private:
+  const Designs& designs_;
+  Marker marker_;
+  AreaScope scope_;
+  Scores scores_;
+};
+
+}  // namespace rocrange

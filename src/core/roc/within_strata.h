@@ -1,0 +1,70 @@
+// The AUC over the pairs that lie in one stratum, and its influence.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "../design/design.h"
+#include "pairs.h"
+
+namespace rocrange {
+
+// Each stratum adds the variance that its own size lets it show. With two units of each class that
+// is DeLong's, about its own AUC and with its own n / (n - 1). Otherwise the stratum is one unit,
+// whose influence is its distance from the common AUC.
+template <class WeightOf>
+Linearised auc_within_strata(const PairOrder& order, const Design& design, WeightOf weight_of) {
+  const Cohort& cohort = design.cohort();
+  struct Totals {
+    PairCount count;
+    std::array<double, 2> n_units{};
+
+    bool is_unit() const { return std::min(n_units[0], n_units[1]) < 2; }
+  };
+  std::vector<Totals> strata(cohort.n_strata());
+  std::vector<PairCount> own(cohort.size());
+  // Strata come one after another, so a subject is new to one unless it was last seen there.
+  std::vector<std::array<const Totals*, 2>> last_seen(cohort.has_subjects() ? cohort.n_subjects()
+                                                                            : 0);
+  order.for_each_sample(weight_of, [&](const PairOrder::Entry& entry, const PairCount& count) {
+    const std::uint32_t i = entry.sample;
+    if (count.pairs == 0 || weight_of(i) == 0) return;
+    own[i] = count;
+    Totals& stratum = strata[cohort[i].stratum];
+    if (entry.positive) stratum.count.add(count, weight_of(i));
+    stratum.n_units[entry.positive] +=
+        last_seen.empty()
+            ? cohort.copies(i)
+            : static_cast<double>(std::exchange(last_seen[cohort.subject(i)][entry.positive],
+                                                &stratum) != &stratum);
+  });
+  Totals all;
+  for (const Totals& stratum : strata) {
+    all.count.add(stratum.count, 1);
+    for (std::size_t side = 0; side < 2 && !stratum.is_unit(); ++side)
+      all.n_units[side] += stratum.n_units[side];
+  }
+  Influence influence(cohort.size());
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    if (own[i].pairs == 0) continue;
+    const Totals& stratum = strata[cohort[i].stratum];
+    const double n = stratum.n_units[cohort[i].positive];
+    const double n_all = all.n_units[cohort[i].positive];
+    // A unit's sum has each of its pairs twice. The variance puts back n_all / (n_all - 1).
+    influence[i] = stratum.is_unit() ? (own[i].ordered - all.count.auc() * own[i].pairs) / 2
+                                     : (own[i].ordered - stratum.count.auc() * own[i].pairs) *
+                                           std::sqrt(n / (n - 1) * (n_all - 1) / n_all);
+    influence[i] /= all.count.pairs;
+  }
+  Linearised auc = design.unbalanced().linearise(all.count.auc(), std::move(influence));
+  auc.is_unit.clear();
+  for (const Totals& stratum : strata) auc.is_unit.push_back(stratum.is_unit());
+  return auc;
+}
+
+}  // namespace rocrange

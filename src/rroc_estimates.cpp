@@ -1,0 +1,66 @@
+// Bindings of the restricted analysis that need no permutations.
+#include <Rcpp.h>
+
+#include <string>
+#include <vector>
+
+#include "convert.h"
+#include "convert_roc.h"
+#include "core/restriction/statistic/aligned_marker.h"
+#include "core/restriction/statistic/weighted.h"
+#include "core/restriction/validation/stability.h"
+#include "parallel.h"
+
+using Rcpp::Named;
+
+// `min_kept` for a training set, from that for all `n_samples`.
+// [[Rcpp::export(rng = false)]]
+double cpp_share_kept(double min_kept, int n_samples) {
+  return rocrange::MinKept{min_kept}.as_share(n_samples).limit;
+}
+
+// `part` is the one that the marker itself chose.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_stability(SEXP marker, const Rcpp::List& samples, double min_kept,
+                              const std::string& part, double confidence, const Rcpp::List& plan,
+                              const Rcpp::List& runner) {
+  using rocrange::Restriction;
+  RExecutor executor(runner);
+  const rocrange::Cohort cohort = as_cohort(samples);
+  const auto designs = designs_of(cohort);
+  const rocrange::SearchedMarker searched(as_column(marker), designs.get());
+  const std::vector<Restriction> found = rocrange::bootstrap_optimum(
+      searched.values(), relabelled_cohort(cohort), {min_kept}, as_plan(plan), executor);
+  const rocrange::Stability stability = stability_of(as_enum(part, kSides), found, confidence);
+  return Rcpp::List::create(
+      Named("part") = pack_names(
+          found, [](const Restriction& r) { return r.side; }, kSides),
+      Named("threshold") = pack(found, [](const Restriction& r) { return r.threshold; }),
+      Named("same_side") = stability.share,
+      Named("limits") = pack_estimates({stability.threshold}));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_wilson_intervals(const std::vector<double>& hits, double n, double confidence) {
+  return pack_estimates(hits, [&](double count) {
+    return rocrange::wilson_interval(count, n, rocrange::critical_value(confidence));
+  });
+}
+
+// The best range of each marker, under sampling weights.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_weighted(SEXP markers, const Rcpp::List& samples, double min_kept) {
+  using rocrange::WeightedOptimum;
+  const rocrange::Cohort cohort = as_cohort(samples);
+  std::vector<WeightedOptimum> all;
+  for (const rocrange::Column& values : as_columns(markers)) {
+    all.push_back(weighted_optimum(values, cohort, {min_kept}));
+    Rcpp::checkUserInterrupt();
+  }
+  return Rcpp::List::create(
+      Named("part") = pack_names(
+          all, [](const WeightedOptimum& o) { return o.side; }, kSides),
+      Named("threshold") = pack(all, [](const WeightedOptimum& o) { return o.threshold; }),
+      Named("restrict") = pack(all, [](const WeightedOptimum& o) { return o.restricts; }),
+      Named("statistic") = pack(all, [](const WeightedOptimum& o) { return o.statistic; }));
+}
