@@ -41,6 +41,13 @@
 #' `f(outcome ~ ., experiment)` the outcome is a column of its `colData`, `.` is every row of the
 #' assay, and a name can be either. If markers and outcome both have sample names, they must agree.
 #'
+#' @section What you can rely on:
+#' The order of the rows changes a result only by the error of its permutations, folds or bootstrap.
+#' The names of columns and levels change nothing, and an increasing transformation of a marker only
+#' the units of its thresholds. An argument that does not apply is an error. A result holds only the
+#' columns that it used, without row names or anything of your workspace. A new sample's class
+#' depends on that sample alone.
+#'
 #' @section Conditions:
 #' Errors have class `rocrange_error`, warnings `rocrange_warning` and messages `rocrange_message`.
 #'

@@ -61,7 +61,10 @@ roc_area <- function(
       fail("argument", "A fit takes no `y`.", "Name a range, as in `fpr = c(0, 0.2)`.")
     }
     cells <- roc_cells(x)
-    return(present_areas(lapply(cells, function(cell) areas_of(roc_data(cell))$area), cells, scope))
+    of_cell <- function(cell) {
+      if (is_whole_square(scope)) cell$result$auc else areas_of(roc_data(cell))$area
+    }
+    return(present_areas(lapply(cells, of_cell), cells, scope))
   }
   if (!missing(x) && inherits(x, "glm")) {
     fail("model", "A model's area needs cross-validation.", "Use roc_area(roc_fit(model)).")

@@ -138,8 +138,8 @@ one_given <- function(...) {
 }
 
 assumed_values <- function(target, values, marker, paired, correlation) {
-  assumed <- if (inherits(values, "roc_fit")) {
-    read_pilot(cells_of(values), marker)
+  assumed <- if (inherits(values, c("roc_fit", "tds_fit"))) {
+    read_pilot(roc_cells(values), marker)
   } else {
     list(pilot = NULL, ratio = 1)
   }

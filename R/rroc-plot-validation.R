@@ -1,6 +1,7 @@
 #' Plot a validation
 #'
-#' @param object,x A result of [rroc_validate()], or some of its rows.
+#' @param object,x A result of [rroc_validate()], or some of its rows. The first 10 markers are
+#'   drawn.
 #' @param type `"performance"`: each rule's measures with their intervals. `"table"`: predicted
 #'   against true classes. `"stability"`: the parts and thresholds that the bootstrap chose.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
@@ -18,6 +19,8 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
   settings <- analysis_of(object, "rroc_validate")$settings
   plots <- list(performance = plot_performance, table = plot_confusion, stability = plot_stability)
   draw <- plots[[check_choice(type, names(plots))]]
+  ranks <- unique(object$rank)
+  object <- object[object$rank %in% utils::head(ranks, 10), ]
   by_rank <- is_by_rank(settings) && type != "stability"
   if (by_rank) {
     object$marker <- sprintf("Rank %s: %s", object$rank, object$marker)
@@ -31,7 +34,13 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
         paste("Validated", describe_validation(settings))
       },
       caption = wrap_text(
-        c(if (type == "performance") performance_note, if (by_rank) by_rank_note),
+        c(
+          if (type == "performance") performance_note,
+          if (by_rank) by_rank_note,
+          if (length(ranks) > 10) {
+            sprintf("The first 10 of %s markers.", format_count(length(ranks)))
+          }
+        ),
         80
       )
     ) +

@@ -50,22 +50,24 @@ format.rroc_validation <- function(x, ..., digits = 2) {
   format_result(x, validation_columns, digits, ...)
 }
 
+#' @rdname rroc_validate
+#' @param n The most markers to print for each outcome; a number.
 #' @export
-print.rroc_validation <- function(x, ...) {
+print.rroc_validation <- function(x, ..., n = 20) {
   x <- read_saved(x)
   if (
     !is_whole_result(x) ||
       ...length() > 0 ||
       anyDuplicated(paste(outcome_labels(x), x$rank, x$rule))
   ) {
-    return(print_plain(x, ...))
+    return(print_plain(x, ..., n = if (!missing(n)) n))
   }
   analysis <- attr(x, "analysis")
   settings <- analysis$settings
   for (k in seq_along(analysis$outcomes)) {
     rows <- x[is_of_outcome(x, analysis$outcomes[[k]]), ]
     if (nrow(rows) > 0) {
-      print_validated_outcome(rows, analysis$outcomes[[k]], settings, analysis$scales[[k]])
+      print_validated_outcome(rows, analysis$outcomes[[k]], settings, analysis$scales[[k]], n)
     }
   }
   say(
@@ -107,7 +109,7 @@ in_brackets <- function(rows, measure) {
   )
 }
 
-print_validated_outcome <- function(rows, outcome, settings, scales) {
+print_validated_outcome <- function(rows, outcome, settings, scales, n) {
   single <- length(unique(rows$rank)) == 1
   say(
     "Validation of",
@@ -143,7 +145,7 @@ print_validated_outcome <- function(rows, outcome, settings, scales) {
   if (single) {
     print_one_validation(rows, settings, scales[[as.character(rows$rank[1])]])
   } else {
-    print_many_validations(rows)
+    print_many_validations(rows, n)
   }
   say()
 }
@@ -203,7 +205,7 @@ describe_stability <- function(row, scale) {
 }
 
 # A line for each marker's chosen rule, or for the first of its rules that the rows have.
-print_many_validations <- function(rows) {
+print_many_validations <- function(rows, n) {
   ranks <- unique(rows$rank)
   rows <- rows[order(!rows$chosen), ]
   rows <- rows[match(ranks, rows$rank), ]
@@ -212,5 +214,6 @@ print_many_validations <- function(rows) {
     if (all(rows$chosen)) "chosen" else list_some(unique(rows$rule), last = "or")
   ))
   say()
-  say_columns(validation_columns(rows))
+  say_columns(validation_columns(utils::head(rows, n)))
+  say_more(nrow(rows) - n, "more marker")
 }

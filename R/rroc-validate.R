@@ -99,6 +99,9 @@ rroc_validate <- function(
       n_boot = check_count(n_boot, 20, 1e6)
     )
   )
+  if (!settings$is_screen) {
+    check_unused(c("n_best", "n_perm"), "%s is for a screen.")
+  }
   n_best <- check_count(
     n_best %||% if (settings$resampled) 5 else 1e7,
     1,

@@ -10,7 +10,8 @@
 \method{plot}{rroc_validation}(x, ...)
 }
 \arguments{
-\item{object, x}{A result of \code{\link[=rroc_validate]{rroc_validate()}}, or some of its rows.}
+\item{object, x}{A result of \code{\link[=rroc_validate]{rroc_validate()}}, or some of its rows. The first 10 markers are
+drawn.}
 
 \item{type}{\code{"performance"}: each rule's measures with their intervals. \code{"table"}: predicted
 against true classes. \code{"stability"}: the parts and thresholds that the bootstrap chose.}

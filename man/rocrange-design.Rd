@@ -33,21 +33,42 @@ A value that is high in one batch can be low in another, so ranges and cut-offs 
 within the stratum. A range is a quantile among all its samples, since the search must not look
 at the classes. A cut-off is a quantile among its controls (Janes and Pepe 2009).
 \code{tidy(fit, "strata")} gives both in the marker's units for each stratum, and \code{predict()} applies
-them. It cannot classify samples of a stratum that the fit has not seen. The curve is drawn on
-the cut-offs' scale, and its area is close to the AUC.
+them. The curve is drawn on the cut-offs' scale, and its area is close to the AUC.
 
-Eight or more strata that typically hold fewer than 10 samples are taken as matched sets. Then
-the sets are the independent units, and folds and bootstrap samples keep them whole. A set has
-too few controls to define a quantile, so the curve and its cut-offs are in the marker's own
-units and compare samples across sets; the curve's area can be well below the AUC within sets.
-Ranges are quantiles of the marker's distance from its set's mean, or for pairs in its own units.
+Each stratum is treated by its own size, so a study can mix large sites, small ones and matched
+sets.\tabular{lll}{
+   Stratum \tab Ranges are quantiles of \tab Cut-offs are quantiles among \cr
+   8 or more samples \tab its own values \tab its own controls \cr
+   3 to 7 \tab the distances from its mean, in all such strata \tab its own controls \cr
+   A pair \tab the values of all pairs \tab the controls of all pairs \cr
+}
+
+
+If no stratum has 8 samples, the curve and its cut-offs stay in the marker's units and compare
+samples across strata; the curve's area can then be well below the AUC. If all are pairs, ranges
+stay in those units too.
+
+A stratum with two of each class adds DeLong's variance to the AUC's. One with a single case or
+control adds its distance from the common AUC, with Student's t. Five or more strata of fewer than
+8 samples stay whole in folds and bootstrap samples, and are the units of a cut-off's intervals.
+}
+
+\section{New strata}{
+
+A quantile says nothing about a site that the fit has not seen, until it has a reference there.
+Give \code{predict()}, \code{\link[=rroc_transform]{rroc_transform()}} or a validation some known \code{controls} from that site. A
+cut-off is then the same quantile among them, and a value beyond all of them passes it. A range
+starts where it did among the fit's own controls. Five are the least, but a specificity of 0.95
+needs 20 or more. They must not be among the samples judged, or the specificity comes out as
+planned whatever the truth.
 }
 
 \section{Covariates}{
 
 With \code{covariates}, a case is compared with controls that have the same covariates. The marker's
 normal scores are regressed on the covariates, and ranges and cut-offs are quantiles of the
-residuals. A logistic regression gives each sample's chance of being a case. Estimates weight the
+residuals. The regression is in the controls for a cut-off, and in both classes for the AUC. A
+logistic regression gives each sample's chance of being a case. Estimates weight the
 samples so that both classes have the same covariates (overlap weights, Li et al. 2018), and
 labels are shuffled within sets of 8 or more samples that have nearly the same chance (Rosenbaum
 1984). Covariates that all but separate the classes are an error.
@@ -89,7 +110,8 @@ event of interest in \code{positive}. A competing event makes a control.
 
 \code{by}, or a data frame that dplyr has grouped, runs the analysis within each group. The result has
 a column for the group, as it has for \code{horizon}. A screen corrects for its markers within each
-group and horizon. \code{by} the outcome itself sets each of its classes against the rest.
+group and horizon. New data need the same column, and each row gets its own group's rule. \code{by} the
+outcome itself sets each of its classes against the rest.
 }
 
 \section{The restricted tests under a design}{
@@ -98,7 +120,8 @@ Shuffling within strata, or by subject, changes the mean and the variance of eac
 statistic. So the rzAUC is centred on its exact mean under those shuffles, and divided by the
 square root of its design effect. Subjects can exchange their classes only if both classes have
 subjects with as many samples. If not, the search and the tests leave out some samples of the
-larger subjects, and the printout says how many are left. The AUCs and cut-offs use them all.
+larger subjects, and the printout says how many are left. Which ones depends on the order of the
+rows. The AUCs and cut-offs use them all.
 }
 
 \section{What cannot be combined}{

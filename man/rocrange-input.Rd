@@ -80,6 +80,15 @@ dense; Matrix's other sparse classes are converted to that one. A \code{Summariz
 assay, and a name can be either. If markers and outcome both have sample names, they must agree.
 }
 
+\section{What you can rely on}{
+
+The order of the rows changes a result only by the error of its permutations, folds or bootstrap.
+The names of columns and levels change nothing, and an increasing transformation of a marker only
+the units of its thresholds. An argument that does not apply is an error. A result holds only the
+columns that it used, without row names or anything of your workspace. A new sample's class
+depends on that sample alone.
+}
+
 \section{Conditions}{
 
 Errors have class \code{rocrange_error}, warnings \code{rocrange_warning} and messages \code{rocrange_message}.

@@ -180,10 +180,10 @@ discovery of immune disease biomarkers. \emph{Nature Communications} 15.
 Other restricted ROC functions: 
 \code{\link{predict.rroc_fit}()},
 \code{\link{print.rroc_screen}()},
+\code{\link{print.rroc_validation}()},
 \code{\link{rroc_generators}},
 \code{\link{rroc_power}()},
 \code{\link{rroc_transform}()},
-\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

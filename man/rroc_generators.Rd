@@ -36,10 +36,10 @@ generate(n_pos = 5, n_neg = 5)
 Other restricted ROC functions: 
 \code{\link{predict.rroc_fit}()},
 \code{\link{print.rroc_screen}()},
+\code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_power}()},
 \code{\link{rroc_transform}()},
-\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

@@ -83,10 +83,10 @@ autoplot(power)
 Other restricted ROC functions: 
 \code{\link{predict.rroc_fit}()},
 \code{\link{print.rroc_screen}()},
+\code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
 \code{\link{rroc_transform}()},
-\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

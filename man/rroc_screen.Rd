@@ -165,11 +165,11 @@ Westfall PH, Young SS (1993). \emph{Resampling-Based Multiple Testing}. Wiley.
 
 Other restricted ROC functions: 
 \code{\link{predict.rroc_fit}()},
+\code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
 \code{\link{rroc_power}()},
 \code{\link{rroc_transform}()},
-\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

@@ -63,10 +63,10 @@ rroc_transform(hits, later, indicator = TRUE)
 Other restricted ROC functions: 
 \code{\link{predict.rroc_fit}()},
 \code{\link{print.rroc_screen}()},
+\code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
 \code{\link{rroc_power}()},
-\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

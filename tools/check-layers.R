@@ -52,7 +52,15 @@ faults <- rbind(
   upwards(in_r, c("/roc-", "/rroc-", "/tds-", "/cyto-")),
   upwards(
     in_core,
-    c("/resampling/", "/design/", "/roc/", paste0("/restriction/", restriction), "/tds/", "/cyto/")
+    c(
+      "/data/",
+      "/resampling/",
+      "/design/",
+      "/roc/",
+      paste0("/restriction/", restriction),
+      "/tds/",
+      "/cyto/"
+    )
   ),
   in_core[is_outside_kernels & grepl("/kernel/(?!kernel\\.h)", in_core$to, perl = TRUE), ]
 )

@@ -95,7 +95,7 @@ model_coverage <- function(n, shifts, n_studies) {
       }),
       fold
     )
-    folds <- suppressWarnings(roc_fit(unname(held_out), study$y, by = fold, threads = 1))
+    folds <- suppressWarnings(roc_fit(unname(held_out), study$y, folds = fold, threads = 1))
     auc <- true_auc(model, shifts)
     tpr <- stats::pnorm(true_separation(model, shifts) + stats::qnorm(0.2))
     holds <- function(row, truth) covers(row$conf.low, row$conf.high, truth)
@@ -104,8 +104,8 @@ model_coverage <- function(n, shifts, n_studies) {
       unlist(glance(fit)[c("auc", "auc_apparent")]),
       covers = holds(glance(fit), auc),
       band = holds(tidy(fit)[21, ], tpr),
-      by_fold = holds(glance(folds, "mean"), auc),
-      its_band = holds(tidy(folds, "mean")[21, ], tpr)
+      by_fold = holds(glance(folds), auc),
+      its_band = holds(tidy(folds)[21, ], tpr)
     )
   }))
 }

@@ -11,16 +11,18 @@
 
 namespace rocrange {
 
-// A design with the alignments of its ranges and its cut-offs.
+// A design with the alignments of its ranges, its cut-offs and its AUC.
 struct AlignedDesign {
   explicit AlignedDesign(Design from)
       : design(std::move(from)),
         on_all(design, Reference::all),
-        on_controls(design, Reference::controls) {}
+        on_controls(design, Reference::controls),
+        on_both(design, Reference::balanced) {}
 
   Design design;
   Alignment on_all;
   Alignment on_controls;
+  Alignment on_both;
 };
 
 // Markers without gaps share one design, unless a correction reads their values.

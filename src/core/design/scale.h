@@ -18,8 +18,10 @@ namespace rocrange {
 // The samples that a value is compared with. A search and its permutation tests must not look at
 // the classes, so they use all. A cut-off uses the controls, since a stratum with more cases must
 // not get a higher one (Janes and Pepe 2009). `new_controls` stand in for those of a fit, and a
-// value beyond all of them passes any cut-off.
-enum class Reference : std::uint8_t { all, controls, new_controls };
+// value beyond all of them passes any cut-off. The AUC must not depend on which class is called
+// positive, so it uses both, `balanced` so that the class does not leak into the covariates'
+// slopes.
+enum class Reference : std::uint8_t { all, controls, new_controls, balanced };
 
 // Gives a number the score of the nearest one that it was made from.
 class NearestScore {
@@ -75,9 +77,11 @@ class NearestScore {
 class Alignment {
  public:
   Alignment(const Design& design, Reference kind) : cohort(design.cohort()), reference(kind) {
-    is_needed = cohort.is_confounded() &&
-                (cohort.n_covariates() > 0 || cohort.largest_kind() == StratumKind::large ||
-                 (cohort.largest_kind() == StratumKind::small && reference != Reference::controls));
+    const StratumKind least =
+        reference == Reference::controls ? StratumKind::large : StratumKind::small;
+    is_needed =
+        cohort.n_covariates() > 0 || (cohort.is_confounded() && reference != Reference::balanced &&
+                                      cohort.largest_kind() <= least);
     if (!is_needed) return;
     for (std::uint32_t s = 0; s < cohort.n_strata(); ++s) {
       const bool is_centred =
@@ -91,7 +95,10 @@ class Alignment {
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       allow_interrupt_at(i);
       const double of_control = cohort[i].positive ? 0 : design.corrected()[i];
-      weights.push_back(reference == Reference::all ? 1 : of_control);
+      weights.push_back(
+          reference == Reference::all
+              ? 1
+              : (reference == Reference::balanced ? design.weights()[i] : of_control));
     }
     if (!uses_residuals) return;
     regression = LeastSquares(cohort, weights);
@@ -126,7 +133,8 @@ class Scale {
     if (remembers_) quantiles_.resize(alignment.group_of.size() + 2);
     if (alignment.uses_residuals) {
       take_residuals();
-      take_quantiles(Column(by_row_.data()), true);
+      // The AUC needs only their order.
+      if (alignment.reference != Reference::balanced) take_quantiles(Column(by_row_.data()), true);
     }
     if (alignment.uses_values) take_quantiles(marker, false);
   }

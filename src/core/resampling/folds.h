@@ -2,8 +2,11 @@
 // and subjects stay whole.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <tuple>
 #include <vector>
 
 #include "../numerics/random.h"
@@ -14,13 +17,17 @@ namespace rocrange {
 using Folds = std::vector<std::uint8_t>;
 
 // Deals the listed samples into folds. A deal depends only on the random stream and on the order of
-// the list, so a list in rank order gives folds that ignore the order of the rows.
+// the list. For a list in rank order, whose ties end at `tie_ends`, it ignores the order of the
+// rows.
 class FoldDealer {
  public:
   // The class that leads is dealt first.
-  FoldDealer(const Cohort& cohort, const std::vector<std::uint32_t>& samples, bool positive_leads)
+  FoldDealer(const Cohort& cohort, const std::vector<std::uint32_t>& samples, bool positive_leads,
+             const std::vector<std::uint32_t>& tie_ends = {})
       : units_(cohort, samples, Within::classes, positive_leads), cards_(units_.count) {
     allow_interrupt(samples.size());
+    if (!tie_ends.empty() && cohort.has_design())
+      order_by_ranks(cohort, samples, positive_leads, tie_ends);
     std::vector<std::uint32_t> card_of_unit(units_.count);
     std::uint32_t card = 0;
     for (const auto& pool : units_.pools) {
@@ -49,6 +56,47 @@ class FoldDealer {
   }
 
  private:
+  // Tied units differ in their other samples, their follow-up and their strata. They are told apart
+  // by a hash of those, and not by their numbers.
+  void order_by_ranks(const Cohort& cohort, const std::vector<std::uint32_t>& samples,
+                      bool positive_leads, const std::vector<std::uint32_t>& tie_ends) {
+    struct Key {
+      std::uint32_t first_tie = ~std::uint32_t{0};
+      std::uint32_t stratum = 0;
+      std::uint64_t hash = 0;
+    };
+    std::vector<Key> keys(units_.count);
+    std::vector<std::uint64_t> of_stratum(cohort.n_strata());
+    for (std::uint32_t rank = 0, tie = 0; rank < samples.size(); ++rank) {
+      allow_interrupt_at(rank);
+      tie += static_cast<std::uint32_t>(rank == tie_ends[tie]);
+      const Sample& sample = cohort[samples[rank]];
+      const std::uint64_t hash =
+          scramble(std::uint64_t{2} * tie + (sample.positive == positive_leads ? 1 : 2));
+      const double time = cohort.is_censored() ? cohort.time(samples[rank]) : 0;
+      std::uint64_t time_bits = 0;
+      std::memcpy(&time_bits, &time, sizeof time);
+      Key& key = keys[units_.of_listed[rank]];
+      key = {std::min(key.first_tie, tie), sample.stratum, key.hash + scramble(hash ^ time_bits)};
+      of_stratum[sample.stratum] += hash;
+    }
+    const auto is_before = [&](std::uint32_t a, std::uint32_t b) {
+      return std::tie(keys[a].first_tie, keys[a].hash, of_stratum[keys[a].stratum]) <
+             std::tie(keys[b].first_tie, keys[b].hash, of_stratum[keys[b].stratum]);
+    };
+    auto& pools = units_.pools;
+    for (auto& pool : pools) {
+      if (!std::is_sorted(pool.begin(), pool.end(), is_before))
+        std::sort(pool.begin(), pool.end(), is_before);
+    }
+    const auto per_kind = static_cast<std::ptrdiff_t>(pools.size() / Units::kKinds);
+    for (auto first = pools.begin(); first != pools.end(); first += per_kind) {
+      std::sort(first, first + per_kind, [&](const auto& a, const auto& b) {
+        return !a.empty() && (b.empty() || is_before(a[0], b[0]));
+      });
+    }
+  }
+
   Units units_;
   Folds cards_;
   std::vector<std::uint32_t> card_of_listed_;

@@ -56,8 +56,11 @@ struct Units {
   std::vector<std::vector<std::uint32_t>> pools;  // those of the leading class come first
   std::uint32_t n_in_smaller_class = 0;           // a unit with both classes counts in each
 
+  // A unit is of the leading class, of the other, or of both or neither. Each kind has as many
+  // pools.
+  static constexpr std::uint32_t kKinds = 3;
+
  private:
-  // A unit is of the leading class, of the other, or of both or neither.
   static constexpr std::uint32_t kOther = 2;
 
   struct Cell {
@@ -81,8 +84,8 @@ struct Units {
     const auto pool_of = [&](const Cell& cell) {
       return cell.kind * (n_groups + 1) + cell.group + 1;
     };
-    std::vector<std::uint32_t> sizes((kOther + 1) * (n_groups + 1));
-    std::array<std::uint32_t, kOther + 1> of_kind{};
+    std::vector<std::uint32_t> sizes(kKinds * (n_groups + 1));
+    std::array<std::uint32_t, kKinds> of_kind{};
     for (const Cell& cell : cells) {
       ++sizes[pool_of(cell)];
       ++of_kind[cell.kind];

@@ -1,9 +1,10 @@
 // The one way to estimate: a marker under a design answers a question with a value and its
 // influence, from which the design gives the variance.
 //
-// The curve is that of the marker's scores among comparable controls, under the design's weights.
-// With strata alone, the full AUC counts the pairs within each stratum. Any other area is the
-// curve's.
+// The curve is that of the marker's scores among comparable controls, under the design's weights,
+// and areas are read off it. But the full AUC treats both classes alike: with strata alone it
+// counts the pairs within each, and with covariates those of residuals from a regression in both
+// classes.
 #pragma once
 
 #include <array>
@@ -22,7 +23,7 @@
 namespace rocrange {
 
 // Functions that take `keep` use only the samples for which keep(sample) is true. The weights stay
-// those of the whole design.
+// those of the whole design. An estimator serves one thread, until it has been asked for scores().
 class Estimator {
   template <class Keep>
   auto weights_of(const Keep& keep) const {
@@ -36,34 +37,30 @@ class Estimator {
 
   // The marker must have a value for every sample of the design.
   Estimator(Designs::Pointer aligned, const Marker& marker)
-      : aligned_(std::move(aligned)),
-        marker_(marker),
-        scale_(aligned_->on_controls, marker.values),
-        by_score_(rank_marker(scale_.scores(), cohort())),
-        scores_(scores_for(marker.lower)) {}
+      : aligned_(std::move(aligned)), marker_(marker) {}
 
   Estimator(const Designs& designs, const Marker& marker)
       : Estimator(designs.of(marker.values), marker) {}
 
   const Design& design() const { return aligned_->design; }
   const Cohort& cohort() const { return design().cohort(); }
-  const Scores& scores() const { return scores_; }
+  const Scores& scores() const { return on_controls().scores; }
 
   template <class Keep = Every>
   Curve curve(const Keep& keep = every_sample) const {
-    return scores_.curve(weights_of(keep));
+    return scores().curve(weights_of(keep));
   }
 
   // As if the marker had the other direction.
   template <class Keep>
   Curve reversed_curve(const Keep& keep) const {
-    return scores_for(!marker_.lower).curve(weights_of(keep));
+    return on_controls().in_direction(!marker_.lower, cohort()).curve(weights_of(keep));
   }
 
   // The pairs that the AUC counts, and a sample's weight in them.
   const PairOrder& pairs() const {
     if (!pairs_) {
-      pairs_.emplace(is_within_strata() ? rank_marker(marker_.values, cohort()) : by_score_,
+      pairs_.emplace(is_within_strata() ? rank_marker(marker_.values, cohort()) : for_auc().ranking,
                      cohort(), is_within_strata());
     }
     return *pairs_;
@@ -75,7 +72,8 @@ class Estimator {
   // The value alone, which is quicker.
   template <class Keep = Every>
   double area_value(const AreaScope& scope = {}, const Keep& keep = every_sample) const {
-    if (!is_within_strata() || !scope.rates.is_whole()) return area_under(curve(keep), scope);
+    if (!scope.rates.is_whole()) return area_under(curve(keep), scope);
+    if (!is_within_strata()) return area_under(for_auc().scores.curve(weights_of(keep)), scope);
     const double auc =
         pairs().count([&](std::uint32_t i) { return keep(i) ? pair_weight(i) : 0; }).auc();
     return marker_.lower ? 1 - auc : auc;
@@ -84,10 +82,11 @@ class Estimator {
   template <class Keep = Every>
   Linearised area(const AreaScope& scope = {}, const Keep& keep = every_sample) const {
     if (!is_within_strata() || !scope.rates.is_whole()) {
-      return from_curve(keep, [&](const Curve& traced, const auto& influence, double& value) {
-        value = area_under(traced, scope);
-        return influence.of_area(scope);
-      });
+      return from_curve(scope.rates.is_whole() ? for_auc().scores : scores(), keep,
+                        [&](const Curve& traced, const auto& influence, double& value) {
+                          value = area_under(traced, scope);
+                          return influence.of_area(scope);
+                        });
     }
     Linearised auc = auc_within_strata(
         pairs(), design(), [&](std::uint32_t i) { return keep(i) ? pair_weight(i) : 0; });
@@ -98,16 +97,17 @@ class Estimator {
   }
 
   Linearised tpr(double fpr) const {
-    return from_curve(every_sample, [&](const Curve& traced, const auto& influence, double& value) {
-      value = tpr_at(traced, fpr);
-      return influence.of_tpr(fpr, [&](Influence of_fpr) {
-        return std::sqrt(design().variance(design().linearise(fpr, std::move(of_fpr))).value);
-      });
-    });
+    return from_curve(
+        scores(), every_sample, [&](const Curve& traced, const auto& influence, double& value) {
+          value = tpr_at(traced, fpr);
+          return influence.of_tpr(fpr, [&](Influence of_fpr) {
+            return std::sqrt(design().variance(design().linearise(fpr, std::move(of_fpr))).value);
+          });
+        });
   }
 
   Linearised average_precision() const {
-    return from_curve(every_sample,
+    return from_curve(scores(), every_sample,
                       [](const Curve& /*traced*/, const auto& influence, double& value) {
                         return influence.of_average_precision(value);
                       });
@@ -116,7 +116,7 @@ class Estimator {
   // At a cut-off on the curve, as counts of independent samples.
   ConfusionRates rates(const Cutoff& cutoff, double confidence) const {
     ConfusionRates all = rates_of(cutoff.counts);
-    const Marker scored{scale_.scores(), marker_.lower};
+    const Marker scored{on_controls().scale.scores(), marker_.lower};
     for (std::size_t m = 0; m < all.size() && !design().counts_independent_samples(); ++m) {
       const auto of_sample = [&](std::uint32_t i) {
         return rates_of(
@@ -148,7 +148,7 @@ class Estimator {
         take(at.sample, at.positive, end == at.tie_end, end == at.group_end);
       }
     } else {
-      for (const auto& at : scores_.entries())
+      for (const auto& at : for_auc().scores.entries())
         take(at.sample, at.positive, at.ends_tie, ++end == cohort().size());
     }
     return sum / (n_pairs * n_pairs);
@@ -157,27 +157,47 @@ class Estimator {
  private:
   bool is_within_strata() const { return cohort().is_confounded() && cohort().n_covariates() == 0; }
 
-  Scores scores_for(bool lower) const {
-    return {{scale_.scores(), lower}, cohort(), by_score_.order.data(), by_score_.size()};
+  // The marker on one scale, sorted.
+  struct Sorted {
+    Sorted(const Alignment& alignment, const Marker& marker)
+        : scale(alignment, marker.values),
+          ranking(rank_marker(scale.scores(), alignment.cohort)),
+          scores(in_direction(marker.lower, alignment.cohort)) {}
+
+    Scores in_direction(bool lower, const Cohort& cohort) const {
+      return {{scale.scores(), lower}, cohort, ranking.order.data(), ranking.size()};
+    }
+
+    Scale scale;
+    Ranking ranking;
+    Scores scores;
+  };
+
+  const Sorted& on_controls() const {
+    return on_controls_ ? *on_controls_ : on_controls_.emplace(aligned_->on_controls, marker_);
+  }
+  const Sorted& for_auc() const {
+    if (cohort().n_covariates() == 0) return on_controls();
+    return on_both_ ? *on_both_ : on_both_.emplace(aligned_->on_both, marker_);
   }
 
   // ask(curve, its CurveInfluence, value) sets the value and returns its influence.
   template <class Keep, class Ask>
-  Linearised from_curve(const Keep& keep, Ask ask) const {
-    const Curve traced = curve(keep);
+  Linearised from_curve(const Scores& sorted, const Keep& keep, Ask ask) const {
+    const Curve traced = sorted.curve(weights_of(keep));
     double value = kNaN;
     Influence influence;
     if (traced.has_both_classes())
       influence =
-          ask(traced, CurveInfluence(scores_, traced, cohort().size(), weights_of(keep)), value);
+          ask(traced, CurveInfluence(sorted, traced, cohort().size(), weights_of(keep)), value);
     return design().linearise(value, std::move(influence));
   }
 
   Designs::Pointer aligned_;
   Marker marker_;
-  Scale scale_;
-  Ranking by_score_;
-  Scores scores_;
+  // Each is made when it is first needed.
+  mutable std::optional<Sorted> on_controls_;
+  mutable std::optional<Sorted> on_both_;
   mutable std::optional<PairOrder> pairs_;
 };
 

@@ -39,7 +39,10 @@ inline Estimator empirical(const Verified& verified, const std::vector<double>& 
   for (const int d : {0, 1}) {
     if (n_used[d] < 2) throw Failure(Cause::too_few, d, n_used[d]);
   }
-  return {verified.aligned(), {Column(values.data())}};
+  Estimator estimator(verified.aligned(), {Column(values.data())});
+  // Sorted now, so that several threads can ask it.
+  estimator.scores();
+  return estimator;
 }
 
 // On the probit scale: a plain interval covers too seldom near 1.

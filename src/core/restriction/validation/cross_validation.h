@@ -160,7 +160,7 @@ inline std::optional<FoldedMarker> fold_marker(const Ranking& ranking, const Coh
   // Chosen so that swapping the classes leaves the folds as they are.
   const bool positive_leads =
       whole.n_pos != whole.n_neg ? whole.n_pos < whole.n_neg : optimum.best.concordance > 0;
-  FoldDealer dealer(cohort, ranking.order, positive_leads);
+  FoldDealer dealer(cohort, ranking.order, positive_leads, ranking.ends);
   if (dealer.most_folds() < 2 || ranking.ends.size() < 2) return std::nullopt;
   FoldedMarker marker{ranking,
                       cohort,
