@@ -104,7 +104,7 @@ roc_compare <- function(
   if (!missing(x) && (is_model(x) || is_model(y))) {
     lapply(Filter(function(model) !inherits(model, "glm"), list(x, y)), check_not_model)
     if (!inherits(x, "glm") || !inherits(y, "glm")) {
-      check_supported("comparison", list(list(markers = list(model = TRUE))))
+      check_design_arguments("comparison", "model")
     }
     check_only_model(c(
       "between",

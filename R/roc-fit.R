@@ -43,8 +43,8 @@
 #' at least twice that of independent samples. `by` gives each fold's own figures instead.
 #'
 #' @section Partial areas:
-#' `glance(fit, fpr = c(0, 0.2))` gives a partial area in place of `auc`, with its interval and its
-#' test against chance, under any design. See [roc_area()] for the ranges and the scales.
+#' `glance(fit, fpr = c(0, 0.2))` gives a partial area in place of `auc`, with its interval but
+#' without a p-value, under any design. See [roc_area()] for the ranges and the scales.
 #'
 #' @section Precision and recall:
 #' Precision is the PPV, and recall the sensitivity. `tidy(fit, "precision")` gives their curve, and

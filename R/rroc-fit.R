@@ -106,7 +106,10 @@ rroc_fit <- function(
   by = NULL,
   threads = NULL
 ) {
-  check_design_arguments("restricted", ...names())
+  check_design_arguments(
+    "restricted",
+    c(...names(), if (!missing(x) && inherits(x, "glm")) "model")
+  )
   check_no_dots(...)
   if (!missing(x) && inherits(x, "tds_fit")) {
     check_only_fit()

@@ -97,7 +97,10 @@ rroc_screen <- function(
   keep_data = TRUE,
   threads = NULL
 ) {
-  check_design_arguments("restricted", ...names())
+  check_design_arguments(
+    "restricted",
+    c(...names(), if (!missing(x) && inherits(x, "glm")) "model")
+  )
   check_no_dots(...)
   input <- read_input()
   cells <- relabelled_cells(input)

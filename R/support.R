@@ -63,6 +63,7 @@ designs <- list(
   model = new_design(
     "a model",
     in_a_cell(function(samples, cell) !is.null(cell$markers$model)),
+    "model",
     kind = "model"
   ),
   folds = new_design("held-out predictions", has_field("folds"), c("folds", "repeats")),

@@ -191,8 +191,8 @@ at least twice that of independent samples. \code{by} gives each fold's own figu
 
 \section{Partial areas}{
 
-\code{glance(fit, fpr = c(0, 0.2))} gives a partial area in place of \code{auc}, with its interval and its
-test against chance, under any design. See \code{\link[=roc_area]{roc_area()}} for the ranges and the scales.
+\code{glance(fit, fpr = c(0, 0.2))} gives a partial area in place of \code{auc}, with its interval but
+without a p-value, under any design. See \code{\link[=roc_area]{roc_area()}} for the ranges and the scales.
 }
 
 \section{Precision and recall}{

@@ -49,8 +49,11 @@ samples across strata; the curve's area can then be well below the AUC. If all a
 stay in those units too.
 
 A stratum with two of each class adds DeLong's variance to the AUC's. One with a single case or
-control adds its distance from the common AUC, with Student's t. Five or more strata of fewer than
-8 samples stay whole in folds and bootstrap samples, and are the units of a cut-off's intervals.
+control adds its distance from the common AUC, with Student's t. The more strata of fewer than 8
+samples there are, the more each counts by that distance too, so that the interval holds for other
+such sets. A partial area's interval also allows for the coarse steps of few controls. Five or more
+strata of fewer than 8 samples stay whole in folds and bootstrap samples, and are the units of a
+cut-off's intervals.
 }
 
 \section{New strata}{
@@ -67,7 +70,8 @@ planned whatever the truth.
 
 With \code{covariates}, a case is compared with controls that have the same covariates. The marker's
 normal scores are regressed on the covariates, and ranges and cut-offs are quantiles of the
-residuals. The regression is in the controls for a cut-off, and in both classes for the AUC. A
+residuals. The regression is in the controls for a cut-off, and in both classes for the AUC, which
+is thus close to the curve's area. A
 logistic regression gives each sample's chance of being a case. Estimates weight the
 samples so that both classes have the same covariates (overlap weights, Li et al. 2018), and
 labels are shuffled within sets of 8 or more samples that have nearly the same chance (Rosenbaum

@@ -131,7 +131,7 @@ law_analyses <- list(
   rroc_validate_new = law_analysis(on_fit("rroc_validate", later, fit = law_screen), "restricted"),
   rroc_transform = law_analysis(
     on_fit("rroc_transform", later, indicator = TRUE, fit = law_screen),
-    c("restricted", "prediction")
+    "restricted"
   ),
   rroc_predict = law_analysis(
     on_fit("predict", later, rule = "restricted", fit = function(study) {
@@ -183,7 +183,7 @@ law_misfits <- c(
     ),
     "verification"
   ),
-  paste("rroc_transform", c("groups", "shared"))
+  paste("rroc_transform", c("groups", "shared", "classes", "overlapping"))
 )
 
 law_pairs <- local({

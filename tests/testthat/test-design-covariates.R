@@ -1,9 +1,17 @@
 patients <- sited()
 
-test_that("the adjusted AUC is the area of its curve, and its error that of the jackknife", {
+test_that("the adjusted AUC is that of weighted residuals, and its error that of the jackknife", {
   fit <- roc_fit(y ~ shifted, patients, covariates = ~ age + site)
+  weight <- abs(patients$y - fitted(glm(y ~ age + site, binomial, patients, epsilon = 1e-14)))
+  weight <- weight * ave(weight, patients$y, FUN = function(own) 1 / mean(own))
+  score <- qnorm((rank(patients$shifted) - 0.5) / 240)
+  residual <- split(residuals(lm(score ~ age + site, patients, weights = weight)), patients$y)
+  pairs <- outer(weight[patients$y == 1], weight[patients$y == 0])
+  expect_equal(glance(fit)$auc, weighted.mean(outer(residual$`1`, residual$`0`, ">"), pairs))
   curve <- tidy(fit)
-  expect_equal(sum(diff(curve$fpr) * (curve$tpr[-1] + head(curve$tpr, -1)) / 2), glance(fit)$auc)
+  area <- sum(diff(curve$fpr) * (curve$tpr[-1] + head(curve$tpr, -1)) / 2)
+  expect_equal(sum(roc_area(fit, fpr = c(0, 0.3)), roc_area(fit, fpr = c(0.3, 1))), area)
+  expect_lt(abs(area - glance(fit)$auc), 0.005)
   auc_of <- function(rows) roc_area(y ~ shifted, patients[rows, ], covariates = ~ age + site)
   expect_equal(glance(fit)$std.error, jackknife(auc_of, 1:240), tolerance = 0.1)
   expect_equal(

@@ -179,9 +179,26 @@ test_that("each stratum adds its own variance, however many are small", {
   for (n in c(3, 7, 8, 12)) {
     pairs <- (own$n_pos * own$n_neg)[1:n]
     fit <- roc_fit(x[site <= n], y[site <= n], strata = site[site <= n])
-    expect_equal(glance(fit)$std.error, sqrt(sum((pairs * own$std.error[1:n])^2)) / sum(pairs))
+    delong <- sqrt(sum((pairs * own$std.error[1:n])^2)) / sum(pairs)
+    expect_equal(glance(fit)$std.error / delong, 1, tolerance = 0.005)
     expect_match(roc_cutoff(fit)$rule, "quantile")
   }
+})
+
+test_that("intervals cover with small sites, sets that differ, and partial areas of few controls", {
+  withr::local_seed(1)
+  coverage <- function(sizes, spread = 0, fpr = c(0, 1)) {
+    site <- rep(seq_along(sizes), sizes)
+    y <- sequence(sizes) %% 2
+    x <- noise(length(y), 1500) + site + y * (1 + spread * noise(length(sizes), 1500)[site, ])
+    rows <- glance(suppressWarnings(roc_fit(x, y, strata = site)), fpr = fpr)
+    truth <- integrate(function(f) pnorm((1 + qnorm(f)) / sqrt(1 + spread^2)), fpr[1], fpr[2])$value
+    mean(rows$conf.low <= truth & truth <= rows$conf.high, na.rm = TRUE)
+  }
+  expect_gt(coverage(c(300, 150, 80, 8, 8, 6, 6, 6)), 0.93)
+  expect_gt(coverage(rep(7, 20), spread = 0.7), 0.925)
+  expect_gt(coverage(rep(20, 10), fpr = c(0, 0.2)), 0.93)
+  expect_gt(coverage(200, fpr = c(0, 0.2)), 0.925)
 })
 
 test_that("pairs beside a large site stay whole in the bootstrap", {

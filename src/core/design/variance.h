@@ -19,11 +19,15 @@ struct Linearised {
   double value = kNaN;
   Influence influence;
   std::vector<bool> is_unit;  // for each stratum, whether it counts as one unit
+  // Errors that no sample's weight accounts for, whose squares add to the variance.
+  std::vector<double> other_errors{};
+  double other_df = kInfinity;
 
   // Both must be of the same samples, but each can have its own design.
   Linearised& operator-=(const Linearised& other) {
     value -= other.value;
     for (std::size_t i = 0; i < influence.size(); ++i) influence[i] -= other.influence[i];
+    for (std::size_t k = 0; k < other_errors.size(); ++k) other_errors[k] -= other.other_errors[k];
     return *this;
   }
 };
@@ -77,7 +81,7 @@ class UnitInfluence {
   template <class Keep>
   UnitInfluence(const Cohort& cohort, const Linearised& statistic, const Weights& weights,
                 Keep keep)
-      : cohort_(cohort), strata_(statistic.is_unit.size()) {
+      : cohort_(cohort), strata_(statistic.is_unit.size()), further_{0, statistic.other_df} {
     std::vector<UnitSums::Unit> subjects(cohort.has_subjects() ? cohort.n_subjects() : 0);
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       const std::size_t side = cohort[i].positive ? 1 : 0;
@@ -96,7 +100,8 @@ class UnitInfluence {
     for (const auto& subject : subjects) others_.add(subject);
     for (const auto& stratum : strata_) of_strata_.add(stratum);
     for (std::size_t k = cohort.size(); k < statistic.influence.size(); ++k)
-      of_counts_ += statistic.influence[k] * statistic.influence[k];
+      further_.value += statistic.influence[k] * statistic.influence[k];
+    for (const double error : statistic.other_errors) further_.value += error * error;
   }
 
   double total_squares() const { return others_.total_squares() + of_strata_.total_squares(); }
@@ -116,12 +121,13 @@ class UnitInfluence {
     }
     Variance found = between_strata();
     // Welch and Satterthwaite's degrees of freedom.
-    double uncertainty = found.value * found.value / found.df;
+    double uncertainty =
+        found.value * found.value / found.df + further_.value * further_.value / further_.df;
     for (std::size_t side = 0; cohort_.has_subjects() && side < 2; ++side)
       uncertainty += terms[side] * terms[side] / others_.df(side);
-    found.value += terms[0] + terms[1];
+    found.value += terms[0] + terms[1] + further_.value;
     found.df = uncertainty > 0 ? found.value * found.value / uncertainty : kInfinity;
-    found.value += 2 * others_.products * unbiased(others_.n) + of_counts_;
+    found.value += 2 * others_.products * unbiased(others_.n);
     constexpr double kRoundingOnly = 1e-29;
     if (found.value < kRoundingOnly) found.value = 0;
     return found;
@@ -149,7 +155,7 @@ class UnitInfluence {
   std::vector<UnitSums::Unit> strata_;
   UnitSums of_strata_;
   UnitSums others_;
-  double of_counts_ = 0;
+  Variance further_;
 };
 
 }  // namespace rocrange

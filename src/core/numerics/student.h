@@ -9,6 +9,9 @@ namespace rocrange {
 
 namespace detail {
 
+// Beyond this the two distributions differ by less than the continued fraction can resolve.
+constexpr double kAsNormal = 1e8;
+
 // log(Gamma(a + 1/2) / Gamma(a)), by its series, since the two logarithms would cancel.
 inline double log_half_step_ratio(double a) {
   double shift = 0;
@@ -48,7 +51,7 @@ inline double student_density(double t, double df) {
 // The probability of a value above t.
 inline double student_tail(double t, double df) {
   if (std::isnan(t) || std::isnan(df)) return kNaN;
-  if (std::isinf(df) || std::isinf(t)) return normal_cdf(-t);
+  if (df > detail::kAsNormal || std::isinf(t)) return normal_cdf(-t);
   if (t < 0) return 1 - student_tail(-t, df);
   const double front = t * student_density(t, df);
   // The fraction converges quickly only on its own side of the beta distribution's mean.
@@ -63,7 +66,7 @@ inline double student_tail(double t, double df) {
 inline double student_critical_value(double tail, double df) {
   if (tail > 0.5) return -student_critical_value(1 - tail, df);
   double t = -normal_quantile(tail);
-  if (std::isinf(df)) return t;
+  if (df > detail::kAsNormal) return t;
   for (int step = 0; step < 200; ++step) {
     const double change = (student_tail(t, df) - tail) / student_density(t, df);
     t += change;

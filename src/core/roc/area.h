@@ -52,7 +52,7 @@ struct AreaScope {
 
   double least() const { return rescale(0); }
   double most() const { return rescale(rates.size()); }
-  double chance() const { return rescale(rates.under(0, 0, 1, 1)); }
+  double slope() const { return (most() - least()) / rates.size(); }
 };
 
 // Adds up a curve's steps in counts, so that a full AUC is rounded only once.

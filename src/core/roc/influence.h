@@ -36,8 +36,8 @@ class CurveInfluence {
     const double bottom = rates.left > 0 ? height(rates.left) : rates.bottom * curve_.n_pos();
     const double top = rates.right < 1 ? height(rates.right) : rates.top * curve_.n_pos();
     const double n_neg = curve_.n_neg();
-    const double slope = (scope.most() - scope.least()) / rates.size();
-    return centred({slope / curve_.n_pos(), -slope / n_neg},
+
+    return centred({scope.slope() / curve_.n_pos(), -scope.slope() / n_neg},
                    [&](bool positive, const Point& from, const Point& to) {
                      return positive ? mean_within(from.fp, to.fp, left * n_neg, right * n_neg)
                                      : mean_within(from.tp, to.tp, bottom, top);

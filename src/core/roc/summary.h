@@ -41,15 +41,10 @@ inline Estimate area_interval(double area, const Variance& variance, AucInterval
           width * error};
 }
 
-// Wald's test against chance, on the logit scale.
-inline double logit_p_value(double area, const Variance& variance, const AreaScope& scope = {}) {
-  const auto logit = [&](double a) { return std::log((a - scope.least()) / (scope.most() - a)); };
-  const double slope = 1 / (area - scope.least()) + 1 / (scope.most() - area);
-  const double statistic =
-      (logit(area) - logit(scope.chance())) / slope / std::sqrt(variance.value);
-  return variance.value > 0 && std::isfinite(statistic)
-             ? 2 * student_tail(std::abs(statistic), variance.df)
-             : kNaN;
+// Wald's test of the AUC's logit against 0.
+inline double logit_p_value(double auc, const Variance& variance) {
+  const double statistic = std::log(auc / (1 - auc)) * auc * (1 - auc) / std::sqrt(variance.value);
+  return variance.value > 0 ? 2 * student_tail(std::abs(statistic), variance.df) : kNaN;
 }
 
 // The mean over the folds of one or more repeats of K-fold cross-validation. Only predictions of
@@ -136,7 +131,8 @@ class Study {
     return over_folds(of_fold, confidence);
   }
 
-  // The test is Mann and Whitney's where the classes can be exchanged within strata.
+  // The test is Mann and Whitney's where the classes can be exchanged within strata. A partial
+  // area has none: it rests on too few controls for a normal tail.
   AreaSummary summarise(const Marker& marker, const AreaScope& scope, AucInterval kind,
                         double confidence) const {
     double null_variance = 0;
@@ -149,14 +145,14 @@ class Study {
     const Areas found = over_folds(of_fold, confidence);
     if (std::isnan(found.first)) return {};
     const Cohort& cohort = whole_.cohort();
-    const bool is_rank_test = scope.rates.is_whole() && folds_.empty() &&
-                              cohort.weights_are_counts() && !cohort.has_subjects() &&
-                              cohort.n_covariates() == 0 && corrections_of(cohort).empty();
+    const bool is_rank_test = folds_.empty() && cohort.weights_are_counts() &&
+                              !cohort.has_subjects() && cohort.n_covariates() == 0 &&
+                              corrections_of(cohort).empty();
     const double p_value =
         is_rank_test ? 2 * normal_cdf(-std::abs(found.first - 0.5) / std::sqrt(null_variance))
-                     : logit_p_value(found.first, found.variance, scope);
+                     : logit_p_value(found.first, found.variance);
     return {area_interval(found.first, found.variance, kind, confidence, scope),
-            null_variance == 0 ? 1 : p_value, null_variance == 0};
+            scope.rates.is_whole() ? (null_variance == 0 ? 1 : p_value) : kNaN, null_variance == 0};
   }
 
  private:

@@ -17,6 +17,9 @@ namespace rocrange {
 // Each stratum adds the variance that its own size lets it show. With two units of each class that
 // is DeLong's, about its own AUC and with its own n / (n - 1). Otherwise the stratum is one unit,
 // whose influence is its distance from the common AUC.
+//
+// Many small strata are a sample of such sets, whose own AUCs can differ. So with k of them, each
+// takes the share k / (k + 4) of its variance from its distance too.
 template <class WeightOf>
 Linearised auc_within_strata(const PairOrder& order, const Design& design, WeightOf weight_of) {
   const Cohort& cohort = design.cohort();
@@ -44,10 +47,26 @@ Linearised auc_within_strata(const PairOrder& order, const Design& design, Weigh
                                                 &stratum) != &stratum);
   });
   Totals all;
-  for (const Totals& stratum : strata) {
+  UnitSums small;
+  const auto is_small = [&](std::uint32_t s) {
+    return !strata[s].is_unit() && cohort.kind_of(s) != StratumKind::large;
+  };
+  for (std::uint32_t s = 0; s < strata.size(); ++s) {
+    const Totals& stratum = strata[s];
+    if (is_small(s)) small.add({{}, {0, stratum.count.pairs}, true});
     all.count.add(stratum.count, 1);
     for (std::size_t side = 0; side < 2 && !stratum.is_unit(); ++side)
       all.n_units[side] += stratum.n_units[side];
+  }
+  const double of_distance = small.n / (small.n + 4);
+  std::vector<double> distances(strata.size());
+  std::vector<double> of_own(strata.size(), 1);
+  for (std::uint32_t s = 0; s < strata.size(); ++s) {
+    if (!is_small(s)) continue;
+    const double share = strata[s].count.pairs / all.count.pairs;
+    distances[s] = std::sqrt(of_distance) * share * (strata[s].count.auc() - all.count.auc());
+    // A squared distance shows only 1 - share of the stratum's variance.
+    of_own[s] -= of_distance * (1 - share);
   }
   Influence influence(cohort.size());
   for (std::uint32_t i = 0; i < cohort.size(); ++i) {
@@ -56,12 +75,16 @@ Linearised auc_within_strata(const PairOrder& order, const Design& design, Weigh
     const double n = stratum.n_units[cohort[i].positive];
     const double n_all = all.n_units[cohort[i].positive];
     // A unit's sum has each of its pairs twice. The variance puts back n_all / (n_all - 1).
-    influence[i] = stratum.is_unit() ? (own[i].ordered - all.count.auc() * own[i].pairs) / 2
-                                     : (own[i].ordered - stratum.count.auc() * own[i].pairs) *
-                                           std::sqrt(n / (n - 1) * (n_all - 1) / n_all);
+    influence[i] =
+        stratum.is_unit()
+            ? (own[i].ordered - all.count.auc() * own[i].pairs) / 2
+            : (own[i].ordered - stratum.count.auc() * own[i].pairs) *
+                  std::sqrt(of_own[cohort[i].stratum] * n / (n - 1) * (n_all - 1) / n_all);
     influence[i] /= all.count.pairs;
   }
   Linearised auc = design.unbalanced().linearise(all.count.auc(), std::move(influence));
+  auc.other_errors = std::move(distances);
+  auc.other_df = small.df(1);
   auc.is_unit.clear();
   for (const Totals& stratum : strata) auc.is_unit.push_back(stratum.is_unit());
   return auc;
