@@ -165,8 +165,8 @@ class Cohort {
 
   // Those of the samples, and after them the counts of any regions.
   std::vector<double> weights() const {
-    std::vector<double> all(size() + n_regions());
-    for (std::uint32_t sample = 0; sample < size(); ++sample) all[sample] = weight(sample);
+    std::vector<double> all(size() + n_regions(), 1);
+    for (std::uint32_t i = 0; has_weights() && i < size(); ++i) all[i] = weight(i);
     std::copy_n(columns_.region_counts, n_regions(), all.begin() + size());
     return all;
   }
@@ -188,6 +188,7 @@ class Cohort {
   template <class Keep>
   Cohort subset(Keep keep) const {
     std::vector<Sample> kept;
+    kept.reserve(size());
     for (std::uint32_t sample = 0; sample < size(); ++sample) {
       if (keep(sample)) kept.push_back(samples_[sample]);
     }
@@ -238,8 +239,11 @@ class Cohort {
       const int label = columns.labels[row];
       const bool lost = columns.lost != nullptr && columns.lost[row] == 1;
       if (label != 0 && label != 1 && !lost) continue;
-      const int stratum = columns.strata == nullptr ? 0 : columns.strata[row];
-      samples.push_back({row, static_cast<std::uint32_t>(stratum), label == 1, lost});
+      Sample& sample = samples.emplace_back();
+      sample.row = row;
+      sample.set = sample.stratum = columns.strata == nullptr ? 0 : columns.strata[row];
+      sample.positive = label == 1;
+      sample.lost = lost;
     }
     return samples;
   }
@@ -251,6 +255,7 @@ class Cohort {
   std::uint32_t n_subjects_ = 0;
 };
 
-inline bool every_sample(std::uint32_t /*sample*/) { return true; }
+// An object, since a pointer to a function would not be inlined.
+inline constexpr auto every_sample = [](std::uint32_t /*sample*/) { return true; };
 
 }  // namespace rocrange

@@ -6,6 +6,7 @@
 // their strata and covariates. Plain data has no stage but the first.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -52,7 +53,11 @@ class Design {
     for (const Correction& correction : corrections)
       stages_.push_back(correction.make(*cohort_, weights(), marker));
     n_unbalanced_ = stages_.size();
-    if (!cohort_->is_confounded()) return;
+    if (!cohort_->is_confounded()) {
+      has_unit_weights_ =
+          std::all_of(weights().begin(), weights().end(), [](double w) { return w == 1; });
+      return;
+    }
     const auto own = class_weights(*cohort_, cohort_->weights());
     for (const auto& [negative, positive] : class_weights(*cohort_, stages_[0]->weights())) {
       const auto& before = own[times_drawn_.size()];
@@ -62,11 +67,12 @@ class Design {
     stages_.push_back(std::make_shared<Balance>(*cohort_, weights(), times_drawn_));
   }
 
-  explicit Design(const Cohort& cohort)
-      : Design(std::make_shared<Cohort>(cohort), cohort.weights(), corrections_of(cohort)) {}
+  explicit Design(Cohort cohort) : Design(std::make_shared<const Cohort>(std::move(cohort))) {}
 
   const Cohort& cohort() const { return *cohort_; }
   const Weights& weights() const { return stages_.back()->weights(); }
+
+  bool has_unit_weights() const { return has_unit_weights_; }
 
   // The samples as they stand for the population, whatever their strata and covariates.
   const Weights& corrected() const { return stages_[n_unbalanced_ - 1]->weights(); }
@@ -129,9 +135,13 @@ class Design {
   }
 
  private:
+  explicit Design(const std::shared_ptr<const Cohort>& cohort)
+      : Design(cohort, cohort->weights(), corrections_of(*cohort)) {}
+
   std::shared_ptr<const Cohort> cohort_;
   std::vector<std::shared_ptr<const Stage>> stages_;
   std::size_t n_unbalanced_ = 0;
+  bool has_unit_weights_ = false;
   std::vector<double> times_drawn_;  // of each stratum: 1, except in a bootstrap replicate
 };
 

@@ -47,15 +47,18 @@ struct UnitSums {
     bool is_counted = false;
   };
 
-  void add(const Unit& unit, double copies = 1) {
-    for (const std::size_t side : {0, 1}) {
-      squares[side] += copies * unit.influence[side] * unit.influence[side];
-      n_with[side] += unit.weight[side] > 0 ? copies : 0;
-      weight[side] += unit.weight[side];
-      squared_weight[side] += unit.weight[side] * unit.weight[side];
-    }
+  // Copies of a unit's samples in one class.
+  void add(std::size_t side, double influence, double own_weight, double copies = 1) {
+    squares[side] += copies * influence * influence;
+    n_with[side] += own_weight > 0 ? copies : 0;
+    weight[side] += own_weight;
+    squared_weight[side] += own_weight * own_weight;
+  }
+
+  void add(const Unit& unit) {
+    for (const std::size_t side : {0, 1}) add(side, unit.influence[side], unit.weight[side]);
     products += unit.influence[0] * unit.influence[1];
-    n += unit.is_counted ? copies : 0;
+    n += static_cast<double>(unit.is_counted);
   }
 
   double total_squares() const { return squares[0] + squares[1] + 2 * products; }
@@ -86,16 +89,18 @@ class UnitInfluence {
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       const std::size_t side = cohort[i].positive ? 1 : 0;
       const bool is_in_stratum = !strata_.empty() && statistic.is_unit[cohort[i].stratum];
-      const bool is_single = !is_in_stratum && subjects.empty();
-      UnitSums::Unit single;
-      UnitSums::Unit& unit = is_single       ? single
-                             : is_in_stratum ? strata_[cohort[i].stratum]
-                                             : subjects[cohort.subject(i)];
-      unit.influence[side] +=
-          statistic.influence[i] * (is_single ? cohort.weight_of_copy(i) : cohort.weight(i));
-      unit.weight[side] += keep(i) ? weights[i] : 0;
+      const double weight = keep(i) ? weights[i] : 0;
+      if (!is_in_stratum && subjects.empty()) {
+        const double copies = cohort.copies(i);
+        others_.add(side, statistic.influence[i] * cohort.weight_of_copy(i), weight, copies);
+        others_.n += keep(i) ? copies : 0;
+        continue;
+      }
+      UnitSums::Unit& unit =
+          is_in_stratum ? strata_[cohort[i].stratum] : subjects[cohort.subject(i)];
+      unit.influence[side] += statistic.influence[i] * cohort.weight(i);
+      unit.weight[side] += weight;
       unit.is_counted |= keep(i) && cohort.weight(i) > 0;
-      if (is_single) others_.add(single, cohort.copies(i));
     }
     for (const auto& subject : subjects) others_.add(subject);
     for (const auto& stratum : strata_) of_strata_.add(stratum);

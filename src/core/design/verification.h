@@ -42,14 +42,14 @@ class Verification final : public Stage {
     std::vector<double> sums(sampled_.size());
     for (std::uint32_t i = 0; i < cohort.size(); ++i)
       sums[cohort.region(i)] += weights_[i] * influence[i];
-    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-      const std::size_t k = cohort.region(i);
-      influence[i] = sampled_[k] > 0 ? factors_[k] * influence[i] - sums[k] / sampled_[k] : 0;
-    }
+    std::vector<double> means(sums.size());
     for (std::size_t k = 0; k < sums.size(); ++k) {
       const double count = before[cohort.size() + k];
       influence[cohort.size() + k] = count > 0 ? sums[k] / std::sqrt(count) : 0;
+      means[k] = sampled_[k] > 0 ? sums[k] / sampled_[k] : 0;
     }
+    for (std::uint32_t i = 0; i < cohort.size(); ++i)
+      influence[i] = factors_[cohort.region(i)] * influence[i] - means[cohort.region(i)];
   }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -93,24 +94,28 @@ class Scores {
   };
 
   Scores(const Marker& marker, const Cohort& cohort)
-      : Scores(marker, cohort, rank_marker(marker.values, cohort).order) {}
+      : Scores(marker, cohort, cohort.size(), [](std::uint32_t k) { return k; }) {}
 
-  // Of `n` samples that are in order of value.
-  Scores(const Marker& marker, const Cohort& cohort, const std::uint32_t* rising, std::size_t n) {
+  // Of the `n` samples sample_at(0), sample_at(1), and so on, less those without a value.
+  template <class SampleAt>
+  Scores(const Marker& marker, const Cohort& cohort, std::uint32_t n, SampleAt sample_at) {
     entries_.reserve(n);
     Column::Reader read(marker.values);
-    for (std::size_t i = 0; i < n; ++i) {
-      allow_interrupt_at(i);
+    for (std::uint32_t k = 0; k < n; ++k) {
+      allow_interrupt_at(k);
+      const Sample& sample = cohort[sample_at(k)];
+      const double score = marker.to_score(read(sample.row));
+      if (std::isnan(score)) continue;
       Entry& entry = entries_.emplace_back();
-      entry.score = marker.to_score(read(cohort[rising[i]].row));
-      entry.sample = rising[i];
-      entry.positive = cohort[rising[i]].positive;
-      entry.ends_tie = true;
+      entry.score = score;
+      entry.sample = sample_at(k);
+      entry.positive = sample.positive;
     }
-    if (!marker.lower) std::reverse(entries_.begin(), entries_.end());
-    for (std::size_t i = 1; i < entries_.size(); ++i) {
-      entries_[i - 1].ends_tie = entries_[i - 1].score != entries_[i].score;
-    }
+    std::vector<Entry> scratch;
+    sort_by_value(entries_.data(), entries_.size(), scratch,
+                  [](const Entry& entry) { return -entry.score; });
+    for (std::size_t k = 0; k < entries_.size(); ++k)
+      entries_[k].ends_tie = k + 1 == entries_.size() || entries_[k].score != entries_[k + 1].score;
   }
 
   const std::vector<Entry>& entries() const { return entries_; }
@@ -146,9 +151,6 @@ class Scores {
   }
 
  private:
-  Scores(const Marker& marker, const Cohort& cohort, const std::vector<std::uint32_t>& rising)
-      : Scores(marker, cohort, rising.data(), rising.size()) {}
-
   std::vector<Entry> entries_;
 };
 

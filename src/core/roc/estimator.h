@@ -28,9 +28,9 @@ namespace rocrange {
 class Estimator {
   template <class Keep>
   auto weights_of(const Keep& keep) const {
-    return [&keep, weights = design().weights().data()](std::uint32_t i) {
-      return keep(i) ? weights[i] : 0;
-    };
+    // Looking up weights of 1 in order of score would miss the cache in a large study.
+    return [&keep, weights = design().weights().data(), are_ones = design().has_unit_weights()](
+               std::uint32_t i) { return keep(i) ? (are_ones ? 1 : weights[i]) : 0; };
   }
 
  public:
@@ -55,14 +55,14 @@ class Estimator {
   // As if the marker had the other direction.
   template <class Keep>
   Curve reversed_curve(const Keep& keep) const {
-    return on_controls().in_direction(!marker_.lower, cohort()).curve(weights_of(keep));
+    return Scores({on_controls().scale.scores(), !marker_.lower}, cohort()).curve(weights_of(keep));
   }
 
   // The pairs that the AUC counts, and a sample's weight in them.
   const PairOrder& pairs() const {
     if (!pairs_) {
-      pairs_.emplace(is_within_strata() ? rank_marker(marker_.values, cohort()) : for_auc().ranking,
-                     cohort(), is_within_strata());
+      const Column values = cohort().n_covariates() > 0 ? for_auc().scale.scores() : marker_.values;
+      pairs_.emplace(rank_marker(values, cohort()), cohort(), is_within_strata());
     }
     return *pairs_;
   }
@@ -142,8 +142,9 @@ class Estimator {
     double n_pairs = 0;
     NullVariance group;
     std::array<double, 2> tied{};
-    const auto take = [&](std::uint32_t i, bool positive, bool ends_tie, bool ends_group) {
-      tied[positive] += pair_weight(i);
+    const auto take = [&](double weight, bool positive, bool ends_tie, bool ends_group) {
+      const double if_positive = weight * static_cast<double>(positive);
+      tied = {tied[0] + (weight - if_positive), tied[1] + if_positive};
       if (ends_tie) group.add_tie(std::exchange(tied[1], 0), std::exchange(tied[0], 0));
       if (!ends_group) return;
       sum += group.value();
@@ -153,11 +154,12 @@ class Estimator {
     if (is_within_strata()) {
       for (const auto& at : pairs().entries()) {
         ++end;
-        take(at.sample, at.positive, end == at.tie_end, end == at.group_end);
+        take(pair_weight(at.sample), at.positive, end == at.tie_end, end == at.group_end);
       }
     } else {
+      const auto weight_of = weights_of(every_sample);
       for (const auto& at : for_auc().scores.entries())
-        take(at.sample, at.positive, at.ends_tie, ++end == cohort().size());
+        take(weight_of(at.sample), at.positive, at.ends_tie, ++end == cohort().size());
     }
     return sum / (n_pairs * n_pairs);
   }
@@ -197,15 +199,10 @@ class Estimator {
   struct Sorted {
     Sorted(const Alignment& alignment, const Marker& marker)
         : scale(alignment, marker.values),
-          ranking(rank_marker(scale.scores(), alignment.cohort)),
-          scores(in_direction(marker.lower, alignment.cohort)) {}
-
-    Scores in_direction(bool lower, const Cohort& cohort) const {
-      return {{scale.scores(), lower}, cohort, ranking.order.data(), ranking.size()};
-    }
+          scores({scale.scores(), marker.lower}, alignment.cohort) {}
 
     Scale scale;
-    Ranking ranking;
+
     Scores scores;
   };
 
@@ -225,7 +222,8 @@ class Estimator {
     Influence influence;
     if (traced.has_both_classes())
       influence =
-          ask(traced, CurveInfluence(sorted, traced, cohort().size(), weights_of(keep)), value);
+          ask(traced, CurveInfluence(sorted, traced, design().weights().size(), weights_of(keep)),
+              value);
     return design().linearise(value, std::move(influence));
   }
 

@@ -19,9 +19,9 @@ namespace rocrange {
 template <class WeightOf>
 class CurveInfluence {
  public:
-  CurveInfluence(const Scores& scores, const Curve& curve, std::size_t n_samples,
+  CurveInfluence(const Scores& scores, const Curve& curve, std::size_t n_weights,
                  WeightOf weight_of)
-      : scores_(scores), curve_(curve), n_samples_(n_samples), weight_of_(weight_of) {}
+      : scores_(scores), curve_(curve), n_weights_(n_weights), weight_of_(weight_of) {}
 
   // A sample's placement is the share of the other class that it is in order with (DeLong et al.
   // 1988). For a partial area it is held within the stretch of the curve that crosses the
@@ -38,9 +38,9 @@ class CurveInfluence {
     const double n_neg = curve_.n_neg();
 
     return centred({scope.slope() / curve_.n_pos(), -scope.slope() / n_neg},
-                   [&](bool positive, const Point& from, const Point& to) {
-                     return positive ? mean_within(from.fp, to.fp, left * n_neg, right * n_neg)
-                                     : mean_within(from.tp, to.tp, bottom, top);
+                   [&](const Point& from, const Point& to) -> ByClass {
+                     return {mean_within(from.tp, to.tp, bottom, top),
+                             mean_within(from.fp, to.fp, left * n_neg, right * n_neg)};
                    });
   }
 
@@ -48,11 +48,14 @@ class CurveInfluence {
   template <class ErrorOf>
   Influence of_tpr(double fpr, ErrorOf error_of) const {
     const double tpr = tpr_at(curve_, fpr);
-    const auto is_called = [&](bool /*positive*/, const Point& from, const Point& to) {
-      const auto way = [&](const Point& p) {
-        return p.tp / curve_.n_pos() + p.fp / curve_.n_neg();
-      };
-      return std::clamp((fpr + tpr - way(from)) / (way(to) - way(from)), 0.0, 1.0);
+    const auto way = [per_pos = 1 / curve_.n_pos(), per_neg = 1 / curve_.n_neg()](const Point& p) {
+      return p.tp * per_pos + p.fp * per_neg;
+    };
+    const auto is_called = [&](const Point& from, const Point& to) -> ByClass {
+      const double before = fpr + tpr - way(from);
+      const double step = way(to) - way(from);
+      const double share = before <= 0 ? 0 : (before >= step ? 1 : before / step);
+      return {share, share};
     };
     // The slope is taken on either side, as far as the false positive rate itself is uncertain. The
     // variance needs its mean square.
@@ -69,7 +72,7 @@ class CurveInfluence {
   Influence of_average_precision(double& mean) const {
     const auto precision = [](const Point& at) { return at.tp / (at.tp + at.fp); };
     // By class, what a sample at each point changes in the precision there and further down.
-    std::vector<std::array<double, 2>> pulls(curve_.points.size() + 1);
+    std::vector<ByClass> pulls(curve_.points.size() + 1);
     mean = 0;
     for (std::size_t k = curve_.points.size() - 1; k > 0; --k) {
       const Point& at = curve_.points[k];
@@ -78,7 +81,7 @@ class CurveInfluence {
       pulls[k] = {pulls[k + 1][0] - step * precision(at),
                   pulls[k + 1][1] + step * (1 - precision(at))};
     }
-    Influence influence(n_samples_);
+    Influence influence(n_weights_);
     for_each_sample([&](const Scores::Entry& entry, std::size_t k) {
       influence[entry.sample] =
           entry.positive ? pulls[k][1] + (precision(curve_.points[k]) - mean) / curve_.n_pos()
@@ -88,8 +91,11 @@ class CurveInfluence {
   }
 
  private:
+  using ByClass = std::array<double, 2>;
+
   // The mean of a value that runs evenly from a to b, when it is held between low and high.
   static double mean_within(double a, double b, double low, double high) {
+    if (a >= low && b <= high) return (a + b) / 2;
     const double first = std::clamp(a, low, high);
     const double last = std::clamp(b, low, high);
     if (first == last) return first;
@@ -107,29 +113,30 @@ class CurveInfluence {
     }
   }
 
-  // The influence on the sum over the classes of `factors` times their means of of(class, the ends
-  // of the sample's step).
+  // The influence on the sum over the classes of `factors` times their means of of(the ends of the
+  // sample's step).
   template <class Of>
-  Influence centred(std::array<double, 2> factors, Of of) const {
-    Influence influence(n_samples_);
-    std::array<double, 2> means{};
-    for_each_sample([&](const Scores::Entry& entry, std::size_t k) {
-      influence[entry.sample] = of(entry.positive, curve_.points[k - 1], curve_.points[k]);
-      means[entry.positive] += weight_of_(entry.sample) * influence[entry.sample];
-    });
+  Influence centred(ByClass factors, Of of) const {
+    const std::vector<Point>& points = curve_.points;
+    ByClass means{};
+    for (std::size_t k = 1; k < points.size(); ++k) {
+      const ByClass own = of(points[k - 1], points[k]);
+      means = {means[0] + (points[k].fp - points[k - 1].fp) * own[0],
+               means[1] + (points[k].tp - points[k - 1].tp) * own[1]};
+    }
     means = {means[0] / curve_.n_neg(), means[1] / curve_.n_pos()};
     factors = {factors[0] / curve_.n_neg(), factors[1] / curve_.n_pos()};
-    for (const Scores::Entry& entry : scores_.entries()) {
-      double& own = influence[entry.sample];
-      if (weight_of_(entry.sample) > 0)
-        own = (own - means[entry.positive]) * factors[entry.positive];
-    }
+    Influence influence(n_weights_);
+    for_each_sample([&](const Scores::Entry& entry, std::size_t k) {
+      const std::size_t side = entry.positive ? 1 : 0;
+      influence[entry.sample] = (of(points[k - 1], points[k])[side] - means[side]) * factors[side];
+    });
     return influence;
   }
 
   const Scores& scores_;
   const Curve& curve_;
-  std::size_t n_samples_;
+  std::size_t n_weights_;
   WeightOf weight_of_;
 };
 

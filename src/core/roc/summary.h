@@ -83,8 +83,9 @@ inline std::array<double, 2> class_sizes(const Cohort& cohort, const Column& mar
   std::array<double, 2> n{};
   Column::Reader read(marker);
   for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-    if (!cohort[i].lost && !std::isnan(read(cohort[i].row)))
-      n[cohort[i].positive] += cohort.copies(i);
+    if (cohort[i].lost || std::isnan(read(cohort[i].row))) continue;
+    const double if_positive = cohort.copies(i) * static_cast<double>(cohort[i].positive);
+    n = {n[0] + (cohort.copies(i) - if_positive), n[1] + if_positive};
   }
   return {std::round(n[0]), std::round(n[1])};
 }

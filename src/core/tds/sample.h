@@ -45,6 +45,7 @@ inline DependentSample make_sample(const Cohort& cohort, const Column& marker, c
                          Matrix(cohort.n_covariates(), cohort.size()),
                          std::move(cutpoints),
                          std::move(cohort_counts)};
+  sample.subjects.reserve(cohort.size());
   for (std::uint32_t i = 0; i < cohort.size(); ++i) {
     const std::uint32_t row = cohort[i].row;
     sample.subjects.push_back({marker[row], static_cast<int>(cohort[i].positive), regions[row] - 1,
@@ -94,7 +95,11 @@ struct Tally {
 class Verified {
  public:
   // `method` says which counts give the regions' shares.
-  Verified(const DependentSample& sample, Method method) {
+  Verified(const DependentSample& sample, Method method)
+      : labels_(sample.size()),
+        regions_(sample.size()),
+        components_(sample.size()),
+        markers_(sample.size()) {
     const Tally tally(sample);
     const bool by_cohort =
         method == Method::ipw || (method == Method::robust && !sample.cohort_counts.empty());
@@ -105,11 +110,12 @@ class Verified {
         throw Failure(Cause::empty_region, 0, static_cast<Index>(k));
     }
     factors_ = region_factors(counts_.data(), tally.sampled);
-    for (const Subject& subject : sample.subjects) {
-      labels_.push_back(subject.d);
-      regions_.push_back(subject.region);
-      components_.push_back(subject.component());
-      markers_.push_back(subject.y);
+    for (Index i = 0; i < sample.size(); ++i) {
+      const Subject& subject = sample.subjects[i];
+      labels_[i] = subject.d;
+      regions_[i] = subject.region;
+      components_[i] = subject.component();
+      markers_[i] = subject.y;
     }
     SampleColumns columns{labels_.size(), labels_.data()};
     columns.regions = regions_.data();
@@ -134,8 +140,9 @@ class Verified {
 
   // From a statistic's derivatives in the masses, terms whose squares add up to its variance.
   Vector influence(const Vector& in_mass) const {
-    Influence in_weight(in_mass.data(), in_mass.data() + in_mass.size());
-    for (double& each : in_weight) each /= static_cast<double>(labels_.size());
+    Influence in_weight(design().weights().size());
+    Eigen::Map<Vector>(in_weight.data(), in_mass.size()) =
+        in_mass * (1 / static_cast<double>(labels_.size()));
     return as_vector(design().linearise(kNaN, std::move(in_weight)));
   }
 
