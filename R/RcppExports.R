@@ -109,6 +109,10 @@ cpp_roc_summary <- function(data, scope, interval, confidence, runner) {
     .Call(`_rocrange_cpp_roc_summary`, data, scope, interval, confidence, runner)
 }
 
+cpp_extra_step <- function(samples, scope) {
+    .Call(`_rocrange_cpp_extra_step`, samples, scope)
+}
+
 cpp_roc_precision <- function(data, confidence) {
     .Call(`_rocrange_cpp_roc_precision`, data, confidence)
 }

@@ -71,6 +71,7 @@ lock_terms <- function(frame, variables, contrasts) {
   # In y ~ . - id, the frame has `id` though no term does.
   is_used <- seq_along(calls) %in%
     c(which(rowSums(as.matrix(attr(terms, "factors"))) > 0), attr(terms, "offset"))
+  used <- names(frame)[is_used]
   recipes <- Map(
     lock_call,
     calls[is_used],
@@ -78,21 +79,16 @@ lock_terms <- function(frame, variables, contrasts) {
     list(variables),
     list(environment(terms))
   )
-  calls <- replace(rep(list(quote(.row)), length(calls)), is_used, lapply(recipes, `[[`, "call"))
-  columns <- unique(as.character(unlist(lapply(recipes, `[[`, "columns"))))
-  used <- names(frame)[is_used]
+  names(recipes) <- used
   levels <- stats::.getXlevels(terms, frame)
+  calls <- replace(rep(list(quote(.row)), length(calls)), is_used, lapply(used, as.name))
   attr(terms, "predvars") <- as.call(c(quote(list), calls))
   attr(terms, "dataClasses") <- attr(terms, "dataClasses")[used] # nolint: object_name_linter.
-  environment(terms) <- list2env(
-    unlist(lapply(recipes, function(recipe) as.list(recipe$env, all.names = TRUE)), FALSE) %||%
-      list(),
-    parent = baseenv()
-  )
+  environment(terms) <- baseenv()
   list(
     terms = terms,
-    columns = columns,
-    not_by_row = used[!vapply(recipes, `[[`, NA, "by_row")],
+    columns = unique(as.character(unlist(lapply(recipes, `[[`, "columns")))),
+    recipes = recipes,
     levels = levels[names(levels) %in% used],
     contrasts = contrasts[names(contrasts) %in% used]
   )
@@ -100,10 +96,10 @@ lock_terms <- function(frame, variables, contrasts) {
 
 # The model frame of new `variables`, which are the spec's columns.
 locked_frame <- function(spec, variables, n_rows) {
-  for (name in spec$not_by_row) {
-    fail_not_by_row(name)
-  }
-  covariate_frame(spec$terms, list2DF(c(variables, list(.row = seq_len(n_rows)))), spec$levels)
+  values <- Map(compute_term, names(spec$recipes), spec$recipes, list(variables))
+  # The spec has the contrasts.
+  values <- lapply(values, `attr<-`, "contrasts", NULL)
+  covariate_frame(spec$terms, c(values, variables, list(.row = seq_len(n_rows))), spec$levels)
 }
 
 clean_covariates <- function(variables, n_rows, levels = NULL) {

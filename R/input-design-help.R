@@ -25,15 +25,14 @@
 #' | 3 to 7 | the distances from its mean, in all such strata | its own controls |
 #' | A pair | the values of all pairs | the controls of all pairs |
 #'
-#' If no stratum has 8 samples, the curve and its cut-offs stay in the marker's units and compare
-#' samples across strata; the curve's area can then be well below the AUC. If all are pairs, ranges
-#' stay in those units too.
+#' For the curve and its cut-offs, the strata of fewer than 8 samples are pooled. If all are that
+#' small, cut-offs stay in the marker's units, and the curve's area can be well below the AUC. If all
+#' are pairs, ranges stay in those units too.
 #'
 #' A stratum with two of each class adds DeLong's variance to the AUC's. One with a single case or
 #' control adds its distance from the common AUC, with Student's t. The more strata of fewer than 8
 #' samples there are, the more each counts by that distance too, so that the interval holds for other
-#' such sets. A partial area's interval also allows for the coarse steps of few controls. Five or more
-#' strata of fewer than 8 samples stay whole in folds and bootstrap samples, and are the units of a
+#' such sets. Five or more strata of fewer than 8 samples stay whole in folds and bootstrap samples, and are the units of a
 #' cut-off's intervals.
 #'
 #' @section New strata:

@@ -6,10 +6,7 @@ lock_model <- function(model) {
   variables <- model_variables(model)
   spec <- lock_terms(frame, variables, model$contrasts)
   # In y ~ train$a, new data could never stand in for `train`.
-  spec$not_by_row <- c(
-    spec$not_by_row,
-    intersect(spec$columns, names(Filter(is.data.frame, variables)))
-  )
+  spec$not_by_row <- intersect(spec$columns, names(Filter(is.data.frame, variables)))
   offset <- model$call$offset
   rows <- stats::naresid(model$na.action, seq_len(nrow(frame)))
   is_kept <- attr(spec$terms, "predvars")[-1] |> vapply(Negate(identical), NA, quote(.row))
@@ -56,6 +53,7 @@ model_variables <- function(model) {
 model_risks <- function(model, columns) {
   withCallingHandlers(
     {
+      lapply(model$spec$not_by_row, fail_not_by_row)
       frame <- locked_frame(
         model$spec,
         pick_columns(model$spec$columns, columns),

@@ -67,19 +67,61 @@ fail_not_by_row <- function(name) {
   fail(
     "newdata",
     sprintf("%s cannot be computed for one new sample at a time.", quote_name(name)),
-    "Fit a plain column, or a term such as log(x) or I(x / 10) that needs no other rows."
+    c(
+      "Fit a plain column, or a term such as log(x) or I(x / 10) that needs no other rows.",
+      "Any other object in a model's term must stay unchanged from glm() to roc_fit()."
+    )
   )
 }
 
 compute_again <- function(name, recipe, columns) {
+  spread_tables(rlang::set_names(list(compute_term(name, recipe, columns)), name))[[name]]
+}
+
+compute_term <- function(name, recipe, columns) {
   if (!recipe$by_row) {
     fail_not_by_row(name)
   }
   used <- pick_columns(recipe$columns, columns)
-  value <- tryCatch(eval(recipe$call, used, recipe$env), error = function(e) {
+  for (column in names(recipe$prototypes)) {
+    used[[column]] <- like_prototype(used[[column]], column, recipe)
+  }
+  value <- tryCatch(evaluate_recipe(recipe, used), error = function(e) {
     fail("marker", sprintf("%s failed in `newdata`: %s", quote_name(name), conditionMessage(e)))
   })
-  spread_tables(rlang::set_names(list(value), name))[[name]]
+  # A term can look at other rows only for values that the fit's data lacked, as an imputation does.
+  if (
+    length(recipe$prototypes) > 0 && NROW(value) > 1 && isFALSE(works_by_row(recipe, value, used))
+  ) {
+    fail_not_by_row(name)
+  }
+  value
+}
+
+# A new column as the term saw its own: as numbers, as text, or as a factor with the same codes.
+like_prototype <- function(x, name, recipe) {
+  prototype <- recipe$prototypes[[name]]
+  if (is.factor(prototype)) {
+    unseen <- setdiff(as.character(x[!is_blank(x)]), levels(prototype))
+    if (length(unseen) > 0 && (is.ordered(prototype) || !recipe$takes_new_levels)) {
+      fail(
+        "marker",
+        sprintf(
+          "%s has %s in `newdata`, which the fit has not seen.",
+          quote_name(name),
+          list_some(quote_text(unseen))
+        )
+      )
+    }
+    return(factor(as.character(x), c(levels(prototype), unseen), ordered = is.ordered(prototype)))
+  }
+  if (is.character(prototype)) {
+    return(if (is.atomic(x) && is.null(dim(x))) as.character(x) else x)
+  }
+  if ((is.character(x) || is.factor(x)) && !all(is_blank(x))) {
+    fail("marker", sprintf("%s is text in `newdata`, but it was not in the fit.", quote_name(name)))
+  }
+  x
 }
 
 # The samples of new data, by the classes of the fit's `outcome`.

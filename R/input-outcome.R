@@ -258,7 +258,11 @@ marker_notes <- function(problem, found, n_dropped, estimates) {
     ifelse(n_dropped[lost] > 0, count_of(n_dropped[lost], "missing value"), "weights of 0")
   )
   is_apart <- is.na(note) & is.na(estimates)
-  replace(note, is_apart, "No case with a value of this marker has a control to be compared with.")
+  replace(
+    note,
+    is_apart,
+    "No case with a value of this marker has a control in its stratum or fold."
+  )
 }
 
 constant_note <- "The marker is constant: it has no useful cut-off."

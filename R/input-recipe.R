@@ -22,8 +22,29 @@ lock_call <- function(call, value, columns, env) {
     columns = as.character(intersect(free_names(call), names(columns))),
     env = keep_only(setdiff(all.names(call), names(columns)), env, free_names(call))
   )
-  by_row <- is.name(call) || works_by_row(recipe, value, columns[recipe$columns])
-  c(recipe, by_row = by_row)
+  if (is.name(call)) {
+    return(c(recipe, by_row = TRUE))
+  }
+  columns <- columns[recipe$columns]
+  recipe$prototypes <- lapply(columns, function(x) unname(take_rows(x, 0)))
+  recipe$takes_new_levels <- !is.numeric(value)
+  by_row <- works_by_row(recipe, value, columns)
+  if (is.na(by_row)) {
+    # A term such as relevel(factor(x), "b") needs company, though not any rows in particular.
+    rows <- if (is.factor(value)) which(!duplicated(value)) else seq_len(min(NROW(value), 10))
+    recipe$company <- lapply(columns, function(x) unname(take_rows(x, rows)))
+    by_row <- works_by_row(recipe, value, columns)
+  }
+  c(recipe, by_row = isTRUE(by_row))
+}
+
+# The term's value for some rows of its columns.
+evaluate_recipe <- function(recipe, columns) {
+  if (is.null(recipe$company)) {
+    return(eval(recipe$call, columns, recipe$env))
+  }
+  value <- eval(recipe$call, Map(vctrs::vec_c, recipe$company, columns), recipe$env)
+  take_rows(value, -seq_len(NROW(recipe$company[[1]])))
 }
 
 # As all.vars(), but `b` in a$b is no variable.
@@ -36,18 +57,18 @@ free_names <- function(call) {
 }
 
 # With its value in place of each part that needs no column, such as mean(controls$x), so that the
-# workspace's objects need not be kept.
-fold_constants <- function(call, columns, env) {
+# workspace's objects need not be kept. In a function's body only fields such as d$x are safe to read.
+fold_constants <- function(call, columns, env, only_fields = FALSE) {
   used <- free_names(call)
   if (!is.call(call) || length(used) == 0) {
     return(call)
   }
-  if (!any(used %in% columns)) {
+  if (!any(used %in% columns) && (!only_fields || rlang::is_call(call, c("$", "[[")))) {
     value <- tryCatch(eval(call, env), error = function(e) NULL)
     return(if (is.atomic(value) && !is.null(value)) value else call)
   }
   for (k in which(vapply(as.list(call), is.call, NA))) {
-    call[[k]] <- fold_constants(call[[k]], columns, env)
+    call[[k]] <- fold_constants(call[[k]], columns, env, only_fields)
   }
   call
 }
@@ -61,6 +82,10 @@ keep_only <- function(names, env, variables = names, seen = character()) {
       next
     }
     if (rlang::is_closure(value) && !isNamespace(environment(value))) {
+      if (!"<<-" %in% all.names(body(value))) {
+        own <- setdiff(free_names(body(value)), codetools::findGlobals(value))
+        body(value) <- fold_constants(body(value), own, environment(value), only_fields = TRUE)
+      }
       needs <- codetools::findGlobals(value, merge = FALSE)
       own <- keep_only(unlist(needs), environment(value), needs$variables, c(seen, name))
       parent.env(own) <- kept
@@ -74,23 +99,29 @@ keep_only <- function(names, env, variables = names, seen = character()) {
 # A function that brings along what it needs of the user's workspace.
 self_contained <- function(f) get("f", keep_only("f", environment()))
 
-# FALSE for a term such as rank(x) or x / mean(x), which would mean something else in new data.
+# FALSE for a term such as rank(x) or x / mean(x), whose value in a row depends on the other rows. NA
+# if it cannot be computed for a few.
 works_by_row <- function(recipe, value, columns) {
-  as_cells <- function(x, row) unname(as.vector(as.matrix(take_rows(x, row))))
+  as_cells <- function(x) unname(as.vector(as.matrix(x)))
   telling_rows <- function(x) {
     if (is.atomic(x) && is.null(dim(x))) {
       c(match(TRUE, is.na(x), 1), if (has_order(x)) c(which.min(xtfrm(x)), which.max(xtfrm(x))))
     }
   }
-  rows <- unique(c(
+  parts <- as.list(unique(c(
     round(seq(1, NROW(value), length.out = 4 * length(columns)^2)),
     unlist(lapply(c(list(value), columns), telling_rows))
-  ))
-  is_same_alone <- function(row) {
-    alone <- suppressWarnings(eval(recipe$call, lapply(columns, take_rows, row), recipe$env))
-    NROW(alone) == 1 && isTRUE(all.equal(as_cells(alone, 1), as_cells(value, row)))
+  )))
+  # In company, a row's value can be right by luck. A whole half's cannot.
+  for (x in if (!is.null(recipe$company)) Filter(is.numeric, columns)) {
+    parts <- c(parts, split(seq_len(NROW(x)), rank(as.matrix(x)[, 1]) > NROW(x) / 2))
   }
-  length(columns) > 0 && tryCatch(all(vapply(rows, is_same_alone, NA)), error = function(e) FALSE)
+  is_same_alone <- function(rows) {
+    alone <- suppressWarnings(evaluate_recipe(recipe, lapply(columns, take_rows, rows)))
+    NROW(alone) == length(rows) &&
+      isTRUE(all.equal(as_cells(alone), as_cells(take_rows(value, rows))))
+  }
+  length(columns) > 0 && tryCatch(all(vapply(parts, is_same_alone, NA)), error = function(e) NA)
 }
 
 # Recipes by the name of each column that the computed terms gave.

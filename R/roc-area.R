@@ -61,6 +61,7 @@ roc_area <- function(
       fail("argument", "A fit takes no `y`.", "Name a range, as in `fpr = c(0, 0.2)`.")
     }
     cells <- roc_cells(x)
+    check_scope(scope, cells)
     of_cell <- function(cell) {
       if (is_whole_square(scope)) cell$result$auc else areas_of(roc_data(cell))$area
     }
@@ -72,6 +73,7 @@ roc_area <- function(
   input <- read_input(needs_weight_type = FALSE)
   check_one_outcome(input)
   cells <- lapply(input$outcomes, as_cell, input$markers)
+  check_scope(scope, cells)
   areas <- map_cells(cells, function(cell) {
     found <- areas_of(roc_data(cell))
     report_gaps(cell, found)

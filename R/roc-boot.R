@@ -12,7 +12,8 @@
 #'
 #' Under a design, whole subjects or matched sets are resampled, within large strata, and the
 #' weights and the adjustment are estimated again in every replicate. A test-result-dependent sample
-#' is resampled within its regions, whose shares are drawn anew too.
+#' is resampled within its regions, whose shares are drawn anew too. Under `strata`, a partial area
+#' has the interval that `glance()` gives it, since resampling would add to its bias.
 #'
 #' @inheritParams roc_cutoff
 #' @inheritParams roc_area
@@ -62,6 +63,7 @@ roc_boot <- function(
     prevalence = prevalence,
     scope = area_scope(fpr, tpr, scale)
   )
+  check_scope(settings$scope, cells)
   criteria <- roc_criteria(sensitivity, specificity, costs, threshold, prevalence)
   parts <- map_cells(cells, boot_cell, marker, criteria, settings, threads)
   stack <- function(name) vctrs::vec_rbind(!!!lapply(parts, `[[`, name))

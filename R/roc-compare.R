@@ -1,6 +1,6 @@
 #' Compare markers by their AUC
 #'
-#' Tests the difference between the areas of each pair of markers, full or partial, under any design.
+#' Tests the difference between the areas of each pair of markers, full or partial.
 #' DeLong's method takes the variance from each sample's influence on the areas. It is the default
 #' for the full AUC and for held-out predictions. For a partial area the default is a stratified
 #' bootstrap.
@@ -139,6 +139,7 @@ roc_compare <- function(
     cells <- fit_curves(read_input(), threads = threads)
   }
   check_supported("comparison", c(cells, other))
+  check_scope(scope, c(cells, other))
   settings$method <- comparison_method(method, scope, c(cells, other))
   if (settings$method == "delong") {
     check_unused("n_boot", "%s is for `method = \"bootstrap\"`.")
@@ -167,14 +168,6 @@ roc_compare <- function(
     of_groups = if (has_groups(cells)) describe_cells(cells, n_dropped = 0),
     settings = settings,
     n_dropped = n_dropped
-  )
-}
-
-model_comparison <- function() {
-  fail(
-    "model",
-    "A model can be compared only with another model, since both need the same folds.",
-    "Give two results of glm(). For a marker alone, fit glm(outcome ~ marker, binomial, data)."
   )
 }
 

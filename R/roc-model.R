@@ -3,9 +3,10 @@
 model_name <- function(model) deparse1(stats::formula(model)[[3]])
 
 check_only_model <- function(others, frame = parent.frame()) {
+  check_design_arguments("model", given_arguments(data_arguments, frame))
   check_unused(
     c(setdiff(data_arguments, c("subject", "weight_type")), others),
-    "A model has settled its data and is judged by its full AUC, so it takes no %s.",
+    "A model brings its own data, and two are compared by their full AUC, so it takes no %s.",
     frame = frame
   )
 }
@@ -106,11 +107,20 @@ model_outcome <- function(model, samples) {
     c("0", "1")
   }
   env <- environment(stats::formula(model))
-  recipes <- if (is.call(term[[1]]) && !is.matrix(response)) {
-    term_recipes(term, lapply(term, eval, model$data, env), model$data, env)
+  recipe <- function(call) new_recipe(call, eval(call, model$data, env), model$data, env)
+  recipes <- if (is.call(term[[1]]) || is.matrix(response)) lapply(term, recipe)
+  if (is.matrix(response)) {
+    recipes[[1]]$call <- as.call(list(one_sample_each, recipes[[1]]$call))
   }
   outcome <- read_outcome(samples$labels, names(term), NULL, NULL, recipes)
   replace(outcome, c("samples", "positive", "negative"), list(samples, classes[-1], classes[1]))
+}
+
+one_sample_each <- function(counts) {
+  if (any(rowSums(counts) != 1, na.rm = TRUE)) {
+    stop("each row must count one sample.", call. = FALSE)
+  }
+  as.vector(counts[, 1])
 }
 
 model_subjects <- function(model, subject, rows) {

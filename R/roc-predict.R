@@ -4,8 +4,9 @@
 #' @param newdata A data frame or matrix with the marker, found by name; or a vector of its values.
 #'   The default is the data of the fit. It also needs the columns of the fit's `strata`,
 #'   `covariates` and `by`.
-#' @param controls For samples from a stratum that the fit has not seen: a data frame of 5 or more
-#'   known controls from there, with the markers and the design's columns. See [rocrange-design].
+#' @param controls For samples from a stratum that the fit has not seen, or a new run of one that it
+#'   has: a data frame of 5 or more known controls from there, one in each row, with the markers and
+#'   the design's columns. See [rocrange-design].
 #' @param data Another name for `newdata`, as in broom.
 #' @param threshold One threshold, a row of [roc_cutoff()], or its two rows of a grey zone. The
 #'   default is the best by Youden's index; among several, the middle one.

@@ -122,8 +122,8 @@ score <- function(scorer, kind, batch, lower = FALSE) {
 
 fewest_controls <- 5
 
-# In a stratum where the fit has no reference, a cut-off is a quantile among the given controls. A
-# range, which was found among all samples, moves to where it lay among the fit's own controls.
+# In a stratum that has given controls, a cut-off is a quantile among those. A range, which was found
+# among all samples, moves to where it lay among the fit's own controls.
 with_new_strata <- function(scores, scorer, kind, batch, samples) {
   strata <- scorer$outcome$design$strata
   names <- attr(samples, "strata")
@@ -131,17 +131,24 @@ with_new_strata <- function(scores, scorer, kind, batch, samples) {
   known <- if (length(controls$rows) > 0) {
     with_new_design(new_samples(logical(length(controls$rows))), scorer$outcome, controls, names)
   }
-  n_controls <- tabulate(as.integer(known$strata[in_use(known)]) + 1L, length(names))
-  unseen <- unique(samples$strata[in_use(samples) & samples$strata >= length(strata$levels)]) + 1L
-  lacking <- unseen[n_controls[unseen] < fewest_controls]
+  count <- function(is_kept) {
+    tabulate(as.integer(known$strata[in_use(known) & is_kept]) + 1L, length(names))
+  }
+  is_given <- count(TRUE) > 0
+  n_controls <- Reduce(pmin, lapply(controls$values, function(x) count(!is.na(x))), count(TRUE))
+  needed <- unique(samples$strata[in_use(samples)]) + 1L
+  lacking <- needed[
+    (needed > length(strata$levels) | is_given[needed]) & n_controls[needed] < fewest_controls
+  ]
   if (length(lacking) > 0) {
+    cause <- if (any(is_given[lacking])) {
+      "`controls` has too few values from %s of %s."
+    } else {
+      "The fit has not seen %s of %s, and its rules are quantiles within each stratum."
+    }
     fail(
       "unseen",
-      sprintf(
-        "The fit has not seen %s of %s, and its rules are quantiles within each stratum.",
-        list_some(quote_text(names[lacking])),
-        quote_name(strata$name)
-      ),
+      sprintf(cause, list_some(quote_text(names[lacking])), quote_name(strata$name)),
       sprintf(
         "Give %s or more known controls from there as `controls`. They must not be among the samples judged.",
         fewest_controls
@@ -183,7 +190,7 @@ with_new_strata <- function(scores, scorer, kind, batch, samples) {
       score(scorer, kind, training)
     )
   }
-  Map(function(locked, own) ifelse(is.na(locked), own, locked), scores, own)
+  Map(function(locked, own) ifelse(is_given[samples$strata + 1L], own, locked), scores, own)
 }
 
 own_scores <- function(values, samples, reference) {

@@ -45,7 +45,8 @@ cell_from_format_2 <- function(fit, rows) {
   if (!is.null(fit[["model"]])) {
     fold <- rep(seq_along(fit$held_out), lengths(fit$held_out)) - 1L
     cell$samples[c("folds", "repeats")] <- list(fold, fold %/% as.integer(fit$settings$n_folds))
-    cell$samples$weights <- data$samples$weights * fit$settings$n_repeats
+    weights <- data$samples$weights * fit$settings$n_repeats
+    cell$samples$weights <- if (any(abs(weights - 1) > 1e-9)) weights
     cell$markers$model <- lock_model(fit$model)
     cell$settings$df <- Inf
   }

@@ -29,6 +29,13 @@ shares_units <- function(cells) {
   !is.null(cells[[1]]$outcome$design$by) && anyDuplicated(unlist(units)) > 0
 }
 
+# Among n controls a curve moves in steps of 1 / (n + 1). A partial area must span two.
+is_too_coarse <- function(samples, cell) {
+  scope <- cell$scope %||% area_scope(fpr = c(0, 0.2))
+  width <- min(0.2, diff(scope$fpr), diff(scope$tpr))
+  length(c(samples$strata, samples$folds)) > 0 && cpp_extra_step(samples, scope) > width / 2
+}
+
 designs <- list(
   counts = new_design(
     "weights that are counts",
@@ -67,6 +74,7 @@ designs <- list(
     kind = "model"
   ),
   folds = new_design("held-out predictions", has_field("folds"), c("folds", "repeats")),
+  coarse = new_design("small strata or folds", in_a_cell(is_too_coarse)),
   groups = new_design("groups", has_groups, "by"),
   classes = new_design(
     "`by` the outcome",
@@ -82,9 +90,11 @@ designs <- list(
 analyses <- c(
   any = "Any analysis",
   restricted = "A restricted analysis",
+  model = "A model",
   bootstrap = "A bootstrap",
   comparison = "A comparison of fits",
   between = "A test between groups",
+  partial = "A partial area",
   precision = "Precision",
   prediction = "A prediction",
   pilot = "A pilot for `roc_size()` or `rroc_power()`",
@@ -144,6 +154,12 @@ refusals <- list(
     "Use roc_fit(), or put step_restrict() ahead of the model."
   ),
   refusal(
+    "model",
+    c("strata", "covariates", "censoring", "folds", "groups"),
+    "the model brings its own data.",
+    "Put them in the model, or give its held-out predictions with `folds`."
+  ),
+  refusal(
     "bootstrap",
     c("model", "folds"),
     "it would not allow for fitting the model.",
@@ -166,6 +182,12 @@ refusals <- list(
     "shared",
     "the groups are not independent.",
     "Keep each in one group, or make each group's values a marker of its own."
+  ),
+  refusal(
+    "partial",
+    "coarse",
+    "each needs about 10 samples of a class, or 20 for a range as narrow as 0.1.",
+    "Use the full AUC, a wider range or fewer folds. For the pooled curve of matched sets, give them as `subject`."
   ),
   refusal(
     "precision",
@@ -242,6 +264,12 @@ refuse <- function(refused) {
 refusal_of <- function(analysis, cells) find_refusal(analysis, function(design) design$holds(cells))
 
 check_supported <- function(analysis, cells) refuse(refusal_of(analysis, cells))
+
+check_scope <- function(scope, cells) {
+  if (!is_whole_square(scope)) {
+    check_supported("partial", lapply(cells, c, list(scope = scope)))
+  }
+}
 
 # For the names of arguments that an analysis does not have.
 check_design_arguments <- function(analysis, names) {

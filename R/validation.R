@@ -76,7 +76,7 @@ new_cohorts <- function(cells, newdata, known = cells, weights = NULL, weight_ty
   }
   if (any(is_empty)) {
     empty <- vapply(cohorts[is_empty], function(cell) describe_outcome(cell$outcome), "")
-    tell("groups", sprintf("No row of `newdata` is in a class of %s.", list_some(empty)))
+    tell("groups", sprintf("`newdata` has no case or control for %s.", list_some(empty)))
   }
   cohorts[!is_empty]
 }

@@ -333,6 +333,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_extra_step
+double cpp_extra_step(const Rcpp::List& samples, const Rcpp::List& scope);
+RcppExport SEXP _rocrange_cpp_extra_step(SEXP samplesSEXP, SEXP scopeSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type scope(scopeSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_extra_step(samples, scope));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_roc_precision
 Rcpp::List cpp_roc_precision(const Rcpp::List& data, double confidence);
 RcppExport SEXP _rocrange_cpp_roc_precision(SEXP dataSEXP, SEXP confidenceSEXP) {
@@ -844,6 +855,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_dependent_censoring", (DL_FUNC) &_rocrange_cpp_dependent_censoring, 2},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
     {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 5},
+    {"_rocrange_cpp_extra_step", (DL_FUNC) &_rocrange_cpp_extra_step, 2},
     {"_rocrange_cpp_roc_precision", (DL_FUNC) &_rocrange_cpp_roc_precision, 2},
     {"_rocrange_cpp_roc_curve", (DL_FUNC) &_rocrange_cpp_roc_curve, 1},
     {"_rocrange_cpp_roc_areas", (DL_FUNC) &_rocrange_cpp_roc_areas, 3},

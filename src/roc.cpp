@@ -77,6 +77,13 @@ Rcpp::List cpp_roc_summary(const Rcpp::List& data, const Rcpp::List& scope,
 }
 
 // [[Rcpp::export(rng = false)]]
+double cpp_extra_step(const Rcpp::List& samples, const Rcpp::List& scope) {
+  const rocrange::Study study(as_cohort(samples));
+  const std::vector<double> no_gaps(study.whole().cohort().n_rows());
+  return study.extra_step(rocrange::Column(no_gaps.data()), as_scope(scope));
+}
+
+// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_roc_precision(const Rcpp::List& data, double confidence) {
   const rocrange::Estimator estimator = estimator_of(data);
   const rocrange::Linearised found = estimator.average_precision();

@@ -60,6 +60,7 @@ law_studies <- list(
   }),
   model = law_study(make = function(formula, data) stats::glm(formula, stats::binomial, data)),
   folds = law_study(folds = part, repeats = round),
+  coarse = law_study(folds = set),
   groups = law_study(by = sex),
   classes = law_study(outcome = quote(grade), by = grade),
   shared = law_study(by = visit, subject = id),
@@ -109,10 +110,11 @@ law_screen <- function(study) law_call("rroc_screen", study, n_perm = 0)
 
 law_analyses <- list(
   roc_fit = law_analysis(law_fit),
-  roc_area = law_analysis(on_fit("roc_area", fpr = c(0, 0.4))),
-  roc_compare = law_analysis(
+  roc_area = law_analysis(on_fit("roc_area", fpr = c(0, 0.4)), "partial"),
+  roc_compare = law_analysis(on_fit("roc_compare", between = "markers"), "comparison"),
+  roc_compare_partial = law_analysis(
     on_fit("roc_compare", between = "markers", fpr = c(0, 0.4), method = "delong"),
-    "comparison"
+    c("comparison", "partial")
   ),
   roc_cutoff = law_analysis(on_fit("roc_cutoff", sensitivity = 0.9, specificity = 0.9)),
   roc_boot = law_analysis(on_fit("roc_boot", 20), "bootstrap", resamples = TRUE),
@@ -174,6 +176,7 @@ law_misfits <- c(
   paste(
     c(
       "roc_compare",
+      "roc_compare_partial",
       "glance",
       "predict",
       "rroc_screen",

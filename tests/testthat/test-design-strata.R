@@ -162,6 +162,14 @@ test_that("in a new site, a cut-off is the same quantile of the given controls",
   expect_identical(called(0.9), c(FALSE, TRUE, TRUE, TRUE))
   expect_identical(called(1)[1:3], c(FALSE, FALSE, TRUE))
   expect_error(predict(fit, new, controls = controls[1:4, ]), "5 or more")
+  gaps <- transform(controls, shifted = replace(shifted, 5:20, NA))
+  expect_error(predict(fit, new, controls = gaps), "too few values")
+  # A new run at a known site can bring its own too.
+  rerun <- function(data) transform(data, site = "A")
+  expect_identical(
+    predict(fit, rerun(new), threshold = 0.9, controls = rerun(controls)) == "1",
+    called(0.9)
+  )
   expect_error(predict(roc_fit(y ~ shifted, patients), new, controls = controls), "`strata`")
 })
 
@@ -276,4 +284,46 @@ test_that("fits under a design print and draw", {
   classical <- roc_fit(y ~ spread, patients, strata = site)
   expect_draws(autoplot(classical, "density", threshold = TRUE))
   expect_draws(autoplot(roc_boot(classical, 50), threshold = TRUE))
+})
+
+test_that("a partial area is refused in strata too small for it, and allows for its bias in others", {
+  withr::local_seed(1)
+  y <- rep(0:1, 480)
+  x <- rnorm(960)
+  partial <- function(size, f = glance, ...) {
+    f(roc_fit(x, y, strata = (seq_along(y) - 1) %/% size), ..., fpr = c(0, 0.2))
+  }
+  for (size in c(2, 6, 10)) {
+    for (f in list(glance, roc_area, roc_boot, autoplot)) {
+      expect_error(partial(size, f), "small strata or folds")
+    }
+  }
+  expect_error(roc_area(x, y, folds = rep(1:96, each = 10), fpr = c(0, 0.1)), "small strata")
+  expect_error(
+    roc_area(x, seq_along(x) %% 12 == 0, folds = rep(1:20, each = 48), tpr = c(0.9, 1)),
+    "small strata"
+  )
+  limits <- c("conf.low", "conf.high")
+  expect_equal(tidy(partial(24, roc_boot, 20))[1, limits], partial(24)[limits])
+  noise <- noise(960, 400)
+  rows <- glance(roc_fit(noise, y, folds = rep(1:40, each = 24)), fpr = c(0, 0.2))
+  expect_gt(mean(rows$auc), 0.025)
+  expect_lt(mean(rows$conf.low > 0.02), 0.025)
+})
+
+test_that("one stratum that reaches 8 samples, or one tiny fold, changes little", {
+  withr::local_seed(1)
+  site <- c(rep(1:40, each = 7), 1)
+  y <- c(rep_len(c(0, 1, 0, 1, 0, 1, 0), 280), 0)
+  x <- rnorm(40, 0, 3)[site] + rnorm(281, y)
+  curves <- lapply(280:281, function(n) roc_fit(x[1:n], y[1:n], strata = site[1:n]))
+  found <- vapply(curves, function(fit) roc_cutoff(fit, specificity = 0.8)$sensitivity[1], 0)
+  expect_lt(abs(diff(found)), 0.04)
+
+  y <- rep(0:1, 101)
+  x <- c(rnorm(200, y[1:200]), 1, 0)
+  fold <- c(rep(1:5, each = 40), 6, 6)
+  rows <- lapply(c(200, 202), function(n) glance(roc_fit(x[1:n], y[1:n], folds = fold[1:n])))
+  expect_lt(abs(rows[[1]]$auc - rows[[2]]$auc), 0.02)
+  expect_lt(rows[[2]]$std.error / rows[[1]]$std.error, 1.1)
 })

@@ -35,11 +35,12 @@ test_that("every design and every analysis is tried, and is refused just as the 
   }
 })
 
-test_that("the refusals of plans, of tests between groups and of matched sets are the table's too", {
+test_that("the refusals of plans, models, tests between groups and matched sets are the table's too", {
   calls <- list(
     between = function(study) call("roc_compare", law_fit(study), between = "groups"),
     tds_plan = function(study) call("tds_plan", law_fit(study), quote(tds_design(n = 100))),
     tds_fit = function(study) law_call("tds_fit", study, quote(a)),
+    model = function(study) rlang::call_modify(law_fit(law_studies$model), !!!study$arguments),
     any = function(study) law_fit(study, strata = quote(set))
   )
   for (refused in Filter(function(refused) refused$analysis %in% names(calls), refusals)) {
@@ -299,6 +300,7 @@ test_that("9: an argument is used or refused, and so are groups", {
     paired = FALSE,
     alternative = "less",
     reference = "a",
+    method = "bootstrap",
 
     n_boot = 30,
     sensitivity = 0.5,
@@ -324,7 +326,7 @@ test_that("9: an argument is used or refused, and so are groups", {
     rule = "unrestricted"
   )
   for (pair in Filter(function(pair) pair$design %in% c("plain", "model"), allowed_pairs())) {
-    also <- switch(pair$name, roc_boot = "scale", rroc_validate = "n_perm")
+    also <- switch(pair$name, roc_boot = , roc_compare = "scale", rroc_validate = "n_perm")
     for (name in setdiff(names(open_arguments(pair$call)), c(idle, also))) {
       expect_true(name %in% names(others), label = name)
       found <- tryCatch(
@@ -377,7 +379,9 @@ test_that("10: an AUC has one value and one interval, whichever function gives i
       c(rows$conf.low, rows$conf.high),
       label = pair$label
     )
-    expect_equal(glance(fit, fpr = c(0, 0.4))$auc, as.vector(roc_area(fit, fpr = c(0, 0.4))))
+    if (allows("roc_area")) {
+      expect_equal(glance(fit, fpr = c(0, 0.4))$auc, as.vector(roc_area(fit, fpr = c(0, 0.4))))
+    }
     if (is.null(law_studies[[pair$design]]$make)) {
       expect_equal(
         as.vector(run_law(law_call("roc_area", law_studies[[pair$design]]))),
@@ -405,7 +409,7 @@ test_that("10: an AUC has one value and one interval, whichever function gives i
         label = pair$label
       )
     }
-    if (!pair$design %in% c("model", "folds", "verification")) {
+    if (!pair$design %in% c("model", "folds", "coarse", "verification")) {
       weights <- law_studies[[pair$design]]$arguments[c("weights", "weight_type")]
       own <- run_law(rlang::call2(
         "roc_validate",

@@ -81,7 +81,7 @@ test_that("a model that cannot be refitted, or that separates, says so", {
   expect_error(roc_fit(lm(glu ~ age, pima)), "class <lm>")
   expect_error(roc_fit(update(full, model = FALSE)), "did not keep its data")
   expect_error(roc_fit(step(full, trace = 0)), "stepwise")
-  expect_error(roc_fit(full, strata = age), "takes no `strata`")
+  expect_error(roc_fit(full, strata = age), "A model and `strata` cannot be combined")
   rare <- transform(pima, sign = type == "Yes" & glu > 185)
   expect_message(
     roc_fit(glm(type ~ age + sign, binomial, rare)),
@@ -192,4 +192,57 @@ test_that("a refit keeps its start, and other models are told what to do", {
     expect_error(analyse(MASS::lda(type ~ glu, pima)), "<lda>.*`folds`")
   }
   expect_error(roc_fit(glm(y ~ ave(y, x > 0.5), binomial, risks)), "from the outcome")
+})
+
+test_that("a term sees new columns as it saw its own, and never the other new rows", {
+  withr::local_seed(1)
+  data <- data.frame(a = rnorm(200), b = rnorm(200), g = c("u", "v"), w = rep(0:1, each = 100))
+  data$y <- rbinom(200, 1, plogis(data$a))
+  data$both <- cbind(data$a, data$b)
+  data$level <- factor(data$g)
+  data$grade <- cut(data$a, c(-Inf, -0.5, 0.5, Inf), c("lo", "mid", "hi"), ordered_result = TRUE)
+  fit_of <- function(formula) roc_fit(glm(formula, binomial, data), n_repeats = 1)
+  for (formula in c(
+    y ~ both,
+    y ~ a + relevel(factor(g), "v"),
+    y ~ poly(a, b, degree = 2),
+    y ~ a + C(factor(g), sum),
+    y ~ a + C(level, sum),
+    y ~ a + factor(w, labels = c("no", "yes"))
+  )) {
+    expected <- unname(fitted(glm(formula, binomial, data)) >= 0.5)
+    fit <- fit_of(formula)
+    for (rows in list(1:200, 7)) {
+      expect_no_warning(found <- predict(fit, data[rows, ], threshold = 0.5))
+      expect_identical(found == "1", expected[rows], label = deparse1(formula))
+    }
+  }
+  by_median <- fit_of(y ~ relevel(factor(a > median(a)), "TRUE"))
+  expect_error(predict(by_median, data), "one new sample at a time")
+  impute <- function(x) ifelse(is.na(x), mean(x, na.rm = TRUE), x)
+  for (fit in list(fit_of(y ~ impute(a)), roc_fit(y ~ impute(a), data))) {
+    expect_error(predict(fit, data.frame(a = c(3, NA))), "one new sample at a time")
+  }
+  expect_error(predict(fit_of(y ~ I(a > 0)), data.frame(a = c("100", "7"))), "`a` is text")
+  graded <- roc_fit(y ~ as.integer(grade), data)
+  new <- data.frame(grade = factor(c("lo", "mid", "hi")))
+  expect_identical(as.character(predict(graded, new, threshold = 2.5)), c("0", "0", "1"))
+  expect_error(predict(graded, data.frame(grade = "top")), "has not seen")
+
+  counted <- fit_of(cbind(y, 1 - y) ~ a)
+  expect_equal(roc_validate(counted, data)$auc, roc_area(data$a, data$y))
+  expect_error(roc_validate(fit_of(cbind(y, w) ~ a), data), "count one sample")
+})
+
+test_that("a function in a term keeps the values that it uses, as they were", {
+  withr::local_seed(1)
+  data <- data.frame(a = rnorm(50), y = 0:1, name = paste0("SECRET", 1:50))
+  settings <- list2env(list(sign = 1))
+  centre <- function(x) settings$sign * (x - mean(data$a))
+  for (fit in list(roc_fit(glm(y ~ centre(a), binomial, data)), roc_fit(y ~ centre(a), data))) {
+    expect_length(grepRaw("SECRET", serialize(fit, NULL)), 0)
+    before <- predict(fit, data, threshold = 0.5)
+    settings$sign <- -settings$sign
+    expect_identical(predict(fit, data, threshold = 0.5), before)
+  }
 })

@@ -69,11 +69,10 @@ class NearestScore {
 // size:
 // - A small one's ranks would throw away the size of a difference, so for ranges its normal scores
 //   are centred on their mean, and ranked among those of all small strata.
-// - Both samples of a centred pair never lie in one range, so pairs are ranked together as they
-// are.
+// - Both samples of a centred pair never lie in one range, so pairs are pooled as they are.
+// - For cut-offs, small strata are pooled too: their few controls give no quantile.
 //
-// If all strata are pairs, that is the marker's own order, and so it keeps its units. Cut-offs keep
-// them unless a stratum is large.
+// If all strata are pooled, that is the marker's own order, and so it keeps its units.
 class Alignment {
  public:
   Alignment(const Design& design, Reference kind) : cohort(design.cohort()), reference(kind) {
@@ -87,8 +86,7 @@ class Alignment {
       const bool is_centred =
           cohort.n_covariates() > 0 ||
           (reference == Reference::all && cohort.kind_of(s) == StratumKind::small);
-      group_of.push_back(is_centred ? kResiduals
-                                    : (cohort.kind_of(s) == StratumKind::pair ? kPairs : s + 2));
+      group_of.push_back(is_centred ? kResiduals : (cohort.kind_of(s) > least ? kPooled : s + 2));
       (is_centred ? uses_residuals : uses_values) = true;
     }
     weights.reserve(cohort.size());
@@ -109,7 +107,7 @@ class Alignment {
 
   // The first two groups. The others are one stratum each.
   static constexpr std::uint32_t kResiduals = 0;
-  static constexpr std::uint32_t kPairs = 1;
+  static constexpr std::uint32_t kPooled = 1;
 
   const Cohort& cohort;  // the design's, which must outlive this
   Reference reference;

@@ -10,7 +10,7 @@
 
 #include "../numerics/intervals.h"
 #include "../resampling/bootstrap.h"
-#include "estimator.h"
+#include "summary.h"
 
 namespace rocrange {
 
@@ -98,7 +98,8 @@ struct BootAnswers {
 inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
                              const BootQuestions& questions, const BootPlan& plan,
                              Executor& executor) {
-  const Designs designs(cohort.complete_in(marker.values));
+  const Study study(cohort.complete_in(marker.values));
+  const Designs& designs = study.whole();
   const Cohort& samples = designs.cohort();
   const Replicator area_of(designs, marker, questions.scope);
   const auto answer_under = [&](const Weights& weights, Curve& curve, auto pick, auto visit,
@@ -133,6 +134,11 @@ inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
     Estimate& estimate = answers.estimates[i];
     estimate = percentile_interval(estimate.value, std::move(replicates[i]), questions.confidence);
   });
+  // A replicate has fewer distinct controls in each stratum, which would add to the steps' bias.
+  if (study.extra_step(marker.values, questions.scope) > 0) {
+    answers.estimates[0] =
+        study.summarise(marker, questions.scope, AucInterval::logit, questions.confidence).area;
+  }
   answers.corrected.assign(answers.estimates.size(), kNaN);
   const Estimator estimator(designs, marker);
   for (std::size_t k = 0; k < cutoffs.size(); ++k) {

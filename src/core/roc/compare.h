@@ -77,27 +77,34 @@ class Comparison {
   Compared contrast(const std::vector<Marker>& markers, Cohort samples,
                     const BootPlan& plan) const {
     const Study study(std::move(samples));
-    const Cohort& cohort = study.whole().cohort();
-    Compared found{study.contrast(markers, scope_, confidence_),
-                   class_sizes(cohort, markers[0].values)};
-    double& variance = found.areas.variance.value;
-    if (plan.n_boot == 0 || std::isnan(variance)) return found;
 
+    Compared found{study.contrast(markers, scope_, confidence_),
+                   class_sizes(study.whole().cohort(), markers[0].values)};
+    double& variance = found.areas.variance.value;
+    if (plan.n_boot > 0 && !std::isnan(variance))
+      variance = bootstrap_variance(markers, study.whole(), plan);
+    variance += found.areas.bias * found.areas.bias;
+    return found;
+  }
+
+  double bootstrap_variance(const std::vector<Marker>& markers, const Designs& designs,
+                            const BootPlan& plan) const {
     std::vector<Replicator> areas;
     areas.reserve(markers.size());
-    for (const Marker& marker : markers) areas.emplace_back(study.whole(), marker, scope_);
+    for (const Marker& marker : markers) areas.emplace_back(designs, marker, scope_);
     std::vector<double> values(plan.n_boot);
-    for_each_replicate<Curve>(cohort, plan, executor_, [&](const Replicate& drawn, Curve& scratch) {
-      values[drawn.index] = areas[0](drawn.weights, scratch);
-      if (areas.size() > 1) values[drawn.index] -= areas[1](drawn.weights, scratch);
-    });
+    for_each_replicate<Curve>(designs.cohort(), plan, executor_,
+                              [&](const Replicate& drawn, Curve& scratch) {
+                                values[drawn.index] = areas[0](drawn.weights, scratch);
+                                if (areas.size() > 1)
+                                  values[drawn.index] -= areas[1](drawn.weights, scratch);
+                              });
     Moments moments;
     for (const double value : values) {
       if (!std::isnan(value)) moments.add(value);
     }
     constexpr double kRoundingOnly = 1e-28;
-    variance = moments.variance() < kRoundingOnly ? 0 : moments.variance();
-    return found;
+    return moments.variance() < kRoundingOnly ? 0 : moments.variance();
   }
 
   AreaScope scope_;

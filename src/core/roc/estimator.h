@@ -83,16 +83,11 @@ class Estimator {
   template <class Keep = Every>
   Linearised area(const AreaScope& scope = {}, const Keep& keep = every_sample) const {
     if (!is_within_strata() || !scope.rates.is_whole()) {
-      double bias = 0;
-      const auto ask = [&](const Curve& traced, const auto& influence, double& value) {
-        value = area_under(traced, scope);
-        if (is_within_strata()) bias = bias_of_steps(traced, scope);
-        return influence.of_area(scope);
-      };
-      Linearised found =
-          from_curve(scope.rates.is_whole() ? for_auc().scores : scores(), keep, ask);
-      found.other_errors = {bias};
-      return found;
+      return from_curve(scope.rates.is_whole() ? for_auc().scores : scores(), keep,
+                        [&](const Curve& traced, const auto& influence, double& value) {
+                          value = area_under(traced, scope);
+                          return influence.of_area(scope);
+                        });
     }
     Linearised auc = auc_within_strata(
         pairs(), design(), [&](std::uint32_t i) { return keep(i) ? pair_weight(i) : 0; });
@@ -166,34 +161,6 @@ class Estimator {
 
  private:
   bool is_within_strata() const { return cohort().is_confounded() && cohort().n_covariates() == 0; }
-
-  // With n controls a curve moves in steps, which raises its area up to the rate f by about
-  // tpr(f) (1 - f) / (2 n + 2); exactly so for a useless marker. More strata do not average that
-  // out, so what they add to the pooled controls' counts as error.
-  double bias_of_steps(const Curve& traced, const AreaScope& scope) const {
-    const Alignment& alignment = aligned_->on_controls;
-    if (!alignment.is_needed) return 0;
-
-    double n_controls = 0;
-    std::vector<double> controls(alignment.group_of.size() + 2);
-    for (std::uint32_t i = 0; i < cohort().size(); ++i) {
-      const double copies = alignment.weights[i] > 0 ? cohort().copies(i) : 0;
-      controls[alignment.group_of[cohort()[i].stratum]] += copies;
-      n_controls += copies;
-    }
-    double step = -1 / (n_controls + 1);
-    for (std::uint32_t i = 0; i < cohort().size(); ++i) {
-      const double n = controls[alignment.group_of[cohort()[i].stratum]];
-      if (cohort()[i].positive) step += design().weights()[i] / traced.n_pos() / (n + 1);
-    }
-    const Rectangle& rates = scope.rates;
-    const auto up_to = [&](double fpr) {
-      return fpr > 0 ? (std::clamp(tpr_at(traced, fpr), rates.bottom, rates.top) - rates.bottom) *
-                           (1 - fpr) / 2
-                     : 0;
-    };
-    return step * (up_to(rates.right) - up_to(rates.left)) * scope.slope();
-  }
 
   // The marker on one scale, sorted.
   struct Sorted {

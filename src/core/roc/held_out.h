@@ -22,8 +22,9 @@ inline std::vector<Estimate> mean_curve(const Study& study, const Marker& marker
   for (const Designs& fold : study.folds()) {
     const Curve curve = Estimator(fold, marker).curve();
     auto rate = rates.begin();
+    const double weight = study.weight_of(fold);
     if (curve.has_both_classes())
-      read_curve(curve, rising_fpr, [&](double tpr) { rate++->add(tpr, 0); });
+      read_curve(curve, rising_fpr, [&](double tpr) { rate++->add(tpr, 0, weight); });
   }
   std::vector<Estimate> band;
   for (const FoldMean& rate : rates) {

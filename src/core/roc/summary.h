@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "estimator.h"
+#include "steps.h"
 
 namespace rocrange {
 
@@ -53,22 +54,51 @@ inline double logit_p_value(double auc, const Variance& variance) {
 // sampling variance without showing in the folds' spread.
 class FoldMean {
  public:
-  void add(double value, double sampling_variance) {
-    if (!std::isnan(value)) values_.add(value);
-    if (!std::isnan(sampling_variance)) within_.add(sampling_variance);
+  void add(double value, double sampling_variance, double weight) {
+    if (!std::isnan(value)) folds_.push_back({value, sampling_variance, weight});
   }
 
-  double mean() const { return values_.mean(); }
+  double mean() const {
+    return sum([](const Fold& fold) { return fold.weight * fold.value; }) / total_weight();
+  }
 
   // Widened so that a normal interval will do.
   double variance(double n_repeats, double confidence) const {
-    const double between = t_widening(confidence, values_.count() - 1) * values_.variance();
-    return std::fmax(between, 2 * within_.mean()) / std::max(1.0, values_.count() / n_repeats);
+    const auto mean_of = [&](auto of) {
+      const auto weight = [&](const Fold& fold) {
+        return std::isnan(of(fold)) ? 0 : fold.weight * fold.weight;
+      };
+      return sum([&](const Fold& fold) { return weight(fold) > 0 ? weight(fold) * of(fold) : 0; }) /
+             sum(weight);
+    };
+    const double centre = mean();
+    const double spread =
+        mean_of([&](const Fold& fold) { return std::pow(fold.value - centre, 2); });
+    const double within = mean_of([](const Fold& fold) { return fold.variance; });
+    const double n = std::pow(total_weight(), 2) /
+                     sum([](const Fold& fold) { return fold.weight * fold.weight; });
+    const double between = n < 1.5 ? kNaN : t_widening(confidence, n - 1) * spread * n / (n - 1);
+    return std::fmax(between, 2 * within) / std::max(1.0, n / n_repeats);
   }
 
  private:
-  Moments values_;
-  Moments within_;
+  struct Fold {
+    double value;
+    double variance;
+    double weight;
+  };
+
+  template <class Of>
+  double sum(Of of) const {
+    double total = 0;
+    for (const Fold& fold : folds_) total += of(fold);
+    return total;
+  }
+  double total_weight() const {
+    return sum([](const Fold& fold) { return fold.weight; });
+  }
+
+  std::vector<Fold> folds_;
 };
 
 // The area of one marker, or those of two with the variance of their difference.
@@ -76,6 +106,7 @@ struct Areas {
   double first = kNaN;
   double second = 0;
   Variance variance{};
+  double bias = 0;  // from the curves' steps, as far as it can be told
 };
 
 // The independent samples of each class that have a value of the marker.
@@ -102,10 +133,34 @@ class Study {
   explicit Study(Cohort cohort) : whole_(std::move(cohort)) {
     if (!whole_.cohort().has_folds()) return;
     for (Cohort& fold : whole_.cohort().folds()) folds_.emplace_back(std::move(fold));
+    double sum = 0;
+    double squares = 0;
+    for (const Designs& fold : folds_) {
+      sum += size_of(fold);
+      squares += size_of(fold) * size_of(fold);
+    }
+    full_size_ = squares / sum / 2;
   }
 
   const Designs& whole() const { return whole_; }
   const std::vector<Designs>& folds() const { return folds_; }
+
+  // Folds count alike, as is usual, unless one has less than half the size of a typical sample's.
+  double weight_of(const Designs& fold) const { return std::min(1.0, size_of(fold) / full_size_); }
+
+  // What strata and folds add to the step of the pooled curve. A fold's area is read off its own
+  // curve, so where that is cut at a true positive rate its cases make steps too.
+  double extra_step(const Column& marker, const AreaScope& scope) const {
+    if (scope.rates.is_whole() || (folds_.empty() && whole_.cohort().n_strata() < 2)) return 0;
+    const auto of_fold = [&](const Designs& fold) {
+      return Areas{mean_step(fold.of(marker)->design),
+                   1 / (class_sizes(fold.cohort(), marker)[1] + 1)};
+    };
+    const Areas steps = over_folds(of_fold, kNaN);
+    const auto n = class_sizes(whole_.cohort(), marker);
+    const bool is_cut = scope.rates.bottom > 0 || scope.rates.top < 1;
+    return std::fmax(steps.first - 1 / (n[0] + 1), is_cut ? steps.second - 1 / (n[1] + 1) : 0);
+  }
 
   double area(const Marker& marker, const AreaScope& scope) const {
     const auto of_fold = [&](const Designs& fold) {
@@ -117,13 +172,16 @@ class Study {
   // The first less the second, if there is one. Both must have the same gaps.
   Areas contrast(const std::vector<Marker>& markers, const AreaScope& scope,
                  double confidence) const {
+    const double step = extra_step(markers[0].values, scope);
     const auto of_fold = [&](const Designs& fold) {
       const Estimator estimator(fold, markers[0]);
       Linearised difference = estimator.area(scope);
-      Areas areas{difference.value};
+      Areas areas{difference.value, 0, {}, bias_of(estimator, scope, step)};
       if (markers.size() > 1) {
-        const Linearised second = Estimator(fold, markers[1]).area(scope);
+        const Estimator other(fold, markers[1]);
+        const Linearised second = other.area(scope);
         areas.second = second.value;
+        areas.bias -= bias_of(other, scope, step);
         difference -= second;
       }
       areas.variance = estimator.design().variance(difference);
@@ -136,12 +194,14 @@ class Study {
   // area has none: it rests on too few controls for a normal tail.
   AreaSummary summarise(const Marker& marker, const AreaScope& scope, AucInterval kind,
                         double confidence) const {
+    const double step = extra_step(marker.values, scope);
     double null_variance = 0;
     const auto of_fold = [&](const Designs& fold) {
       const Estimator estimator(fold, marker);
       const Linearised area = estimator.area(scope);
       if (!std::isnan(area.value)) null_variance += std::abs(estimator.null_variance());
-      return Areas{area.value, 0, estimator.design().variance(area)};
+      return Areas{area.value, 0, estimator.design().variance(area),
+                   bias_of(estimator, scope, step)};
     };
     const Areas found = over_folds(of_fold, confidence);
     if (std::isnan(found.first)) return {};
@@ -152,30 +212,56 @@ class Study {
     const double p_value =
         is_rank_test ? 2 * normal_cdf(-std::abs(found.first - 0.5) / std::sqrt(null_variance))
                      : logit_p_value(found.first, found.variance);
-    return {area_interval(found.first, found.variance, kind, confidence, scope),
-            scope.rates.is_whole() ? (null_variance == 0 ? 1 : p_value) : kNaN, null_variance == 0};
+    const auto around = [&](double shift) {
+      const double area = found.first + shift;
+      const bool is_inside = area > scope.least() && area < scope.most();
+      return shift == 0 || is_inside ? area_interval(area, found.variance, kind, confidence, scope)
+                                     : Estimate{area, scope.least(), scope.most()};
+    };
+    Estimate estimate = around(0);
+    if (found.bias != 0 && !std::isnan(estimate.low)) {
+      estimate.low = std::min(estimate.low, around(-std::abs(found.bias)).low);
+      estimate.high = std::max(estimate.high, around(std::abs(found.bias)).high);
+    }
+    return {estimate, scope.rates.is_whole() ? (null_variance == 0 ? 1 : p_value) : kNaN,
+            null_variance == 0};
   }
 
  private:
+  static double size_of(const Designs& fold) {
+    double n = 0;
+    for (std::uint32_t i = 0; i < fold.cohort().size(); ++i) n += fold.cohort().copies(i);
+    return n;
+  }
+
+  static double bias_of(const Estimator& estimator, const AreaScope& scope, double step) {
+    return step > 0 ? step * bias_per_step(estimator.curve(), scope) : 0;
+  }
+
   template <class OfFold>
   Areas over_folds(OfFold of_fold, double confidence) const {
     if (folds_.empty()) return of_fold(whole_);
     FoldMean difference;
-    Moments second;
+    FoldMean second;
+    FoldMean bias;
     for (const Designs& fold : folds_) {
       const Areas own = of_fold(fold);
-      difference.add(own.first - own.second, own.variance.value);
-      if (!std::isnan(own.first)) second.add(own.second);
+      if (std::isnan(own.first)) continue;
+      const double weight = weight_of(fold);
+      difference.add(own.first - own.second, own.variance.value, weight);
+      second.add(own.second, 0, weight);
+      bias.add(own.bias, 0, weight);
     }
-    return {
-        difference.mean() + second.mean(),
-        second.mean(),
-        {std::isnan(confidence) ? kNaN
-                                : difference.variance(whole_.cohort().n_repeats(), confidence)}};
+    const double n_repeats = whole_.cohort().n_repeats();
+    return {difference.mean() + second.mean(),
+            second.mean(),
+            {std::isnan(confidence) ? kNaN : difference.variance(n_repeats, confidence)},
+            bias.mean()};
   }
 
   Designs whole_;
   std::vector<Designs> folds_;
+  double full_size_ = 0;
 };
 
 }  // namespace rocrange
