@@ -102,11 +102,14 @@ truth_of <- function(text) {
 
 choose_classes <- function(coded, present, name, positive, negative) {
   show <- function(levels) if (coded$is_text) quote_text(levels) else levels
-  has <- sprintf(
-    "The outcome %s has %s%s",
-    quote_name(name),
-    count_of(length(present), "value"),
-    if (length(present) > 0) paste0(": ", list_some(show(present))) else ""
+  delayedAssign(
+    "has",
+    sprintf(
+      "The outcome %s has %s%s",
+      quote_name(name),
+      count_of(length(present), "value"),
+      if (length(present) > 0) paste0(": ", list_some(show(present))) else ""
+    )
   )
   if (length(present) < 2) {
     fail("one_class", paste0(has, ". Both classes are needed."))

@@ -120,7 +120,7 @@ scale_levels <- function(scale) {
 # A threshold between two levels or days is shown as the upper one, which cuts in the same place.
 format_marker <- function(values, scale, digits = 4) {
   level <- function() replace(ceiling(values), !ceiling(values) %in% seq_along(scale$levels), NA)
-  number <- function() trimws(formatC(values, digits = digits, format = "g", width = 1))
+  number <- function() gsub(" ", "", formatC(values, digits = digits, format = "g"), fixed = TRUE)
   text <- switch(
     scale$kind %||% "number",
     number = number(),

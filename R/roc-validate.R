@@ -170,6 +170,9 @@ locked_criteria <- function(j, cell, criteria) {
 }
 
 one_each <- function(cutoffs) {
+  if (!anyDuplicated(cutoffs$criterion)) {
+    return(cutoffs)
+  }
   kept <- vapply(split(seq_along(cutoffs$criterion), cutoffs$criterion), middle_of, 0L)
   lapply(cutoffs, `[`, kept)
 }

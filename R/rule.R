@@ -3,7 +3,14 @@
 # A sample in the range (its `part` and `threshold`) is positive if it reaches `cutoff`, and negative
 # if it falls short of `rule_out`. Each field has a value for each of any number of rules.
 new_rule <- function(cutoff, lower, rule_out = cutoff, part = "all", threshold = -Inf) {
-  lapply(mget(c("part", "threshold", "lower", "cutoff", "rule_out")), rep_len, length(cutoff))
+  rule <- list(
+    part = part,
+    threshold = threshold,
+    lower = lower,
+    cutoff = cutoff,
+    rule_out = rule_out
+  )
+  lapply(rule, rep_len, length(cutoff))
 }
 
 # The scorer is a cell's markers `j`: one for all rules, or one for each.
@@ -24,7 +31,7 @@ in_range <- function(rule, scores) {
     scores,
     scores
   )
-  lapply(calls, `==`, "positive")
+  lapply(calls, function(own) (attr(own, "levels") == "positive")[own])
 }
 
 # A rule without a range needs no scale for one.
@@ -71,8 +78,8 @@ format_cuts <- function(rule, kind, cuts, lower) {
   is_grid <- length(cuts) > 50 * length(scorer$j)
   scores <- if (has_data && !is_grid) rule_scores(rule, kind, own_batch(scorer)) else list(NULL)
   format_cut <- function(cut, scores, scale, lower) {
-    if (is.na(cut)) {
-      "NA"
+    if (!is.finite(cut)) {
+      paste(cut)
     } else if (has_data) {
       format_threshold(cut, scores, scale, lower)
     } else {

@@ -104,8 +104,8 @@ try_on_cohort <- function(rule, controls, settings) {
   cohort <- rule$scorer$cohort
   batch <- new_batch(rule$scorer, cohort$columns, cohort$rows, controls)
   check_not_judged(batch)
+  count <- function(calls) count_calls(list(new_test(rule, batch, calls)), cohort$samples, settings)
   calls <- tryCatch(classify(rule, batch), rocrange_error_unseen = identity)
-  is_blind <- logical(length(rule$cutoff))
   if (inherits(calls, "error")) {
     caution(
       "unseen",
@@ -120,12 +120,15 @@ try_on_cohort <- function(rule, controls, settings) {
       replace(rule$rule_out, is_blind, Inf)
     )
     calls <- cpp_classify(plain, values, values)
+    found <- count(calls)
+    of_auc <- c("auc", limit_names("auc"))
+    found[is_blind, setdiff(names(found), c("n_pos", "n_neg", of_auc))] <- NA
+    found[rule$part != "all", of_auc] <- NA
+  } else {
+    found <- count(calls)
   }
-  found <- count_calls(list(new_test(rule, batch, calls)), cohort$samples, settings)
-  found[is_blind, setdiff(names(found), c("n_pos", "n_neg", "auc", "auc_low", "auc_high"))] <- NA
-  found[is_blind & rule$part != "all", c("auc", "auc_low", "auc_high")] <- NA
   n_counted <- vapply(calls, function(own) sum(in_use(cohort$samples) & !is.na(own)), 0)
-  replace(found, "n_dropped", list(length(cohort$rows) - n_counted))
+  do.call(as_table, c(found, list(n_dropped = length(cohort$rows) - n_counted)))
 }
 
 lacks_controls_note <- "In a stratum that the fit has not seen, a range or a cut-off needs `controls`."
@@ -167,7 +170,8 @@ try_in_folds <- function(samples, splits, learn, settings, progress = NULL) {
   tests <- Map(
     function(rule, split) {
       batch <- own_batch(rule$scorer)
-      new_test(rule, batch, lapply(classify(rule, batch), replace, -split$held_out, NA))
+      held_out <- replace(rep(NA_integer_, length(samples$labels)), split$held_out, split$held_out)
+      new_test(rule, batch, lapply(classify(rule, batch), vctrs::vec_slice, held_out))
     },
     rules,
     splits

@@ -38,8 +38,9 @@ default is the best by Youden's index; among several, the middle one.}
 
 \item{marker}{The name of the marker to use, if the fit has several; a string.}
 
-\item{controls}{For samples from a stratum that the fit has not seen: a data frame of 5 or more
-known controls from there, with the markers and the design's columns. See \link{rocrange-design}.}
+\item{controls}{For samples from a stratum that the fit has not seen, or a new run of one that it
+has: a data frame of 5 or more known controls from there, one in each row, with the markers and
+the design's columns. See \link{rocrange-design}.}
 
 \item{data}{Another name for \code{newdata}, as in broom.}
 }

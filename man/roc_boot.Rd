@@ -89,7 +89,8 @@ how the reported cut-off will do in new samples.
 
 Under a design, whole subjects or matched sets are resampled, within large strata, and the
 weights and the adjustment are estimated again in every replicate. A test-result-dependent sample
-is resampled within its regions, whose shares are drawn anew too.
+is resampled within its regions, whose shares are drawn anew too. Under \code{strata}, a partial area
+has the interval that \code{glance()} gives it, since resampling would add to its bias.
 }
 \examples{
 \dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

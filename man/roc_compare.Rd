@@ -131,7 +131,7 @@ together), \code{method} and \code{alternative}. Between groups or fits, \code{g
 them. At most 100,000 pairs are compared.
 }
 \description{
-Tests the difference between the areas of each pair of markers, full or partial, under any design.
+Tests the difference between the areas of each pair of markers, full or partial.
 DeLong's method takes the variance from each sample's influence on the areas. It is the default
 for the full AUC and for held-out predictions. For a partial area the default is a stratified
 bootstrap.

@@ -175,8 +175,8 @@ repeat, so that each stays in one fold. Cut-offs are on the predicted probabilit
 on the held-out predictions. The folds cannot repeat a choice of predictors that you made on the
 same data.
 
-The fit keeps the model's coefficients and its own columns, and nothing else of your data or your
-workspace. New data must bring every variable. A term such as \code{x > median(x)}, whose value for one
+The fit keeps the model's coefficients and what its terms use, and nothing else of your data or
+your workspace. New data must bring every variable. A term such as \code{x > median(x)}, whose value for one
 sample depends on the others, cannot be applied to new data: write the number instead.
 }
 
@@ -185,14 +185,17 @@ sample depends on the others, cannot be applied to new data: write the number in
 For any other kind of model, give its held-out predictions as the marker, and say in \code{folds} which
 fold each row is in. If the cross-validation was repeated, say in \code{repeats} which repeat: without
 it every row counts as another patient, and the interval is too narrow. The \code{auc} and the curve are
-then the means of the folds'. Since each fold helped to fit the others, their variance is taken as
+then the means of the folds'; a fold of less than half the usual size counts by its size.
+Since each fold helped to fit the others, their variance is taken as
 at least twice that of independent samples. \code{by} gives each fold's own figures instead.
 }
 
 \section{Partial areas}{
 
 \code{glance(fit, fpr = c(0, 0.2))} gives a partial area in place of \code{auc}, with its interval but
-without a p-value, under any design. See \code{\link[=roc_area]{roc_area()}} for the ranges and the scales.
+without a p-value. See \code{\link[=roc_area]{roc_area()}} for the ranges and the scales. Each stratum or fold needs
+about 10 controls, or 20 for a range as narrow as 0.1; a fold needs as many cases for a range of
+\code{tpr}. With few, the area is a little biased, and its interval is widened by that bias.
 }
 
 \section{Precision and recall}{

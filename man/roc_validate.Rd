@@ -49,8 +49,9 @@ the cut-offs with the lowest expected cost at \code{prevalence}.}
 \item{weights, weight_type}{The weights of \code{newdata}, as in \code{\link[=roc_fit]{roc_fit()}}. If the fit has weights
 you must give them, or say \code{weights = 1}.}
 
-\item{controls}{For samples from a stratum that the fit has not seen: a data frame of 5 or more
-known controls from there, with the markers and the design's columns. See \link{rocrange-design}.}
+\item{controls}{For samples from a stratum that the fit has not seen, or a new run of one that it
+has: a data frame of 5 or more known controls from there, one in each row, with the markers and
+the design's columns. See \link{rocrange-design}.}
 }
 \value{
 A tibble of class \code{roc_validation} with the columns of \code{\link[=roc_cutoff]{roc_cutoff()}}, for the new or the

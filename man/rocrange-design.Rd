@@ -44,15 +44,14 @@ sets.\tabular{lll}{
 }
 
 
-If no stratum has 8 samples, the curve and its cut-offs stay in the marker's units and compare
-samples across strata; the curve's area can then be well below the AUC. If all are pairs, ranges
-stay in those units too.
+For the curve and its cut-offs, the strata of fewer than 8 samples are pooled. If all are that
+small, cut-offs stay in the marker's units, and the curve's area can be well below the AUC. If all
+are pairs, ranges stay in those units too.
 
 A stratum with two of each class adds DeLong's variance to the AUC's. One with a single case or
 control adds its distance from the common AUC, with Student's t. The more strata of fewer than 8
 samples there are, the more each counts by that distance too, so that the interval holds for other
-such sets. A partial area's interval also allows for the coarse steps of few controls. Five or more
-strata of fewer than 8 samples stay whole in folds and bootstrap samples, and are the units of a
+such sets. Five or more strata of fewer than 8 samples stay whole in folds and bootstrap samples, and are the units of a
 cut-off's intervals.
 }
 
@@ -139,10 +138,12 @@ Every analysis follows every design, and the designs combine, except for these. 
    A restricted analysis \tab subjects with one class and subjects with both \tab As no permutation is valid for both kinds. \tab To compare within subjects alone, give them as \code{strata}. roc_fit() takes the mixture. \cr
    A restricted analysis \tab weights that are counts or sampling weights \tab As its permutations take each row as one sample. \tab Repeat each row by its count, or for a sample drawn by a marker give its tds_fit(). \cr
    A restricted analysis \tab a model or held-out predictions \tab As its permutations would not fit the model again. \tab Use roc_fit(), or put step_restrict() ahead of the model. \cr
+   A model \tab \code{strata}, \code{covariates}, a \code{Surv()} outcome, held-out predictions or groups \tab As the model brings its own data. \tab Put them in the model, or give its held-out predictions with \code{folds}. \cr
    A bootstrap \tab a model or held-out predictions \tab As it would not allow for fitting the model. \tab The fit has a cross-validated interval and band already, and roc_validate() judges a cut-off. \cr
    A comparison of fits \tab a model \tab As two models need the same folds. \tab Give two results of glm(). For a marker alone, fit glm(outcome ~ marker, binomial, data). \cr
    A test between groups \tab \code{by} the outcome \tab As the classes' curves share all their samples. \tab Compare markers within each class, with \code{between = "markers"}. \cr
    A test between groups \tab subjects or matched sets that are in several groups \tab As the groups are not independent. \tab Keep each in one group, or make each group's values a marker of its own. \cr
+   A partial area \tab small strata or folds \tab As each needs about 10 samples of a class, or 20 for a range as narrow as 0.1. \tab Use the full AUC, a wider range or fewer folds. For the pooled curve of matched sets, give them as \code{subject}. \cr
    Precision \tab \code{strata} or \code{covariates} \tab As adjusting changes the share of cases, on which precision depends. \tab Fit without them, or within the groups of \code{by}. \cr
    A prediction \tab several horizons, classes or cohorts \tab As a sample would have several rules, so no single prediction. \tab Fit one horizon, class or cohort alone. \cr
    A pilot for \code{roc_size()} or \code{rroc_power()} \tab a model, held-out predictions, groups, sampling weights, \code{strata}, \code{covariates}, \code{subject}, a \code{Surv()} outcome or a test-result-dependent sample \tab As the plan is for independent samples. \tab Give the effect that you expect instead. \cr

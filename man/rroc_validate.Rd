@@ -49,8 +49,9 @@ those of the screen; a whole number.}
 
 \item{n_boot}{The number of bootstrap replicates, a whole number from 20 to a million.}
 
-\item{controls}{For samples from a stratum that the fit has not seen: a data frame of 5 or more
-known controls from there, with the markers and the design's columns. See \link{rocrange-design}.}
+\item{controls}{For samples from a stratum that the fit has not seen, or a new run of one that it
+has: a data frame of 5 or more known controls from there, one in each row, with the markers and
+the design's columns. See \link{rocrange-design}.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},

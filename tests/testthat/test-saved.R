@@ -65,6 +65,7 @@ test_that("simulated results of format 2 open, and give what they gave", {
   expect_opens(saved$objects[names(saved$objects) != "np"])
   expect_as_saved(c(saved$objects, saved[c("later", "sample")]), saved$expected)
   expect_match(printed(saved$objects$validation), "Validate again, with `controls`")
+  expect_identical(roc_validate(saved$objects$model, saved$later)$n_dropped, 0)
 })
 
 test_that("what version 0.2.0 saved of real data opens, and gives what it gave", {

@@ -222,6 +222,12 @@ class Cohort {
     return {columns_, std::move(samples)};
   }
 
+  bool is_complete_in(const Column& marker) const {
+    Column::Reader read(marker);
+    return std::none_of(begin(), end(),
+                        [&](const Sample& sample) { return std::isnan(read(sample.row)); });
+  }
+
   // The samples that have a value of the marker.
   Cohort complete_in(const Column& marker) const {
     return subset([&](std::uint32_t sample) { return !std::isnan(marker[samples_[sample].row]); });

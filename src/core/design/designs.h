@@ -2,7 +2,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
+
 #include <memory>
 #include <utility>
 #include <vector>
@@ -13,11 +13,11 @@ namespace rocrange {
 
 // A design with the alignments of its ranges, its cut-offs and its AUC.
 struct AlignedDesign {
-  explicit AlignedDesign(Design from)
+  explicit AlignedDesign(Design from, const AlignedDesign* like = nullptr)
       : design(std::move(from)),
-        on_all(design, Reference::all),
-        on_controls(design, Reference::controls),
-        on_both(design, Reference::balanced) {}
+        on_all(design, Reference::all, like == nullptr ? nullptr : &like->on_all),
+        on_controls(design, Reference::controls, &on_all),
+        on_both(design, Reference::balanced, &on_all) {}
 
   Design design;
   Alignment on_all;
@@ -42,10 +42,7 @@ class Designs {
   const Cohort& cohort() const { return *cohort_; }
 
   Pointer of(const Column& marker) const {
-    Column::Reader read(marker);
-    const auto is_missing = [&](const Sample& sample) { return std::isnan(read(sample.row)); };
-    if (std::none_of(cohort_->begin(), cohort_->end(), is_missing))
-      return shared_ ? shared_ : of(marker, cohort_->weights());
+    if (cohort_->is_complete_in(marker)) return shared_ ? shared_ : of(marker, cohort_->weights());
     const auto complete = std::make_shared<Cohort>(cohort_->complete_in(marker));
     return make(complete, complete->weights(), &marker);
   }
@@ -58,7 +55,8 @@ class Designs {
  private:
   Pointer make(const std::shared_ptr<const Cohort>& cohort, Weights given,
                const Column* marker) const {
-    return std::make_shared<AlignedDesign>(Design(cohort, std::move(given), corrections_, marker));
+    return std::make_shared<AlignedDesign>(Design(cohort, std::move(given), corrections_, marker),
+                                           cohort == cohort_ ? shared_.get() : nullptr);
   }
 
   std::shared_ptr<const Cohort> cohort_;

@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-
 #include <utility>
 #include <vector>
 
@@ -75,7 +74,9 @@ class NearestScore {
 // If all strata are pooled, that is the marker's own order, and so it keeps its units.
 class Alignment {
  public:
-  Alignment(const Design& design, Reference kind) : cohort(design.cohort()), reference(kind) {
+  // `like` is one of the same samples, whose normal scores need not be found again.
+  Alignment(const Design& design, Reference kind, const Alignment* like = nullptr)
+      : cohort(design.cohort()), reference(kind) {
     const StratumKind least =
         reference == Reference::controls ? StratumKind::large : StratumKind::small;
     is_needed =
@@ -100,7 +101,9 @@ class Alignment {
     }
     if (!uses_residuals) return;
     regression = LeastSquares(cohort, weights);
-    for (std::uint32_t rank = 0; !cohort.has_weights() && rank < cohort.size(); ++rank) {
+    if (like != nullptr) normal_scores = like->normal_scores;
+    for (auto rank = static_cast<std::uint32_t>(normal_scores.size());
+         !cohort.has_weights() && rank < cohort.size(); ++rank) {
       normal_scores.push_back(normal_quantile((rank + 0.5) / cohort.size()));
     }
   }

@@ -112,8 +112,11 @@ class Scores {
       entry.positive = sample.positive;
     }
     std::vector<Entry> scratch;
-    sort_by_value(entries_.data(), entries_.size(), scratch,
-                  [](const Entry& entry) { return -entry.score; });
+    const auto is_before = [](const Entry& a, const Entry& b) { return a.score > b.score; };
+    if (!std::is_sorted(entries_.begin(), entries_.end(), is_before)) {
+      sort_by_value(entries_.data(), entries_.size(), scratch,
+                    [](const Entry& entry) { return -entry.score; });
+    }
     for (std::size_t k = 0; k < entries_.size(); ++k)
       entries_[k].ends_tie = k + 1 == entries_.size() || entries_[k].score != entries_[k + 1].score;
   }

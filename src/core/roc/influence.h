@@ -106,10 +106,14 @@ class CurveInfluence {
   template <class Visit>
   void for_each_sample(Visit visit) const {
     std::size_t k = 1;
+    bool has_moved = false;
     for (const Scores::Entry& entry : scores_.entries()) {
-      if (weight_of_(entry.sample) == 0) continue;
-      k += static_cast<std::size_t>(curve_.points[k].score != entry.score);
-      visit(entry, k);
+      if (weight_of_(entry.sample) > 0) {
+        visit(entry, k);
+        has_moved = true;
+      }
+      k += static_cast<std::size_t>(has_moved && entry.ends_tie);
+      has_moved = has_moved && !entry.ends_tie;
     }
   }
 

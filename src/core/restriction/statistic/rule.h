@@ -38,9 +38,10 @@ inline Rule learn_rule(const Part& part, const Ranking& ranking, const Column& v
   const std::uint32_t* kept = &ranking.order[part.side == Side::high ? ranking.size() - size : 0];
   return with_cutoff({part.side, threshold_of(part, ranking, values, cohort)},
                      static_cast<double>(part.concordance), [&](bool lower) {
-                       return weighted_curve(Scores({values, lower}, cohort, size,
-                                                    [&](std::uint32_t k) { return kept[k]; }),
-                                             cohort);
+                       return weighted_curve(
+                           Scores({values, lower}, cohort, size,
+                                  [&](std::uint32_t k) { return kept[lower ? k : size - 1 - k]; }),
+                           cohort);
                      });
 }
 
