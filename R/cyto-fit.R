@@ -25,8 +25,8 @@
 #' @param proportions `"joint"` or `"dirichlet"`.
 #' @param subject For joint proportions, whom each sample came from: a vector, or a column of a
 #'   table of counts. Every subject then counts equally, however many samples they gave.
-#' @param dirichlet `"split"` or `"single"`. Giving it selects the Dirichlet models, whose default is
-#'   `"split"`.
+#' @param dirichlet `"split"` or `"single"`. Giving it selects the Dirichlet models, whose default
+#'   is `"split"`.
 #' @param pseudo_share For the authors' own estimate of a single Dirichlet, from shares rather than
 #'   counts: the small number to add to every leaf of a sample that has a zero. The result depends
 #'   on it.

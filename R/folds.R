@@ -25,7 +25,8 @@ check_enough_for_folds <- function(values, names, samples, n_folds) {
   )
 }
 
-# For each repeat, each row's fold. Held-out predictions are dealt one of their own repeats at a time.
+# For each repeat, each row's fold. Held-out predictions are dealt one of their own repeats at a
+# time.
 deal_folds <- function(samples, n_folds, n_repeats) {
   lapply(seq_len(n_repeats), function(i) {
     others <- samples$repeats != (i - 1) %% (max(samples$repeats, 0) + 1)

@@ -26,14 +26,14 @@
 #' | A pair | the values of all pairs | the controls of all pairs |
 #'
 #' For the curve and its cut-offs, the strata of fewer than 8 samples are pooled. If all are that
-#' small, cut-offs stay in the marker's units, and the curve's area can be well below the AUC. If all
-#' are pairs, ranges stay in those units too.
+#' small, cut-offs stay in the marker's units, and the curve's area can be well below the AUC. If
+#' all are pairs, ranges stay in those units too.
 #'
 #' A stratum with two of each class adds DeLong's variance to the AUC's. One with a single case or
 #' control adds its distance from the common AUC, with Student's t. The more strata of fewer than 8
-#' samples there are, the more each counts by that distance too, so that the interval holds for other
-#' such sets. Five or more strata of fewer than 8 samples stay whole in folds and bootstrap samples, and are the units of a
-#' cut-off's intervals.
+#' samples there are, the more each counts by that distance too, so that the interval holds for
+#' other such sets. Five or more strata of fewer than 8 samples stay whole in folds and bootstrap
+#' samples, and are the units of a cut-off's intervals.
 #'
 #' @section New strata:
 #' A quantile says nothing about a site that the fit has not seen, until it has a reference there.
@@ -46,12 +46,12 @@
 #' @section Covariates:
 #' With `covariates`, a case is compared with controls that have the same covariates. The marker's
 #' normal scores are regressed on the covariates, and ranges and cut-offs are quantiles of the
-#' residuals. The regression is in the controls for a cut-off, and in both classes for the AUC, which
-#' is thus close to the curve's area. A
-#' logistic regression gives each sample's chance of being a case. Estimates weight the
-#' samples so that both classes have the same covariates (overlap weights, Li et al. 2018), and
-#' labels are shuffled within sets of 8 or more samples that have nearly the same chance (Rosenbaum
-#' 1984). Covariates that all but separate the classes are an error.
+#' residuals. The regression is in the controls for a cut-off, and in both classes for the AUC,
+#' which is thus close to the curve's area. A logistic regression gives each sample's chance of
+#' being a case. Estimates weight the samples so that both classes have the same covariates (overlap
+#' weights, Li et al. 2018), and labels are shuffled within sets of 8 or more samples that have
+#' nearly the same chance (Rosenbaum 1984). Covariates that all but separate the classes are an
+#' error.
 #'
 #' @section Subjects:
 #' With `subject`, all samples count, but only subjects are taken as independent. Standard errors
@@ -84,8 +84,8 @@
 #' @section Groups:
 #' `by`, or a data frame that dplyr has grouped, runs the analysis within each group. The result has
 #' a column for the group, as it has for `horizon`. A screen corrects for its markers within each
-#' group and horizon. New data need the same column, and each row gets its own group's rule. `by` the
-#' outcome itself sets each of its classes against the rest.
+#' group and horizon. New data need the same column, and each row gets its own group's rule. `by`
+#' the outcome itself sets each of its classes against the rest.
 #'
 #' @section The restricted tests under a design:
 #' Shuffling within strata, or by subject, changes the mean and the variance of each part's

@@ -29,7 +29,7 @@ add_design <- function(outcome, extras, options, table, na_rm) {
     fail(
       "overlap",
       sprintf("The covariates all but separate the classes of %s.", quote_name(outcome$name)),
-      "No cases and controls are alike enough to be compared. Use fewer covariates, or more samples."
+      "No cases and controls are alike enough to compare. Use fewer covariates, or more samples."
     )
   }
   outcome
@@ -52,7 +52,7 @@ add_folds <- function(outcome, folds, repeats) {
         "A subject of %s is in several folds of one repeat.",
         quote_name(outcome$design$subject$name)
       ),
-      "If the cross-validation was repeated, give `repeats`. Otherwise keep each subject in one fold."
+      "If the cross-validation was repeated, give `repeats`. Else keep each subject in one fold."
     )
   }
   outcome$samples <- with_fields(outcome$samples, folds = splits, repeats = rounds)

@@ -57,7 +57,8 @@ free_names <- function(call) {
 }
 
 # With its value in place of each part that needs no column, such as mean(controls$x), so that the
-# workspace's objects need not be kept. In a function's body only fields such as d$x are safe to read.
+# workspace's objects need not be kept. In a function's body only fields such as d$x are safe to
+# read.
 fold_constants <- function(call, columns, env, only_fields = FALSE) {
   used <- free_names(call)
   if (!is.call(call) || length(used) == 0) {
@@ -99,8 +100,8 @@ keep_only <- function(names, env, variables = names, seen = character()) {
 # A function that brings along what it needs of the user's workspace.
 self_contained <- function(f) get("f", keep_only("f", environment()))
 
-# FALSE for a term such as rank(x) or x / mean(x), whose value in a row depends on the other rows. NA
-# if it cannot be computed for a few.
+# FALSE for a term such as rank(x) or x / mean(x), whose value in a row depends on the other rows.
+# NA if it cannot be computed for a few.
 works_by_row <- function(recipe, value, columns) {
   as_cells <- function(x) unname(as.vector(as.matrix(x)))
   telling_rows <- function(x) {

@@ -7,7 +7,8 @@
 # * `strata`, `subjects`: integer codes from 0, as all codes are.
 # * `covariates`: a matrix of doubles.
 # * `times`, `lost`: the follow-up, and whether it was censored before the horizon.
-# * `regions`, `components`: where a test-result-dependent sample's rows lie, and why each was drawn.
+# * `regions`, `components`: where a test-result-dependent sample's rows lie, and why each was
+#   drawn.
 # * `folds`, `repeats`: of held-out predictions. Folds are numbered on through all repeats.
 new_samples <- function(labels, ...) with_fields(list(labels = labels, are_counts = TRUE), ...)
 
@@ -83,8 +84,7 @@ own_values <- function(values) {
     return(new_view(own_values(values$matrix), values$by_row, values$index))
   }
   if (isS4(values)) {
-    attr(values, "Dimnames") <- list(NULL, NULL)
-    return(values)
+    return(`attr<-`(values, "Dimnames", list(NULL, NULL)))
   }
   if (is.matrix(values)) `dimnames<-`(values, NULL) else lapply(values, c, use.names = FALSE)
 }

@@ -3,7 +3,8 @@
 #' The area under the ROC curve within the rectangle that `fpr` and `tpr` span. Limiting one gives a
 #' partial AUC, and limiting both the two-way partial AUC (Yang et al. 2019). The curve is a
 #' straight line across a tie. Given values rather than a fit, it builds no curve, which makes it
-#' the quick way to many or large AUCs. For an interval, give the same ranges to `glance()` of a fit.
+#' the quick way to many or large AUCs. For an interval, give the same ranges to `glance()` of a
+#' fit.
 #'
 #' @inheritParams roc_fit
 #' @param x A fit from [roc_fit()], or data in any of the spellings of [rocrange-input].

@@ -14,10 +14,10 @@
 #'
 #' @section Models:
 #' Two logistic regressions from [glm()] are cross-validated in the same folds, on the rows that
-#' both have; see [roc_fit()]. One data frame must hold the variables of both, so that they are known
-#' to be of the same patients. If one holds all the other's predictors, the question is what the
-#' rest add. The larger model is then `a`, the `estimate` is its cross-validated gain in AUC, and
-#' the p-value is the likelihood-ratio test's, whose `statistic` has `df` degrees of freedom.
+#' both have; see [roc_fit()]. One data frame must hold the variables of both, so that they are
+#' known to be of the same patients. If one holds all the other's predictors, the question is what
+#' the rest add. The larger model is then `a`, the `estimate` is its cross-validated gain in AUC,
+#' and the p-value is the likelihood-ratio test's, whose `statistic` has `df` degrees of freedom.
 #' DeLong's test is not valid there, and has far less power. The test can find a gain that is too
 #' small for the interval to exclude zero. With `subject` or sampling weights the likelihood does
 #' not hold, and the test is the one-sided one of the gain.

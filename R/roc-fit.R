@@ -32,16 +32,16 @@
 #' same data.
 #'
 #' The fit keeps the model's coefficients and what its terms use, and nothing else of your data or
-#' your workspace. New data must bring every variable. A term such as `x > median(x)`, whose value for one
-#' sample depends on the others, cannot be applied to new data: write the number instead.
+#' your workspace. New data must bring every variable. A term such as `x > median(x)`, whose value
+#' for one sample depends on the others, cannot be applied to new data: write the number instead.
 #'
 #' @section Predictions held out elsewhere:
-#' For any other kind of model, give its held-out predictions as the marker, and say in `folds` which
-#' fold each row is in. If the cross-validation was repeated, say in `repeats` which repeat: without
-#' it every row counts as another patient, and the interval is too narrow. The `auc` and the curve are
-#' then the means of the folds'; a fold of less than half the usual size counts by its size.
-#' Since each fold helped to fit the others, their variance is taken as
-#' at least twice that of independent samples. `by` gives each fold's own figures instead.
+#' For any other kind of model, give its held-out predictions as the marker, and say in `folds`
+#' which fold each row is in. If the cross-validation was repeated, say in `repeats` which repeat:
+#' without it every row counts as another patient, and the interval is too narrow. The `auc` and the
+#' curve are then the means of the folds'; a fold of less than half the usual size counts by its
+#' size. Since each fold helped to fit the others, their variance is taken as at least twice that of
+#' independent samples. `by` gives each fold's own figures instead.
 #'
 #' @section Partial areas:
 #' `glance(fit, fpr = c(0, 0.2))` gives a partial area in place of `auc`, with its interval but
@@ -57,8 +57,8 @@
 #' @inheritParams rocrange-input
 #' @param n_folds,n_repeats For a model, the folds of its cross-validation and the repeats; whole
 #'   numbers.
-#' @param folds,repeats For held-out predictions, columns of the data or vectors: each row's fold, and
-#'   its repeat of the cross-validation.
+#' @param folds,repeats For held-out predictions, columns of the data or vectors: each row's fold,
+#'   and its repeat of the cross-validation.
 #' @inheritParams rocrange-design
 #' @param weights A column of the data or a numeric vector, with a weight for each row.
 #' @param weight_type `"counts"` or `"sampling"`; see the section on weights.

@@ -22,7 +22,7 @@ read_models <- function(models, subject, weight_type) {
   if (!is_alike || !are_same_patients(models, shared)) {
     fail(
       "model",
-      "The models differ in their outcome, their weights or their data, so they may be of other patients.",
+      "The models differ in their outcome, weights or data, so they may be of other patients.",
       "Fit both to one data frame."
     )
   }

@@ -3,8 +3,8 @@
 #' @param object,x A fit from [roc_fit()]; or a result of [roc_boot()], which adds its band.
 #' @param type `"curve"`, which overlays markers and groups; `"density"` for one marker's
 #'   distribution in each class; `"precision"` for precision against recall; or `"time"` for the
-#'   AUC at each `horizon` of a censored outcome. The curve of a model or of `folds` is the mean one,
-#'   which `"mean"` draws too.
+#'   AUC at each `horizon` of a censored outcome. The curve of a model or of `folds` is the mean
+#'   one, which `"mean"` draws too.
 #' @param fpr,tpr The ranges of an area to shade, as in [roc_area()].
 #' @param scale The scale of that area in the legend, as in [roc_area()].
 #' @param threshold Cut-offs to mark: thresholds, rows of [roc_cutoff()], or `TRUE` for the best by

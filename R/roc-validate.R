@@ -50,7 +50,7 @@ roc_validate <- function(
     fail(
       "argument",
       "Given thresholds need `newdata`: resampling repeats the choice of a cut-off.",
-      "Give its criterion, such as `sensitivity = 0.9`. A threshold fixed in advance needs only roc_cutoff()."
+      "Give its criterion, such as `sensitivity = 0.9`. For a fixed threshold, use roc_cutoff()."
     )
   }
   given <- rlang::enquos(weights = weights)

@@ -61,10 +61,10 @@
 #'
 #' @inheritParams rocrange-input
 #' @inheritParams rocrange-design
-#' @param n_perm The number of random permutations, a whole number up to 100 million, all of which are
-#'   run. `0` skips the tests. The default, `NULL`, runs 10,000, but the test of a marker with ties or
-#'   missing values, or under `strata`, `covariates` or `subject`, stops once 400 are as extreme. That
-#'   gives its p-value a relative error of 5%.
+#' @param n_perm The number of random permutations, a whole number up to 100 million, all of which
+#'   are run. `0` skips the tests. The default, `NULL`, runs 10,000, but the test of a marker with
+#'   ties or missing values, or under `strata`, `covariates` or `subject`, stops once 400 are as
+#'   extreme. That gives its p-value a relative error of 5%.
 #' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
 #'   the marker's complete samples. It holds in every permutation too.
 #' @return An object of class `rroc_fit`. `glance()` gives one row, with the columns of

@@ -1,7 +1,8 @@
 # The list of tests, which decides the columns of results and what printouts and plots show.
 
 # `name` is the test's name in the core's kTests, and `label` is what readers see. `p`, `q` and
-# `fwer` name its columns. The first test gives the verdict, unless a result's settings name another.
+# `fwer` name its columns. The first test gives the verdict, unless a result's settings name
+# another.
 rroc_tests <- data.frame(
   name = c("priced", "restricted", "global"),
   label = c("priced", "restricted", "classical"),

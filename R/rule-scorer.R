@@ -1,5 +1,5 @@
-# A scorer turns samples into the numbers that a rule cuts: a marker's values or a model's risks, and
-# under strata or covariates their quantiles among comparable samples of the fit.
+# A scorer turns samples into the numbers that a rule cuts: a marker's values or a model's risks,
+# and under strata or covariates their quantiles among comparable samples of the fit.
 #
 # It scores a batch, which has the `values` of its markers. One of the fit's own rows has their
 # `samples`. One of new data has its `columns`, the `rows` of them, and any `controls`. A new
@@ -122,8 +122,8 @@ score <- function(scorer, kind, batch, lower = FALSE) {
 
 fewest_controls <- 5
 
-# In a stratum that has given controls, a cut-off is a quantile among those. A range, which was found
-# among all samples, moves to where it lay among the fit's own controls.
+# In a stratum that has given controls, a cut-off is a quantile among those. A range, which was
+# found among all samples, moves to where it lay among the fit's own controls.
 with_new_strata <- function(scores, scorer, kind, batch, samples) {
   strata <- scorer$outcome$design$strata
   names <- attr(samples, "strata")
@@ -150,7 +150,7 @@ with_new_strata <- function(scores, scorer, kind, batch, samples) {
       "unseen",
       sprintf(cause, list_some(quote_text(names[lacking])), quote_name(strata$name)),
       sprintf(
-        "Give %s or more known controls from there as `controls`. They must not be among the samples judged.",
+        "Give %s or more known controls from there as `controls`, apart from the samples judged.",
         fewest_controls
       )
     )

@@ -1,7 +1,7 @@
 # The one form of a rule: a scorer, a range and cut-offs.
 #
-# A sample in the range (its `part` and `threshold`) is positive if it reaches `cutoff`, and negative
-# if it falls short of `rule_out`. Each field has a value for each of any number of rules.
+# A sample in the range (its `part` and `threshold`) is positive if it reaches `cutoff`, and
+# negative if it falls short of `rule_out`. Each field has a value for each of any number of rules.
 new_rule <- function(cutoff, lower, rule_out = cutoff, part = "all", threshold = -Inf) {
   rule <- list(
     part = part,

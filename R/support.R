@@ -187,7 +187,7 @@ refusals <- list(
     "partial",
     "coarse",
     "each needs about 10 samples of a class, or 20 for a range as narrow as 0.1.",
-    "Use the full AUC, a wider range or fewer folds. For the pooled curve of matched sets, give them as `subject`."
+    "Use the full AUC or a wider range. To pool matched sets, give them as `subject`."
   ),
   refusal(
     "precision",
@@ -284,7 +284,7 @@ document_refusals <- function() {
   }
   c(
     "@section What cannot be combined:",
-    "Every analysis follows every design, and the designs combine, except for these. They are errors.",
+    "Every analysis follows every design, and designs combine, except for these. They are errors.",
     "",
     "| This | With | Why | Instead |",
     "|---|---|---|---|",

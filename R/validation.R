@@ -26,8 +26,8 @@ validation_settings <- function(frame = parent.frame()) {
   )
 }
 
-# Each cell once for every group of `newdata` that has rows for it, with those as its `cohort`: their
-# `columns`, `rows` and `samples`. The cells must have their markers' numbers `j`.
+# Each cell once for every group of `newdata` that has rows for it, with those as its `cohort`:
+# their `columns`, `rows` and `samples`. The cells must have their markers' numbers `j`.
 new_cohorts <- function(cells, newdata, known = cells, weights = NULL, weight_type = NULL) {
   if (length(dim(newdata)) != 2) {
     fail_argument("newdata", "a data frame with the markers and the outcome", newdata)
@@ -131,7 +131,7 @@ try_on_cohort <- function(rule, controls, settings) {
   do.call(as_table, c(found, list(n_dropped = length(cohort$rows) - n_counted)))
 }
 
-lacks_controls_note <- "In a stratum that the fit has not seen, a range or a cut-off needs `controls`."
+lacks_controls_note <- "In a stratum new to the fit, a range or a cut-off needs `controls`."
 
 # A cut-off that is set on the very controls that judge it has its specificity by construction.
 check_not_judged <- function(batch) {
@@ -152,8 +152,8 @@ check_not_judged <- function(batch) {
   }
 }
 
-# The same in the `splits` of the fit's own samples, with the rules that learn(training samples) gave
-# as the attribute `rules`.
+# The same in the `splits` of the fit's own samples, with the rules that learn(training samples)
+# gave as the attribute `rules`.
 try_in_folds <- function(samples, splits, learn, settings, progress = NULL) {
   # Each repeat of held-out predictions is a pass over the samples of its own.
   samples <- with_fields(samples, folds = NULL, repeats = NULL)

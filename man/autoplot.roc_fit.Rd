@@ -29,8 +29,8 @@
 
 \item{type}{\code{"curve"}, which overlays markers and groups; \code{"density"} for one marker's
 distribution in each class; \code{"precision"} for precision against recall; or \code{"time"} for the
-AUC at each \code{horizon} of a censored outcome. The curve of a model or of \code{folds} is the mean one,
-which \code{"mean"} draws too.}
+AUC at each \code{horizon} of a censored outcome. The curve of a model or of \code{folds} is the mean
+one, which \code{"mean"} draws too.}
 
 \item{...}{For \code{plot()}, passed to \code{autoplot()}; otherwise empty.}
 

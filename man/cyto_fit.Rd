@@ -40,8 +40,8 @@ cyto_fit(
 \item{subject}{For joint proportions, whom each sample came from: a vector, or a column of a
 table of counts. Every subject then counts equally, however many samples they gave.}
 
-\item{dirichlet}{\code{"split"} or \code{"single"}. Giving it selects the Dirichlet models, whose default is
-\code{"split"}.}
+\item{dirichlet}{\code{"split"} or \code{"single"}. Giving it selects the Dirichlet models, whose default
+is \code{"split"}.}
 
 \item{compensate}{\code{FALSE} gates the events without their spillover matrix applied.}
 

@@ -74,8 +74,8 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
 apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
 
-\item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold, and
-its repeat of the cross-validation.}
+\item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold,
+and its repeat of the cross-validation.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
@@ -89,7 +89,8 @@ marker that cannot be analysed. A partial area says what it is in its attribute 
 The area under the ROC curve within the rectangle that \code{fpr} and \code{tpr} span. Limiting one gives a
 partial AUC, and limiting both the two-way partial AUC (Yang et al. 2019). The curve is a
 straight line across a tie. Given values rather than a fit, it builds no curve, which makes it
-the quick way to many or large AUCs. For an interval, give the same ranges to \code{glance()} of a fit.
+the quick way to many or large AUCs. For an interval, give the same ranges to \code{glance()} of a
+fit.
 }
 \examples{
 \dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -85,8 +85,8 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
 apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
 
-\item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold, and
-its repeat of the cross-validation.}
+\item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold,
+and its repeat of the cross-validation.}
 
 \item{between}{For a fit with groups: \code{"markers"} compares the markers within each group, and
 \code{"groups"} compares each marker between the groups. The default is \code{"groups"} for one marker,
@@ -148,10 +148,10 @@ variance has no test.
 \section{Models}{
 
 Two logistic regressions from \code{\link[=glm]{glm()}} are cross-validated in the same folds, on the rows that
-both have; see \code{\link[=roc_fit]{roc_fit()}}. One data frame must hold the variables of both, so that they are known
-to be of the same patients. If one holds all the other's predictors, the question is what the
-rest add. The larger model is then \code{a}, the \code{estimate} is its cross-validated gain in AUC, and
-the p-value is the likelihood-ratio test's, whose \code{statistic} has \code{df} degrees of freedom.
+both have; see \code{\link[=roc_fit]{roc_fit()}}. One data frame must hold the variables of both, so that they are
+known to be of the same patients. If one holds all the other's predictors, the question is what
+the rest add. The larger model is then \code{a}, the \code{estimate} is its cross-validated gain in AUC,
+and the p-value is the likelihood-ratio test's, whose \code{statistic} has \code{df} degrees of freedom.
 DeLong's test is not valid there, and has far less power. The test can find a gain that is too
 small for the interval to exclude zero. With \code{subject} or sampling weights the likelihood does
 not hold, and the test is the one-sided one of the gain.

@@ -92,8 +92,8 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
 apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
 
-\item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold, and
-its repeat of the cross-validation.}
+\item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold,
+and its repeat of the cross-validation.}
 
 \item{conf_level}{The confidence level; a number between 0 and 1.}
 
@@ -176,18 +176,18 @@ on the held-out predictions. The folds cannot repeat a choice of predictors that
 same data.
 
 The fit keeps the model's coefficients and what its terms use, and nothing else of your data or
-your workspace. New data must bring every variable. A term such as \code{x > median(x)}, whose value for one
-sample depends on the others, cannot be applied to new data: write the number instead.
+your workspace. New data must bring every variable. A term such as \code{x > median(x)}, whose value
+for one sample depends on the others, cannot be applied to new data: write the number instead.
 }
 
 \section{Predictions held out elsewhere}{
 
-For any other kind of model, give its held-out predictions as the marker, and say in \code{folds} which
-fold each row is in. If the cross-validation was repeated, say in \code{repeats} which repeat: without
-it every row counts as another patient, and the interval is too narrow. The \code{auc} and the curve are
-then the means of the folds'; a fold of less than half the usual size counts by its size.
-Since each fold helped to fit the others, their variance is taken as
-at least twice that of independent samples. \code{by} gives each fold's own figures instead.
+For any other kind of model, give its held-out predictions as the marker, and say in \code{folds}
+which fold each row is in. If the cross-validation was repeated, say in \code{repeats} which repeat:
+without it every row counts as another patient, and the interval is too narrow. The \code{auc} and the
+curve are then the means of the folds'; a fold of less than half the usual size counts by its
+size. Since each fold helped to fit the others, their variance is taken as at least twice that of
+independent samples. \code{by} gives each fold's own figures instead.
 }
 
 \section{Partial areas}{

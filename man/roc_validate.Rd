@@ -73,11 +73,11 @@ equally good ones, the middle one serves. The folds and their intervals are thos
 
 A validation follows the design of its fit (see \link{rocrange-design}), so \code{newdata} needs the same
 columns. It is \code{predict()} followed by counting, in which every sample counts once, or by its
-weight for sampling or censoring. The AUC also allows for strata and covariates. A data frame that
-dplyr has grouped is validated within its groups.
+weight for sampling or censoring. The AUC also allows for strata and covariates. A data frame
+that dplyr has grouped is validated within its groups.
 
-In a stratum that the fit has not seen, a range or a cut-off needs \code{controls}. Without them you get
-a warning, and only the AUC of the whole marker.
+In a stratum that the fit has not seen, a range or a cut-off needs \code{controls}. Without them you
+get a warning, and only the AUC of the whole marker.
 }
 
 \examples{

@@ -45,14 +45,14 @@ sets.\tabular{lll}{
 
 
 For the curve and its cut-offs, the strata of fewer than 8 samples are pooled. If all are that
-small, cut-offs stay in the marker's units, and the curve's area can be well below the AUC. If all
-are pairs, ranges stay in those units too.
+small, cut-offs stay in the marker's units, and the curve's area can be well below the AUC. If
+all are pairs, ranges stay in those units too.
 
 A stratum with two of each class adds DeLong's variance to the AUC's. One with a single case or
 control adds its distance from the common AUC, with Student's t. The more strata of fewer than 8
-samples there are, the more each counts by that distance too, so that the interval holds for other
-such sets. Five or more strata of fewer than 8 samples stay whole in folds and bootstrap samples, and are the units of a
-cut-off's intervals.
+samples there are, the more each counts by that distance too, so that the interval holds for
+other such sets. Five or more strata of fewer than 8 samples stay whole in folds and bootstrap
+samples, and are the units of a cut-off's intervals.
 }
 
 \section{New strata}{
@@ -69,12 +69,12 @@ planned whatever the truth.
 
 With \code{covariates}, a case is compared with controls that have the same covariates. The marker's
 normal scores are regressed on the covariates, and ranges and cut-offs are quantiles of the
-residuals. The regression is in the controls for a cut-off, and in both classes for the AUC, which
-is thus close to the curve's area. A
-logistic regression gives each sample's chance of being a case. Estimates weight the
-samples so that both classes have the same covariates (overlap weights, Li et al. 2018), and
-labels are shuffled within sets of 8 or more samples that have nearly the same chance (Rosenbaum
-1984). Covariates that all but separate the classes are an error.
+residuals. The regression is in the controls for a cut-off, and in both classes for the AUC,
+which is thus close to the curve's area. A logistic regression gives each sample's chance of
+being a case. Estimates weight the samples so that both classes have the same covariates (overlap
+weights, Li et al. 2018), and labels are shuffled within sets of 8 or more samples that have
+nearly the same chance (Rosenbaum 1984). Covariates that all but separate the classes are an
+error.
 }
 
 \section{Subjects}{
@@ -113,8 +113,8 @@ event of interest in \code{positive}. A competing event makes a control.
 
 \code{by}, or a data frame that dplyr has grouped, runs the analysis within each group. The result has
 a column for the group, as it has for \code{horizon}. A screen corrects for its markers within each
-group and horizon. New data need the same column, and each row gets its own group's rule. \code{by} the
-outcome itself sets each of its classes against the rest.
+group and horizon. New data need the same column, and each row gets its own group's rule. \code{by}
+the outcome itself sets each of its classes against the rest.
 }
 
 \section{The restricted tests under a design}{
@@ -129,7 +129,7 @@ rows. The AUCs and cut-offs use them all.
 
 \section{What cannot be combined}{
 
-Every analysis follows every design, and the designs combine, except for these. They are errors.\tabular{llll}{
+Every analysis follows every design, and designs combine, except for these. They are errors.\tabular{llll}{
    This \tab With \tab Why \tab Instead \cr
    Matched sets \tab \code{covariates} \tab As the sets are too small to estimate the covariates' effect in. \tab Use the sets alone, or give what they were matched on as covariates too. \cr
    Matched sets \tab a \code{Surv()} outcome \tab As the sets are too small to estimate the censoring in. \tab Give what the sets were matched on as \code{covariates} instead. \cr
@@ -143,7 +143,7 @@ Every analysis follows every design, and the designs combine, except for these. 
    A comparison of fits \tab a model \tab As two models need the same folds. \tab Give two results of glm(). For a marker alone, fit glm(outcome ~ marker, binomial, data). \cr
    A test between groups \tab \code{by} the outcome \tab As the classes' curves share all their samples. \tab Compare markers within each class, with \code{between = "markers"}. \cr
    A test between groups \tab subjects or matched sets that are in several groups \tab As the groups are not independent. \tab Keep each in one group, or make each group's values a marker of its own. \cr
-   A partial area \tab small strata or folds \tab As each needs about 10 samples of a class, or 20 for a range as narrow as 0.1. \tab Use the full AUC, a wider range or fewer folds. For the pooled curve of matched sets, give them as \code{subject}. \cr
+   A partial area \tab small strata or folds \tab As each needs about 10 samples of a class, or 20 for a range as narrow as 0.1. \tab Use the full AUC or a wider range. To pool matched sets, give them as \code{subject}. \cr
    Precision \tab \code{strata} or \code{covariates} \tab As adjusting changes the share of cases, on which precision depends. \tab Fit without them, or within the groups of \code{by}. \cr
    A prediction \tab several horizons, classes or cohorts \tab As a sample would have several rules, so no single prediction. \tab Fit one horizon, class or cohort alone. \cr
    A pilot for \code{roc_size()} or \code{rroc_power()} \tab a model, held-out predictions, groups, sampling weights, \code{strata}, \code{covariates}, \code{subject}, a \code{Surv()} outcome or a test-result-dependent sample \tab As the plan is for independent samples. \tab Give the effect that you expect instead. \cr

@@ -53,10 +53,10 @@ guessed from the data, which would bias the AUC upwards.}
 \item{na_rm}{\code{TRUE} drops rows with a missing value, marker by marker, and counts them. \code{FALSE}
 makes them an error.}
 
-\item{n_perm}{The number of random permutations, a whole number up to 100 million, all of which are
-run. \code{0} skips the tests. The default, \code{NULL}, runs 10,000, but the test of a marker with ties or
-missing values, or under \code{strata}, \code{covariates} or \code{subject}, stops once 400 are as extreme. That
-gives its p-value a relative error of 5\%.}
+\item{n_perm}{The number of random permutations, a whole number up to 100 million, all of which
+are run. \code{0} skips the tests. The default, \code{NULL}, runs 10,000, but the test of a marker with
+ties or missing values, or under \code{strata}, \code{covariates} or \code{subject}, stops once 400 are as
+extreme. That gives its p-value a relative error of 5\%.}
 
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every permutation too.}

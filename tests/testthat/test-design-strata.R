@@ -286,7 +286,7 @@ test_that("fits under a design print and draw", {
   expect_draws(autoplot(roc_boot(classical, 50), threshold = TRUE))
 })
 
-test_that("a partial area is refused in strata too small for it, and allows for its bias in others", {
+test_that("a partial area is refused in tiny strata, and allows for its bias in small ones", {
   withr::local_seed(1)
   y <- rep(0:1, 480)
   x <- rnorm(960)

@@ -35,7 +35,7 @@ test_that("every design and every analysis is tried, and is refused just as the 
   }
 })
 
-test_that("the refusals of plans, models, tests between groups and matched sets are the table's too", {
+test_that("the table also has the refusals of plans, models, groups and matched sets", {
   calls <- list(
     between = function(study) call("roc_compare", law_fit(study), between = "groups"),
     tds_plan = function(study) call("tds_plan", law_fit(study), quote(tds_design(n = 100))),
@@ -237,7 +237,8 @@ test_that("7: what was learnt from the outcomes is learnt again in each fold", {
     )
   }
   for (pair in allowed_pairs()) {
-    # Counts claim that copies of a noisy row are further patients, and so they learn from each other.
+    # Counts claim that copies of a noisy row are further patients, and so they learn from each
+    # other.
     if (pair$name == "roc_validate" && !pair$design %in% c("model", "verification", "counts")) {
       found <- run_law(with_noise(pair$call), noisy)
       expect_lt(mean(found$youden), mean(found$youden_apparent) / 2, label = pair$label)
@@ -249,7 +250,8 @@ test_that("7: what was learnt from the outcomes is learnt again in each fold", {
   }
 })
 
-# The function that a call reaches, and those of its arguments that have a default and are not given.
+# The function that a call reaches, and those of its arguments that have a default and are not
+# given.
 open_arguments <- function(call) {
   name <- as.character(call[[1]])
   f <- if (name %in% c("predict", "glance")) {

@@ -112,7 +112,8 @@ test_that("repeats of a cross-validation add no patients", {
   repeated <- fit_of(again, repeats = round)
   same <- c("auc", "n_pos", "n_neg", "n_dropped")
   expect_equal(glance(repeated)[same], glance(single)[same])
-  # The folds' spread rests on more of them, but never counts for less than twice their own variance.
+  # The folds' spread rests on more of them, but never counts for less than twice their own
+  # variance.
   each <- glance(roc_fit(type ~ glu + bmi, once, positive = "Yes", by = part))
   least <- sqrt(2 * tapply(each$std.error^2, each$marker, mean)[c("glu", "bmi")] / 5)
   expect_true(all(glance(repeated)$std.error >= least - 1e-12))
