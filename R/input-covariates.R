@@ -163,5 +163,6 @@ new_covariates <- function(spec, newdata) {
     nrow(newdata),
     spec$levels
   )
-  covariate_matrix(spec$terms, locked_frame(spec, variables, nrow(newdata)), spec$contrasts)
+  frame <- locked_frame(spec, variables, nrow(newdata))
+  covariate_matrix(spec$terms, frame, spec$contrasts)
 }

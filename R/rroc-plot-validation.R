@@ -37,6 +37,7 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
         c(
           if (type == "performance") performance_note,
           if (by_rank) by_rank_note,
+          if (anyNA(object$tp)) lacks_controls_note,
           if (length(ranks) > 10) {
             sprintf("The first 10 of %s markers.", format_count(length(ranks)))
           }

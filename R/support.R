@@ -186,7 +186,7 @@ refusals <- list(
   refusal(
     "partial",
     "coarse",
-    "each needs about 10 samples of a class, or 20 for a range as narrow as 0.1.",
+    "each needs about 10 samples of a class, or 2 / width if the range is narrower than 0.2.",
     "Use the full AUC or a wider range. To pool matched sets, give them as `subject`."
   ),
   refusal(
