@@ -2,6 +2,7 @@
 #include <Rcpp.h>
 
 #include <cstddef>
+#include <memory>
 #include <numeric>
 #include <string>
 #include <vector>
@@ -123,7 +124,9 @@ Rcpp::List cpp_tds_fit(const Rcpp::List& data, const std::string& method, int mo
   return or_failure([&] {
     const tds::DependentSample sample = as_sample(data);
     const tds::Fit fit(sample, as_enum(method, kMethods), most_steps);
-    const tds::Verified verified(sample, as_enum(method, kMethods));
+    const auto verified = fit.is_weighted()
+                              ? fit.verified()
+                              : std::make_shared<const tds::Verified>(sample, tds::Method::sl);
     Numbers values;
     std::vector<rocrange::Vector> influences;
     tds::for_each_parameter(fit, [&](const tds::Target& target) {
@@ -138,7 +141,7 @@ Rcpp::List cpp_tds_fit(const Rcpp::List& data, const std::string& method, int mo
     }
     return Rcpp::List::create(Named("estimate") = values, Named("covariance") = covariance,
                               Named("log_likelihood") = fit.log_likelihood(),
-                              Named("p_binormal") = binormal_p_value(fit, verified));
+                              Named("p_binormal") = binormal_p_value(fit, *verified));
   });
 }
 

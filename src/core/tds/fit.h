@@ -47,6 +47,7 @@ class Fit {
   double mass(Index i) const { return at_.mass[i]; }
   double share_of_class(Index i) const { return mass(i) / class_mass[frame.subjects[i].d]; }
   bool is_weighted() const { return verified_ != nullptr; }
+  const std::shared_ptr<const Verified>& verified() const { return verified_; }
 
   // With weights, a log-likelihood only if they are equal.
   double log_likelihood() const {
@@ -66,17 +67,16 @@ class Fit {
       for (Index a = 0; a < n_alpha; ++a) slope[2 * frame.block() + a] -= pull * of_weight[2 + a];
     }
     const Vector direction = information_.solve(slope);
-    Vector terms(frame.size());
-    for (Index i = 0; i < frame.size(); ++i) {
+    const auto term = [&](Index i) {
       const double* score = &at_.scores(0, i);
-      terms[i] = (is_weighted() ? 1 : mass(i)) * target.in_mass[i] +
-                 score[0] * frame.mean(direction, i) +
-                 score[1] * frame.log_sd(direction, frame.subjects[i].d);
-      for (Index a = 0; a < n_alpha; ++a)
-        terms[i] += score[2 + a] * direction[2 * frame.block() + a];
-    }
-    if (verified_) return verified_->influence(terms);
-    return centred_in_components(std::move(terms));
+      double sum = (is_weighted() ? 1 : mass(i)) * target.in_mass[i] +
+                   score[0] * frame.mean(direction, i) +
+                   score[1] * frame.log_sd(direction, frame.subjects[i].d);
+      for (Index a = 0; a < n_alpha; ++a) sum += score[2 + a] * direction[2 * frame.block() + a];
+      return sum;
+    };
+    if (verified_) return Verified::as_vector(verified_->linearise(term));
+    return centred_in_components(Vector::NullaryExpr(frame.size(), term));
   }
 
   Frame frame;

@@ -83,27 +83,28 @@ class Robust {
 inline double binormal_p_value(const Fit& fit, const Verified& verified) {
   const std::vector<double> masses = verified.masses();
   const std::vector<Subject>& subjects = fit.frame.subjects;
-  std::array<Vector, 8> terms;
-  terms.fill(Vector::Zero(fit.frame.size()));
-  std::array<double, 8> means{};
-  for (Index i = 0; i < fit.frame.size(); ++i) {
-    const Subject& subject = subjects[i];
-    const double u = 2 * normal_cdf((subject.y - fit.mean[i]) / fit.sd[subject.d]) - 1;
-    const std::array<double, 4> legendre{u, (3 * u * u - 1) / 2, (5 * u * u - 3) * u / 2,
-                                         ((35 * u * u - 30) * u * u + 3) / 8};
-    const double weight = masses[subject.region];
-    for (std::size_t k = 0; k < legendre.size(); ++k) {
-      const std::size_t place = legendre.size() * subject.d + k;
-      terms[place][i] = legendre[k];
-      means[place] += weight * legendre[k];
+  Vector uniform(fit.frame.size());
+  for (Index i = 0; i < uniform.size(); ++i)
+    uniform[i] = 2 * normal_cdf((subjects[i].y - fit.mean[i]) / fit.sd[subjects[i].d]) - 1;
+  // Coefficients from the constant up.
+  constexpr std::array<std::array<double, 5>, 4> kLegendre{
+      {{0, 1}, {-0.5, 0, 1.5}, {0, -1.5, 0, 2.5}, {0.375, 0, -3.75, 0, 4.375}}};
+  double least = 1;
+  for (const int d : {0, 1}) {
+    for (const auto& c : kLegendre) {
+      double mean = 0;
+      const Linearised found = verified.linearise([&](Index i) {
+        const double u = uniform[i];
+        const double term = static_cast<double>(subjects[i].d == d) *
+                            (c[0] + u * (c[1] + u * (c[2] + u * (c[3] + u * c[4]))));
+        mean += masses[subjects[i].region] * term;
+        return term;
+      });
+      const double error = Verified::as_vector(found).norm();
+      if (error > 0) least = std::min(least, 2 * normal_cdf(-std::abs(mean) / error));
     }
   }
-  double least = 1;
-  for (std::size_t k = 0; k < terms.size(); ++k) {
-    const double error = verified.influence(terms[k]).norm();
-    if (error > 0) least = std::min(least, 2 * normal_cdf(-std::abs(means[k]) / error));
-  }
-  return std::min(1.0, least * static_cast<double>(terms.size()));
+  return std::min(1.0, least * 2 * kLegendre.size());
 }
 
 }  // namespace rocrange::tds

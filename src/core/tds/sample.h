@@ -138,17 +138,18 @@ class Verified {
     return all;
   }
 
-  // From a statistic's derivatives in the masses, terms whose squares add up to its variance.
-  Vector influence(const Vector& in_mass) const {
+  // From in_mass(i), a statistic's derivative in each mass. The squares of the result's influence
+  // add up to its variance.
+  template <class InMass>
+  Linearised linearise(InMass in_mass) const {
     Influence in_weight(design().weights().size());
-    Eigen::Map<Vector>(in_weight.data(), in_mass.size()) =
-        in_mass * (1 / static_cast<double>(labels_.size()));
-    return as_vector(design().linearise(kNaN, std::move(in_weight)));
+    const double per_subject = 1 / static_cast<double>(labels_.size());
+    for (std::uint32_t i = 0; i < labels_.size(); ++i) in_weight[i] = in_mass(i) * per_subject;
+    return design().linearise(kNaN, std::move(in_weight));
   }
 
-  static Vector as_vector(const Linearised& statistic) {
-    return Eigen::Map<const Vector>(statistic.influence.data(),
-                                    static_cast<Index>(statistic.influence.size()));
+  static Eigen::Map<const Vector> as_vector(const Linearised& statistic) {
+    return {statistic.influence.data(), static_cast<Index>(statistic.influence.size())};
   }
 
  private:
