@@ -84,8 +84,8 @@ keep_only <- function(names, env, variables = names, seen = character()) {
     }
     if (rlang::is_closure(value) && !isNamespace(environment(value))) {
       if (!"<<-" %in% all.names(body(value))) {
-        own <- setdiff(free_names(body(value)), codetools::findGlobals(value))
-        body(value) <- fold_constants(body(value), own, environment(value), only_fields = TRUE)
+        locals <- setdiff(free_names(body(value)), codetools::findGlobals(value))
+        body(value) <- fold_constants(body(value), locals, environment(value), only_fields = TRUE)
       }
       needs <- codetools::findGlobals(value, merge = FALSE)
       own <- keep_only(unlist(needs), environment(value), needs$variables, c(seen, name))

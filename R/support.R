@@ -280,14 +280,13 @@ check_design_arguments <- function(analysis, names) {
 document_refusals <- function() {
   row <- function(refused) {
     both <- describe_refused(refused)
-    sprintf("| %s | %s | As %s | %s |", both[1], both[2], refused$reason, refused$cure)
+    sprintf("* **%s** with %s: %s %s", both[1], both[2], refused$reason, refused$cure)
   }
   c(
     "@section What cannot be combined:",
     "Every analysis follows every design, and designs combine, except for these. They are errors.",
     "",
-    "| This | With | Why | Instead |",
-    "|---|---|---|---|",
+
     vapply(refusals, row, "")
   )
 }

@@ -129,26 +129,26 @@ rows. The AUCs and cut-offs use them all.
 
 \section{What cannot be combined}{
 
-Every analysis follows every design, and designs combine, except for these. They are errors.\tabular{llll}{
-   This \tab With \tab Why \tab Instead \cr
-   Matched sets \tab \code{covariates} \tab As the sets are too small to estimate the covariates' effect in. \tab Use the sets alone, or give what they were matched on as covariates too. \cr
-   Matched sets \tab a \code{Surv()} outcome \tab As the sets are too small to estimate the censoring in. \tab Give what the sets were matched on as \code{covariates} instead. \cr
-   Matched sets \tab subjects that are in several strata \tab As the sets are not independent. \tab Keep each subject in one set, or give only the subjects. \cr
-   A restricted analysis \tab subjects that are in several strata \tab As no permutation keeps both whole. \tab Give the strata as \code{covariates}, or use roc_fit(). \cr
-   A restricted analysis \tab subjects with one class and subjects with both \tab As no permutation is valid for both kinds. \tab To compare within subjects alone, give them as \code{strata}. roc_fit() takes the mixture. \cr
-   A restricted analysis \tab weights that are counts or sampling weights \tab As its permutations take each row as one sample. \tab Repeat each row by its count, or for a sample drawn by a marker give its tds_fit(). \cr
-   A restricted analysis \tab a model or held-out predictions \tab As its permutations would not fit the model again. \tab Use roc_fit(), or put step_restrict() ahead of the model. \cr
-   A model \tab \code{strata}, \code{covariates}, a \code{Surv()} outcome, held-out predictions or groups \tab As the model brings its own data. \tab Put them in the model, or give its held-out predictions with \code{folds}. \cr
-   A bootstrap \tab a model or held-out predictions \tab As it would not allow for fitting the model. \tab The fit has a cross-validated interval and band already, and roc_validate() judges a cut-off. \cr
-   A comparison of fits \tab a model \tab As two models need the same folds. \tab Give two results of glm(). For a marker alone, fit glm(outcome ~ marker, binomial, data). \cr
-   A test between groups \tab \code{by} the outcome \tab As the classes' curves share all their samples. \tab Compare markers within each class, with \code{between = "markers"}. \cr
-   A test between groups \tab subjects or matched sets that are in several groups \tab As the groups are not independent. \tab Keep each in one group, or make each group's values a marker of its own. \cr
-   A partial area \tab small strata or folds \tab As each needs about 10 samples of a class, or 2 / width if the range is narrower than 0.2. \tab Use the full AUC or a wider range. To pool matched sets, give them as \code{subject}. \cr
-   Precision \tab \code{strata} or \code{covariates} \tab As adjusting changes the share of cases, on which precision depends. \tab Fit without them, or within the groups of \code{by}. \cr
-   A prediction \tab several horizons, classes or cohorts \tab As a sample would have several rules, so no single prediction. \tab Fit one horizon, class or cohort alone. \cr
-   A pilot for \code{roc_size()} or \code{rroc_power()} \tab a model, held-out predictions, groups, sampling weights, \code{strata}, \code{covariates}, \code{subject}, a \code{Surv()} outcome or a test-result-dependent sample \tab As the plan is for independent samples. \tab Give the effect that you expect instead. \cr
-   \code{tds_fit()} \tab groups, weights that are counts, sampling weights, \code{strata}, \code{subject}, a \code{Surv()} outcome or held-out predictions \tab As its only design is the regions of one sample. \tab Fit each group's rows alone, or give the sampling probabilities to roc_fit() as \code{weights}. \cr
-   A population for \code{tds_plan()} \tab a model, held-out predictions, groups, \code{strata} or \code{covariates} \tab As it draws people from one population, by one marker. \tab Fit the marker without them. \cr
+Every analysis follows every design, and designs combine, except for these. They are errors.
+\itemize{
+\item \strong{Matched sets} with \code{covariates}: the sets are too small to estimate the covariates' effect in. Use the sets alone, or give what they were matched on as covariates too.
+\item \strong{Matched sets} with a \code{Surv()} outcome: the sets are too small to estimate the censoring in. Give what the sets were matched on as \code{covariates} instead.
+\item \strong{Matched sets} with subjects that are in several strata: the sets are not independent. Keep each subject in one set, or give only the subjects.
+\item \strong{A restricted analysis} with subjects that are in several strata: no permutation keeps both whole. Give the strata as \code{covariates}, or use roc_fit().
+\item \strong{A restricted analysis} with subjects with one class and subjects with both: no permutation is valid for both kinds. To compare within subjects alone, give them as \code{strata}. roc_fit() takes the mixture.
+\item \strong{A restricted analysis} with weights that are counts or sampling weights: its permutations take each row as one sample. Repeat each row by its count, or for a sample drawn by a marker give its tds_fit().
+\item \strong{A restricted analysis} with a model or held-out predictions: its permutations would not fit the model again. Use roc_fit(), or put step_restrict() ahead of the model.
+\item \strong{A model} with \code{strata}, \code{covariates}, a \code{Surv()} outcome, held-out predictions or groups: the model brings its own data. Put them in the model, or give its held-out predictions with \code{folds}.
+\item \strong{A bootstrap} with a model or held-out predictions: it would not allow for fitting the model. The fit has a cross-validated interval and band already, and roc_validate() judges a cut-off.
+\item \strong{A comparison of fits} with a model: two models need the same folds. Give two results of glm(). For a marker alone, fit glm(outcome ~ marker, binomial, data).
+\item \strong{A test between groups} with \code{by} the outcome: the classes' curves share all their samples. Compare markers within each class, with \code{between = "markers"}.
+\item \strong{A test between groups} with subjects or matched sets that are in several groups: the groups are not independent. Keep each in one group, or make each group's values a marker of its own.
+\item \strong{A partial area} with small strata or folds: each needs about 10 samples of a class, or 2 / width if the range is narrower than 0.2. Use the full AUC or a wider range. To pool matched sets, give them as \code{subject}.
+\item \strong{Precision} with \code{strata} or \code{covariates}: adjusting changes the share of cases, on which precision depends. Fit without them, or within the groups of \code{by}.
+\item \strong{A prediction} with several horizons, classes or cohorts: a sample would have several rules, so no single prediction. Fit one horizon, class or cohort alone.
+\item \strong{A pilot for \code{roc_size()} or \code{rroc_power()}} with a model, held-out predictions, groups, sampling weights, \code{strata}, \code{covariates}, \code{subject}, a \code{Surv()} outcome or a test-result-dependent sample: the plan is for independent samples. Give the effect that you expect instead.
+\item \strong{\code{tds_fit()}} with groups, weights that are counts, sampling weights, \code{strata}, \code{subject}, a \code{Surv()} outcome or held-out predictions: its only design is the regions of one sample. Fit each group's rows alone, or give the sampling probabilities to roc_fit() as \code{weights}.
+\item \strong{A population for \code{tds_plan()}} with a model, held-out predictions, groups, \code{strata} or \code{covariates}: it draws people from one population, by one marker. Fit the marker without them.
 }
 }
 

@@ -9,97 +9,12 @@
 #include <utility>
 #include <vector>
 
+#include "area_interval.h"
 #include "estimator.h"
+#include "fold_mean.h"
 #include "steps.h"
 
 namespace rocrange {
-
-enum class AucInterval : std::uint8_t { logit, wald };
-
-// A variance of 0 gives no interval. The AUC of matched pairs is the proportion of them that is in
-// order, so Wilson's interval serves for their share of the weight.
-inline Estimate area_interval(double area, const Variance& variance, AucInterval kind,
-                              double confidence, const AreaScope& scope = {}) {
-  const double width = scope.most() - scope.least();
-  const double p = (area - scope.least()) / width;
-  const double error = std::sqrt(variance.value) / width;
-  const double reach = error * critical_value(confidence, variance.df);
-  const double factor = std::exp(reach / (p * (1 - p)));
-  Estimate found{p, p / (p + (1 - p) * factor), p / (p + (1 - p) / factor)};
-  if (kind == AucInterval::wald) found = {p, std::max(0.0, p - reach), std::min(1.0, p + reach)};
-  if (!(error > 0)) found = {p};
-  if (kind == AucInterval::logit && scope.rates.is_whole() && variance.in_pairs > 0 && error >= 0) {
-    // Ties and weights change the number of pairs that the variance is worth.
-    const double n =
-        error > 0 ? p * (1 - p) / (error * error) * (1 + 1 / variance.df) : variance.n_pairs;
-    const Estimate wilson = wilson_interval(p * n, n, critical_value(confidence));
-    const auto mix = [&](double own, double of_pairs) {
-      return error > 0 ? own + variance.in_pairs * (of_pairs - own) : of_pairs;
-    };
-    found = {p, mix(found.low, wilson.low), mix(found.high, wilson.high)};
-  }
-  return {area, scope.least() + width * found.low, scope.least() + width * found.high,
-          width * error};
-}
-
-// Wald's test of the AUC's logit against 0.
-inline double logit_p_value(double auc, const Variance& variance) {
-  const double statistic = std::log(auc / (1 - auc)) * auc * (1 - auc) / std::sqrt(variance.value);
-  return variance.value > 0 ? 2 * student_tail(std::abs(statistic), variance.df) : kNaN;
-}
-
-// The mean over the folds of one or more repeats of K-fold cross-validation. Only predictions of
-// one fold are compared: those of different folds come from different models, and leaving a case
-// out lowers its own prediction. Each fold is in the others' training sets, which can double its
-// sampling variance without showing in the folds' spread.
-class FoldMean {
- public:
-  void add(double value, double sampling_variance, double weight) {
-    if (!std::isnan(value)) folds_.push_back({value, sampling_variance, weight});
-  }
-
-  double mean() const {
-    return sum([](const Fold& fold) { return fold.weight * fold.value; }) / total_weight();
-  }
-
-  // Widened so that a normal interval will do.
-  double variance(double n_repeats, double confidence) const {
-    const auto mean_of = [&](auto of) {
-      const auto weight = [&](const Fold& fold) {
-        return std::isnan(of(fold)) ? 0 : fold.weight * fold.weight;
-      };
-      return sum([&](const Fold& fold) { return weight(fold) > 0 ? weight(fold) * of(fold) : 0; }) /
-             sum(weight);
-    };
-    const double centre = mean();
-    const double spread =
-        mean_of([&](const Fold& fold) { return std::pow(fold.value - centre, 2); });
-    const double within = mean_of([](const Fold& fold) { return fold.variance; });
-    const double n = std::pow(total_weight(), 2) /
-                     sum([](const Fold& fold) { return fold.weight * fold.weight; });
-    const double between = n < 1.5 ? kNaN : t_widening(confidence, n - 1) * spread * n / (n - 1);
-    return std::fmax(between, 2 * within) / std::max(1.0, n / n_repeats);
-  }
-
- private:
-  struct Fold {
-    double value;
-    double variance;
-    double weight;
-  };
-
-  template <class Of>
-  double sum(Of of) const {
-    double total = 0;
-    for (const Fold& fold : folds_) total += of(fold);
-    return total;
-  }
-  double total_weight() const {
-    return sum([](const Fold& fold) { return fold.weight; });
-  }
-
-  std::vector<Fold> folds_;
-};
 
 // The area of one marker, or those of two with the variance of their difference.
 struct Areas {
