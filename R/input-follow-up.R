@@ -21,8 +21,8 @@ read_follow_ups <- function(values, name, positive, negative, recipes, horizon) 
   if (!is.numeric(horizon) || !length(horizon) %in% 1:1000 || !all(is.finite(horizon))) {
     fail_argument("horizon", "up to 1,000 numbers, in the unit of the times", horizon)
   }
-  # The coding of the status depends on all rows, but is read by name.
-  recipes <- lapply(recipes, replace, "by_row", TRUE)
+  # Surv() codes the status from all rows, but the events are then read by name.
+  recipes <- lapply(recipes, replace, c("by_row", "may_use_others"), TRUE)
   lapply(sort(unique(as.double(horizon))), function(time) {
     check_horizon(follow_up, time)
     samples <- samples_at(follow_up, time)

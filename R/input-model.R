@@ -51,6 +51,9 @@ model_variables <- function(model) {
 }
 
 model_risks <- function(model, columns) {
+  if (NROW(columns[[1]]) == 0) {
+    return(double())
+  }
   withCallingHandlers(
     {
       lapply(model$spec$not_by_row, fail_not_by_row)
@@ -70,5 +73,5 @@ model_risks <- function(model, columns) {
   score <- as.vector(x %*% model$coefficients) +
     (stats::model.offset(frame) %||% 0) +
     (offset %||% 0)
-  if (length(score) > 0) model$risk_of(score) else score
+  model$risk_of(score)
 }

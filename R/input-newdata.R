@@ -90,15 +90,14 @@ compute_term <- function(name, recipe, columns) {
     fail("marker", sprintf("%s failed in `newdata`: %s", quote_name(name), conditionMessage(e)))
   })
   # A term can look at other rows only for values that the fit's data lacked, as an imputation does.
-  if (
-    length(recipe$prototypes) > 0 && NROW(value) > 1 && isFALSE(works_by_row(recipe, value, used))
-  ) {
+  is_checked <- length(recipe$prototypes) > 0 && !isTRUE(recipe$may_use_others) && NROW(value) > 1
+  if (is_checked && isFALSE(works_by_row(recipe, value, used))) {
     fail_not_by_row(name)
   }
   value
 }
 
-# A new column as the term saw its own: as numbers, as text, or as a factor with the same codes.
+# A new column as the term saw its own: of that type, with the same codes, units or time zone.
 like_prototype <- function(x, name, recipe) {
   prototype <- recipe$prototypes[[name]]
   if (is.factor(prototype)) {
@@ -120,6 +119,12 @@ like_prototype <- function(x, name, recipe) {
   }
   if ((is.character(x) || is.factor(x)) && !all(is_blank(x))) {
     fail("marker", sprintf("%s is text in `newdata`, but it was not in the fit.", quote_name(name)))
+  }
+  if (inherits(x, "difftime") && inherits(prototype, "difftime")) {
+    units(x) <- units(prototype)
+  }
+  if (inherits(x, "POSIXct") && inherits(prototype, "POSIXct")) {
+    attr(x, "tzone") <- attr(prototype, "tzone")
   }
   x
 }

@@ -22,10 +22,11 @@ lock_call <- function(call, value, columns, env) {
     columns = as.character(intersect(free_names(call), names(columns))),
     env = keep_only(setdiff(all.names(call), names(columns)), env, free_names(call))
   )
-  if (is.name(call)) {
+  if (is.name(call) && !inherits(value, "difftime")) {
     return(c(recipe, by_row = TRUE))
   }
   columns <- columns[recipe$columns]
+  recipe$call <- with_locked_status(call, columns, env)
   recipe$prototypes <- lapply(columns, function(x) unname(take_rows(x, 0)))
   recipe$takes_new_levels <- !is.numeric(value)
   by_row <- works_by_row(recipe, value, columns)
@@ -37,6 +38,19 @@ lock_call <- function(call, value, columns, env) {
   }
   c(recipe, by_row = isTRUE(by_row))
 }
+
+# Surv() takes 1 for an event unless it sees a 2. If the fit's status had a 2, a cohort of only 1s
+# has no event.
+with_locked_status <- function(call, columns, env) {
+  k <- 1 + match("event", rlang::names2(call)[-1], 2)
+  status <- if (rlang::is_call(call, "Surv", n = 2)) eval(call[[k]], columns, env)
+  if (is.numeric(status) && 2 %in% status) {
+    call[[k]] <- as.call(list(censored_if_all_ones, call[[k]]))
+  }
+  call
+}
+
+censored_if_all_ones <- function(x) if (is.numeric(x) && all(x %in% c(1, NA))) 0 * x else x
 
 # The term's value for some rows of its columns.
 evaluate_recipe <- function(recipe, columns) {

@@ -42,11 +42,12 @@ new_batch <- function(scorer, columns, rows = seq_len(NROW(columns[[1]])), contr
     values = if (length(rows) < length(values[[1]])) lapply(values, `[`, rows) else values,
     columns = columns,
     rows = rows,
-    controls = if (!is.null(controls)) read_controls(scorer, controls)
+    controls = if (!is.null(controls)) read_controls(scorer, controls, columns)
   )
 }
 
-read_controls <- function(scorer, controls) {
+# Their `strata` are those of all groups, since one new run cannot have two references.
+read_controls <- function(scorer, controls, judged) {
   outcome <- scorer$outcome
   if (is.null(outcome$design$strata) || !any(rescaled(outcome))) {
     fail("argument", "`controls` is for a fit whose rules are quantiles within `strata`.")
@@ -61,7 +62,21 @@ read_controls <- function(scorer, controls) {
   if (has_outcome && any(read_new_classes(outcome, columns)$labels, na.rm = TRUE)) {
     fail("argument", "`controls` has rows of the positive class.", "Keep only its controls.")
   }
-  new_batch(scorer, columns, which(in_new_group(outcome, columns)))
+  strata_of <- function(columns) {
+    values <- new_column(outcome$design$strata$name, outcome$design$strata$recipe, columns)
+    code_groups(values, "strata", character())$levels
+  }
+  strata <- intersect(strata_of(columns), strata_of(judged))
+  if (length(strata) == 0) {
+    fail(
+      "argument",
+      sprintf(
+        "No row of `controls` has the %s of a row of `newdata`.",
+        quote_name(outcome$design$strata$name)
+      )
+    )
+  }
+  c(new_batch(scorer, columns, which(in_new_group(outcome, columns))), list(strata = strata))
 }
 
 # `samples` with the strata and covariates of a new batch. Strata that are not `known` come after
@@ -134,7 +149,7 @@ with_new_strata <- function(scores, scorer, kind, batch, samples) {
   count <- function(is_kept) {
     tabulate(as.integer(known$strata[in_use(known) & is_kept]) + 1L, length(names))
   }
-  is_given <- count(TRUE) > 0
+  is_given <- names %in% controls$strata
   n_controls <- Reduce(pmin, lapply(controls$values, function(x) count(!is.na(x))), count(TRUE))
   needed <- unique(samples$strata[in_use(samples)]) + 1L
   lacking <- needed[

@@ -186,7 +186,7 @@ refusals <- list(
   refusal(
     "partial",
     "coarse",
-    "each needs about 10 samples of a class, or 2 / width if the range is narrower than 0.2.",
+    "each needs about 10 samples of a class, and more for a narrow range or a two-way area.",
     "Use the full AUC or a wider range. To pool matched sets, give them as `subject`."
   ),
   refusal(

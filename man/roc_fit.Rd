@@ -195,7 +195,8 @@ independent samples. \code{by} gives each fold's own figures instead.
 \code{glance(fit, fpr = c(0, 0.2))} gives a partial area in place of \code{auc}, with its interval but
 without a p-value. See \code{\link[=roc_area]{roc_area()}} for the ranges and the scales. Each stratum or fold needs
 about 10 controls, or 20 for a range as narrow as 0.1; a fold needs as many cases for a range of
-\code{tpr}. With few, the area is a little biased, and its interval is widened by that bias.
+\code{tpr}, and twice as many of both if both rates are limited. With few, the area is biased, mostly
+upwards, and its interval is widened by that bias.
 }
 
 \section{Precision and recall}{

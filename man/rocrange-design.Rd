@@ -143,7 +143,7 @@ Every analysis follows every design, and designs combine, except for these. They
 \item \strong{A comparison of fits} with a model: two models need the same folds. Give two results of glm(). For a marker alone, fit glm(outcome ~ marker, binomial, data).
 \item \strong{A test between groups} with \code{by} the outcome: the classes' curves share all their samples. Compare markers within each class, with \code{between = "markers"}.
 \item \strong{A test between groups} with subjects or matched sets that are in several groups: the groups are not independent. Keep each in one group, or make each group's values a marker of its own.
-\item \strong{A partial area} with small strata or folds: each needs about 10 samples of a class, or 2 / width if the range is narrower than 0.2. Use the full AUC or a wider range. To pool matched sets, give them as \code{subject}.
+\item \strong{A partial area} with small strata or folds: each needs about 10 samples of a class, and more for a narrow range or a two-way area. Use the full AUC or a wider range. To pool matched sets, give them as \code{subject}.
 \item \strong{Precision} with \code{strata} or \code{covariates}: adjusting changes the share of cases, on which precision depends. Fit without them, or within the groups of \code{by}.
 \item \strong{A prediction} with several horizons, classes or cohorts: a sample would have several rules, so no single prediction. Fit one horizon, class or cohort alone.
 \item \strong{A pilot for \code{roc_size()} or \code{rroc_power()}} with a model, held-out predictions, groups, sampling weights, \code{strata}, \code{covariates}, \code{subject}, a \code{Surv()} outcome or a test-result-dependent sample: the plan is for independent samples. Give the effect that you expect instead.

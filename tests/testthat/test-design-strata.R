@@ -164,6 +164,25 @@ test_that("in a new site, a cut-off is the same quantile of the given controls",
   expect_error(predict(fit, new, controls = controls[1:4, ]), "5 or more")
   gaps <- transform(controls, shifted = replace(shifted, 5:20, NA))
   expect_error(predict(fit, new, controls = gaps), "too few values")
+  expect_error(
+    predict(fit, new, controls = transform(controls, site = "E")),
+    "No row of `controls`"
+  )
+  by_sex <- roc_fit(
+    y ~ shifted,
+    transform(patients, sex = seq_along(y) %% 4 < 2),
+    strata = site,
+    by = sex
+  )
+  expect_error(
+    predict(
+      by_sex,
+      data.frame(site = "A", shifted = 1, sex = c(TRUE, FALSE)),
+      threshold = 0.5,
+      controls = transform(controls, site = "A", sex = TRUE)
+    ),
+    "too few values"
+  )
   # A new run at a known site can bring its own too.
   rerun <- function(data) transform(data, site = "A")
   expect_identical(
@@ -302,6 +321,10 @@ test_that("a partial area is refused in tiny strata, and allows for its bias in 
   expect_error(
     roc_area(x, seq_along(x) %% 12 == 0, folds = rep(1:20, each = 48), tpr = c(0.9, 1)),
     "small strata"
+  )
+  expect_error(
+    roc_area(x, y, folds = rep(1:48, each = 20), fpr = c(0, 0.3), tpr = c(0.6, 1)),
+    "two-way"
   )
   limits <- c("conf.low", "conf.high")
   expect_equal(tidy(partial(24, roc_boot, 20))[1, limits], partial(24)[limits])

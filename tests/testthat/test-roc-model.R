@@ -247,3 +247,32 @@ test_that("a function in a term keeps the values that it uses, as they were", {
     expect_identical(predict(fit, data, threshold = 0.5), before)
   }
 })
+
+test_that("new data keep the fit's units, time zone and coding of a status", {
+  withr::local_seed(1)
+  data <- data.frame(wait = as.difftime(rexp(100), units = "days"), y = 0:1, a = rnorm(100))
+  data$at <- as.POSIXct("2020-01-01", tz = "UTC") + 3600 * (1:100)
+  new <- transform(data, wait = `units<-`(wait, "hours"), at = `attr<-`(at, "tzone", "Asia/Tokyo"))
+  for (fit in list(
+    roc_fit(y ~ as.numeric(wait), data),
+    roc_fit(y ~ as.numeric(format(at, "%H")), data),
+    roc_fit(y ~ a, data, covariates = ~wait),
+    roc_fit(glm(y ~ wait, binomial, data))
+  )) {
+    calls <- function(...) suppressMessages(predict(fit, ...))
+    expect_identical(calls(new), calls())
+  }
+  expect_length(
+    predict(roc_fit(glm(y ~ splines::ns(a, 2), binomial, data)), data[0, ], threshold = 0.5),
+    0
+  )
+
+  skip_if_not_installed("survival")
+  lung <- survival::lung
+  fit <- roc_fit(Surv(time, status) ~ age, lung, horizon = 365)
+  for (cohort in list(lung, transform(lung, status = status - 1))) {
+    expect_equal(roc_validate(fit, cohort)$auc, glance(fit)$auc)
+  }
+  alive <- roc_validate(fit, subset(lung, status == 1))
+  expect_identical(alive$tp + alive$fn, 0)
+})

@@ -37,14 +37,16 @@ inline double mean_step(const Design& design) {
 
 // Up to the rate f it is slope * f (1 - f) / 2. A concave curve's slope lies between tpr / f and
 // (1 - tpr) / (1 - f), and we take their mean, which is exact for a useless marker.
-inline double bias_per_step(const Curve& curve, const AreaScope& scope) {
+inline double bias_per_step(const Curve& curve, const AreaScope& scope, bool is_fold) {
   const Rectangle& rates = scope.rates;
   const auto up_to = [&](double tpr_limit) {
     const double fpr = std::clamp(fpr_at(curve, tpr_limit), rates.left, rates.right);
     const double tpr = tpr_at(curve, fpr);
     return fpr > 0 && fpr < 1 ? (tpr * (1 - fpr) + (1 - tpr) * fpr) / 4 : 0;
   };
-  return (up_to(rates.top) - up_to(rates.bottom)) * scope.slope();
+  // In a fold, the biases at a cut in each rate have the same sign.
+  const double sign = is_fold && rates.bottom > 0 && rates.right < 1 ? 1 : -1;
+  return (up_to(rates.top) + sign * up_to(rates.bottom)) * scope.slope();
 }
 
 }  // namespace rocrange

@@ -73,8 +73,12 @@ class Study {
     };
     const Areas steps = over_folds(of_fold, kNaN);
     const auto n = class_sizes(whole_.cohort(), marker);
-    const bool is_cut = scope.rates.bottom > 0 || scope.rates.top < 1;
-    return std::fmax(steps.first - 1 / (n[0] + 1), is_cut ? steps.second - 1 / (n[1] + 1) : 0);
+    const double of_controls = std::fmax(0, steps.first - 1 / (n[0] + 1));
+    const double of_cases = scope.rates.bottom > 0 || scope.rates.top < 1
+                                ? std::fmax(0, steps.second - 1 / (n[1] + 1))
+                                : 0;
+    return scope.rates.left > 0 || scope.rates.right < 1 ? of_controls + of_cases
+                                                         : std::max(of_controls, of_cases);
   }
 
   double area(const Marker& marker, const AreaScope& scope) const {
@@ -149,8 +153,8 @@ class Study {
     return n;
   }
 
-  static double bias_of(const Estimator& estimator, const AreaScope& scope, double step) {
-    return step > 0 ? step * bias_per_step(estimator.curve(), scope) : 0;
+  double bias_of(const Estimator& estimator, const AreaScope& scope, double step) const {
+    return step > 0 ? step * bias_per_step(estimator.curve(), scope, !folds_.empty()) : 0;
   }
 
   template <class OfFold>
