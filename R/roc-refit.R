@@ -47,7 +47,6 @@ model_parts <- function(model, rows, name) {
     control = model$control,
     method = model$method,
     environment = env,
-
     start = if (!is.null(model$call$start)) model_start(model, env),
     etastart = model$model[["(etastart)"]][rows],
     mustart = model$model[["(mustart)"]][rows]

@@ -106,7 +106,7 @@ strata_table <- function(rule, kinds) {
       samples = with_fields(part, strata = NULL, stratum_kinds = NULL, subjects = NULL)
     )
     auc <- if (length(rows) > 0) {
-      cpp_roc_areas(part, list(fpr = 0:1, tpr = 0:1, scale = "raw"), quiet_runner(1))$area
+      cpp_roc_areas(part, area_scope(), quiet_runner(1))$area
     }
     c(sum(part$samples$labels %in% TRUE), sum(part$samples$labels %in% FALSE), auc %||% NA)
   }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -42,13 +43,17 @@ Rcpp::NumericVector cpp_balanced_weights(SEXP marker, const Rcpp::List& samples)
 Rcpp::List cpp_scores(const Rcpp::List& markers, const Rcpp::List& samples,
                       const std::string& reference, const Rcpp::LogicalVector& lower,
                       const Rcpp::List& new_markers, const Rcpp::List& new_samples) {
+  const rocrange::Reference kind = as_reference(reference);
   const rocrange::Designs designs(as_cohort(samples));
   const rocrange::Cohort others = as_cohort(new_samples);
   Rcpp::List all(markers.size());
   for (R_xlen_t j = 0; j < all.size(); ++j) {
     const auto aligned = designs.of(as_column(markers[j]));
-    const rocrange::Alignment alignment(aligned->design, as_reference(reference));
-    const rocrange::Scale scale(alignment, as_column(markers[j]), true);
+    std::optional<rocrange::Alignment> own;
+    const rocrange::Alignment* shared = aligned->on(kind);
+    const rocrange::Scale scale(
+        shared != nullptr ? *shared : own.emplace(aligned->design, kind, &aligned->on_all),
+        as_column(markers[j]), true);
     const rocrange::Column values = as_column(new_markers[j]);
     std::vector<double> scores(others.n_rows(), rocrange::kNaN);
     for (std::uint32_t i = 0; i < others.size(); ++i) {

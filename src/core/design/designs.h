@@ -19,7 +19,16 @@ struct AlignedDesign {
         on_controls(design, Reference::controls, &on_all),
         on_both(design, Reference::balanced, &on_all) {}
 
+  // Null for a reference that a design does not keep.
+  const Alignment* on(Reference kind) const {
+    for (const Alignment* alignment : {&on_all, &on_controls, &on_both}) {
+      if (alignment->reference == kind) return alignment;
+    }
+    return nullptr;
+  }
+
   Design design;
+
   Alignment on_all;
   Alignment on_controls;
   Alignment on_both;
