@@ -1,6 +1,18 @@
 # Level, power and coverage on simulated markers of many shapes, under many designs.
+#
+# `Rscript calibration.R random 1 200` instead draws 200 whole studies at random, from the seeds 1
+# to 200, and prints the worst.
 source(system.file("bench", "common.R", package = "rocrange"))
 source(system.file("bench", "calibration-grid.R", package = "rocrange"))
+mode <- commandArgs(trailingOnly = TRUE)
+if (identical(mode[1], "random")) {
+  source(system.file("bench", "calibration-random.R", package = "rocrange"))
+  search_faults(seq(
+    as.integer(c(mode[-1], 1)[1]),
+    length.out = c(as.integer(mode[-(1:2)]), 200)[1]
+  ))
+  quit()
+}
 set.seed(1)
 two_sample <- function(test) function(x, study) test(x[study$y == 1], x[study$y == 0])$p.value
 peers <- lapply(list(stats::wilcox.test, stats::ks.test), two_sample)
