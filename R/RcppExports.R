@@ -97,10 +97,6 @@ cpp_odd_columns <- function(columns) {
     .Call(`_rocrange_cpp_odd_columns`, columns)
 }
 
-cpp_dependent_censoring <- function(markers, samples) {
-    .Call(`_rocrange_cpp_dependent_censoring`, markers, samples)
-}
-
 cpp_trace_threads <- function(n_items, milliseconds, failing, runner) {
     .Call(`_rocrange_cpp_trace_threads`, n_items, milliseconds, failing, runner)
 }
@@ -129,8 +125,8 @@ cpp_roc_cutoffs <- function(data, criteria) {
     .Call(`_rocrange_cpp_roc_cutoffs`, data, criteria)
 }
 
-cpp_roc_measures <- function(data, cutoffs, prevalence, confidence) {
-    .Call(`_rocrange_cpp_roc_measures`, data, cutoffs, prevalence, confidence)
+cpp_roc_measures <- function(data, cutoffs, criteria, confidence) {
+    .Call(`_rocrange_cpp_roc_measures`, data, cutoffs, criteria, confidence)
 }
 
 cpp_roc_boot <- function(data, scope, criteria, band_fpr, confidence, plan, runner) {

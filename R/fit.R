@@ -103,7 +103,8 @@ describe_cells <- function(cells, n_pos, n_neg, n_dropped) {
     } else {
       paste0("Positive classes: ", list_some(positives), ".")
     },
-    if (!is.null(first$horizon)) "Weights make up for the samples censored before the horizon.",
+    describe_states(first),
+    if (!is.null(first$horizon)) "The figures allow for the samples censored before the horizon.",
     if (length(adjusted) > 0) sprintf("The figures allow for %s.", list_some(quote_name(adjusted))),
     if (any(n_dropped > 0, na.rm = TRUE)) "glance() counts the rows dropped for missing values."
   )

@@ -34,19 +34,6 @@ deal_folds <- function(samples, n_folds, n_repeats) {
   })
 }
 
-# For each fold of each repeat, its rows and the rest.
-deal_splits <- function(samples, settings) {
-  splits_of <- function(fold) {
-    lapply(seq_len(settings$n_folds), function(k) {
-      list(held_out = which(fold == k), training = which(fold != k))
-    })
-  }
-  unlist(
-    lapply(deal_folds(samples, settings$n_folds, settings$n_repeats), splits_of),
-    recursive = FALSE
-  )
-}
-
 # For each fold of each repeat, its rows.
 held_out_rows <- function(folds) {
   unlist(lapply(folds, function(fold) unname(split(seq_along(fold), fold))), recursive = FALSE)

@@ -20,7 +20,7 @@ add_covariates <- function(outcome, covariates, table, na_rm) {
     )
   }
   outcome$samples$covariates <- read$x
-  list(outcome = drop_rows_without(outcome, lacking), spec = read$spec)
+  list(outcome = drop_rows_without(outcome, lacking), spec = read$spec, roles = read$roles)
 }
 
 # `spec` is what it takes to code new data alike. Rows of `x` with a missing value have NA.
@@ -45,6 +45,11 @@ read_covariates <- function(covariates, table, used) {
     fail("covariate", "`covariates` takes no offset().")
   }
   attr(terms, "intercept") <- 1L
+  # poly() stops at a missing value.
+  in_poly <- Filter(function(term) "poly" %in% all.names(term), as.list(attr(terms, "variables")))
+  for (x in variables[names(variables) %in% unlist(lapply(in_poly, all.vars))]) {
+    used <- used & stats::complete.cases(x)
+  }
   variables <- clean_covariates(lapply(variables, take_rows, used), sum(used))
   frame <- covariate_frame(terms, variables)
   for (name in names(frame)[!vapply(frame, is.numeric, NA)]) {
@@ -52,14 +57,44 @@ read_covariates <- function(covariates, table, used) {
       fail("collinear", sprintf("%s is constant.", quote_name(name)), "Leave it out.")
     }
   }
+  check_covariate_count(frame)
   x <- covariate_matrix(attr(frame, "terms"), frame)
-  if (ncol(x) > 100) {
-    fail_limit("A fit", 100, ncol(x), "covariates and levels")
-  }
   list(
     x = x[replace(cumsum(used), !used, NA), , drop = FALSE],
-    spec = lock_terms(frame, as.list(variables), attr(x, "contrasts"))
+    spec = lock_terms(frame, as.list(variables), attr(x, "contrasts")),
+    roles = covariate_roles(frame, attr(x, "assign"))
   )
+}
+
+most_covariates <- 100
+
+# From the frame, since an ID given as a factor would make a matrix of gigabytes.
+check_covariate_count <- function(frame) {
+  factors <- attr(attr(frame, "terms"), "factors")
+  if (length(factors) == 0) {
+    return(invisible())
+  }
+  is_level <- !vapply(frame, function(x) is.numeric(unclass(x)) && !is.factor(x), NA)
+  sizes <- mapply(
+    function(x, is_level) if (is_level) length(unique(stats::na.omit(x))) else NCOL(x),
+    frame,
+    is_level
+  )
+  # A 1 in `factors` is a variable coded by contrasts, and a 2 one with a column for every level.
+  widths <- apply(factors, 2, function(codes) prod((sizes - (is_level & codes == 1))[codes > 0]))
+  if (sum(widths) > most_covariates) {
+    fail(
+      "limit",
+      sprintf(
+        "A fit takes at most %d covariates and levels, not %s. %s alone has %s.",
+        most_covariates,
+        format_count(sum(widths)),
+        quote_name(names(which.max(widths))),
+        format_count(max(widths))
+      ),
+      "Give an ID as `subject`, and batches or sites as `strata`."
+    )
+  }
 }
 
 # What it takes to code new data as the model `frame` was, and nothing else of the caller's.
@@ -142,7 +177,12 @@ covariate_matrix <- function(terms, frame, contrasts = NULL) {
     )
   }
   rownames(x) <- NULL
-  structure(x[, attr(x, "assign") > 0, drop = FALSE], contrasts = attr(x, "contrasts"))
+  kept <- attr(x, "assign") > 0
+  structure(
+    x[, kept, drop = FALSE],
+    contrasts = attr(x, "contrasts"),
+    assign = attr(x, "assign")[kept]
+  )
 }
 
 as_covariate_error <- function(code) {
@@ -164,5 +204,6 @@ new_covariates <- function(spec, newdata) {
     spec$levels
   )
   frame <- locked_frame(spec, variables, nrow(newdata))
-  covariate_matrix(spec$terms, frame, spec$contrasts)
+  x <- covariate_matrix(spec$terms, frame, spec$contrasts)
+  if (is.null(spec$flexible)) x else cbind(x, flexible_columns(x, spec$flexible))
 }

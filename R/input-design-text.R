@@ -6,18 +6,41 @@ rescaled <- function(outcome) {
   c(range = isTRUE(kind != "pair"), cutoff = isTRUE(kind == "large"))
 }
 
+describe_states <- function(outcome) {
+  if (!is.null(outcome[["censored"]])) {
+    named <- function(levels) list_some(quote_text(levels), 5, "or")
+    sprintf(
+      "The event is %s, %s%s is censored.",
+      named(outcome$event),
+      if (length(outcome$competing) > 0) {
+        paste(named(outcome$competing), "competes with it, and ")
+      } else {
+        "and "
+      },
+      named(outcome$censored)
+    )
+  }
+}
+
+describe_follow_up <- function(outcome) {
+  lost <- if (identical(outcome[["censoring"]], "conditional")) {
+    "Each of %s censored before then counts in both classes, by its chance of the event."
+  } else {
+    "Weights make up for %s censored before then."
+  }
+  c(
+    describe_states(outcome),
+    sprintf("The event counts up to time %g.", outcome$horizon),
+    if (outcome$n_lost > 0) sprintf(lost, count_of(outcome$n_lost, "sample"))
+  )
+}
+
 describe_design <- function(outcome) {
   strata <- outcome$design$strata
   subject <- outcome$design$subject
   folds <- outcome$design$folds
   c(
-    if (!is.null(outcome$horizon)) {
-      sprintf(
-        "The event counts up to time %g. Weights make up for %s censored before then.",
-        outcome$horizon,
-        count_of(outcome$n_lost, "sample")
-      )
-    },
+    if (!is.null(outcome$horizon)) describe_follow_up(outcome),
     if (!is.null(strata)) {
       sprintf(
         "Samples are compared only within %s, in %s with both classes.",

@@ -15,6 +15,9 @@ add_design <- function(outcome, extras, options, table, na_rm) {
     options$weight_type,
     options$needs_weight_type %||% TRUE
   )
+  if (!is.null(extras$weights)) {
+    outcome$design$weights <- extras$weights$name
+  }
   if (!is.null(extras$subject)) {
     outcome <- add_subjects(outcome, extras$subject)
   }
@@ -24,6 +27,9 @@ add_design <- function(outcome, extras, options, table, na_rm) {
   if (!is.null(extras$strata)) {
     outcome <- add_strata(outcome, extras$strata)
     check_supported("any", list(as_cell(outcome)))
+  }
+  if (length(outcome$samples$covariates) > 0) {
+    outcome <- add_flexible(outcome, added$roles)
   }
   if (length(outcome$samples$covariates) > 0 && !isTRUE(cpp_overlap(outcome$samples) >= 0.1)) {
     fail(

@@ -1,9 +1,9 @@
 # A censored outcome at a horizon. A case has had the event by then. A control is known to be free
-# of it then, or has had a competing event. Anyone censored earlier is lost, and in neither class.
+# of it then, as is anyone last seen exactly then, or has had a competing event. Anyone censored earlier is lost, and in neither class.
 
 # An outcome for each horizon.
-read_follow_ups <- function(values, name, positive, negative, recipes, horizon) {
-  follow_up <- as_follow_up(values, name, positive)
+read_follow_ups <- function(values, name, positive, negative, recipes, horizon, censoring) {
+  follow_up <- as_follow_up(values, name, choose_states(values, name, positive))
   if (!is.null(negative)) {
     fail(
       "argument",
@@ -25,13 +25,16 @@ read_follow_ups <- function(values, name, positive, negative, recipes, horizon) 
   recipes <- lapply(recipes, replace, c("by_row", "may_use_others"), TRUE)
   lapply(sort(unique(as.double(horizon))), function(time) {
     check_horizon(follow_up, time)
-    samples <- samples_at(follow_up, time)
+    samples <- samples_at(follow_up, time, censoring)
     list(
       name = name,
       samples = samples,
       positive = "event",
       negative = "no event",
       event = follow_up$event,
+      censored = follow_up$censored,
+      competing = follow_up$competing,
+      censoring = censoring,
       horizon = time,
       group = list(horizon = time),
       recipes = recipes,
@@ -44,122 +47,185 @@ read_follow_ups <- function(values, name, positive, negative, recipes, horizon) 
   })
 }
 
-as_follow_up <- function(values, name, event) {
-  if (!attr(values, "type") %in% c("right", "mright")) {
+# The levels of a status that is a factor. Surv() keeps the first apart, and takes it for censored.
+status_levels <- function(values) {
+  states <- attr(values, "states")
+  if (!is.null(states)) c(c(attr(values, "inputAttributes")$event$levels, "censored")[1], states)
+}
+
+# Which levels of a factor are the `event`, which is `censored` and which are `competing`.
+choose_states <- function(values, name, positive) {
+  levels <- status_levels(values)
+  if (is.null(levels)) {
+    if (!is.null(positive)) {
+      fail(
+        "classes",
+        sprintf("%s has one kind of event, so it takes no `positive`.", quote_name(name)),
+        "Say which rows have the event inside Surv(), or give a factor there for competing events."
+      )
+    }
+    return(list())
+  }
+  is_binary <- length(levels) == 2 && setequal(truth_of(levels), c(TRUE, FALSE))
+  event <- if (!is.null(positive)) {
+    class_text(positive)
+  } else if (is_binary) {
+    levels[truth_of(levels)]
+  }
+  censored <- if (length(levels) == 2) setdiff(levels, event) else levels[1]
+  if (length(event) == 0 || length(censored) != 1 || !all(event %in% setdiff(levels, censored))) {
+    choices <- sprintf(
+      "`positive = %s`",
+      quote_text(if (length(levels) > 2) rev(levels)[1] else levels)
+    )
+    fail(
+      "classes",
+      sprintf(
+        "The status of %s has the levels %s. Which is the event?",
+        quote_name(name),
+        list_some(quote_text(levels))
+      ),
+      c(
+        sprintf("Add %s.", list_some(choices, 2, "or")),
+        if (length(levels) > 2) {
+          sprintf(
+            "The first level, %s, means censored, and the others compete. Use relevel() if that is not so.",
+            quote_text(levels[1])
+          )
+        }
+      )
+    )
+  }
+  list(event = event, censored = censored, competing = setdiff(levels, c(event, censored)))
+}
+
+# `states` is from choose_states(), or an outcome that has them.
+as_follow_up <- function(values, name, states) {
+  if (!isTRUE(attr(values, "type") %in% c("right", "mright"))) {
     fail(
       "outcome",
       sprintf("%s must be right-censored, as in Surv(time, event).", quote_name(name))
     )
   }
-  states <- attr(values, "states")
-  status <- unclass(values)[, "status"]
-  if (is.null(states) && !is.null(event)) {
+  time <- unname(unclass(values)[, "time"])
+  status <- unname(unclass(values)[, "status"])
+  if (any(time < 0, na.rm = TRUE)) {
     fail(
-      "classes",
-      sprintf("%s has one kind of event, so it takes no `positive`.", quote_name(name)),
-      "Say which rows have the event inside Surv(), or give a factor there for competing events."
+      "outcome",
+      sprintf(
+        "%s has %s, first in row %d.",
+        quote_name(name),
+        count_of(sum(time < 0, na.rm = TRUE), "negative time"),
+        which(time < 0)[1]
+      ),
+      "A time counts from when the marker was measured. Correct them, or make them NA."
     )
   }
-  event <- if (length(states) == 1 && is.null(event)) {
-    states
-  } else if (!is.null(event)) {
-    class_text(event)
+  # Of a status of 0, 1 and 2, Surv() makes the 0s NA. If it ran earlier, that is all that shows.
+  if (
+    is.null(c(attr(values, "is_valid"), states$event)) && mean(is.na(status) & !is.na(time)) > 0.05
+  ) {
+    fail_status(
+      name,
+      "Many rows have a time but no status. If it is really unknown, leave them out."
+    )
   }
-  if (!is.null(states) && (length(event) == 0 || !all(event %in% states))) {
+  levels <- status_levels(values) %||% c("0", "1")
+  event <- states$event %||% levels[2]
+  censored <- states[["censored"]] %||% levels[1]
+  unseen <- setdiff(levels[stats::na.omit(status) + 1], c(event, censored, states$competing))
+  if (length(unseen) > 0 && (!is.null(states[["censored"]]) || is.null(states$event))) {
     fail(
       "classes",
       sprintf(
-        "%s has the events %s. Which is the positive one?",
+        "The status of %s has %s, which the fit has not seen.",
         quote_name(name),
-        list_some(quote_text(states))
-      ),
-      sprintf(
-        paste(
-          "Add, say, `positive = %s`. The others compete with it, and",
-          "the status's first level means censored."
-        ),
-        quote_text(states[length(states)])
+        list_some(quote_text(unseen))
       )
     )
   }
-  list(
-    time = unname(unclass(values)[, "time"]),
-    is_censored = unname(status == 0),
-    has_event = unname(if (is.null(states)) status == 1 else status %in% match(event, states)),
-    event = event
+  c(
+    list(
+      time = time,
+      is_censored = (levels == censored)[status + 1],
+      has_event = (levels %in% event)[status + 1]
+    ),
+    states
   )
+}
+
+# Times that differ from the horizon only by rounding, as after a change of units, lie on it.
+times_about <- function(follow_up, horizon) {
+  replace(follow_up$time, abs(follow_up$time - horizon) <= 1e-8 * horizon, horizon)
 }
 
 check_horizon <- function(follow_up, horizon) {
-  first <- min(follow_up$time[follow_up$has_event], Inf, na.rm = TRUE)
-  last <- max(follow_up$time[!is.na(follow_up$is_censored)], -Inf, na.rm = TRUE)
-  if (horizon < first || horizon >= last) {
+  time <- times_about(follow_up, horizon)
+  first <- min(time[follow_up$has_event], Inf, na.rm = TRUE)
+  last <- max(time[!is.na(follow_up$is_censored)], -Inf, na.rm = TRUE)
+  is_reached <- horizon < last || any(time == horizon & !follow_up$has_event, na.rm = TRUE)
+  if (horizon < first || !is_reached) {
+    cause <- if (horizon < first) {
+      "Nobody has had the event by the horizon %g."
+    } else {
+      "Nobody is followed up to the horizon %g without the event."
+    }
     fail(
       "horizon",
-      sprintf(
-        if (horizon < first) {
-          "Nobody has had the event by the horizon %g."
-        } else {
-          "Nobody is followed past the horizon %g."
-        },
-        horizon
-      ),
+      sprintf(cause, horizon),
       if (first < last) {
-        sprintf("It must be from %g to below %g, in the unit of the times.", first, last)
+        sprintf("It must lie between %g and %g, in the unit of the times.", first, last)
       }
     )
   }
 }
 
-samples_at <- function(follow_up, horizon) {
-  has_ended <- replace(follow_up$time <= horizon, is.na(follow_up$is_censored), NA)
-  lost <- (has_ended & follow_up$is_censored) %in% TRUE
-  labels <- replace(has_ended & follow_up$has_event, lost | is.na(has_ended), NA)
-  new_samples(labels, times = as.double(follow_up$time), lost = lost)
-}
-
-# No weight can stand in for controls at values where nobody is followed up to the horizon.
-check_censoring <- function(markers, outcomes) {
-  outcomes <- Filter(function(outcome) any(outcome$samples$lost), outcomes)
-  level <- 0.001 / length(outcomes) / length(markers$name)
-  goes_with <- function(outcome) {
-    which(cpp_dependent_censoring(markers$values, outcome$samples) < level)
-  }
-  found <- unique(unlist(lapply(outcomes, goes_with)))
-  if (length(found) > 0) {
-    caution(
-      "censoring",
-      sprintf(
-        "Being censored before the horizon depends on %s, which can distort the AUC.",
-        list_some(quote_name(markers$name[found]))
-      ),
-      "If the marker drifted over the study, give the date of enrolment as `covariates`."
-    )
-  }
-}
-
-# Surv() need not be attached. It only warns of a status that it cannot read, and garbles the rest.
-evaluate_outcome <- function(term, columns, env) {
-  if (!rlang::is_call(term, "Surv", ns = c("", "survival"))) {
-    return(evaluate_term(term, columns, env))
-  }
-  withCallingHandlers(
-    evaluate_term(term, columns, env),
-    warning = function(w) {
-      if (grepl("Invalid status", conditionMessage(w), fixed = TRUE)) {
-        fail(
-          "outcome",
-          sprintf("The status in %s must be 0/1, FALSE/TRUE or 1/2.", quote_name(term_name(term))),
-          paste(
-            "Name the event, as in Surv(time, status == 2), or use",
-            "factor(status) for competing events."
-          )
-        )
-      }
-    }
+samples_at <- function(follow_up, horizon, censoring) {
+  time <- as.double(times_about(follow_up, horizon))
+  lost <- (time < horizon & follow_up$is_censored) %in% TRUE
+  labels <- replace(
+    time <= horizon & follow_up$has_event,
+    lost | is.na(time + follow_up$is_censored),
+    NA
+  )
+  new_samples(
+    labels,
+    times = time,
+    lost = lost,
+    is_conditional = identical(censoring, "conditional")
   )
 }
 
+fail_status <- function(name, more = NULL) {
+  fail(
+    "outcome",
+    sprintf("The status in %s must be 0/1, FALSE/TRUE or 1/2.", quote_name(name)),
+    c(
+      "Name the event, as in Surv(time, status == 2), or use factor(status) for competing events.",
+      more
+    )
+  )
+}
+
+# Surv() only warns of a status that it cannot read, and garbles the rest.
+with_valid_status <- function(code, term) {
+  withCallingHandlers(code, warning = function(w) {
+    if (grepl("Invalid status", conditionMessage(w), fixed = TRUE)) fail_status(term_name(term))
+  })
+}
+
+# `code` evaluates the outcome's `term`.
+as_outcome <- function(code, term) {
+  values <- with_valid_status(code, term)
+  if (rlang::is_call(term, "Surv", ns = c("", "survival")) && inherits(values, "Surv")) {
+    attr(values, "is_valid") <- TRUE
+  }
+  values
+}
+
+evaluate_outcome <- function(term, columns, env) as_outcome(evaluate_term(term, columns, env), term)
+
+# Surv() need not be attached.
 with_surv <- function(left, env) {
   if (!"Surv" %in% all.names(left) || exists("Surv", env, mode = "function")) {
     return(env)

@@ -131,9 +131,11 @@ like_prototype <- function(x, name, recipe) {
 
 # The samples of new data, by the classes of the fit's `outcome`.
 read_new_classes <- function(outcome, columns) {
-  values <- new_column(outcome$name, outcome$recipes[[outcome$name]], columns)
+  recipe <- outcome$recipes[[outcome$name]]
+  values <- as_outcome(new_column(outcome$name, recipe, columns), recipe$call)
   if (!is.null(outcome$horizon)) {
-    return(samples_at(as_follow_up(values, outcome$name, outcome$event), outcome$horizon))
+    follow_up <- as_follow_up(values, outcome$name, outcome[c("event", "censored", "competing")])
+    return(samples_at(follow_up, outcome$horizon, outcome[["censoring"]]))
   }
   coded <- code_outcome(values, outcome$name)
   classes <- c(outcome$positive, outcome$negative)

@@ -13,7 +13,16 @@
 new_samples <- function(labels, ...) with_fields(list(labels = labels, are_counts = TRUE), ...)
 
 # These hold for all rows. `region_counts` give the regions' true shares.
-study_fields <- c("are_counts", "stratum_kinds", "has_matched_sets", "region_counts")
+study_fields <- c(
+  "are_counts",
+  "stratum_kinds",
+  "has_matched_sets",
+  "region_counts",
+  "counts_strata_by_pairs",
+  "scores_controls_in_sample",
+  "is_conditional",
+  "flexibility"
+)
 
 with_fields <- function(samples, ...) utils::modifyList(samples, list(...))
 

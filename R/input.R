@@ -11,7 +11,7 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
     extras[[name]] <- rlang::eval_bare(rlang::call2(rlang::enquo, as.name(name)), frame)
   }
   design <- utils::modifyList(
-    lapply(rlang::set_names(c("covariates", "horizon", "weight_type")), argument),
+    lapply(rlang::set_names(c("covariates", "horizon", "censoring", "weight_type")), argument),
     list(...)
   )
   spelled <- eval(quote(list(x = substitute(x), y = substitute(y))), frame)
@@ -19,7 +19,7 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
   assay <- argument("assay")
   check_not_model(argument("x"))
   x <- as_container(argument("x"), assay)
-  y <- without_runs(as_container(argument("y"), assay))
+  y <- without_runs(as_container(with_valid_status(argument("y"), spelled$y), assay))
   data <- as_container(argument("data"), assay)
   assays <- unlist(lapply(Filter(is_container, list(x, y, data)), `[[`, "assay"))
   if (!is.null(assay) && is.null(assays)) {
@@ -61,7 +61,7 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
       columns,
       argument("positive"),
       argument("negative"),
-      design$horizon,
+      design,
       by_outcome
     ),
     extras = extras,
@@ -82,7 +82,6 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
     ),
     recursive = FALSE
   )
-  check_censoring(input$markers, input$outcomes)
   input
 }
 
@@ -100,7 +99,8 @@ data_arguments <- c(
   "na_rm",
   "weight_type",
   "covariates",
-  "horizon"
+  "horizon",
+  "censoring"
 )
 
 # Any classed list is taken for a fitted model, unless it can be data.
@@ -140,7 +140,7 @@ under_design <- function(outcome, extras, design, table, na_rm) {
 }
 
 # `by_outcome` names the outcomes whose classes are each set against the rest.
-read_outcomes <- function(columns, positive, negative, horizon, by_outcome) {
+read_outcomes <- function(columns, positive, negative, design, by_outcome) {
   name <- column_names(columns$outcomes)
   if (anyDuplicated(name) > 0) {
     fail(
@@ -148,13 +148,23 @@ read_outcomes <- function(columns, positive, negative, horizon, by_outcome) {
       sprintf("The outcome %s is given twice.", quote_name(name[anyDuplicated(name)]))
     )
   }
-  if (!is.null(horizon) && !any(vapply(columns$outcomes, inherits, NA, "Surv"))) {
-    fail("horizon", "`horizon` is for a censored outcome.", "Write Surv(time, event) ~ marker.")
+  censoring <- check_choice(
+    design$censoring %||% "conditional",
+    c("conditional", "independent"),
+    "censoring"
+  )
+  given <- c("horizon"[!is.null(design$horizon)], "censoring"[censoring != "conditional"])
+  if (length(given) > 0 && !any(vapply(columns$outcomes, inherits, NA, "Surv"))) {
+    fail(
+      "horizon",
+      sprintf("`%s` is for a censored outcome.", given[1]),
+      "Write Surv(time, event) ~ marker."
+    )
   }
   read <- function(values, name, positive, negative) {
     recipes <- columns$outcome_recipes[names(columns$outcome_recipes) == name]
     if (inherits(values, "Surv")) {
-      read_follow_ups(values, name, positive, negative, recipes, horizon)
+      read_follow_ups(values, name, positive, negative, recipes, design$horizon, censoring)
     } else if (name %in% by_outcome) {
       each_against_rest(values, name, positive, negative, recipes)
     } else {

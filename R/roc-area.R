@@ -46,6 +46,7 @@ roc_area <- function(
   covariates = NULL,
   subject = NULL,
   horizon = NULL,
+  censoring = "conditional",
   by = NULL,
   folds = NULL,
   repeats = NULL,

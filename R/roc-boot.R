@@ -103,13 +103,13 @@ boot_cell <- function(cell, marker, criteria, settings, threads) {
   })
   stack <- function(part) with_group(vctrs::vec_rbind(!!!lapply(boots, `[[`, part)), cell$outcome)
   intervals <- stack("intervals")
-  is_flat <- is.na(intervals$conf.low[is.na(intervals$criterion)])
+  is_flat <- intervals$std.error[is.na(intervals$criterion)] < 1e-14
   note_markers(
     caution,
     "no_variance",
     result$marker,
     is_flat,
-    "every replicate has the same area, so it has no real interval."
+    "every replicate has the same area, so any interval rests on the class sizes alone."
   )
   replicates <- stack("replicates")
   n_lost <- tapply(is.na(replicates$area), rep(seq_along(chosen), each = plan$n_boot), sum)
@@ -161,9 +161,6 @@ boot_marker <- function(cell, j, scope, criteria, conf_level, plan, threads) {
   for (column in c("estimate", "conf.low", "conf.high")) {
     cuts <- figures[[column]][term == "threshold"]
     figures[[column]][term == "threshold"] <- report_cutoffs(cuts, cell, j)
-  }
-  if (isTRUE(figures$std.error[1] < 1e-14)) {
-    figures$conf.low[1] <- figures$conf.high[1] <- NA
   }
   band <- lapply(found$estimates, `[`, -seq_along(term))
   named <- function(...) do.call(as_table, c(list(marker = rep(name, length(c(...)[[1]]))), ...))

@@ -74,6 +74,7 @@ roc_compare <- function(
   covariates = NULL,
   subject = NULL,
   horizon = NULL,
+  censoring = "conditional",
   by = NULL,
   folds = NULL,
   repeats = NULL,

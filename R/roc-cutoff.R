@@ -84,7 +84,12 @@ roc_cutoff <- function(
 
 cutoff_rows <- function(j, cell, criteria, settings) {
   found <- find_cutoffs(cell, j, criteria)
-  measures <- cpp_roc_measures(roc_data(cell, j), found, criteria$prevalence, settings$conf_level)
+  measures <- cpp_roc_measures(
+    roc_data(cell, j),
+    found,
+    criteria_for(criteria, cell, j),
+    settings$conf_level
+  )
   counts <- found[c("tp", "fp", "tn", "fn")]
   in_sample <- (counts$tp + counts$fn) / Reduce(`+`, counts)
   zone <- if (criteria$is_grey) {

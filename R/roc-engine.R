@@ -132,5 +132,5 @@ describe_directions <- function(cell) {
 roc_notes <- c(
   constant = constant_note,
   too_few = "There is no interval: each class needs 2 samples, from different subjects.",
-  no_variance = "The estimated variance is zero, so there is no real interval."
+  no_variance = "The estimated variance is zero, so any interval rests on the class sizes alone."
 )

@@ -102,6 +102,7 @@ roc_fit <- function(
   covariates = NULL,
   subject = NULL,
   horizon = NULL,
+  censoring = "conditional",
   by = NULL,
   folds = NULL,
   repeats = NULL,

@@ -98,6 +98,7 @@ roc_size <- function(
     confidence = 1 - alpha,
     most = 1e7
   )
+  check_margin_side(assumed, plan$null)
   found <- cpp_roc_size(assumed, plan)
   if (length(found) == 0) {
     fail(
@@ -190,6 +191,23 @@ read_pilot <- function(cells, marker) {
   )
 }
 
+expected_value <- function(assumed) assumed$values[1] - c(assumed$values, 0)[2]
+
+# A test beyond the margin would have power, but to show that the first marker is inferior.
+check_margin_side <- function(assumed, null) {
+  if (assumed$kind == "difference" && null < 0 && expected_value(assumed) < null) {
+    fail(
+      "argument",
+      sprintf(
+        "The first AUC is expected to be worse by %.3g, more than the non-inferiority margin `null = %g` allows.",
+        -expected_value(assumed),
+        null
+      ),
+      "No study could show it to be non-inferior. Is the new marker's AUC the first one?"
+    )
+  }
+}
+
 planned_null <- function(null, assumed, goal) {
   kind <- assumed$kind
   if (kind == "difference") {
@@ -227,10 +245,12 @@ print.roc_size <- function(x, ...) {
   say(
     if (!is.na(settings$null)) {
       sprintf(
-        "The power is that of a %s-sided test against %g, at level %g.",
+        "The power is that of a %s-sided test at level %g to show that the %s is %s %g.",
         c("one", "two")[settings$n_sides],
-        settings$null,
-        settings$alpha
+        settings$alpha,
+        switch(kind, auc = "AUC", difference = "first AUC less the second", kind),
+        if (expected_value(settings) > settings$null) "above" else "below",
+        settings$null
       )
     },
     sprintf("The margin is half the width of the %g%% interval.", 100 * settings$conf_level),

@@ -112,8 +112,8 @@ curve_table <- function(cell, j, conf_level = NULL) {
   if (!is.null(conf_level)) {
     found <- cpp_roc_measures(
       roc_data(cell, j),
-      c(curve, table[c("tn", "fn")]),
-      NA_real_,
+      c(curve, table[c("tn", "fn")], list(criterion = rep(1L, nrow(table)))),
+      roc_criteria(threshold = 0),
       conf_level
     )
     table[c("tpr_low", "tpr_high")] <- found$sensitivity[c("conf.low", "conf.high")]

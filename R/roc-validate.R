@@ -111,7 +111,7 @@ validate_cutoffs <- function(j, criteria, cell, controls, settings) {
       rules_at(choose(replace(own, "samples", list(training)), 1)$threshold, own, 1)
     }
     found <- replace(
-      try_in_folds(own$samples, deal_splits(own$samples, settings), learn, settings),
+      try_in_folds(own$samples, learn, settings),
       "n_dropped",
       list(cell$result$n_dropped[j])
     )

@@ -103,6 +103,7 @@ rroc_fit <- function(
   covariates = NULL,
   subject = NULL,
   horizon = NULL,
+  censoring = "conditional",
   by = NULL,
   threads = NULL
 ) {

@@ -10,21 +10,18 @@ validate_by_resampling <- function(cell, settings, threads) {
     cell$samples,
     settings$n_folds
   )
-  splits <- deal_splits(cell$samples, settings)
-  core <- core_settings(
-    "higher",
-    n_perm = if (settings$is_screen) min(settings$n_perm, cell$settings$n_perm) else 0L,
-    min_kept = cpp_share_kept(cell$settings$min_kept, outcome$n_pos + outcome$n_neg)
+  # Its seed is drawn after the folds.
+  delayedAssign(
+    "core",
+    core_settings(
+      "higher",
+      n_perm = if (settings$is_screen) min(settings$n_perm, cell$settings$n_perm) else 0L,
+      min_kept = cpp_share_kept(cell$settings$min_kept, outcome$n_pos + outcome$n_neg)
+    )
   )
   names <- rule_names[c(2, 3, 1)]
   learn <- function(training) compared_rules(screen_again(cell, training, core, threads), names)
-  found <- try_in_folds(
-    cell$samples,
-    splits,
-    learn,
-    settings,
-    new_runner(threads, outcome$name)$report
-  )
+  found <- try_in_folds(cell$samples, learn, settings, new_runner(threads, outcome$name)$report)
   n_rows <- sum(in_use(cell$samples)) + outcome$n_missing + outcome$n_other
   found$n_dropped <- round(n_rows - found$n_pos - found$n_neg, 6)
   table <- validation_table(cell, names, found)

@@ -93,6 +93,7 @@ rroc_screen <- function(
   covariates = NULL,
   subject = NULL,
   horizon = NULL,
+  censoring = "conditional",
   by = NULL,
   keep_data = TRUE,
   threads = NULL

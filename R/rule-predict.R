@@ -58,7 +58,15 @@ rows_by_cell <- function(cells, columns, signal, known = cells) {
       "Leave those rows out, or fit without `by`."
     )
   }
-  lapply(cells, rows_of)
+  rows <- lapply(cells, rows_of)
+  n_skipped <- length(setdiff(unlist(lapply(known, rows_of)), unlist(rows)))
+  if (n_skipped > 0) {
+    tell(
+      "groups",
+      sprintf("Left out, as in groups whose rules were not passed: %s.", count_of(n_skipped, "row"))
+    )
+  }
+  rows
 }
 
 # `newdata`, or else the fit's own data with marker `j`, with its calls.

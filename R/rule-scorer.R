@@ -76,7 +76,16 @@ read_controls <- function(scorer, controls, judged) {
       )
     )
   }
-  c(new_batch(scorer, columns, which(in_new_group(outcome, columns))), list(strata = strata))
+  rows <- which(in_new_group(outcome, columns))
+  # Controls that have the fit's column of weights count as its samples did.
+  weights <- columns[names(columns) %in% outcome$design$weights]
+  samples <- new_samples(logical(length(rows)))
+  if (length(weights) > 0) {
+    samples <- leave_out(samples, is.na(weights[[1]][rows]))
+    type <- if (scorer$samples$are_counts) "counts" else "sampling"
+    samples <- add_weights(samples, weights[[1]][rows], type, FALSE)
+  }
+  c(new_batch(scorer, columns, rows), list(strata = strata, known = samples))
 }
 
 # `samples` with the strata and covariates of a new batch. Strata that are not `known` come after
@@ -144,10 +153,12 @@ with_new_strata <- function(scores, scorer, kind, batch, samples) {
   names <- attr(samples, "strata")
   controls <- batch$controls
   known <- if (length(controls$rows) > 0) {
-    with_new_design(new_samples(logical(length(controls$rows))), scorer$outcome, controls, names)
+    with_new_design(controls$known, scorer$outcome, controls, names)
   }
+  weights <- known$weights %||% rep(1, length(known$labels))
   count <- function(is_kept) {
-    tabulate(as.integer(known$strata[in_use(known) & is_kept]) + 1L, length(names))
+    copies <- (if (isFALSE(known$are_counts)) sign(weights) else weights) * in_use(known) * is_kept
+    as.vector(tapply(copies, factor(known$strata, seq_along(names) - 1), sum, default = 0))
   }
   is_given <- names %in% controls$strata
   n_controls <- Reduce(pmin, lapply(controls$values, function(x) count(!is.na(x))), count(TRUE))
@@ -177,7 +188,8 @@ with_new_strata <- function(scores, scorer, kind, batch, samples) {
   is_new <- rep(c(FALSE, TRUE), lengths(list(known$labels, samples$labels)))
   joined <- new_samples(
     replace(is_new, !c(in_use(known), in_use(samples)), NA),
-    weights = as.double(!is_new),
+    weights = c(weights, double(sum(is_new))),
+    are_counts = known$are_counts,
     strata = c(known$strata, samples$strata),
     covariates = rbind(known$covariates, samples$covariates)
   )

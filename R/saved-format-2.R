@@ -72,6 +72,10 @@ samples_from_format_2 <- function(samples) {
     kind <- kinds_of_format_2[[samples$strata_kind + 1]]
     samples$stratum_kinds <- factor(rep(kind, max(samples$strata) + 1), unname(kinds_of_format_2))
     samples$has_matched_sets <- kind != "large"
+    samples$counts_strata_by_pairs <- TRUE
+  }
+  if (length(samples[["strata"]]) + length(samples[["covariates"]]) > 0) {
+    samples$scores_controls_in_sample <- TRUE
   }
   samples$strata_kind <- NULL
   Filter(Negate(is.null), samples)

@@ -65,7 +65,7 @@ designs <- list(
         length(unique(n_within(samples$subjects, samples$labels, !is.na(samples$labels)))) > 1
     })
   ),
-  censoring = new_design("a `Surv()` outcome", has_field("times"), "horizon"),
+  censoring = new_design("a `Surv()` outcome", has_field("times"), c("horizon", "censoring")),
   verification = new_design("a test-result-dependent sample", has_field("regions")),
   model = new_design(
     "a model",

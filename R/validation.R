@@ -152,31 +152,28 @@ check_not_judged <- function(batch) {
   }
 }
 
-# The same in the `splits` of the fit's own samples, with the rules that learn(training samples)
-# gave as the attribute `rules`.
-try_in_folds <- function(samples, splits, learn, settings, progress = NULL) {
+# The same in folds of the fit's own samples, with the rules that learn(training samples) gave as
+# the attribute `rules`.
+try_in_folds <- function(samples, learn, settings, progress = NULL) {
+  folds <- deal_folds(samples, settings$n_folds, settings$n_repeats)
   # Each repeat of held-out predictions is a pass over the samples of its own.
   samples <- with_fields(samples, folds = NULL, repeats = NULL)
-  rules <- lapply(seq_along(splits), function(i) {
+  held_out <- held_out_rows(folds)
+  tests <- lapply(seq_along(held_out), function(i) {
     if (!is.null(progress)) {
-      progress("cross-validation", (i - 1) / length(splits))
+      progress("cross-validation", (i - 1) / length(held_out))
     }
-    training <- leave_out(samples, -splits[[i]]$training)
+    rows <- held_out[[i]]
+    training <- leave_out(samples, c(rows, which(is.na(folds[[ceiling(i / settings$n_folds)]]))))
     rule <- learn(training)
     # The range's scale never looks at the classes, so it can be that of all samples.
     rule$scorer$reference <- list(range = samples, cutoff = training)
-    rule
+    batch <- own_batch(rule$scorer)
+    judged <- replace(rep(NA_integer_, length(samples$labels)), rows, rows)
+    calls <- lapply(classify(rule, batch), vctrs::vec_slice, judged)
+    c(new_test(rule, batch, calls), list(rule = rule))
   })
-  tests <- Map(
-    function(rule, split) {
-      batch <- own_batch(rule$scorer)
-      held_out <- replace(rep(NA_integer_, length(samples$labels)), split$held_out, split$held_out)
-      new_test(rule, batch, lapply(classify(rule, batch), vctrs::vec_slice, held_out))
-    },
-    rules,
-    splits
-  )
-  structure(count_calls(tests, samples, settings), rules = rules)
+  structure(count_calls(tests, samples, settings), rules = lapply(tests, `[[`, "rule"))
 }
 
 new_test <- function(rule, batch, calls = classify(rule, batch)) {

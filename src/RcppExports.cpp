@@ -295,17 +295,6 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_dependent_censoring
-SEXP cpp_dependent_censoring(SEXP markers, const Rcpp::List& samples);
-RcppExport SEXP _rocrange_cpp_dependent_censoring(SEXP markersSEXP, SEXP samplesSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_dependent_censoring(markers, samples));
-    return rcpp_result_gen;
-END_RCPP
-}
 // cpp_trace_threads
 std::vector<std::string> cpp_trace_threads(int n_items, int milliseconds, int failing, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_trace_threads(SEXP n_itemsSEXP, SEXP millisecondsSEXP, SEXP failingSEXP, SEXP runnerSEXP) {
@@ -389,15 +378,15 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_roc_measures
-Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs, double prevalence, double confidence);
-RcppExport SEXP _rocrange_cpp_roc_measures(SEXP dataSEXP, SEXP cutoffsSEXP, SEXP prevalenceSEXP, SEXP confidenceSEXP) {
+Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs, const Rcpp::List& criteria, double confidence);
+RcppExport SEXP _rocrange_cpp_roc_measures(SEXP dataSEXP, SEXP cutoffsSEXP, SEXP criteriaSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type cutoffs(cutoffsSEXP);
-    Rcpp::traits::input_parameter< double >::type prevalence(prevalenceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type criteria(criteriaSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_measures(data, cutoffs, prevalence, confidence));
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_measures(data, cutoffs, criteria, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -852,7 +841,6 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_most_folds", (DL_FUNC) &_rocrange_cpp_most_folds, 2},
     {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
     {"_rocrange_cpp_odd_columns", (DL_FUNC) &_rocrange_cpp_odd_columns, 1},
-    {"_rocrange_cpp_dependent_censoring", (DL_FUNC) &_rocrange_cpp_dependent_censoring, 2},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
     {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 5},
     {"_rocrange_cpp_extra_step", (DL_FUNC) &_rocrange_cpp_extra_step, 2},

@@ -101,10 +101,11 @@ inline rocrange::SampleColumns as_sample_columns(const Rcpp::List& samples) {
   const auto codes = [&](const char* name) {
     return has(name) ? INTEGER_RO(samples[name]) : nullptr;
   };
+  const auto flag = [&](const char* name) { return has(name) && Rcpp::as<bool>(samples[name]); };
   rocrange::SampleColumns columns{static_cast<std::size_t>(Rf_xlength(samples["labels"])),
                                   codes("labels"),
                                   reals("weights"),
-                                  Rcpp::as<bool>(samples["are_counts"]),
+                                  flag("are_counts"),
                                   codes("strata"),
                                   codes("subjects"),
                                   reals("covariates")};
@@ -114,10 +115,17 @@ inline rocrange::SampleColumns as_sample_columns(const Rcpp::List& samples) {
         as_enums<StratumKind>(samples["stratum_kinds"], {{"large", StratumKind::large},
                                                          {"small", StratumKind::small},
                                                          {"pair", StratumKind::pair}}));
-    columns.has_matched_sets = Rcpp::as<bool>(samples["has_matched_sets"]);
+    columns.has_matched_sets = flag("has_matched_sets");
+    columns.counts_strata_by_pairs = flag("counts_strata_by_pairs");
   }
-  columns.times = reals("times");
+  columns.flexibility = reals("flexibility");
+  columns.n_flexible = Rf_xlength(field_of(samples, "flexibility"));
+  columns.scores_controls_in_sample = flag("scores_controls_in_sample");
+  columns.is_conditional = flag("is_conditional");
   columns.lost = codes("lost");
+  // Where nobody is lost, the classes are all that is left of the follow-up.
+  if (!columns.is_conditional || std::count(columns.lost, columns.lost + columns.n_rows, 1) > 0)
+    columns.times = reals("times");
   columns.regions = codes("regions");
   columns.region_counts = reals("region_counts");
   columns.n_regions = Rf_xlength(field_of(samples, "region_counts"));

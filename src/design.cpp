@@ -28,13 +28,15 @@ double cpp_overlap(const Rcpp::List& samples) {
   return overlap(design.cohort(), design.corrected());
 }
 
-// The weight of each row in a curve of the marker.
+// The weight of each row of known class in a curve of the marker.
 // [[Rcpp::export(rng = false)]]
 Rcpp::NumericVector cpp_balanced_weights(SEXP marker, const Rcpp::List& samples) {
-  const rocrange::Design design(as_cohort(samples).complete_in(as_column(marker)));
+  const auto aligned = rocrange::Designs(as_cohort(samples)).of(as_column(marker));
+  const rocrange::Design& design = aligned->design;
   Rcpp::NumericVector weights(Rf_xlength(marker));
-  for (std::uint32_t i = 0; i < design.cohort().size(); ++i)
-    weights[design.cohort()[i].row] = design.weights()[i];
+  for (std::uint32_t i = 0; i < design.cohort().size(); ++i) {
+    if (!design.cohort()[i].lost) weights[design.cohort()[i].row] = design.weights()[i];
+  }
   return weights;
 }
 
@@ -48,12 +50,14 @@ Rcpp::List cpp_scores(const Rcpp::List& markers, const Rcpp::List& samples,
   const rocrange::Cohort others = as_cohort(new_samples);
   Rcpp::List all(markers.size());
   for (R_xlen_t j = 0; j < all.size(); ++j) {
-    const auto aligned = designs.of(as_column(markers[j]));
+    const rocrange::Column marker = as_column(markers[j]);
+    const auto aligned =
+        kind == rocrange::Reference::all ? designs.blind(marker) : designs.of(marker);
     std::optional<rocrange::Alignment> own;
     const rocrange::Alignment* shared = aligned->on(kind);
     const rocrange::Scale scale(
-        shared != nullptr ? *shared : own.emplace(aligned->design, kind, &aligned->on_all),
-        as_column(markers[j]), true);
+        shared != nullptr ? *shared : own.emplace(aligned->design, kind, aligned->on_all.get()),
+        marker, true);
     const rocrange::Column values = as_column(new_markers[j]);
     std::vector<double> scores(others.n_rows(), rocrange::kNaN);
     for (std::uint32_t i = 0; i < others.size(); ++i) {
@@ -68,9 +72,8 @@ Rcpp::List cpp_scores(const Rcpp::List& markers, const Rcpp::List& samples,
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_threshold_by_stratum(SEXP marker, const Rcpp::List& samples, const std::string& reference,
                               bool lower, double threshold, int n_strata) {
-  const rocrange::Design design(as_cohort(samples).complete_in(as_column(marker)));
-  const rocrange::Alignment alignment(design, as_reference(reference));
-  const rocrange::Scale scale(alignment, as_column(marker), true);
+  const auto aligned = rocrange::Designs(as_cohort(samples)).of(as_column(marker));
+  const rocrange::Scale scale(*aligned->on(as_reference(reference)), as_column(marker), true);
   std::vector<double> values(n_strata);
   for (int stratum = 0; stratum < n_strata; ++stratum)
     values[stratum] = scale.value_of(threshold, stratum, lower);

@@ -6,7 +6,6 @@
 
 #include "convert.h"
 #include "core/data/oddities.h"
-#include "core/design/dependent_censoring.h"
 
 // The zeros and the ones of a plain vector, or NULL if it has any other value but NA.
 // [[Rcpp::export(rng = false)]]
@@ -36,15 +35,4 @@ Rcpp::List cpp_odd_columns(const Rcpp::List& columns) {
       Rcpp::Named("runs") =
           pack(all, [](const rocrange::Oddities& o) { return o.is_running_number; }),
       Rcpp::Named("code") = pack(all, [](const rocrange::Oddities& o) { return o.code; }));
-}
-
-// [[Rcpp::export(rng = false)]]
-SEXP cpp_dependent_censoring(SEXP markers, const Rcpp::List& samples) {
-  const rocrange::Cohort cohort = as_cohort(samples);
-  const std::vector<double> residuals =
-      rocrange::Censoring(cohort, std::vector<double>(cohort.size(), 1)).residuals(cohort);
-  return pack(as_columns(markers), [&](const rocrange::Column& marker) {
-    Rcpp::checkUserInterrupt();
-    return dependent_censoring_p(marker, cohort, residuals);
-  });
 }

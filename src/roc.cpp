@@ -87,7 +87,7 @@ double cpp_extra_step(const Rcpp::List& samples, const Rcpp::List& scope) {
 Rcpp::List cpp_roc_precision(const Rcpp::List& data, double confidence) {
   const rocrange::Estimator estimator = estimator_of(data);
   const rocrange::Linearised found = estimator.average_precision();
-  return pack_estimates({area_interval(found.value, estimator.design().variance(found),
+  return pack_estimates({area_interval(found.value, {estimator.design().variance(found)},
                                        rocrange::AucInterval::logit, confidence)});
 }
 
@@ -151,10 +151,10 @@ Rcpp::List cpp_roc_cutoffs(const Rcpp::List& data, const Rcpp::List& criteria) {
   return packed;
 }
 
-// `cutoffs` comes from cpp_roc_cutoffs().
+// `cutoffs` comes from cpp_roc_cutoffs() with these `criteria`.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs, double prevalence,
-                            double confidence) {
+Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs,
+                            const Rcpp::List& criteria, double confidence) {
   const Rcpp::NumericVector tp = cutoffs["tp"];
   const Rcpp::NumericVector fp = cutoffs["fp"];
   const Rcpp::NumericVector tn = cutoffs["tn"];
@@ -162,11 +162,13 @@ Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs, d
   const Rcpp::NumericVector thresholds = cutoffs["threshold"];
   const Marker marker = as_markers(data).front();
   const rocrange::Estimator estimator = estimator_of(data);
+  const rocrange::Curve curve = estimator.curve();
+  const std::vector<Criterion> all = as_criteria(criteria, marker);
+  const Rcpp::IntegerVector numbers = cutoffs["criterion"];
   std::vector<rocrange::Measures> rows(tp.size());
   for (R_xlen_t i = 0; i < tp.size(); ++i) {
-    rows[i] = measure_rates(
-        estimator.rates({marker.to_score(thresholds[i]), {tp[i], fp[i], tn[i], fn[i]}}, confidence),
-        prevalence, rocrange::critical_value(confidence));
+    const rocrange::Cutoff cutoff{marker.to_score(thresholds[i]), {tp[i], fp[i], tn[i], fn[i]}};
+    rows[i] = measure_cutoff(estimator, curve, cutoff, all.at(numbers[i] - 1), confidence);
     Rcpp::checkUserInterrupt();
   }
   return pack_measures(rows, [](const rocrange::Measures& row) { return row; });

@@ -38,7 +38,7 @@ Rcpp::List cpp_roc_models(const Rcpp::List& models, const Rcpp::List& samples,
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_auc_interval(double auc, double error, double df, const std::string& interval,
                             double confidence) {
-  const rocrange::Variance variance{error * error, df};
+  const rocrange::AreaVariance variance{{error * error, df}};
   Rcpp::List packed =
       pack_estimates({area_interval(auc, variance, as_interval(interval), confidence)});
   packed["p.value"] = pack(std::vector{auc}, [&](double a) { return logit_p_value(a, variance); });

@@ -6,7 +6,7 @@
 
 #include "convert.h"
 #include "convert_roc.h"
-#include "core/restriction/statistic/aligned_marker.h"
+#include "core/restriction/permutation/problem.h"
 #include "core/restriction/statistic/weighted.h"
 #include "core/restriction/validation/stability.h"
 #include "parallel.h"
@@ -26,11 +26,9 @@ Rcpp::List cpp_rroc_stability(SEXP marker, const Rcpp::List& samples, double min
                               const Rcpp::List& runner) {
   using rocrange::Restriction;
   RExecutor executor(runner);
-  const rocrange::Cohort cohort = as_cohort(samples);
-  const auto designs = designs_of(cohort);
-  const rocrange::SearchedMarker searched(as_column(marker), designs.get());
+  const rocrange::TestProblem problem({as_column(marker)}, as_cohort(samples));
   const std::vector<Restriction> found = rocrange::bootstrap_optimum(
-      searched.values(), relabelled_cohort(cohort), {min_kept}, as_plan(plan), executor);
+      problem.searched(0).tested(), problem.cohort, {min_kept}, as_plan(plan), executor);
   const rocrange::Stability stability = stability_of(as_enum(part, kSides), found, confidence);
   return Rcpp::List::create(
       Named("part") = pack_names(

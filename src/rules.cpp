@@ -89,10 +89,19 @@ Rcpp::List cpp_assess(const Rcpp::List& tests, const Rcpp::List& samples, int n_
     for (SEXP each : tests) {
       const Rcpp::List test(each);
       SEXP values = VECTOR_ELT(test["values"], j);
-      if (!estimator || values != sorted)
-        estimator.emplace(designs, rocrange::Marker{as_column(values)});
-      sorted = values;
       const std::vector<Call> calls = as_enums(VECTOR_ELT(test["calls"], j), kCalls, Call::missing);
+      const rocrange::Marker marker{as_column(values)};
+      const rocrange::Cohort& cohort = designs.cohort();
+      if (n_folds > 1 && cohort.is_conditional()) {
+        // The classes of a fold's lost samples must not be learnt from those that made its rule.
+        const auto is_judged = [&](std::uint32_t i) {
+          return calls[cohort[i].row] != Call::missing;
+        };
+        estimator.emplace(rocrange::Designs(cohort.subset(is_judged)), marker);
+      } else if (!estimator || values != sorted) {
+        estimator.emplace(designs, marker);
+      }
+      sorted = values;
       folds.push_back(assess(calls, *estimator, LOGICAL_RO(test["lower"])[j] != 0));
       if (n_folds == 1) {
         all.push_back(performance(folds[0], effective_rates(calls, estimator->design(), confidence),

@@ -212,10 +212,7 @@ drifting_designs <- list(
 drifting_rejections <- function(arguments, n, n_screens, n_markers = 4) {
   rowMeans(replicate(n_screens, {
     study <- do.call(drifting_study, c(n, n_markers, arguments))
-    hits <- suppressWarnings(
-      screen_study(study, n_perm = 199, max_perm = 0),
-      classes = "rocrange_warning_censoring"
-    )
+    hits <- screen_study(study, n_perm = 199, max_perm = 0)
     colMeans(hits[c("p.value", "p_restricted", "p_global")] <= 0.05)
   }))
 }

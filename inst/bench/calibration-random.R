@@ -179,7 +179,7 @@ null_figures <- function(plan, n_markers) {
   fit <- unless_refused(glance(fit_study(study)))
   hits <- if (is.null(plan$weights)) {
     study$x <- study$x[, seq_len(max(2, n_markers %/% 3))]
-    unless_refused(suppressWarnings(screen_study(study, n_perm = 999, max_perm = 0)))
+    unless_refused(screen_study(study, n_perm = 999, max_perm = 0))
   }
   c(
     refused = is.null(fit),

@@ -175,10 +175,12 @@ TEST_CASE("balanced weights give both classes the same covariates and strata") {
 TEST_CASE("new samples get the scores of equal old ones, and thresholds carry back to values") {
   RandomStream random(15, GENERATE(range(0, 10)));
   const Simulated study(random, 60, 1);
-  const AlignedDesign aligned{Design(Cohort(study.columns))};
+  SampleColumns columns = study.columns;
+  columns.scores_controls_in_sample = true;
+  const AlignedDesign aligned{Design(Cohort(columns))};
   const std::vector<double> x = random_marker(random, 60, 25);
   const bool lower = GENERATE(false, true);
-  for (const Alignment* alignment : {&aligned.on_all, &aligned.on_controls}) {
+  for (const Alignment* alignment : {aligned.on_all.get(), &aligned.on_controls}) {
     const Scale scale(*alignment, Column(x.data()), true);
     for (std::uint32_t i = 0; i < 60; ++i) {
       if (std::isnan(scale.scores()[i])) continue;

@@ -20,7 +20,7 @@ void check_derivatives(const Designs& designs, const Marker& marker, const Ask& 
                        double margin = 1e-7) {
   const Cohort& cohort = designs.cohort();
   const Linearised found = ask(Estimator(designs, marker));
-  for (std::size_t i = 0; i < found.influence.size(); ++i) {
+  for (std::size_t i = 0; i < cohort.weights().size(); ++i) {
     const auto moved = [&](double step) {
       Weights weights = cohort.weights();
       weights[i] += step;
@@ -31,30 +31,6 @@ void check_derivatives(const Designs& designs, const Marker& marker, const Ask& 
     CHECK(found.influence[i] == Approx(unit * (moved(1e-5) - moved(-1e-5)) / 2e-5).margin(margin));
   }
 }
-
-// Gives the samples above and below the value 4 equal total weights, which it must estimate.
-class Halves final : public Stage {
- public:
-  Halves(const Cohort& cohort, const Weights& before, const Column& marker) : Stage(before) {
-    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-      half_.push_back(marker[cohort[i].row] > 4 ? 1 : 0);
-      totals_[half_[i]] += before[i];
-    }
-    for (std::uint32_t i = 0; i < cohort.size(); ++i) weights_[i] /= totals_[half_[i]];
-  }
-
-  void carry_back(const Cohort& cohort, const Weights& /*before*/,
-                  Influence& influence) const override {
-    std::array<double, 2> means{};
-    for (std::uint32_t i = 0; i < cohort.size(); ++i) means[half_[i]] += weights_[i] * influence[i];
-    for (std::uint32_t i = 0; i < cohort.size(); ++i)
-      influence[i] = (influence[i] - means[half_[i]]) / totals_[half_[i]];
-  }
-
- private:
-  std::vector<int> half_;
-  std::array<double, 2> totals_{};
-};
 
 const std::vector<Ask> kQuestions{
     [](const Estimator& e) { return e.area(); },
@@ -93,20 +69,27 @@ TEST_CASE("every question's influence is its derivative, through every stage") {
   for (const Ask& ask : kQuestions) check_derivatives(Designs(Cohort(columns)), marker, ask);
 }
 
-TEST_CASE("a stage can depend on the marker") {
-  RandomStream random(22, GENERATE(range(0, 4)));
-  const std::vector<int> labels = random_labels(random, 40);
-  const std::vector<double> x = random_marker(random, 40, 12);
-  const std::vector<double> other = random_marker(random, 40, 7);
-  const Correction halves{[](const Cohort& cohort, const Weights& before, const Column* marker) {
-                            return std::make_shared<Halves>(cohort, before, *marker);
-                          },
-                          true};
-  const Designs designs(cohort_of(labels), {halves});
+TEST_CASE("the influence passes through the sharing of lost samples, which depends on the marker") {
+  RandomStream random(22, GENERATE(range(0, 6)));
+  constexpr std::size_t kSize = 60;
+  std::vector<int> labels = random_labels(random, kSize);
+  const std::vector<double> x = random_marker(random, kSize, 25);
+  const std::vector<double> other = random_marker(random, kSize, 7);
+  const std::vector<double> times = random_marker(random, kSize, GENERATE(5, 1000));
+  std::vector<int> lost(kSize);
+  for (std::size_t i = 0; i < kSize; i += 3) {
+    lost[i] = 1;
+    labels[i] = -1;
+  }
+  SampleColumns columns{kSize, labels.data()};
+  columns.times = times.data();
+  columns.lost = lost.data();
+  columns.is_conditional = true;
+  const Designs designs{Cohort(columns)};
   CHECK(designs.of(Column(x.data()))->design.weights() !=
         designs.of(Column(other.data()))->design.weights());
   for (const auto* values : {&x, &other})
-    check_derivatives(designs, {Column(values->data())}, kQuestions[0]);
+    check_derivatives(designs, {Column(values->data())}, kQuestions[0], 1e-5);
 }
 
 TEST_CASE("a replicate that has a matched set twice has two sets") {

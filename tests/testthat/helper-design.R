@@ -17,8 +17,9 @@ sited <- function(n = 240, seed = 1) {
 }
 
 brute_within <- function(x, y, strata) {
-  is_pair <- outer(strata[y == 1], strata[y == 0], "==")
-  mean((sign(outer(x[y == 1], x[y == 0], "-")) / 2 + 0.5)[is_pair], na.rm = TRUE)
+  sizes <- stats::ave(1 * !is.na(x), strata, FUN = sum)
+  weights <- outer(strata[y == 1], strata[y == 0], "==") / (sizes[y == 1] + 1)
+  stats::weighted.mean(sign(outer(x[y == 1], x[y == 0], "-")) / 2 + 0.5, weights, na.rm = TRUE)
 }
 
 # The standard error of `estimate(rows)`, by leaving out each of `units` in turn.

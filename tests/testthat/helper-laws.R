@@ -49,6 +49,13 @@ law_studies <- list(
   crossed = law_study(subject = id, strata = visit),
   mixed = law_study(subject = family),
   censoring = law_study(outcome = quote(Surv(time, y)), horizon = 1),
+  independent = law_study(outcome = quote(Surv(time, y)), horizon = 1, censoring = "independent"),
+  followed = law_study(
+    outcome = quote(Surv(ceiling(4 * time), y)),
+    horizon = 4,
+    strata = site,
+    covariates = ~age
+  ),
   verification = law_study(make = function(formula, data) {
     eval(rlang::expr(tds_fit(
       !!formula,
@@ -67,6 +74,8 @@ law_studies <- list(
   overlapping = law_study(outcome = quote(Surv(time, y)), horizon = c(0.5, 1)),
   combined = law_study(strata = site, covariates = ~age, subject = id)
 )
+
+law_censored <- c("censoring", "independent", "followed", "overlapping")
 
 # The call of an analysis that reads data, as far as it takes the study.
 law_call <- function(name, study, markers = quote(a + b), ...) {

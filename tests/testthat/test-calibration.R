@@ -136,3 +136,12 @@ test_that("a model of noise shows no skill, and a planned study has its power", 
     expect_lt(abs(diff(paper$achieved_power(0.8, 20000, null = null)[3:4])), 0.03)
   }
 })
+
+test_that("whole studies that are drawn at random stay within the limits", {
+  skip_if_not_installed("survival")
+  withr::local_preserve_seed()
+  random <- new.env()
+  sys.source(system.file("bench", "calibration-random.R", package = "rocrange"), random)
+  found <- do.call(rbind, lapply(c(5, 8, 14, 15, 36), random$try_plan, 25, 1e4))
+  expect_lt(max(found$excess, na.rm = TRUE), 3)
+})

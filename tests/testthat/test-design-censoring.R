@@ -14,7 +14,7 @@ test_that("time-dependent AUCs, their errors and their differences are riskRegre
     metrics = "auc",
     null.model = FALSE
   )$AUC
-  fit <- roc_fit(Surv(time, died) ~ bili + age, pbc, horizon = horizons)
+  fit <- roc_fit(Surv(time, died) ~ bili + age, pbc, horizon = horizons, censoring = "independent")
   ours <- glance(fit)[c(1, 3, 5, 2, 4, 6), ]
   expect_equal(ours$auc, peer$score$AUC)
   expect_equal(ours$std.error, peer$score$se, tolerance = 1e-4)
@@ -35,7 +35,9 @@ test_that("with competing events and strata, weights and error are as defined", 
       d$sex
     )
     is_case <- d$status == 2 & d$time <= 3000
-    pairs <- outer(weight[is_case], weight[!is_case]) * outer(d$sex[is_case], d$sex[!is_case], "==")
+    sizes <- stats::ave(weight, d$sex, FUN = length)
+    pairs <- outer((weight / (sizes + 1))[is_case], weight[!is_case]) *
+      outer(d$sex[is_case], d$sex[!is_case], "==")
     stats::weighted.mean(sign(outer(d$bili[is_case], d$bili[!is_case], "-")) / 2 + 0.5, pairs)
   }
   fit <- roc_fit(
@@ -43,6 +45,7 @@ test_that("with competing events and strata, weights and error are as defined", 
     trial,
     positive = 2,
     horizon = 3000,
+    censoring = "independent",
     strata = sex
   )
   expect_equal(glance(fit)$auc, auc_of(TRUE))
@@ -70,7 +73,7 @@ test_that("the date of enrolment is no marker once censoring is allowed for", {
     )
     c(
       naive = roc_area(died ~ enrolled, one),
-      auc = suppressWarnings(roc_area(Surv(time, died) ~ enrolled, one, horizon = 2.2)),
+      auc = roc_area(Surv(time, died) ~ enrolled, one, horizon = 4),
       drifting = drifting$auc,
       rejects = drifting$p.value <= 0.05
     )
@@ -78,25 +81,13 @@ test_that("the date of enrolment is no marker once censoring is allowed for", {
   expect_lt(max(found["naive", ]), 0.45)
   expect_lt(max(abs(rowMeans(found[c("auc", "drifting"), ]) - 0.5)), 0.02)
   expect_lt(mean(found["rejects", ]), 0.12)
-  expect_warning(
-    roc_area(Surv(time, died) ~ drifting, study(), horizon = 4),
-    "depends on `drifting`",
-    class = "rocrange_warning_censoring"
-  )
-
-  expect_lt(roc_area(died ~ id, pbc[1:312, ]), 0.3)
-  expect_warning(
-    area <- roc_area(Surv(time, died) ~ id, pbc[1:312, ], horizon = 1826),
-    "depends on `id`"
-  )
-  expect_lt(abs(area - 0.5), 0.02)
 })
 
 test_that("the tests agree with a Cox model that later patients of the trial lived longer", {
   trial <- transform(pbc[1:312, ], early = died & time <= 2500)
   cox <- stats::coef(summary(survival::coxph(survival::Surv(pmin(time, 2500), early) ~ id, trial)))
   fit_of <- function(data) {
-    suppressWarnings(rroc_fit(Surv(time, died) ~ id, data, horizon = 2500, n_perm = 0))
+    rroc_fit(Surv(time, died) ~ id, data, horizon = 2500, n_perm = 0)
   }
   candidates <- tidy(fit_of(trial))
   expect_lt(cox[, "z"], -2)
@@ -108,7 +99,13 @@ test_that("a range whose controls are all stand-ins is no rule", {
   # From the lowest value up: a mixture, cases, those censored late, and cases again.
   study <- data.frame(x = 1:90, time = c(rep(c(9, 1), 15), rep(c(1, 4.9, 1), c(20, 20, 20))))
   study$died <- study$time == 1
-  fit <- suppressWarnings(rroc_fit(Surv(time, died) ~ x, study, horizon = 5, min_kept = 30))
+  fit <- rroc_fit(
+    Surv(time, died) ~ x,
+    study,
+    horizon = 5,
+    censoring = "independent",
+    min_kept = 30
+  )
   expect_identical(glance(fit)$n_kept, 20L)
   expect_false(glance(fit)$restrict)
   expect_match(printed(fit), "no case and control to compare")
@@ -122,12 +119,10 @@ test_that("a marker that no known control has gets no test, and stand-ins are no
     early = ifelse(time <= 1826, bili, NA),
     spared = ifelse(died & time <= 1826, NA, bili)
   )
-  expect_warning(
-    hits <- rroc_screen(Surv(time, died) ~ early + spared, trial, horizon = 1826, n_perm = 99),
-    class = "rocrange_warning_censoring"
-  )
+  hits <- rroc_screen(Surv(time, died) ~ early + spared, trial, horizon = 1826, n_perm = 99)
   expect_true(all(is.na(tidy(hits)[c("p.value", "auc", "rzauc", "fwer")])))
   expect_equal(hits$n_neg, c(0, sum(pbc$time > 1826)))
+  expect_error(roc_fit(Surv(time, died) ~ early, trial, horizon = 1826), "both classes are needed")
   expect_match(hits$note, "both classes are needed")
 })
 
@@ -139,22 +134,13 @@ test_that("a censored subject in several strata cannot be relabelled", {
   )
 })
 
-test_that("the check of censoring is the robust score test of a Cox model", {
-  withr::local_seed(1)
-  x <- rnorm(400)
-  time <- rexp(400, exp(x / 6))
-  lost <- time < 1 & runif(400) < 0.5
-  samples <- new_samples(replace(time < 1, lost, NA), times = time, lost = lost)
-  peer <- survival::coxph(survival::Surv(time, lost) ~ rank(x), robust = TRUE)
-  expect_equal(
-    qchisq(cpp_dependent_censoring(list(x), samples), 1, lower.tail = FALSE),
-    drop(peer$rscore),
-    tolerance = 0.05
-  )
-})
-
 test_that("a cut-off's prevalence is the Kaplan-Meier risk, and a new cohort is weighted too", {
-  fit <- roc_fit(survival::Surv(pbc$time, pbc$died) ~ bili, pbc, horizon = 2500)
+  fit <- roc_fit(
+    survival::Surv(pbc$time, pbc$died) ~ bili,
+    pbc,
+    horizon = 2500,
+    censoring = "independent"
+  )
   km <- summary(survival::survfit(survival::Surv(time, died) ~ 1, pbc), times = 2500)
   expect_equal(roc_cutoff(fit)$prevalence, 1 - km$surv)
   expect_match(
@@ -184,7 +170,7 @@ test_that("several horizons give one table and a plot over time", {
 test_that("a censored outcome that cannot be read says what it needs", {
   expect_error(roc_fit(Surv(time, died) ~ bili, pbc), "horizon = 1100")
   expect_error(roc_fit(died ~ bili, pbc, horizon = 100), "censored outcome")
-  expect_error(roc_fit(Surv(time, died) ~ bili, pbc, horizon = 5), "from 41 to below 4795")
+  expect_error(roc_fit(Surv(time, died) ~ bili, pbc, horizon = 5), "between 41 and 4795")
   expect_error(roc_fit(Surv(time, died) ~ bili, pbc, horizon = 5000), "Nobody is followed")
   expect_error(
     roc_fit(Surv(time, status) ~ bili, pbc, horizon = 1000),
@@ -192,4 +178,125 @@ test_that("a censored outcome that cannot be read says what it needs", {
   )
   expect_error(roc_fit(Surv(time, factor(status)) ~ bili, pbc, horizon = 1000), "positive = \"2\"")
   expect_error(roc_fit(Surv(time, time + 1, died) ~ bili, pbc, horizon = 1000), "right-censored")
+})
+
+test_that("a marker that tells nothing shares the lost as Aalen and Johansen do", {
+  fit <- suppressMessages(roc_fit(
+    Surv(time, factor(status)) ~ I(0 * age),
+    pbc,
+    positive = 2,
+    horizon = 3000
+  ))
+  states <- summary(survival::survfit(survival::Surv(time, factor(status)) ~ 1, pbc), times = 3000)
+  expect_equal(suppressMessages(roc_cutoff(fit, threshold = 0))$prevalence, states$pstate[3])
+})
+
+test_that("where censoring goes with the marker, the AUC is that of the full follow-up", {
+  withr::local_seed(1)
+  ends <- list(
+    drift = function(x) 1 + 7 * pnorm(rnorm(length(x), -x)),
+    sick = function(x) rexp(length(x), 0.12 * exp(x)),
+    well = function(x) rexp(length(x), 0.12 * exp(-x))
+  )
+  # The last risk rises at both ends, which no Cox model of the marker follows.
+  risks <- list(drift = function(x) 0 * x, sick = identity, well = identity, sick = function(x) {
+    x^2 / 2 - 0.5
+  })
+  for (k in seq_along(risks)) {
+    found <- replicate(300, {
+      x <- rnorm(300)
+      event <- rexp(300, 0.15 * exp(risks[[k]](x)))
+      end <- ends[[names(risks)[k]]](x)
+      fit <- glance(roc_fit(x, survival::Surv(pmin(event, end), event <= end), horizon = 5))
+      c(unlist(fit[c("auc", "conf.low", "conf.high")]), full = roc_area(x, event <= 5))
+    })
+    truth <- mean(found["full", ])
+    expect_lt(abs(mean(found["auc", ]) - truth), 0.02)
+    expect_gt(mean(found["conf.low", ] < truth & truth < found["conf.high", ]), 0.9)
+  }
+})
+
+test_that("the standard error of a conditional AUC is the jackknife's", {
+  trial <- pbc[1:200, ]
+  auc_of <- function(rows) roc_area(Surv(time, died) ~ bili, trial[rows, ], horizon = 3500)
+  fit <- glance(roc_fit(Surv(time, died) ~ bili, trial, horizon = 3500))
+  expect_equal(fit$std.error / jackknife(auc_of, 1:200), 1, tolerance = 0.08)
+})
+
+test_that("someone last seen at the horizon is a control, also after a change of units", {
+  withr::local_seed(1)
+  study <- transform(data.frame(x = rnorm(200)), event = rexp(200, exp(x) / 60))
+  columns <- c("auc", "conf.low", "p.value", "n_neg")
+  expected <- glance(roc_fit(event <= 28 ~ x, study))[columns]
+  expect_equal(
+    glance(roc_fit(Surv(pmin(event, 28), event <= 28) ~ x, study, horizon = 28))[columns],
+    expected
+  )
+  years <- roc_fit(
+    Surv(pmin(event, 28) / 7 / 52.1775 * (1 - 1e-15), event <= 28) ~ x,
+    study,
+    horizon = 4 / 52.1775
+  )
+  expect_equal(glance(years)[columns], expected)
+})
+
+test_that("a status that is a factor needs its event, and new data are read by its names", {
+  trial <- transform(pbc, vital = factor(ifelse(died == 1, "DECEASED", "LIVING")))
+  expect_error(roc_fit(Surv(time, vital) ~ bili, trial, horizon = 1826), "DECEASED.*LIVING")
+  fit <- roc_fit(Surv(time, vital) ~ bili, trial, horizon = 1826, positive = "DECEASED")
+  plain <- roc_fit(Surv(time, died) ~ bili, trial, horizon = 1826)
+  expect_equal(glance(fit), glance(plain))
+  expect_equal(
+    glance(roc_fit(Surv(time, factor(died, 1:0)) ~ bili, trial, horizon = 1826)),
+    glance(plain)
+  )
+  expect_match(printed(fit), 'The event is "DECEASED", and "LIVING" is censored')
+  turned <- transform(trial, vital = relevel(vital, "LIVING"))
+  expect_equal(roc_validate(fit, turned)$tp, roc_validate(plain, trial)$tp)
+})
+
+test_that("negative times and a status of 0, 1 and 2 are refused in every spelling", {
+  made <- suppressWarnings(survival::Surv(pbc$time, pbc$status))
+  early <- transform(pbc, time = time - 100)
+  for (call in alist(
+    roc_fit(pbc$bili, survival::Surv(pbc$time, pbc$status), horizon = 1826),
+    roc_area(pbc$bili, made, horizon = 1826),
+    rroc_screen(made ~ bili, pbc, horizon = 1826),
+    roc_validate(
+      roc_fit(Surv(time, died) ~ bili, pbc, horizon = 1826),
+      transform(pbc, died = status)
+    )
+  )) {
+    expect_error(eval(call), "must be 0/1")
+  }
+  expect_error(roc_fit(Surv(time, died) ~ bili, early, horizon = 1826), "negative time")
+  expect_error(
+    roc_area(early$bili, with(early, survival::Surv(time, died)), horizon = 1826),
+    "negative time"
+  )
+  gappy <- transform(pbc, died = replace(died, 1:100, NA))
+  expect_identical(glance(roc_fit(Surv(time, died) ~ bili, gappy, horizon = 1826))$n_dropped, 100L)
+})
+
+test_that("patients censored at one time are treated alike, whatever their rows", {
+  trial <- transform(pbc, years = ceiling(time / 365.25))
+  for (covariates in list(NULL, ~sex, ~ age + sex)) {
+    screen <- function(rows) {
+      hits <- withr::with_seed(
+        1,
+        rroc_screen(
+          Surv(years, died) ~ trig + chol + age,
+          trial[rows, ],
+          horizon = 10,
+          covariates = covariates,
+          n_perm = 2000
+        )
+      )
+      tidy(hits)[order(hits$marker), c("auc", "rzauc", "threshold", "rauc", "p.value")]
+    }
+    before <- screen(TRUE)
+    after <- screen(withr::with_seed(2, sample(nrow(trial))))
+    expect_equal(after[1:4], before[1:4])
+    expect_lt(max(abs(after$p.value - before$p.value)), 4 * sqrt(2 * 0.25 / 2000))
+  }
 })

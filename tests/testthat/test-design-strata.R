@@ -204,7 +204,7 @@ test_that("each stratum adds its own variance, however many are small", {
     })
   )
   for (n in c(3, 7, 8, 12)) {
-    pairs <- (own$n_pos * own$n_neg)[1:n]
+    pairs <- with(own, n_pos * n_neg / (n_pos + n_neg + 1))[1:n]
     fit <- roc_fit(x[site <= n], y[site <= n], strata = site[site <= n])
     delong <- sqrt(sum((pairs * own$std.error[1:n])^2)) / sum(pairs)
     expect_equal(glance(fit)$std.error / delong, 1, tolerance = 0.005)
@@ -349,4 +349,66 @@ test_that("one stratum that reaches 8 samples, or one tiny fold, changes little"
   rows <- lapply(c(200, 202), function(n) glance(roc_fit(x[1:n], y[1:n], folds = fold[1:n])))
   expect_lt(abs(rows[[1]]$auc - rows[[2]]$auc), 0.02)
   expect_lt(rows[[2]]$std.error / rows[[1]]$std.error, 1.1)
+})
+
+test_that("one large site does not outweigh many pairs, so a cut-off finds the cases that it says", {
+  withr::local_seed(3)
+  sizes <- c(60, rep(2, 100))
+  study <- data.frame(s = rep(seq_along(sizes), sizes), y = sequence(sizes) %% 2)
+  study$a <- rnorm(260) + 1.5 * study$y + rnorm(101, 0, 2)[study$s]
+  fit <- roc_fit(y ~ a, study, strata = s)
+  cutoff <- roc_cutoff(fit, sensitivity = 0.8)
+  found <- mean(predict(fit, study, threshold = cutoff)[study$y == 1] == "1")
+  expect_lt(abs(cutoff$sensitivity - found), 0.03)
+})
+
+test_that("controls count by the fit's column of counts", {
+  withr::local_seed(1)
+  site <- function(s, n) {
+    data.frame(s, y = rep(0:1, n), x = rnorm(2 * n), k = sample(9, 2 * n, TRUE))
+  }
+  fit <- roc_fit(
+    y ~ x,
+    rbind(site("a", 30), site("b", 30)),
+    strata = s,
+    weights = k,
+    weight_type = "counts"
+  )
+  controls <- subset(site("new", 8), y == 0)
+  new <- site("new", 200)
+  calls <- function(controls) {
+    lapply(1:9 / 10, function(at) predict(fit, new, threshold = at, controls = controls))
+  }
+  expect_identical(calls(controls), calls(controls[rep(1:8, controls$k), c("s", "x")]))
+  expect_false(identical(calls(controls), calls(controls[c("s", "x")])))
+})
+
+test_that("the test of sites that differ in size is van Elteren's", {
+  skip_if_not_installed("coin")
+  withr::local_seed(1)
+  s <- rep(1:15, c(100, rep(14, 14)))
+  d <- data.frame(s = factor(s), y = factor(rep_len(0:1, 296)), x = rnorm(296) + s + 0:1 / 3)
+  d$score <- ave(d$x, s, FUN = function(x) rank(x) / (length(x) + 1))
+  peer <- coin::pvalue(coin::independence_test(score ~ y | s, d))
+  expect_equal(glance(roc_fit(y ~ x, d, strata = s))$p.value, as.numeric(peer))
+})
+
+test_that("a cut-off from ten controls a batch delivers its specificity, and one batch is none", {
+  withr::local_seed(1)
+  batches <- function() {
+    transform(data.frame(s = rep(1:6, each = 20), y = 0:1), x = rnorm(120) + s + 1.2 * y)
+  }
+  found <- replicate(200, {
+    fit <- roc_fit(y ~ x, batches(), strata = s)
+    cutoff <- roc_cutoff(fit, specificity = 0.95)
+    real <- with(tidy(fit, "strata", threshold = cutoff), mean(pnorm(threshold - stratum)))
+    c(cutoff$specificity - real, cutoff$specificity_low <= real && real <= cutoff$specificity_high)
+  })
+  expect_lt(abs(mean(found[1, ])), 0.025)
+  expect_gt(mean(found[2, ]), 0.88)
+  one <- subset(batches(), s == 1)
+  expect_equal(
+    tidy(roc_fit(y ~ x, one, strata = s))[c("tp", "fp")],
+    tidy(roc_fit(y ~ x, one))[c("tp", "fp")]
+  )
 })

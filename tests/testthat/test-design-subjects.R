@@ -89,3 +89,11 @@ test_that("designs that no permutation respects are refused by name", {
   expect_error(rroc_fit(y ~ x, visits, subject = id, strata = mixed), "several strata")
   expect_error(roc_compare(y ~ x, visits, subject = id, by = mixed), "not independent")
 })
+
+test_that("which of a subject's samples are tested does not depend on the rows", {
+  withr::local_seed(1)
+  id <- rep(1:60, c(rep(6, 15), rep_len(1:3, 45)))
+  visits <- data.frame(id, y = id <= 15, a = rnorm(180), b = rpois(180, 1))
+  z <- function(d) with(rroc_screen(y ~ a + b, d, subject = id, n_perm = 0), rzauc[order(marker)])
+  expect_equal(z(visits[sample(180), ]), z(visits))
+})

@@ -126,7 +126,7 @@ test_that("4: swapping the classes mirrors the AUC and leaves the p-value", {
   swapped <- transform(patients, y = 1 - y)
   for (pair in Filter(function(pair) pair$name %in% c("roc_fit", "rroc_fit"), allowed_pairs())) {
     # An event has no mirror image, and a model turns round with its outcome.
-    if (!pair$design %in% c("censoring", "overlapping", "classes", "model")) {
+    if (!pair$design %in% c(law_censored, "classes", "model")) {
       call <- if (pair$name == "rroc_fit") {
         rlang::call_modify(pair$call, n_perm = 4000)
       } else {
@@ -177,7 +177,7 @@ test_that("6: a call depends on its sample alone, and a validation counts the ca
       calls[c(157, 3)],
       label = pair$label
     )
-    if (pair$design != "censoring") {
+    if (!pair$design %in% law_censored) {
       name <- if (pair$name == "predict") "roc_validate" else "rroc_validate"
       call <- rlang::call2(
         name,
@@ -289,6 +289,7 @@ test_that("9: an argument is used or refused, and so are groups", {
     covariates = ~age,
     subject = id,
     horizon = 1,
+    censoring = "independent",
     by = sex,
     folds = part,
     repeats = round,

@@ -81,7 +81,10 @@ test_that("counts are resampled as the samples they stand for", {
 })
 
 test_that("samples that cannot give an interval say so", {
-  expect_warning(boot <- roc_boot(suppressWarnings(roc_fit(1:8, rep(0:1, each = 4)))), "no real")
-  expect_identical(boot$conf.low[1], NA_real_)
+  expect_warning(
+    boot <- roc_boot(suppressWarnings(roc_fit(1:8, rep(0:1, each = 4)))),
+    "class sizes alone"
+  )
+  expect_equal(boot$conf.low[1], glance(attr(boot, "analysis")$fit)$conf.low)
   expect_error(roc_boot(suppressMessages(roc_fit(1:4, c(0, 0, 1, 0)))), "2 samples")
 })

@@ -28,7 +28,8 @@ test_that("equality is decided on counts, and a threshold gives back its row", {
   fit <- roc_fit(1:20, rep(0:1, 10))
   rows <- roc_cutoff(fit)
   expect_identical(nrow(rows), 10L)
-  expect_equal(tidy(roc_cutoff(fit, threshold = rows$threshold))[-2], tidy(rows)[-2])
+  figures <- setdiff(grep("_(low|high)$", names(rows), value = TRUE, invert = TRUE), "criterion")
+  expect_equal(tidy(roc_cutoff(fit, threshold = rows$threshold))[figures], tidy(rows)[figures])
   expect_identical(roc_cutoff(roc_fit(1:200, rep(0:1, 100)), sensitivity = 0.07)$tp, 7)
 })
 

@@ -118,14 +118,18 @@ test_that("more pairs than an integer holds are counted", {
   expect_equal(c(ours$conf.low, ours$conf.high), c(0.7424150454, 0.7473910771), tolerance = 1e-9)
 })
 
-test_that("an undefined or zero variance gives no interval, and says so", {
+test_that("an undefined variance gives no interval, a zero one that of the class sizes, and both say so", {
   expect_message(one <- roc_fit(c(1, 2, 3, 5, 4), c(0, 0, 0, 0, 1)), "each class needs 2")
   expect_identical(unlist(glance(one)[c("auc", "conf.low")]), c(auc = 0.75, conf.low = NA))
   expect_warning(
     perfect <- roc_fit(1:8, rep(0:1, each = 4)),
     class = "rocrange_warning_no_variance"
   )
-  expect_identical(unlist(glance(perfect)[c("auc", "conf.low")]), c(auc = 1, conf.low = NA))
+  expect_identical(unlist(glance(perfect)[c("auc", "conf.high")]), c(auc = 1, conf.high = 1))
+  # A marker with the AUC of the lower limit separates four and four only now and then.
+  shift <- sqrt(2) * qnorm(glance(perfect)$conf.low)
+  chance <- integrate(function(x) 4 * dnorm(x) * pnorm(x)^3 * pnorm(shift - x)^4, -Inf, Inf)$value
+  expect_true(chance > 0.01 && chance < 0.1)
 })
 
 test_that("the default interval covers in small samples, inside 0 to 1", {
@@ -137,7 +141,7 @@ test_that("the default interval covers in small samples, inside 0 to 1", {
     0.95,
     tolerance = 0.015
   )
-  expect_true(all(rows$conf.low > 0 & rows$conf.high < 1, na.rm = TRUE))
+  expect_true(all(rows$conf.low > 0 & (rows$conf.high < 1 | rows$auc == 1)))
 })
 
 test_that("counts stand for identical samples", {

@@ -40,3 +40,10 @@ test_that("the size is the smallest that is enough, and a hopeless plan is refus
   expect_error(roc_size(80), "between 0 and 1")
   expect_error(roc_size(0.8, power = 0.8, n_pos = 20), "only one")
 })
+
+test_that("a plan says which side it tests, and refuses a marker that is inferior", {
+  plan <- function(aucs) roc_size(aucs, correlation = 0.5, null = -0.05, alternative = "one.sided")
+  expect_match(printed(plan(c(0.84, 0.85))), "first AUC less the second is above -0.05")
+  expect_match(printed(roc_size(0.3)), "AUC is below 0.5")
+  expect_error(plan(c(0.76, 0.85)), "non-inferiority margin")
+})

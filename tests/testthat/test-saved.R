@@ -3,13 +3,10 @@ expect_as_saved <- function(objects, expected) {
   for (call in names(expected)) {
     found <- withr::with_seed(1, suppressMessages(eval(str2lang(call), objects)))
     wanted <- expected[[call]]
-    # The intervals of a chosen cut-off's measures have been corrected since.
-    if (grepl("roc_boot(", call, fixed = TRUE) && "term" %in% names(wanted)) {
-      is_corrected <- wanted$term %in% cutoff_terms[-1]
-      wanted[is_corrected, c("conf.low", "conf.high")] <- found[
-        is_corrected,
-        c("conf.low", "conf.high")
-      ]
+    # A new analysis of a saved fit has today's intervals, which allow for small classes and for the
+    # choice of a cut-off.
+    if (grepl("roc_(boot|cutoff|validate)\\(", call) && is.data.frame(wanted)) {
+      wanted <- wanted[!grepl("[._](low|high)$", names(wanted))]
     }
     if (is.data.frame(wanted)) {
       found <- lapply(found[names(wanted)], identity)

@@ -29,16 +29,23 @@ struct SampleColumns {
   const int* subjects = nullptr;       // numbered from 0
   const double* covariates = nullptr;  // one column after another
   std::size_t n_covariates = 0;
+
   std::shared_ptr<const std::vector<StratumKind>> stratum_kinds{};  // null if all are large
   bool has_matched_sets = false;  // whether the strata that are not large are independent units
-  const double* times = nullptr;  // of follow-up, for an outcome at a horizon
-  const int* lost = nullptr;      // 1 if censored before the horizon, and so in neither class
-  const int* regions = nullptr;   // from 0: of the marker on which the sample was drawn
+  bool counts_strata_by_pairs = false;     // and not by their size
+  bool scores_controls_in_sample = false;  // and not each as if it were new
+  bool is_conditional = false;             // whether censoring may depend on the marker
+  const double* times = nullptr;           // of follow-up, for an outcome at a horizon
+  const int* lost = nullptr;     // 1 if censored before the horizon, and so in neither class
+  const int* regions = nullptr;  // from 0: of the marker on which the sample was drawn
   const double* region_counts = nullptr;  // in the cohort or random sample that gives their shares
   std::size_t n_regions = 0;
   const int* components = nullptr;  // of such a sample: 0 if drawn at random, else from 1
   const int* folds = nullptr;       // of held-out predictions, from 0 on through all repeats
   double n_repeats = 1;             // each repeat has a row for every sample
+  // The last covariates are orthonormal curves and products. Each keeps this share of its fit.
+  const double* flexibility = nullptr;
+  std::size_t n_flexible = 0;
 
   bool are_plain() const {
     return weights == nullptr && strata == nullptr && subjects == nullptr && n_covariates == 0 &&
@@ -53,6 +60,9 @@ struct Sample {
   bool positive = false;
   bool lost = false;
   std::uint32_t set = stratum;  // labels are exchanged only within a set
+
+  // See Cohort::with_twins().
+  bool is_twin() const { return positive && lost; }
 };
 
 // The samples in row order, with their class, weight, stratum, subject, covariates and follow-up.
@@ -101,6 +111,10 @@ class Cohort {
     return kinds ? *std::min_element(kinds->begin(), kinds->end()) : StratumKind::large;
   }
 
+  bool counts_strata_by_pairs() const { return columns_.counts_strata_by_pairs; }
+
+  bool scores_controls_in_sample() const { return columns_.scores_controls_in_sample; }
+
   bool is_matched_set(std::uint32_t stratum) const {
     return columns_.has_matched_sets && kind_of(stratum) != StratumKind::large;
   }
@@ -117,6 +131,7 @@ class Cohort {
   }
 
   bool is_censored() const { return columns_.times != nullptr; }
+  bool is_conditional() const { return is_censored() && columns_.is_conditional; }
   double time(std::uint32_t sample) const { return columns_.times[samples_[sample].row]; }
 
   // A test-result-dependent sample holds more of some regions than the population does.
@@ -154,32 +169,45 @@ class Cohort {
   // Whether the classes can be shuffled freely among the samples, if the marker tells nothing.
   bool is_exchangeable() const { return !is_confounded() && !has_subjects(); }
 
+  // Whether that is so within each stratum, and all samples count alike.
+  bool has_rank_test() const {
+    return weights_are_counts() && !has_subjects() && n_covariates() == 0 && !is_censored() &&
+           !has_regions();
+  }
+
   // Whether estimates need more than the samples' classes and weights.
   bool has_design() const { return !is_exchangeable() || is_censored() || has_regions(); }
 
   bool has_weights() const { return columns_.weights != nullptr || n_repeats() > 1; }
   bool weights_are_counts() const { return columns_.weights_are_counts; }
   double weight(std::uint32_t sample) const {
+    if (is_twin(sample)) return 0;
     return has_weights() ? row_weight(sample) / n_repeats() : 1;
   }
 
   // Those of the samples, and after them the counts of any regions.
   std::vector<double> weights() const {
     std::vector<double> all(size() + n_regions(), 1);
-    for (std::uint32_t i = 0; has_weights() && i < size(); ++i) all[i] = weight(i);
+    for (std::uint32_t i = 0; (has_weights() || is_censored()) && i < size(); ++i)
+      all[i] = weight(i);
     std::copy_n(columns_.region_counts, n_regions(), all.begin() + size());
     return all;
   }
 
   // How many independent samples a row stands for, and the weight of each.
   double copies(std::uint32_t sample) const {
-    return weights_are_counts() ? weight(sample) : (row_weight(sample) > 0 ? 1 / n_repeats() : 0);
+    return weights_are_counts() ? weight(sample) : (weight(sample) > 0 ? 1 / n_repeats() : 0);
+  }
+  double copies_of_row(std::uint32_t sample) const {
+    return weights_are_counts() ? row_weight(sample) : 1;
   }
   double weight_of_copy(std::uint32_t sample) const {
     return weights_are_counts() ? 1 : row_weight(sample);
   }
 
   std::size_t n_covariates() const { return columns_.n_covariates; }
+  std::size_t n_flexible() const { return columns_.n_flexible; }
+  double flexibility(std::size_t k) const { return columns_.flexibility[k]; }
   double covariate(std::uint32_t sample, std::size_t k) const {
     return columns_.covariates[k * columns_.n_rows + samples_[sample].row];
   }
@@ -209,6 +237,29 @@ class Cohort {
     return kept;
   }
 
+  // A lost sample can turn out to be of either class. It stands for its part as a control, and a
+  // twin at the end of the cohort for its part as a case. A twin has no weight of its own.
+  Cohort with_twins() const {
+    std::vector<Sample> samples = samples_;
+    for (const Sample& sample : samples_) {
+      if (sample.lost) samples.emplace_back(sample).positive = true;
+    }
+    return {columns_, std::move(samples)};
+  }
+
+  Cohort without_subjects() const {
+    SampleColumns columns = columns_;
+    columns.subjects = nullptr;
+    return {std::move(columns), samples_};
+  }
+
+  // With the classes as they stand.
+  Cohort without_follow_up() const {
+    SampleColumns columns = columns_;
+    columns.times = nullptr;
+    return {std::move(columns), samples_};
+  }
+
   template <class SetOf>
   Cohort with_sets(SetOf set_of) const {
     std::vector<Sample> samples = samples_;
@@ -234,6 +285,8 @@ class Cohort {
   }
 
  private:
+  bool is_twin(std::uint32_t sample) const { return is_censored() && samples_[sample].is_twin(); }
+
   double row_weight(std::uint32_t sample) const {
     return columns_.weights == nullptr ? 1 : columns_.weights[samples_[sample].row];
   }

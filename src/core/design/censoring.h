@@ -58,19 +58,6 @@ class Censoring final : public Stage {
     for (const Step& step : steps_) visit(&order_[step.first], step.end - step.first);
   }
 
-  // For each sample, whether it was censored less how often it would be expected to.
-  std::vector<double> residuals(const Cohort& cohort) const {
-    std::vector<double> all(cohort.size());
-    double expected = 0;
-    for (const Step& step : steps_) {
-      expected = (step.starts_stratum ? 0 : expected) + step.hazard;
-      for (std::size_t k = step.first; k < step.end; ++k) {
-        all[order_[k]] = static_cast<double>(cohort[order_[k]].lost) - expected;
-      }
-    }
-    return all;
-  }
-
   // The weights also act through the Kaplan-Meier estimate (Blanche et al. 2013).
   void carry_back(const Cohort& cohort, const Weights& weights,
                   Influence& influence) const override {

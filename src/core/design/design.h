@@ -7,10 +7,11 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
+
 #include <memory>
 #include <utility>
 #include <vector>
@@ -19,57 +20,36 @@
 #include "../numerics/intervals.h"
 #include "balance.h"
 #include "censoring.h"
+#include "conditional_censoring.h"
 #include "variance.h"
 #include "verification.h"
 
 namespace rocrange {
 
-// How to make a stage. Markers share a design unless one of its corrections reads their values.
-struct Correction {
-  std::function<std::shared_ptr<Stage>(const Cohort&, const Weights&, const Column* marker)> make;
-  bool reads_marker = false;
-
-  template <class Kind>
-  static Correction by() {
-    return {[](const Cohort& cohort, const Weights& before, const Column* /*marker*/) {
-      return std::make_shared<Kind>(cohort, before);
-    }};
-  }
-};
-
-inline std::vector<Correction> corrections_of(const Cohort& cohort) {
-  std::vector<Correction> all;
-  if (cohort.is_censored()) all.push_back(Correction::by<Censoring>());
-  if (cohort.has_regions()) all.push_back(Correction::by<Verification>());
-  return all;
-}
-
 // A cohort with its stages. Copies share them.
 class Design {
  public:
-  Design(std::shared_ptr<const Cohort> cohort, Weights given,
-         const std::vector<Correction>& corrections, const Column* marker = nullptr)
-      : cohort_(std::move(cohort)), stages_{std::make_shared<Stage>(std::move(given))} {
-    for (const Correction& correction : corrections)
-      stages_.push_back(correction.make(*cohort_, weights(), marker));
-    n_unbalanced_ = stages_.size();
-    if (!cohort_->is_confounded()) {
-      has_unit_weights_ =
-          std::all_of(weights().begin(), weights().end(), [](double w) { return w == 1; });
-      return;
-    }
-    const auto own = class_weights(*cohort_, cohort_->weights());
-    for (const auto& [negative, positive] : class_weights(*cohort_, stages_[0]->weights())) {
-      const auto& before = own[times_drawn_.size()];
-      times_drawn_.push_back(
-          negative * positive > 0 ? std::sqrt(negative / before[0] * positive / before[1]) : 1);
-    }
-    stages_.push_back(std::make_shared<Balance>(*cohort_, weights(), times_drawn_));
+  // Under the cohort's own weights, and for a marker that tells nothing.
+  explicit Design(Cohort cohort)
+      : cohort_(std::make_shared<Cohort>(cohort.is_conditional() ? cohort.with_twins()
+                                                                 : std::move(cohort))),
+        risk_sets_(cohort_->is_conditional() ? std::make_shared<RiskSets>(*cohort_) : nullptr) {
+    add_stages(cohort_->weights(), std::vector<double>(reads_marker() ? cohort_->size() : 0, 0.5));
   }
 
-  explicit Design(Cohort cohort) : Design(std::make_shared<const Cohort>(std::move(cohort))) {}
+  // Of the same samples under `given` weights, for a marker with these `scores` among comparable
+  // samples.
+  Design(const Design& like, Weights given, const Column& scores)
+      : cohort_(like.cohort_), risk_sets_(like.risk_sets_) {
+    given.resize(like.weights().size());
+    add_stages(std::move(given),
+               reads_marker() ? mid_quantiles(scores, *cohort_) : std::vector<double>());
+  }
+
+  bool reads_marker() const { return risk_sets_ != nullptr; }
 
   const Cohort& cohort() const { return *cohort_; }
+  const Weights& given() const { return stages_.front()->weights(); }
   const Weights& weights() const { return stages_.back()->weights(); }
 
   bool has_unit_weights() const { return has_unit_weights_; }
@@ -82,9 +62,16 @@ class Design {
     return design;
   }
 
-  // A sample's weight in the pairs of its own stratum.
-  double weight_in_stratum(std::uint32_t i) const {
-    return corrected()[i] / (cohort()[i].positive ? times_drawn_[cohort()[i].stratum] : 1);
+  // The other part of a lost sample that is shared between the classes; else the sample itself.
+  std::uint32_t twin_of(std::uint32_t i) const {
+    return reads_marker() ? risk_sets_->twin_of[i] : i;
+  }
+
+  double factor_of_pairs(std::uint32_t stratum) const { return pair_factors_[stratum]; }
+
+  // The factor on a sample's corrected weight in the pairs of its own stratum.
+  double pair_factor(std::uint32_t i) const {
+    return cohort()[i].positive ? pair_factors_[cohort()[i].stratum] : 1;
   }
 
   bool counts_independent_samples() const {
@@ -100,6 +87,22 @@ class Design {
     for (std::uint32_t s = 0; cohort().has_clusters() && s < cohort().n_strata(); ++s)
       statistic.is_unit.push_back(cohort().is_matched_set(s));
     return statistic;
+  }
+
+  // How much each sample's rank counts in an AUC if the marker tells nothing: its influence on the
+  // log odds of the classes, with the balancing held fixed. Among plain samples that is 1 / n for
+  // one of n cases, and -1 / n for one of n controls.
+  Influence contrast() const {
+    std::array<double, 2> totals{};
+    for (std::uint32_t i = 0; i < cohort().size(); ++i)
+      totals[cohort()[i].positive] += weights()[i];
+    Influence influence(cohort().size());
+    for (std::uint32_t i = 0; i < cohort().size(); ++i) {
+      if (corrected()[i] > 0)
+        influence[i] =
+            weights()[i] / corrected()[i] / (cohort()[i].positive ? totals[1] : -totals[0]);
+    }
+    return unbalanced().linearise(kNaN, std::move(influence)).influence;
   }
 
   // Of a statistic of the samples for which keep(sample) is true.
@@ -121,28 +124,44 @@ class Design {
     Influence influence(cohort().size());
     for (std::uint32_t i = 0; i < cohort().size(); ++i)
       influence[i] = (of(i).hits - rate * of(i).n) / sum.n;
-    Linearised statistic = linearise(rate, std::move(influence));
-    const Variance found = variance(statistic);
-    double n = rate * (1 - rate) / (found.value * t_widening(confidence, found.df));
-    // At a rate of 0 or 1 the data show no variance, and only the units can be counted.
-    if (!(found.value > 0 && rate > 0 && rate < 1)) {
-      for (std::uint32_t i = 0; i < cohort().size(); ++i)
-        statistic.influence[i] =
-            weight[i] > 0 ? of(i).n * weight[i] / cohort().weight(i) / sum.n : 0;
-      n = 1 / UnitInfluence(cohort(), statistic, weight, every_sample).total_squares();
-    }
+    const Variance found = variance(linearise(rate, std::move(influence)));
+    const double n_shown = rate * (1 - rate) / (found.value * t_widening(confidence, found.df));
+    // Near a rate of 0 or 1 the data show too little variance, and at it only units can be counted.
+    const auto is_counted = [&](std::uint32_t i) { return of(i).n > 0; };
+    const bool has_variance = found.value > 0 && rate > 1e-12 && rate < 1 - 1e-12;
+    const EffectiveSize size = effective_size(cohort(), weight, is_counted);
+    const double most = cohort().has_regions() ? kInfinity : size.of_samples;
+    const double n = has_variance ? std::min(n_shown, most) : size.of_units;
     return {rate * n, n};
   }
 
  private:
-  explicit Design(const std::shared_ptr<const Cohort>& cohort)
-      : Design(cohort, cohort->weights(), corrections_of(*cohort)) {}
+  void add_stages(Weights given, const std::vector<double>& quantiles) {
+    const Cohort& cohort = *cohort_;
+    stages_ = {std::make_shared<Stage>(std::move(given))};
+    if (reads_marker()) {
+      stages_.push_back(
+          std::make_shared<ConditionalCensoring>(cohort, weights(), risk_sets_, quantiles));
+    } else if (cohort.is_censored()) {
+      stages_.push_back(std::make_shared<Censoring>(cohort, weights()));
+    }
+    if (cohort.has_regions()) stages_.push_back(std::make_shared<Verification>(cohort, weights()));
+    n_unbalanced_ = stages_.size();
+    if (cohort.is_confounded()) {
+      pair_factors_ = pair_factors(cohort, stages_[0]->weights());
+      stages_.push_back(std::make_shared<Balance>(cohort, weights(), pair_factors_));
+    } else {
+      has_unit_weights_ =
+          std::all_of(weights().begin(), weights().end(), [](double w) { return w == 1; });
+    }
+  }
 
   std::shared_ptr<const Cohort> cohort_;
+  std::shared_ptr<const RiskSets> risk_sets_;
   std::vector<std::shared_ptr<const Stage>> stages_;
   std::size_t n_unbalanced_ = 0;
   bool has_unit_weights_ = false;
-  std::vector<double> times_drawn_;  // of each stratum: 1, except in a bootstrap replicate
+  std::vector<double> pair_factors_;
 };
 
 }  // namespace rocrange

@@ -11,6 +11,7 @@
 
 #include "../data/cohort.h"
 #include "censoring.h"
+#include "fingerprints.h"
 #include "propensity.h"
 
 namespace rocrange {
@@ -35,7 +36,7 @@ inline Cohort one_sample_each(const Cohort& cohort) {
 // Follow-up that can last until c yields a case with the chance F(c), the risk by then, and a
 // control with the chance G(c) + S(c) x share, from competing events and from the survivors that
 // stand in. The share keeps these two in the ratio that they have at the horizon.
-inline std::vector<bool> choose_stand_ins(const Cohort& cohort) {
+inline std::vector<bool> choose_stand_ins(const Cohort& cohort, const Fingerprints& prints) {
   const Censoring censoring(cohort, std::vector<double>(cohort.size(), 1));
   struct Stratum {
     double size = 0;
@@ -62,15 +63,21 @@ inline std::vector<bool> choose_stand_ins(const Cohort& cohort) {
     const double controls = so_far.cases * (so_far.size / so_far.all_cases - 1);
     const double share = std::max(0.0, controls - so_far.competing) /
                          (so_far.size - so_far.cases - so_far.competing);
-    // A small tie is taken whole or not at all, so that the order of the rows does not matter. One
-    // as large as yearly visits make would upset the balance, and is sampled evenly.
+    // A small tie is taken whole or not at all. One as large as yearly visits make would upset the
+    // balance, and is sampled evenly; see interchange.h.
+    std::vector<std::uint32_t> subjects(n_tied);
+    std::transform(tied, tied + n_tied, subjects.begin(),
+                   [&](std::uint32_t i) { return cohort.subject(i); });
+    std::sort(subjects.begin(), subjects.end(), [&](std::uint32_t a, std::uint32_t b) {
+      return prints.of_subject[a] < prints.of_subject[b];
+    });
     const std::size_t together = static_cast<double>(n_tied * n_tied) <= so_far.size ? n_tied : 1;
     for (std::size_t first = 0; first < n_tied; first += together) {
       so_far.due += share * static_cast<double>(together);
       if (2 * so_far.due < static_cast<double>(together)) continue;
       so_far.due -= static_cast<double>(together);
       for (std::size_t k = first; k < first + together; ++k) {
-        stands_in[cohort.subject(tied[k])] = true;
+        stands_in[subjects[k]] = true;
       }
     }
   });
@@ -83,8 +90,10 @@ inline std::vector<bool> choose_stand_ins(const Cohort& cohort) {
 // the same chances of follow-up. Those that were lost late are the most likely to be taken.
 inline Cohort with_like_follow_up(const Cohort& cohort) {
   // The shares follow from the risk, so they are found among subjects of like risk.
-  const std::vector<bool> stands_in = detail::choose_stand_ins(detail::one_sample_each(
-      cohort.n_covariates() > 0 ? with_propensity_sets(cohort).with_sets_as_strata() : cohort));
+  const std::vector<bool> stands_in = detail::choose_stand_ins(
+      detail::one_sample_each(
+          cohort.n_covariates() > 0 ? with_propensity_sets(cohort).with_sets_as_strata() : cohort),
+      Fingerprints(cohort));
   return cohort.classified([&](std::uint32_t i) { return stands_in[cohort.subject(i)]; });
 }
 

@@ -1,9 +1,11 @@
 // Weighted least squares on a cohort's covariates, with an intercept for each stratum.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -16,89 +18,129 @@ namespace rocrange {
 // A linear function of the covariates. It is NaN in a stratum that had no weight in its fit.
 struct LinearFit {
   std::vector<double> intercepts;
-  std::vector<double> slopes;
+  Vector slopes;
 
   double at(const Cohort& cohort, std::uint32_t sample) const {
     double value =
         cohort[sample].stratum < intercepts.size() ? intercepts[cohort[sample].stratum] : kNaN;
-    for (std::size_t k = 0; k < slopes.size(); ++k)
-      value += slopes[k] * cohort.covariate(sample, k);
+    for (Index k = 0; k < slopes.size(); ++k) value += slopes[k] * cohort.covariate(sample, k);
     return value;
   }
 };
 
 // Factorises once, for any number of responses. The covariates are centred within strata, so that
 // thousands of strata cost no more than one. A covariate that adds nothing to the others gets a
-// slope of 0.
+// slope of 0, and the slopes of the flexible ones are shrunk by a ridge.
 class LeastSquares {
  public:
   LeastSquares() = default;
 
   LeastSquares(const Cohort& cohort, std::vector<double> weights)
-      : p_(cohort.n_covariates()),
-        weights_(std::move(weights)),
+      : weights_(std::move(weights)),
         totals_(cohort.n_strata()),
-        means_(cohort.n_strata() * p_) {
+        means_(Matrix::Zero(cohort.n_covariates(), cohort.n_strata())),
+        centred_(cohort.n_covariates(), cohort.size()) {
+    const Index p = means_.rows();
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+      for (Index k = 0; k < p; ++k) centred_(k, i) = cohort.covariate(i, k);
       if (weights_[i] == 0) continue;
-      const std::size_t stratum = cohort[i].stratum;
-      totals_[stratum] += weights_[i];
+      const std::uint32_t s = cohort[i].stratum;
+      totals_[s] += weights_[i];
       // A running mean stays exact for a covariate that is constant within the stratum.
-      for (std::size_t k = 0; k < p_; ++k) {
-        means_[stratum * p_ + k] += centred(cohort, i, k) * (weights_[i] / totals_[stratum]);
-      }
+      means_.col(s) += (centred_.col(i) - means_.col(s)) * (weights_[i] / totals_[s]);
     }
-    if (p_ == 0) return;
-    Matrix moments = Matrix::Zero(p_, p_);
-    std::vector<double> x(p_);
+    if (p == 0) return;
+    Matrix moments = Matrix::Zero(p, p);
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-      for (std::size_t k = 0; k < p_ && weights_[i] > 0; ++k) {
-        x[k] = centred(cohort, i, k);
-        for (std::size_t l = 0; l <= k; ++l) moments(l, k) += weights_[i] * x[k] * x[l];
-      }
+      centred_.col(i) -= means_.col(cohort[i].stratum);
+      for (Index k = 0; k < p && weights_[i] > 0; ++k)
+        moments.col(k).tail(p - k) += weights_[i] * centred_(k, i) * centred_.col(i).tail(p - k);
+    }
+    const auto n_flexible = static_cast<Index>(cohort.n_flexible());
+    if (n_flexible > 0) {
+      auto flexible = moments.diagonal().tail(n_flexible);
+      const double usual = flexible.mean();
+      for (Index k = 0; k < n_flexible; ++k) flexible[k] += usual * (1 / cohort.flexibility(k) - 1);
     }
     // As correlations, so that the covariates' units do not decide what counts as collinear.
-    per_unit_ = moments.diagonal().unaryExpr([](double v) { return v > 0 ? 1 / std::sqrt(v) : 0; });
-    for (std::size_t k = 0; k < p_; ++k) {
-      for (std::size_t l = 0; l <= k; ++l)
-        moments(k, l) = moments(l, k) =
-            l == k ? (per_unit_[k] > 0 ? 1 : 0) : moments(l, k) * per_unit_[k] * per_unit_[l];
-    }
-    factors_.setThreshold(1e-10).compute(moments);
+    const Vector per_unit =
+        moments.diagonal().unaryExpr([](double v) { return v > 0 ? 1 / std::sqrt(v) : 0; });
+    const Matrix whole = moments.selfadjointView<Eigen::Lower>();
+    Eigen::FullPivLU<Matrix> factors;
+    factors.setThreshold(1e-10).compute(per_unit.asDiagonal() * whole * per_unit.asDiagonal());
+    inverse_.resize(p, p);
+    for (Index k = 0; k < p; ++k)
+      inverse_.col(k) =
+          per_unit.cwiseProduct(factors.solve(Vector(per_unit[k] * Vector::Unit(p, k))));
   }
 
-  // `cohort` is the one that this was made with.
+  // `cohort` is the one that this was made with, here and below.
   LinearFit fit(const Cohort& cohort, const std::vector<double>& response) const {
-    LinearFit fitted{std::vector<double>(totals_.size()), std::vector<double>(p_)};
-    std::vector<double>& slopes = fitted.slopes;
+    LinearFit fitted{std::vector<double>(totals_.size()), Vector::Zero(means_.rows())};
+    Vector products = fitted.slopes;
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       if (weights_[i] == 0) continue;
       fitted.intercepts[cohort[i].stratum] += weights_[i] * response[i];
-      for (std::size_t k = 0; k < p_; ++k)
-        slopes[k] += weights_[i] * response[i] * centred(cohort, i, k);
+      products += weights_[i] * response[i] * centred_.col(i);
     }
-    if (p_ > 0) {
-      Eigen::Map<Vector> solved(slopes.data(), per_unit_.size());
-      solved = per_unit_.cwiseProduct(factors_.solve(Vector(per_unit_.cwiseProduct(solved))));
-    }
-    for (std::size_t s = 0; s < totals_.size(); ++s) {
+    if (products.size() > 0) fitted.slopes = inverse_.lazyProduct(products);
+    for (std::uint32_t s = 0; s < totals_.size(); ++s) {
       fitted.intercepts[s] = totals_[s] > 0 ? fitted.intercepts[s] / totals_[s] : kNaN;
-      for (std::size_t k = 0; k < p_; ++k) fitted.intercepts[s] -= slopes[k] * means_[s * p_ + k];
+      fitted.intercepts[s] -= fitted.slopes.dot(means_.col(s));
     }
     return fitted;
   }
 
- private:
-  double centred(const Cohort& cohort, std::uint32_t sample, std::size_t k) const {
-    return cohort.covariate(sample, k) - means_[cohort[sample].stratum * p_ + k];
+  // As fit.at() for each sample, but quicker.
+  std::vector<double> fitted(const Cohort& cohort, const LinearFit& fit) const {
+    std::vector<double> at_means = fit.intercepts;
+    for (std::uint32_t s = 0; s < at_means.size(); ++s)
+      at_means[s] += fit.slopes.dot(means_.col(s));
+    std::vector<double> values(cohort.size());
+    for (std::uint32_t i = 0; i < cohort.size(); ++i)
+      values[i] = at_means[cohort[i].stratum] + fit.slopes.dot(centred_.col(i));
+    return values;
   }
 
-  std::size_t p_ = 0;
+  // The share of a shift in a subject's responses that the slopes take up, for each of its samples.
+  // With `of_strata`, so do the intercepts, beyond one for all. A row of counts is several
+  // subjects.
+  std::vector<double> leverages(const Cohort& cohort, bool of_strata) const {
+    const double total = std::accumulate(totals_.begin(), totals_.end(), 0.0);
+    Matrix sums = Matrix::Zero(means_.rows(), cohort.n_subjects());
+    std::vector<double> weights(cohort.n_subjects());
+    std::vector<double> shares(cohort.n_subjects());
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+      if (weights_[i] == 0) continue;
+      sums.col(cohort.subject(i)) += weights_[i] * centred_.col(i);
+      weights[cohort.subject(i)] += weights_[i];
+      shares[cohort.subject(i)] += weights_[i] * (1 / totals_[cohort[i].stratum] - 1 / total);
+    }
+    for (std::uint32_t u = 0; u < shares.size(); ++u) {
+      shares[u] *= static_cast<double>(of_strata);
+      if (weights[u] > 0 && sums.rows() > 0)
+        shares[u] += sums.col(u).dot(inverse_.lazyProduct(sums.col(u))) / weights[u];
+    }
+    std::vector<double> all(cohort.size());
+    for (std::uint32_t i = 0; i < cohort.size(); ++i)
+      all[i] = shares[cohort.subject(i)] /
+               (cohort.has_subjects() ? 1 : std::max(1.0, cohort.copies_of_row(i)));
+    return all;
+  }
+
+  // The share of the subjects' variance that the slopes leave in the residuals.
+  double retained(const Cohort& cohort) const {
+    const std::vector<double> taken = leverages(cohort, false);
+    return 1 - std::inner_product(taken.begin(), taken.end(), weights_.begin(), 0.0) /
+                   std::accumulate(totals_.begin(), totals_.end(), 0.0);
+  }
+
+ private:
   std::vector<double> weights_;
   std::vector<double> totals_;  // the weight of each stratum
-  std::vector<double> means_;   // of each covariate in each stratum
-  Vector per_unit_;
-  Eigen::FullPivLU<Matrix> factors_;
+  Matrix means_;                // a column for each stratum
+  Matrix centred_;              // a column for each sample
+  Matrix inverse_;              // of the covariates' moments
 };
 
 }  // namespace rocrange

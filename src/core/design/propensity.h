@@ -41,12 +41,13 @@ class Propensity {
             log_odds_[i] + (static_cast<double>(cohort[i].positive) - chance(i)) / variance;
       }
       last_step_ = LeastSquares(cohort, information);
-      const LinearFit fit = last_step_.fit(cohort, response);
+      const std::vector<double> fitted =
+          last_step_.fitted(cohort, last_step_.fit(cohort, response));
       change = 0;
       for (std::uint32_t i = 0; i < cohort.size(); ++i) {
         if (std::isinf(log_odds_[i])) continue;
         const double before = chance(i);
-        log_odds_[i] = std::clamp(fit.at(cohort, i), -kSure, kSure);
+        log_odds_[i] = std::clamp(fitted[i], -kSure, kSure);
         change = std::max(change, std::abs(chance(i) - before));
       }
     }

@@ -3,14 +3,16 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <utility>
+#include <numeric>
 #include <vector>
 
 #include "../data/ranks.h"
 #include "design.h"
+#include "levels.h"
 
 namespace rocrange {
 
@@ -96,16 +98,27 @@ class Alignment {
       const double of_control = cohort[i].positive ? 0 : design.corrected()[i];
       weights.push_back(
           reference == Reference::all
-              ? 1
+              ? cohort.weight(i)
               : (reference == Reference::balanced ? design.weights()[i] : of_control));
     }
     if (!uses_residuals) return;
     regression = LeastSquares(cohort, weights);
+    if (reference != Reference::controls && cohort.n_covariates() > 0)
+      retained = regression.retained(cohort);
+    if (holds_out_controls()) leverages = regression.leverages(cohort, true);
     if (like != nullptr) normal_scores = like->normal_scores;
-    for (auto rank = static_cast<std::uint32_t>(normal_scores.size());
-         !cohort.has_weights() && rank < cohort.size(); ++rank) {
-      normal_scores.push_back(normal_quantile((rank + 0.5) / cohort.size()));
-    }
+    if (!normal_scores.empty() || cohort.has_weights()) return;
+    normal_scores.resize(
+        std::count_if(cohort.begin(), cohort.end(), [](const Sample& s) { return !s.is_twin(); }));
+    for (std::uint32_t rank = 0; rank < normal_scores.size(); ++rank)
+      normal_scores[rank] =
+          normal_quantile((rank + 0.5) / static_cast<double>(normal_scores.size()));
+  }
+
+  // A control fits a scale that it helped to make better than a new one will. So that a curve says
+  // what its cut-offs deliver, each is scored as if it were new.
+  bool holds_out_controls() const {
+    return reference == Reference::controls && !cohort.scores_controls_in_sample();
   }
 
   // The first two groups. The others are one stratum each.
@@ -121,6 +134,8 @@ class Alignment {
   std::vector<double> weights;          // of each sample as a reference
   LeastSquares regression;
   std::vector<double> normal_scores;  // of each rank without ties or weights
+  double retained = 1;                // the share of the variance that the slopes leave
+  std::vector<double> leverages;      // of the controls that are held out
 };
 
 // One marker on the scale. Where none is needed, its scores are its values.
@@ -149,7 +164,7 @@ class Scale {
     if (cohort[sample].stratum >= alignment_.group_of.size()) return kNaN;
     const std::uint32_t group = alignment_.group_of[cohort[sample].stratum];
     if (group == Alignment::kResiduals)
-      value = residual(normal_score_.at(value, lower), cohort, sample);
+      value = rounded(normal_score_.at(value, lower) - fit_.at(cohort, sample));
     return quantiles_[group].at(value, lower);
   }
 
@@ -165,10 +180,8 @@ class Scale {
   }
 
  private:
-  // Rounded, so that residuals that are equal stay tied in whatever order they were added up.
-  double residual(double normal_score, const Cohort& cohort, std::uint32_t sample) const {
-    return std::round((normal_score - fit_.at(cohort, sample)) * 0x1p30) * 0x1p-30;
-  }
+  // So that residuals that are equal stay tied, in whatever order they were added up.
+  static double rounded(double residual) { return std::round(residual * 0x1p30) * 0x1p-30; }
 
   void take_residuals() {
     const Cohort& cohort = alignment_.cohort;
@@ -176,6 +189,7 @@ class Scale {
     double total = 0;
     for (std::uint32_t i = 0; i < cohort.size(); ++i) total += cohort.weight(i);
     std::vector<double> scores(cohort.size());
+    std::vector<bool> is_untied(alignment_.leverages.size());
     double below = 0;
     std::uint32_t start = 0;
     for (std::uint32_t tie = 0; tie < ranking.n_ties(); ++tie) {
@@ -185,18 +199,60 @@ class Scale {
       for (std::uint32_t rank = start; rank < end; ++rank)
         tied += cohort.weight(ranking.order[rank]);
       const double score =
-          end - start == 1 && !cohort.has_weights()
-              ? alignment_.normal_scores[start]
+          tied == 1 && !cohort.has_weights()
+              ? alignment_.normal_scores[static_cast<std::size_t>(below)]
               : normal_quantile(std::clamp((below + tied / 2) / total, 1e-12, 1 - 1e-12));
       for (std::uint32_t rank = start; rank < end; ++rank) scores[ranking.order[rank]] = score;
+      for (std::uint32_t rank = start; rank < end && !is_untied.empty(); ++rank)
+        is_untied[ranking.order[rank]] = tied == cohort.weight_of_copy(ranking.order[rank]);
       if (remembers_) normal_score_.add(marker_[cohort[ranking.order[start]].row], score);
       below += tied;
       start = end;
     }
     fit_ = alignment_.regression.fit(cohort, scores);
+    const std::vector<double> fitted = alignment_.regression.fitted(cohort, fit_);
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) scores[i] -= fitted[i];
+    if (!is_untied.empty()) hold_out_residuals(is_untied, scores);
+    if (alignment_.reference == Reference::balanced && ranking.n_ties() > 0) {
+      for (const std::uint32_t tie : {0U, ranking.n_ties() - 1}) keep_tied(ranking, tie, scores);
+    }
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
-      if (group_of(i) == Alignment::kResiduals)
-        by_row_[cohort[i].row] = residual(scores[i], cohort, i);
+      if (group_of(i) == Alignment::kResiduals && !cohort[i].is_twin())
+        by_row_[cohort[i].row] = rounded(scores[i]);
+    }
+  }
+
+  // The lowest or the highest value, such as "not detected", does not say how far beyond it a
+  // sample lies. Its samples share their mean residual, since the covariates would order them by
+  // class.
+  void keep_tied(const Ranking& ranking, std::uint32_t tie, std::vector<double>& residuals) const {
+    double sum = 0;
+    double total = 0;
+    for (std::uint32_t rank = ranking.start_of(tie); rank < ranking.ends[tie]; ++rank) {
+      const double weight = alignment_.weights[ranking.order[rank]];
+      sum += weight > 0 ? weight * residuals[ranking.order[rank]] : 0;
+      total += weight;
+    }
+    for (std::uint32_t rank = ranking.start_of(tie); rank < ranking.ends[tie] && total > 0; ++rank)
+      residuals[ranking.order[rank]] = sum / total;
+  }
+
+  // The residuals of a fit without the control's subject. A control that is tied with another
+  // sample stays so, since no cut-off could part them.
+  void hold_out_residuals(const std::vector<bool>& is_untied,
+                          std::vector<double>& residuals) const {
+    const Cohort& cohort = alignment_.cohort;
+    std::vector<std::array<double, 2>> sums(cohort.n_subjects());
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+      if (alignment_.weights[i] == 0) continue;
+      sums[cohort.subject(i)][0] += alignment_.weights[i] * residuals[i];
+      sums[cohort.subject(i)][1] += alignment_.weights[i];
+    }
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+      const double leverage = std::min(0.9, alignment_.leverages[i]);
+      if (alignment_.weights[i] > 0 && is_untied[i])
+        residuals[i] +=
+            sums[cohort.subject(i)][0] / sums[cohort.subject(i)][1] * leverage / (1 - leverage);
     }
   }
 
@@ -204,46 +260,41 @@ class Scale {
     return alignment_.group_of[alignment_.cohort[i].stratum];
   }
 
-  // A value's score is (the weight below it + half that tied with it + m / 2) / (all weight + m),
-  // for a mean weight m. Without weights, a reference sample thus gets its midrank / (n + 1).
+  // In each group, from the lowest value up.
   void take_quantiles(const Column& values, bool of_residuals) {
-    struct Group {
-      double total = 0;
-      double n = 0;
-      double below = 0;
-      double tied = 0;
-      double score = kNaN;
-    };
     const Cohort& cohort = alignment_.cohort;
-    std::vector<Group> groups(alignment_.group_of.size() + 2);
     const Ranking ranking = rank_marker(values, cohort);
-    for (const std::uint32_t i : ranking.order) {
-      if (!of_residuals && group_of(i) == Alignment::kResiduals) continue;
-      groups[group_of(i)].total += alignment_.weights[i];
-      groups[group_of(i)].n += alignment_.weights[i] > 0 ? cohort.copies(i) : 0;
+    const auto is_taken = [&](std::uint32_t i) {
+      return of_residuals || group_of(i) != Alignment::kResiduals;
+    };
+    std::vector<std::uint32_t> firsts(alignment_.group_of.size() + 3);
+    for (const std::uint32_t i : ranking.order) firsts[group_of(i) + 1] += is_taken(i);
+    std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+    std::vector<std::uint32_t> ends = firsts;
+    std::vector<Level> levels(firsts.back());
+    std::vector<std::uint32_t> level_of(cohort.size());
+    double total = 0;
+    for (std::uint32_t rank = 0, tie = 0; rank < ranking.size(); ++rank) {
+      allow_interrupt_at(rank);
+      tie += static_cast<std::uint32_t>(rank == ranking.ends[tie]);
+      const std::uint32_t i = ranking.order[rank];
+      if (!is_taken(i)) continue;
+      std::uint32_t& end = ends[group_of(i)];
+      if (end == firsts[group_of(i)] || levels[end - 1].tie != tie) levels[end++].tie = tie;
+      levels[level_of[i] = end - 1].add(alignment_.weights[i], cohort.copies(i), cohort.weight(i));
+      total += alignment_.weights[i];
     }
-    const std::uint32_t* first = ranking.order.data();
-    for (std::uint32_t tie = 0; tie < ranking.n_ties(); ++tie) {
-      allow_interrupt_at(tie);
-      const std::uint32_t end = ranking.ends[tie];
-      const std::uint32_t* last = ranking.order.data() + end;
-      const double value = values[cohort[*first].row];
-      for (const std::uint32_t* i = first; i < last; ++i) {
-        groups[group_of(*i)].tied += alignment_.weights[*i];
-        groups[group_of(*i)].score = kNaN;
-      }
-      for (; first < last; ++first) {
-        Group& group = groups[group_of(*first)];
-        if (!of_residuals && group_of(*first) == Alignment::kResiduals) continue;
-        if (std::isnan(group.score) && group.n > 0) {
-          const double mean =
-              alignment_.reference == Reference::new_controls ? 0 : group.total / group.n;
-          group.score = (group.below + (group.tied + mean) / 2) / (group.total + mean);
-          group.below += std::exchange(group.tied, 0);
-          if (remembers_) quantiles_[group_of(*first)].add(value, group.score);
-        }
-        by_row_[cohort[*first].row] = group.score;
-      }
+    for (std::size_t group = 0; group + 1 < firsts.size(); ++group) {
+      const Levels own{levels.data() + firsts[group], levels.data() + ends[group]};
+      own.score(alignment_.reference != Reference::new_controls);
+      if (alignment_.holds_out_controls()) own.hold_out_controls(total);
+      for (const Level* level = own.first;
+           remembers_ && level < own.last && !std::isnan(level->score); ++level)
+        quantiles_[group].add(values[cohort[ranking.order[ranking.start_of(level->tie)]].row],
+                              level->score);
+    }
+    for (const std::uint32_t i : ranking.order) {
+      if (is_taken(i)) by_row_[cohort[i].row] = levels[level_of[i]].own_score;
     }
   }
 

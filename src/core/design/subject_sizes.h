@@ -8,15 +8,15 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "../data/cohort.h"
-#include "../numerics/random.h"
+#include "fingerprints.h"
 
 namespace rocrange {
 
-// The cohort as it is, if its subjects' sizes hardly matter. Otherwise subjects give up samples, at
-// random from a fixed seed, until both classes have the same distribution of sizes.
+// The cohort as it is, if its subjects' sizes hardly matter. Otherwise subjects give up samples, by
+// their fingerprints, until both classes have the same distribution of sizes.
 inline Cohort with_like_subject_sizes(const Cohort& cohort) {
   std::vector<std::vector<std::uint32_t>> samples_of(cohort.n_subjects());
   for (std::uint32_t i = 0; i < cohort.size(); ++i) samples_of[cohort.subject(i)].push_back(i);
@@ -37,11 +37,13 @@ inline Cohort with_like_subject_sizes(const Cohort& cohort) {
       (squares[0] * n[1] / n[0] + squares[1] * n[0] / n[1]) / (squares[0] + squares[1]);
   if (!(ratio > 1.05 || ratio < 0.9)) return cohort;
 
+  const Fingerprints prints(cohort);
   std::array<std::vector<std::size_t>, 2> sizes;
   for (const std::size_t side : {0, 1}) {
     std::stable_sort(subjects[side].begin(), subjects[side].end(),
                      [&](std::uint32_t a, std::uint32_t b) {
-                       return samples_of[a].size() < samples_of[b].size();
+                       return std::make_pair(samples_of[a].size(), prints.of_subject[a]) <
+                              std::make_pair(samples_of[b].size(), prints.of_subject[b]);
                      });
     for (const std::uint32_t subject : subjects[side])
       sizes[side].push_back(samples_of[subject].size());
@@ -51,7 +53,10 @@ inline Cohort with_like_subject_sizes(const Cohort& cohort) {
     const std::vector<std::size_t>& others = sizes[1 - side];
     for (std::size_t k = 0; k < subjects[side].size(); ++k) {
       std::vector<std::uint32_t>& own = samples_of[subjects[side][k]];
-      RandomStream random(0, subjects[side][k]);
+      std::sort(own.begin(), own.end(), [&](std::uint32_t a, std::uint32_t b) {
+        return prints.of_sample[a] < prints.of_sample[b];
+      });
+      RandomStream random(prints.of_subject[subjects[side][k]], k);
       shuffle(own.data(), own.size(), random);
       // The other class's size at the same quantile.
       own.resize(

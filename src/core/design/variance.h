@@ -37,7 +37,57 @@ struct Variance {
   double df = kInfinity;  // where it rests on few clusters
   double n_pairs = 0;     // matched pairs among the units
   double in_pairs = 0;    // their share of the weight
+  // By class: its term, and how many independent samples of equal weight the class is worth.
+  std::array<double, 2> of_class{};
+  std::array<double, 2> n{kInfinity, kInfinity};
+
+  // With Welch's for those terms, as far as they are below 30. Above that the normal will do.
+  double df_of_classes() const {
+    double uncertainty = 0;
+    for (const std::size_t side : {0, 1})
+      uncertainty += std::pow(of_class[side] / value, 2) / std::max(1.0, n[side] - 1);
+    return std::min(df, 1 / std::fmax(0, uncertainty - 1.0 / 30));
+  }
 };
+
+// The number of equal weights that would give a mean the same variance (Kish 1965).
+class KishSize {
+ public:
+  void add(double weight, double copies = 1) {
+    sum_ += weight;
+    squares_ += copies == 1 ? weight * weight : weight * weight / copies;
+  }
+  double value() const { return squares_ > 0 ? sum_ * sum_ / squares_ : 0; }
+
+ private:
+  double sum_ = 0;
+  double squares_ = 0;
+};
+
+// If all samples were independent, and if those of a subject or a matched set were all alike.
+struct EffectiveSize {
+  double of_samples = 0;
+  double of_units = 0;
+};
+
+// Of the samples for which keep(sample) is true. Twins add nothing.
+template <class Keep>
+EffectiveSize effective_size(const Cohort& cohort, const Weights& weights, Keep keep) {
+  KishSize samples;
+  KishSize units;
+  std::vector<double> clusters(cohort.has_clusters() ? cohort.n_clusters() : 0);
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    if (!keep(i) || weights[i] == 0 || cohort[i].is_twin()) continue;
+    samples.add(weights[i], cohort.copies(i));
+    if (cohort.is_in_cluster(i)) {
+      clusters[cohort.cluster(i)] += weights[i];
+    } else {
+      units.add(weights[i], cohort.copies(i));
+    }
+  }
+  for (const double weight : clusters) units.add(weight);
+  return {samples.value(), units.value()};
+}
 
 // Sums over single samples, subjects or strata. Arrays are by class.
 struct UnitSums {
@@ -60,8 +110,6 @@ struct UnitSums {
     products += unit.influence[0] * unit.influence[1];
     n += static_cast<double>(unit.is_counted);
   }
-
-  double total_squares() const { return squares[0] + squares[1] + 2 * products; }
 
   // Of a term of the variance. Units of unequal weight count for fewer (Kish 1965).
   double df(std::size_t side) const {
@@ -89,7 +137,8 @@ class UnitInfluence {
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       const std::size_t side = cohort[i].positive ? 1 : 0;
       const bool is_in_stratum = !strata_.empty() && statistic.is_unit[cohort[i].stratum];
-      const double weight = keep(i) ? weights[i] : 0;
+      const double weight = keep(i) && !cohort[i].is_twin() ? weights[i] : 0;
+      if (weight > 0) samples_[side].add(weight, cohort.copies(i));
       if (!is_in_stratum && subjects.empty()) {
         const double copies = cohort.copies(i);
         others_.add(side, statistic.influence[i] * cohort.weight_of_copy(i), weight, copies);
@@ -102,14 +151,13 @@ class UnitInfluence {
       unit.weight[side] += weight;
       unit.is_counted |= keep(i) && cohort.weight(i) > 0;
     }
+    if (cohort.has_subjects()) find_likeness(statistic.influence, weights, keep);
     for (const auto& subject : subjects) others_.add(subject);
     for (const auto& stratum : strata_) of_strata_.add(stratum);
     for (std::size_t k = cohort.size(); k < statistic.influence.size(); ++k)
       further_.value += statistic.influence[k] * statistic.influence[k];
     for (const double error : statistic.other_errors) further_.value += error * error;
   }
-
-  double total_squares() const { return others_.total_squares() + of_strata_.total_squares(); }
 
   Variance variance() const {
     for (const std::size_t side : {0, 1}) {
@@ -135,10 +183,44 @@ class UnitInfluence {
     found.value += 2 * others_.products * unbiased(others_.n);
     constexpr double kRoundingOnly = 1e-29;
     if (found.value < kRoundingOnly) found.value = 0;
+    for (const std::size_t side : {0, 1})
+      found.n[side] =
+          1 / ((1 - likeness_) / samples_[side].value() + likeness_ / n_subjects_[side]);
+    // What belongs to neither class is shared as if their samples varied alike.
+    const double rest = found.value - terms[0] - terms[1];
+    for (const std::size_t side : {0, 1})
+      found.of_class[side] =
+          std::max(0.0, terms[side] + rest * found.n[1 - side] / (found.n[0] + found.n[1]));
     return found;
   }
 
  private:
+  // How far the influences of one subject's samples of a class agree, from 0 to 1. If there are
+  // none to tell by, they are taken to agree.
+  template <class Keep>
+  void find_likeness(const Influence& influence, const Weights& weights, Keep keep) {
+    std::vector<std::array<double, 2>> sums(2 * std::size_t{cohort_.n_subjects()});
+    std::vector<double> totals(sums.size());
+    double squares = 0;
+    for (std::uint32_t i = 0; i < cohort_.size(); ++i) {
+      const std::size_t unit = 2 * std::size_t{cohort_.subject(i)} + cohort_[i].positive;
+      const double own = influence[i] * cohort_.weight(i);
+      sums[unit] = {sums[unit][0] + own, sums[unit][1] + std::abs(own)};
+      squares += own * influence[i] * cohort_.weight_of_copy(i);
+      totals[unit] += keep(i) && !cohort_[i].is_twin() ? weights[i] : 0;
+    }
+    double products = -squares;
+    double most = -squares;
+    std::array<KishSize, 2> sizes;
+    for (std::size_t unit = 0; unit < sums.size(); ++unit) {
+      products += sums[unit][0] * sums[unit][0];
+      most += sums[unit][1] * sums[unit][1];
+      sizes[unit % 2].add(totals[unit]);
+    }
+    likeness_ = most > 1e-9 * squares + 1e-29 ? std::max(0.0, products / most) : 1;
+    n_subjects_ = {sizes[0].value(), sizes[1].value()};
+  }
+
   // The jackknife's: a stratum with the share h of the weight draws the estimate towards itself,
   // which leaves 1 - h of its distance.
   Variance between_strata() const {
@@ -161,6 +243,9 @@ class UnitInfluence {
   UnitSums of_strata_;
   UnitSums others_;
   Variance further_;
+  std::array<KishSize, 2> samples_;
+  std::array<double, 2> n_subjects_{1, 1};
+  double likeness_ = 0;
 };
 
 }  // namespace rocrange

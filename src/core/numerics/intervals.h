@@ -32,6 +32,16 @@ struct Proportion {
   double n = 0;
 };
 
+constexpr double kSlack = 0.2;
+
+// The `usual` width or p-value serves, unless a `safer` one is larger by more than the share
+// `slack`. From twice that on it gives way in full. So ordinary studies keep the textbook's
+// figures.
+inline double if_much_larger(double usual, double safer, double slack = kSlack) {
+  if (!(safer > (1 + slack) * usual)) return usual;
+  return usual + (safer - usual) * std::min(1.0, (safer / usual - 1) / slack - 1);
+}
+
 // Wilson's (1927) score interval.
 inline Estimate wilson_interval(double hits, double n, double z) {
   if (n == 0) return {};

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -75,7 +76,7 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   const Estimator estimator = marker.estimator();
   const Part best = cohort.has_regions() ? estimated_optimum(ranking, cohort, problem.min_kept).best
                                          : optimum.best;
-  const Rule range{best.side, threshold_of(best, ranking, values, cohort)};
+  const Rule range{best.side, threshold_of(best, ranking, marker.tested(), cohort)};
   found.whole = marker.counted_in_full(optimum.whole);
   found.best = recounted(best, estimator.cohort(), in_range(range, values, estimator));
   found.auc = estimator.area_value();
@@ -83,8 +84,9 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   found.restricted = learn_adjusted_rule(range, found.rauc, values, estimator);
   found.unrestricted = learn_adjusted_rule({Side::all, -kInfinity}, found.auc, values, estimator);
   if (options.with_cv) {
+    const std::optional<Estimator> of_folds = marker.estimator_of_folds();
     found.rauc_cv = cross_validated([&](const FoldedMarker& folded, const FoldRanges& ranges) {
-      return adjusted_held_out_pairs(folded, ranges, estimator);
+      return adjusted_held_out_pairs(folded, ranges, of_folds ? *of_folds : estimator);
     });
   }
   return found;
@@ -106,9 +108,10 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
     const auto observe_one = [&](std::size_t i, std::size_t /*worker*/) {
       const std::size_t marker = first + i;
       const SearchedMarker searched = problem.searched(marker);
-      Ranking ranking = rank_marker(searched.values(), problem.cohort);
+      Ranking ranking = rank_marker(searched.tested(), problem.cohort);
       Observed& observed = found.observed[marker] =
           observe(ranking, problem.cohort, problem.min_kept);
+      observed.retained = searched.retained();
       MarkerEstimates& estimates = found.estimates[marker];
       if (observed.is_testable) {
         estimates = estimate_marker(problem, options, searched, ranking, observed.optimum);
@@ -122,7 +125,7 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
       if (!testing) return;
       // Aligning splits a marker's ties by stratum, but leaves its tails as heavy.
       if (problem.cohort.is_confounded() && observed.largest_tie > 1) {
-        observed.largest_tie = largest_tie(rank_marker(problem.markers[marker], problem.cohort));
+        observed.largest_tie = largest_tie(rank_marker(searched.raw(), problem.cohort));
       }
       for (Test test = 0; has_bounds && test < kTests.size(); ++test) {
         found.results[marker][test].bound = p_value_bound(test, observed, ranking);

@@ -19,7 +19,7 @@ struct Assessment {
   double pos_unclassified = 0;
   double neg_unclassified = 0;
   double auc = kNaN;  // of the classifiable samples, in the rule's direction
-  Variance variance{};
+  AreaVariance variance{};
 
   void add(bool is_positive, Call call, double weight = 1) {
     if (call == Call::unclassifiable) {
@@ -67,7 +67,8 @@ inline Assessment assess(const std::vector<Call>& calls, const Estimator& estima
   const auto keep = [&](std::uint32_t i) { return is_classified(calls[cohort[i].row]); };
   const Linearised auc = estimator.area({}, keep);
   result.auc = lower ? 1 - auc.value : auc.value;
-  result.variance = estimator.design().variance(auc, keep);
+  result.variance = estimator.variance(auc, keep);
+  if (lower) result.variance = result.variance.mirrored();
   return result;
 }
 

@@ -10,6 +10,7 @@
 
 #include "../numerics/intervals.h"
 #include "../resampling/bootstrap.h"
+#include "cutoff_intervals.h"
 #include "summary.h"
 
 namespace rocrange {
@@ -52,11 +53,9 @@ struct Optimism {
   }
 };
 
-// A cut-off's measures without the mean optimism of the replicates (Harrell et al. 1996). What
-// error remains is that of a cut-off fixed in advance, and so are the intervals.
-inline Measures without_optimism(const Confusion& c, ConfusionRates rates,
-                                 const std::vector<Optimism>& replicates,
-                                 const Criterion& criterion, double confidence) {
+// A cut-off's measures without the mean optimism of the replicates (Harrell et al. 1996).
+inline Measures without_optimism(const Confusion& c, const std::vector<Optimism>& replicates,
+                                 const Criterion& criterion) {
   Moments in_sensitivity;
   Moments in_specificity;
   for (const Optimism& optimism : replicates) {
@@ -69,12 +68,8 @@ inline Measures without_optimism(const Confusion& c, ConfusionRates rates,
   };
   const double of_pos = lost(in_sensitivity, c.tp, c.fn);
   const double of_neg = lost(in_specificity, c.tn, c.fp);
-  const ConfusionRates corrected =
-      rates_of({c.tp - of_pos, c.fp + of_neg, c.tn - of_neg, c.fn + of_pos});
-  for (std::size_t m = 0; m < rates.size(); ++m) {
-    if (rates[m].n > 0) rates[m].hits = rates[m].n * (corrected[m].hits / corrected[m].n);
-  }
-  return measure_rates(rates, criterion.prevalence, critical_value(confidence));
+  return measure({c.tp - of_pos, c.fp + of_neg, c.tn - of_neg, c.fn + of_pos}, criterion.prevalence,
+                 kNaN);
 }
 
 // Each figure on the data, with its interval: by percentiles, except for a cut-off's measures.
@@ -83,17 +78,32 @@ struct BootAnswers {
   std::vector<double> corrected;    // for optimism; NaN except for a cut-off's measures
   std::vector<double> areas;        // of each replicate; NaN if it lacks a class
 
-  // The interval spans those around the corrected and the apparent value, since the correction is
-  // itself an estimate.
+  // A cut-off's measures have the intervals of measure_cutoff().
   void correct(std::size_t criterion, const Measures& measures, const Measures& apparent) {
     for (std::size_t m = 0; m < measures.size(); ++m) {
       const std::size_t place = 2 + criterion * (measures.size() + 1) + m;
-      estimates[place].low = std::fmin(measures[m].low, apparent[m].low);
-      estimates[place].high = std::fmax(measures[m].high, apparent[m].high);
+      estimates[place].low = apparent[m].low;
+      estimates[place].high = apparent[m].high;
       corrected[place] = measures[m].value;
     }
   }
 };
+
+// No replicate has a case below the lowest or a control above the highest, though a new study
+// could.
+inline void widen_band(const Estimator& estimator, const Curve& curve,
+                       const BootQuestions& questions, Estimate* band) {
+  const auto n = estimator.variance(estimator.area()).n;
+  const double z = critical_value(questions.confidence);
+  for (const double fpr : questions.band_fpr) {
+    Estimate& rate = *band++;
+    if (fpr == 1 || std::isinf(n[0])) continue;
+    const Estimate safer =
+        sensitivity_at(curve, wilson_interval(rate.value * n[1], n[1], z), 1 - fpr, n[0], z);
+    rate.low = rate.value - if_much_larger(rate.value - rate.low, rate.value - safer.low);
+    rate.high = rate.value + if_much_larger(rate.high - rate.value, safer.high - rate.value);
+  }
+}
 
 inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
                              const BootQuestions& questions, const BootPlan& plan,
@@ -135,20 +145,25 @@ inline BootAnswers bootstrap(const Marker& marker, const Cohort& cohort,
     estimate = percentile_interval(estimate.value, std::move(replicates[i]), questions.confidence);
   });
   // A replicate has fewer distinct controls in each stratum, which would add to the steps' bias.
+  const Estimator estimator(designs, marker);
+  const double confidence = questions.confidence;
+  Estimate& area = answers.estimates[0];
   if (study.extra_step(marker.values, questions.scope) > 0) {
-    answers.estimates[0] =
-        study.summarise(marker, questions.scope, AucInterval::logit, questions.confidence).area;
+    area = study.summarise(marker, questions.scope, AucInterval::logit, confidence).area;
+  } else if (!own.is_constant()) {
+    area = for_small_classes(area, estimator.variance(estimator.area(questions.scope)), confidence,
+                             questions.scope);
+  } else {
+    area.low = area.high = kNaN;
   }
   answers.corrected.assign(answers.estimates.size(), kNaN);
-  const Estimator estimator(designs, marker);
   for (std::size_t k = 0; k < cutoffs.size(); ++k) {
-    const ConfusionRates found = estimator.rates(cutoffs[k], questions.confidence);
     const Criterion& criterion = questions.criteria[k];
-    const Measures corrected =
-        without_optimism(cutoffs[k].counts, found, optimisms[k], criterion, questions.confidence);
-    const double z = critical_value(questions.confidence);
-    answers.correct(k, corrected, measure_rates(found, criterion.prevalence, z));
+    answers.correct(k, without_optimism(cutoffs[k].counts, optimisms[k], criterion),
+                    measure_cutoff(estimator, own, cutoffs[k], criterion, confidence));
   }
+  widen_band(estimator, own, questions,
+             answers.estimates.data() + answers.estimates.size() - questions.band_fpr.size());
   return answers;
 }
 

@@ -23,17 +23,16 @@ inline WaldTest test_difference(const Areas& difference, Alternative alternative
   const double error = std::sqrt(difference.variance.value);
   if (!(error > 0)) return {{value, kNaN, kNaN, error}};
   const double statistic = value / error;
+  const double df = difference.variance.df;
   const bool is_two_sided = alternative == Alternative::two_sided;
   const double n_tails = is_two_sided ? 2 : 1;
   const double signed_statistic = alternative == Alternative::less ? -statistic : statistic;
-  const double reach =
-      error * student_critical_value((1 - confidence) / n_tails, difference.variance.df);
+  const double reach = error * student_critical_value((1 - confidence) / n_tails, df);
   const double edge = std::max(1.0, std::abs(value));
   return {{value, alternative == Alternative::less ? -edge : std::max(-edge, value - reach),
            alternative == Alternative::greater ? edge : std::min(edge, value + reach), error},
           statistic,
-          n_tails * student_tail(is_two_sided ? std::abs(statistic) : signed_statistic,
-                                 difference.variance.df)};
+          n_tails * student_tail(is_two_sided ? std::abs(statistic) : signed_statistic, df)};
 }
 
 // Two areas, and the samples that they rest on.
@@ -69,7 +68,7 @@ class Comparison {
       return own.value * own.value /
              std::min(own.df, plan_.n_boot > 0 ? kInfinity : one.n[0] + one.n[1] - 1);
     };
-    return {{a.areas.first, b.areas.first, {variance, variance * variance / (term(a) + term(b))}},
+    return {{a.areas.first, b.areas.first, {{variance, variance * variance / (term(a) + term(b))}}},
             {a.n[0] + b.n[0], a.n[1] + b.n[1]}};
   }
 

@@ -17,8 +17,10 @@
 #include <vector>
 
 #include "../design/designs.h"
+#include "area_interval.h"
 #include "cutoff.h"
 #include "influence.h"
+#include "rank_test.h"
 #include "within_strata.h"
 
 namespace rocrange {
@@ -45,6 +47,7 @@ class Estimator {
 
   const Design& design() const { return aligned_->design; }
   const Cohort& cohort() const { return design().cohort(); }
+  bool has_quantiles() const { return aligned_->on_controls.is_needed; }
   const Scores& scores() const { return on_controls().scores; }
 
   template <class Keep = Every>
@@ -58,6 +61,8 @@ class Estimator {
     return Scores({on_controls().scale.scores(), !marker_.lower}, cohort()).curve(weights_of(keep));
   }
 
+  bool is_within_strata() const { return cohort().is_confounded() && cohort().n_covariates() == 0; }
+
   // The pairs that the AUC counts, and a sample's weight in them.
   const PairOrder& pairs() const {
     if (!pairs_) {
@@ -67,14 +72,17 @@ class Estimator {
     return *pairs_;
   }
   double pair_weight(std::uint32_t i) const {
-    return is_within_strata() ? design().weight_in_stratum(i) : design().weights()[i];
+    return is_within_strata() ? design().corrected()[i] * design().pair_factor(i)
+                              : design().weights()[i];
   }
 
   // The value alone, which is quicker.
   template <class Keep = Every>
   double area_value(const AreaScope& scope = {}, const Keep& keep = every_sample) const {
+    if (!knows_both_classes(keep)) return kNaN;
     if (!scope.rates.is_whole()) return area_under(curve(keep), scope);
     if (!is_within_strata()) return area_under(for_auc().scores.curve(weights_of(keep)), scope);
+    if (design().reads_marker()) return area(scope, keep).value;
     const double auc =
         pairs().count([&](std::uint32_t i) { return keep(i) ? pair_weight(i) : 0; }).auc();
     return marker_.lower ? 1 - auc : auc;
@@ -82,6 +90,7 @@ class Estimator {
 
   template <class Keep = Every>
   Linearised area(const AreaScope& scope = {}, const Keep& keep = every_sample) const {
+    if (!knows_both_classes(keep)) return design().linearise(kNaN, {});
     if (!is_within_strata() || !scope.rates.is_whole()) {
       return from_curve(scope.rates.is_whole() ? for_auc().scores : scores(), keep,
                         [&](const Curve& traced, const auto& influence, double& value) {
@@ -130,37 +139,117 @@ class Estimator {
     return all;
   }
 
-  // The AUC's variance if the samples are single, and the classes alike within each stratum. It is
-  // 0 for a marker that is constant within each.
-  double null_variance() const {
-    double sum = 0;
-    double n_pairs = 0;
-    NullVariance group;
-    std::array<double, 2> tied{};
-    const auto take = [&](double weight, bool positive, bool ends_tie, bool ends_group) {
-      const double if_positive = weight * static_cast<double>(positive);
-      tied = {tied[0] + (weight - if_positive), tied[1] + if_positive};
-      if (ends_tie) group.add_tie(std::exchange(tied[1], 0), std::exchange(tied[0], 0));
-      if (!ends_group) return;
-      sum += group.value();
-      n_pairs += std::exchange(group, {}).pairs();
+  // Of an area, or of a difference from one. Fitted slopes hide some of it.
+  template <class Keep = Every>
+  AreaVariance variance(const Linearised& area, const Keep& keep = every_sample) const {
+    AreaVariance found{design().variance(area, keep)};
+    const double factor = 1 / std::pow(retained(), 2);
+    found.value *= factor;
+    for (double& term : found.of_class) term *= factor;
+    // A case at the lowest value is still above half of the controls that share it.
+    std::array<double, 2> totals{};
+    std::array<Point, 2> ends{Point{kInfinity}, Point{-kInfinity}};
+    Column::Reader read(marker_.values);
+    const auto weight_of = weights_of(keep);
+    for (std::uint32_t i = 0; i < cohort().size(); ++i) {
+      const double score = marker_.to_score(read(cohort()[i].row));
+      const double weight = weight_of(i);
+      totals[cohort()[i].positive] += weight;
+      if (weight == 0 || (score > ends[0].score && score < ends[1].score)) continue;
+      if (score < ends[0].score) ends[0] = {score};
+      if (score > ends[1].score) ends[1] = {score};
+      for (Point& end : ends)
+        (cohort()[i].positive ? end.tp : end.fp) += score == end.score ? weight : 0;
+    }
+    found.least = {ends[1].tp / totals[1] / 2, ends[0].fp / totals[0] / 2};
+    found.most = {1 - ends[0].tp / totals[1] / 2, 1 - ends[1].fp / totals[0] / 2};
+    return found;
+  }
+
+  // Only if the cohort has one.
+  [[gnu::flatten]] RankTest rank_test() const {
+    const auto totals = class_weights(cohort(), design().corrected());
+    RankTest test;
+    bool has_started = false;
+    double tied = 0;
+    const auto take = [&](std::uint32_t i, bool ends_tie, bool ends_group) {
+      if (!has_started) {
+        const std::uint32_t s = cohort()[i].stratum;
+        test.start_group(totals[s][0], totals[s][1],
+                         is_within_strata() ? design().factor_of_pairs(s) : 1);
+      }
+      tied += design().has_unit_weights() ? 1 : design().corrected()[i];
+      if (ends_tie && tied > 0) test.add_tie(std::exchange(tied, 0));
+      if (ends_group) test.end_group();
+      has_started = !ends_group;
     };
+    for_each_in_order(take);
+    return test;
+  }
+
+  // The AUC's, under any design. It is 0 for a marker that is constant within each stratum.
+  double null_variance() const {
+    if (cohort().has_rank_test()) return rank_test().variance();
+    std::vector<double> quantiles(cohort().size());
+    std::vector<std::uint32_t> members;
+    std::size_t n_ranked = 0;
+    double below = 0;
+    double tied = 0;
+    for_each_in_order([&](std::uint32_t i, bool ends_tie, bool ends_group) {
+      members.push_back(i);
+      tied += design().weights()[i];
+      for (; ends_tie && n_ranked < members.size(); ++n_ranked)
+        quantiles[members[n_ranked]] = below + tied / 2;
+      if (ends_tie) below += std::exchange(tied, 0);
+      if (!ends_group) return;
+      for (const std::uint32_t member : members)
+        quantiles[member] = below > 0 ? quantiles[member] / below : 0;
+      members.clear();
+      n_ranked = 0;
+      below = 0;
+    });
+    if (cohort().n_covariates() > 0) {
+      // Balancing takes out what the covariates explain.
+      const LeastSquares& regression = aligned_->on_both.regression;
+      const std::vector<double> fitted =
+          regression.fitted(cohort(), regression.fit(cohort(), quantiles));
+      for (std::uint32_t i = 0; i < cohort().size(); ++i)
+        quantiles[i] -= std::isnan(fitted[i]) ? quantiles[i] : fitted[i];
+    }
+    const auto group_of = [&](std::uint32_t i) {
+      return is_within_strata() ? cohort()[i].stratum : 0;
+    };
+    return null_variance_of(cohort(), *aligned_->contrast, quantiles,
+                            is_within_strata() ? cohort().n_strata() : 1, group_of) /
+           std::pow(retained(), 2);
+  }
+
+ private:
+  // Lost samples alone make no class.
+  template <class Keep>
+  bool knows_both_classes(const Keep& keep) const {
+    std::array<bool, 2> is_known{!design().reads_marker(), !design().reads_marker()};
+    for (std::uint32_t i = 0; i < cohort().size() && !(is_known[0] && is_known[1]); ++i)
+      is_known[cohort()[i].positive] |= !cohort()[i].lost && keep(i) && design().given()[i] > 0;
+    return is_known[0] && is_known[1];
+  }
+
+  double retained() const { return std::max(0.1, aligned_->on_both.retained); }
+
+  // Calls visit(sample, ends_tie, ends_group) in the order that the AUC compares.
+  template <class Visit>
+  void for_each_in_order(Visit visit) const {
     std::uint32_t end = 0;
     if (is_within_strata()) {
       for (const auto& at : pairs().entries()) {
         ++end;
-        take(pair_weight(at.sample), at.positive, end == at.tie_end, end == at.group_end);
+        visit(at.sample, end == at.tie_end, end == at.group_end);
       }
-    } else {
-      const auto weight_of = weights_of(every_sample);
-      for (const auto& at : for_auc().scores.entries())
-        take(weight_of(at.sample), at.positive, at.ends_tie, ++end == cohort().size());
+      return;
     }
-    return sum / (n_pairs * n_pairs);
+    const auto& entries = for_auc().scores.entries();
+    for (const auto& at : entries) visit(at.sample, at.ends_tie, ++end == entries.size());
   }
-
- private:
-  bool is_within_strata() const { return cohort().is_confounded() && cohort().n_covariates() == 0; }
 
   // The marker on one scale, sorted.
   struct Sorted {

@@ -51,10 +51,10 @@ class ModelValidation {
  public:
   // `folds` has each row's fold, from 1, in each round.
   ModelValidation(const Cohort& cohort, std::vector<Column> folds, std::size_t n_folds)
-      : designs_(cohort), design_(cohort), folds_(std::move(folds)), n_folds_(n_folds) {}
+      : designs_(cohort), folds_(std::move(folds)), n_folds_(n_folds) {}
 
   Areas compare(const std::vector<Refits>& models) const {
-    const Cohort& cohort = design_.cohort();
+    const Cohort& cohort = designs_.cohort();
     std::array<Moments, 2> aucs;
     std::vector<double> placements(cohort.n_rows());
     Moments of_training;
@@ -85,7 +85,7 @@ class ModelValidation {
     }
     Variance variance = variance_of(centred);
     variance.value += static_cast<double>(n_folds_ - 1) * of_training.mean();
-    return {aucs[0].mean(), aucs[1].mean(), variance};
+    return {aucs[0].mean(), aucs[1].mean(), {{variance.value, variance.df}}};
   }
 
  private:
@@ -103,15 +103,15 @@ class ModelValidation {
   }
 
   Variance variance_of(std::vector<double> placements) const {
-    const Cohort& cohort = design_.cohort();
-    const auto totals = class_weights(cohort, design_.corrected()).front();
+    const Cohort& cohort = designs_.cohort();
+    const Design& design = designs_.blind()->design;
+    const auto totals = class_weights(cohort, design.corrected()).front();
     for (std::uint32_t i = 0; i < cohort.size(); ++i)
       placements[i] /= totals[cohort[i].positive ? 1 : 0];
-    return design_.variance(design_.linearise(kNaN, std::move(placements)));
+    return design.variance(design.linearise(kNaN, std::move(placements)));
   }
 
   Designs designs_;
-  Design design_;
   std::vector<Column> folds_;
   std::size_t n_folds_;
 };

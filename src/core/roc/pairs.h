@@ -23,30 +23,10 @@ struct PairCount {
     ordered += times * other.ordered;
   }
 
+  // A lost sample and its twin are tied, but they are no pair. In a small stratum that matters.
+  void take_out_twins(double weight) { add({1, 0.5}, -weight); }
+
   double auc() const { return pairs > 0 ? std::min(1.0, ordered / pairs) : kNaN; }
-};
-
-// The Mann-Whitney variance of one group's ordered pairs, if its classes are alike.
-class NullVariance {
- public:
-  // Ties must come in order.
-  void add_tie(double n_pos, double n_neg) {
-    const double before = n_pos_ + n_neg_;
-    n_pos_ += n_pos;
-    n_neg_ += n_neg;
-    untied_ += before * (n_pos_ + n_neg_) * (n_pos + n_neg);
-  }
-
-  double pairs() const { return n_pos_ * n_neg_; }
-  double value() const {
-    const double n = n_pos_ + n_neg_;
-    return pairs() > 0 ? pairs() * untied_ / (4 * n * (n - 1)) : 0;
-  }
-
- private:
-  double n_pos_ = 0;
-  double n_neg_ = 0;
-  double untied_ = 0;  // (n^3 - sum of ties^3) / 3, added up without cancellation
 };
 
 // The samples that have a value, by group and then by value.
@@ -178,6 +158,8 @@ class GrowingPairs {
       sums_[node][1 - other] += weight;
     }
   }
+
+  void take_out_twins(double weight) { count_.take_out_twins(weight); }
 
   // The differences above leave rounding where there are no pairs.
   double auc() const { return count_.pairs > 1e-9 ? std::max(0.0, count_.auc()) : kNaN; }

@@ -126,7 +126,7 @@ class FoldPooler {
       if (!std::isnan(fold.variance.value)) within.add(fold.variance.value);
     }
     return {
-        {}, 0, 0, aucs.mean(), {aucs.count() < 2 ? kNaN : variance_of_mean(aucs, within.mean())}};
+        {}, 0, 0, aucs.mean(), {{aucs.count() < 2 ? kNaN : variance_of_mean(aucs, within.mean())}}};
   }
 
   const std::vector<Assessment>& folds_;

@@ -113,7 +113,7 @@ class PlannedStudy {
     if (assumed_.kind == Assumption::Kind::difference) return z * error_;
     const Estimate interval =
         assumed_.kind == Assumption::Kind::auc
-            ? area_interval(assumed_.value, {error_ * error_}, AucInterval::logit, confidence)
+            ? area_interval(assumed_.value, {{error_ * error_}}, AucInterval::logit, confidence)
             : wilson_interval(assumed_.value * n_of_rate(), n_of_rate(), z);
     return (interval.high - interval.low) / 2;
   }
@@ -172,7 +172,7 @@ class PlannedStudy {
     for (int step = 0; step < 30; ++step) {
       const double auc = (inside + outside) / 2;
       const Estimate interval =
-          area_interval(auc, {factor * binormal(auc)}, AucInterval::logit, 2 * normal_cdf(z) - 1);
+          area_interval(auc, {{factor * binormal(auc)}}, AucInterval::logit, 2 * normal_cdf(z) - 1);
       (interval.low > null || interval.high < null ? outside : inside) = auc;
     }
     return outside;

@@ -20,7 +20,7 @@ namespace rocrange {
 struct Areas {
   double first = kNaN;
   double second = 0;
-  Variance variance{};
+  AreaVariance variance{};
   double bias = 0;  // from the curves' steps, as far as it can be told
 };
 
@@ -103,41 +103,51 @@ class Study {
         areas.bias -= bias_of(other, scope, step);
         difference -= second;
       }
-      areas.variance = estimator.design().variance(difference);
+      areas.variance = estimator.variance(difference);
+      // DeLong's test of plain samples is referred to the normal, as published.
+      if (!estimator.design().counts_independent_samples())
+        areas.variance.df = areas.variance.df_of_classes();
       return areas;
     };
     return over_folds(of_fold, confidence);
   }
 
-  // The test is Mann and Whitney's where the classes can be exchanged within strata. A partial
-  // area has none: it rests on too few controls for a normal tail.
+  // The test is Mann and Whitney's where the classes can be exchanged within strata. Elsewhere it
+  // takes the null variance, or the estimate's own if the classes differ too much in spread for
+  // that. A partial area has no test: it rests on too few controls for a normal tail.
   AreaSummary summarise(const Marker& marker, const AreaScope& scope, AucInterval kind,
                         double confidence) const {
     const double step = extra_step(marker.values, scope);
     double null_variance = 0;
+    double p_value = kNaN;
     const auto of_fold = [&](const Designs& fold) {
       const Estimator estimator(fold, marker);
       const Linearised area = estimator.area(scope);
-      if (!std::isnan(area.value)) null_variance += std::abs(estimator.null_variance());
-      return Areas{area.value, 0, estimator.design().variance(area),
-                   bias_of(estimator, scope, step)};
+      if (std::isnan(area.value)) return Areas{};
+      const AreaVariance variance = estimator.variance(area);
+      if (estimator.cohort().has_rank_test()) {
+        const RankTest test = estimator.rank_test();
+        null_variance += test.variance();
+        p_value = test.p_value(area.value);
+      } else {
+        const double own = estimator.null_variance();
+        null_variance += own;
+        p_value =
+            2 * normal_cdf(-std::abs(area.value - 0.5) / std::sqrt(std::max(variance.value, own)));
+      }
+      return Areas{area.value, 0, variance, bias_of(estimator, scope, step)};
     };
     const Areas found = over_folds(of_fold, confidence);
     if (std::isnan(found.first)) return {};
-    const Cohort& cohort = whole_.cohort();
-    const bool is_rank_test = folds_.empty() && cohort.weights_are_counts() &&
-                              !cohort.has_subjects() && cohort.n_covariates() == 0 &&
-                              corrections_of(cohort).empty();
-    const double p_value =
-        is_rank_test ? 2 * normal_cdf(-std::abs(found.first - 0.5) / std::sqrt(null_variance))
-                     : logit_p_value(found.first, found.variance);
+    if (!folds_.empty()) p_value = logit_p_value(found.first, found.variance);
     const auto around = [&](double shift) {
       const double area = found.first + shift;
       const bool is_inside = area > scope.least() && area < scope.most();
       return shift == 0 || is_inside ? area_interval(area, found.variance, kind, confidence, scope)
                                      : Estimate{area, scope.least(), scope.most()};
     };
-    Estimate estimate = around(0);
+    Estimate estimate =
+        null_variance == 0 ? Estimate{found.first, kNaN, kNaN, around(0).std_error} : around(0);
     if (found.bias != 0 && !std::isnan(estimate.low)) {
       estimate.low = std::min(estimate.low, around(-std::abs(found.bias)).low);
       estimate.high = std::max(estimate.high, around(std::abs(found.bias)).high);
@@ -174,7 +184,7 @@ class Study {
     const double n_repeats = whole_.cohort().n_repeats();
     return {difference.mean() + second.mean(),
             second.mean(),
-            {std::isnan(confidence) ? kNaN : difference.variance(n_repeats, confidence)},
+            {{std::isnan(confidence) ? kNaN : difference.variance(n_repeats, confidence)}},
             bias.mean()};
   }
 

@@ -34,12 +34,15 @@ Linearised auc_within_strata(const PairOrder& order, const Design& design, Weigh
   // Strata come one after another, so a subject is new to one unless it was last seen there.
   std::vector<std::array<const Totals*, 2>> last_seen(cohort.has_subjects() ? cohort.n_subjects()
                                                                             : 0);
-  order.for_each_sample(weight_of, [&](const PairOrder::Entry& entry, const PairCount& count) {
+  order.for_each_sample(weight_of, [&](const PairOrder::Entry& entry, PairCount count) {
     const std::uint32_t i = entry.sample;
-    if (count.pairs == 0 || weight_of(i) == 0) return;
+    if (design.twin_of(i) != i) count.take_out_twins(weight_of(design.twin_of(i)));
+    if (count.pairs < 1e-12 * weight_of(design.twin_of(i)) || count.pairs == 0 || weight_of(i) == 0)
+      return;
     own[i] = count;
     Totals& stratum = strata[cohort[i].stratum];
     if (entry.positive) stratum.count.add(count, weight_of(i));
+    if (cohort[i].is_twin()) return;
     stratum.n_units[entry.positive] +=
         last_seen.empty()
             ? cohort.copies(i)
@@ -80,7 +83,7 @@ Linearised auc_within_strata(const PairOrder& order, const Design& design, Weigh
             ? (own[i].ordered - all.count.auc() * own[i].pairs) / 2
             : (own[i].ordered - stratum.count.auc() * own[i].pairs) *
                   std::sqrt(of_own[cohort[i].stratum] * n / (n - 1) * (n_all - 1) / n_all);
-    influence[i] /= all.count.pairs;
+    influence[i] *= design.pair_factor(i) / all.count.pairs;
   }
   Linearised auc = design.unbalanced().linearise(all.count.auc(), std::move(influence));
   auc.other_errors = std::move(distances);

@@ -27,7 +27,7 @@ class OrderedStatistics {
       const Formula formula = kTests[test].formula(observed[marker]);
       if (formula.searches()) highest_price = std::max(highest_price, formula.price);
       entries_.push_back(
-          {formula.of(observed[marker].optimum), static_cast<std::uint32_t>(marker)});
+          {statistic_of(test, observed[marker]), static_cast<std::uint32_t>(marker)});
     }
     std::stable_sort(entries_.begin(), entries_.end(), [](const Entry& a, const Entry& b) {
       return compare(a.statistic, b.statistic) < 0;

@@ -19,11 +19,13 @@ namespace rocrange {
 // Markers to test against one outcome, and how to relabel them.
 struct TestProblem {
   TestProblem(std::vector<Column> columns, const Cohort& all)
-      : markers(std::move(columns)), cohort(relabelled_cohort(all)), designs(designs_of(all)) {}
+      : markers(std::move(columns)),
+        cohort(relabelled_cohort(all)),
+        design(all.has_design() ? std::make_shared<SearchDesign>(all, cohort) : nullptr) {}
 
   std::vector<Column> markers;
   Cohort cohort;  // the samples that are relabelled
-  std::shared_ptr<const Designs> designs;
+  std::shared_ptr<const SearchDesign> design;
   MinKept min_kept;
   std::uint32_t n_perm = 0;
   std::uint32_t max_perm = 0;  // with extra rounds
@@ -42,12 +44,11 @@ struct TestProblem {
     return std::max({std::size_t{1}, fitting, worthwhile});
   }
 
-  SearchedMarker searched(std::size_t marker) const { return {markers[marker], designs.get()}; }
+  SearchedMarker searched(std::size_t marker) const { return {markers[marker], design.get()}; }
 
   // On the searched scale, among `samples`.
   Ranking rank(std::size_t marker, const Cohort& samples) const {
-    return rank_marker(samples.is_confounded() ? searched(marker).values() : markers[marker],
-                       samples);
+    return rank_marker(searched(marker).tested(), samples);
   }
 };
 

@@ -19,7 +19,7 @@ namespace rocrange {
 // The relabellings of the samples that have a value of one marker, and so of its whole group.
 struct JointRelabelling {
   JointRelabelling(const TestProblem& problem, std::size_t marker)
-      : cohort(problem.cohort.complete_in(problem.markers[marker])),
+      : cohort(problem.cohort.complete_in(problem.searched(marker).tested())),
         slot_of_sample(all_samples(cohort)),
         sets(assign_slots(cohort, slot_of_sample)),
         relabeller(sets, problem.n_perm, problem.seed) {}

@@ -1,12 +1,16 @@
 // A marker as the restricted analysis sees it under a study's design.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "../../design/follow_up.h"
+#include "../../design/interchange.h"
 #include "../../design/subject_sizes.h"
 #include "../../roc/estimator.h"
 #include "rule.h"
@@ -21,10 +25,40 @@ inline Cohort relabelled_cohort(const Cohort& all) {
   return all.n_covariates() > 0 ? with_propensity_sets(cohort) : cohort;
 }
 
-// Null for a cohort without a design.
-inline std::shared_ptr<const Designs> designs_of(const Cohort& cohort) {
-  return cohort.has_design() ? std::make_shared<Designs>(cohort) : nullptr;
+// No relabelling of whole subjects keeps such covariates matched.
+inline bool has_covariates_within_subjects(const Cohort& cohort) {
+  std::vector<std::uint32_t> first(cohort.n_subjects(), cohort.size());
+  for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    const std::uint32_t other = first[cohort.subject(i)] = std::min(i, first[cohort.subject(i)]);
+    for (std::size_t k = 0; k < cohort.n_covariates(); ++k) {
+      if (std::abs(cohort.covariate(i, k) - cohort.covariate(other, k)) >
+          1e-9 * std::abs(cohort.covariate(i, k)))
+        return true;
+    }
+  }
+  return false;
 }
+
+// What the markers of a study with a design share.
+struct SearchDesign {
+  SearchDesign(const Cohort& all, const Cohort& relabelled)
+      : designs(all),
+        breaks_ties(has_covariates_within_subjects(all)),
+        is_thinned(all.has_subjects() && relabelled.size() < all.size()) {
+    if (breaks_ties || all.has_subjects() || all.is_censored())
+      interchange.emplace(all, relabelled);
+    if (is_thinned || all.is_conditional()) of_relabelled.emplace(relabelled.without_follow_up());
+  }
+
+  Designs designs;
+  // The residuals of tied values are a function of the covariates, in which the search would find a
+  // range.
+  bool breaks_ties;
+  // Samples that are not tested must not move the scale, or it would fit their subjects best.
+  bool is_thinned;
+  std::optional<Interchange> interchange;
+  std::optional<Designs> of_relabelled;
+};
 
 // `part` with the class sizes of all the samples for which `keep` is true, relabelled or not.
 template <class Keep>
@@ -39,27 +73,57 @@ Part recounted(Part part, const Cohort& cohort, Keep keep) {
 // A marker's values on the scale on which ranges are searched, which never looks at the classes.
 class SearchedMarker {
  public:
-  // `designs` is null for a cohort without a design.
-  SearchedMarker(const Column& values, const Designs* designs) : raw_(values) {
-    if (designs == nullptr) return;
-    aligned_ = designs->of(values);
-    scale_.emplace(aligned_->on_all, values);
+  // `design` is null for a cohort without one.
+  SearchedMarker(const Column& values, const SearchDesign* design) : raw_(values), design_(design) {
+    if (design == nullptr) return;
+    if (design->interchange && design->interchange->moves_values()) {
+      arranged_ = design->interchange->arranged(values);
+      raw_ = Column(arranged_.data());
+    }
+    blind_ = design->designs.blind(raw_);
+    if (design->breaks_ties) untied_ = design->interchange->untied(raw_);
+    of_tested_ = design->is_thinned ? design->of_relabelled->blind(raw_) : blind_;
+    scale_.emplace(*of_tested_->on_all, design->breaks_ties ? Column(untied_.data()) : raw_);
+  }
+  SearchedMarker(const SearchedMarker&) = delete;
+  SearchedMarker& operator=(const SearchedMarker&) = delete;
+
+  // As the search and the tests see them.
+  Column tested() const { return scale_ ? scale_->scores() : raw_; }
+
+  // As a rule sees them: with their ties, and among all samples.
+  Column values() const {
+    if (untied_.empty() && of_tested_ == blind_) return tested();
+    return (of_rule_ ? *of_rule_ : of_rule_.emplace(*blind_->on_all, raw_)).scores();
   }
 
-  Column values() const { return scale_ ? scale_->scores() : raw_; }
+  Column raw() const { return raw_; }
+
+  // The share of the variance that fitting the covariates leaves to the relabellings.
+  double retained() const { return blind_ ? of_tested_->on_all->retained : 1; }
 
   // `whole` is of the relabelled samples.
   Part counted_in_full(const Part& whole) const {
-    return aligned_ ? recounted(whole, aligned_->design.cohort(), every_sample) : whole;
+    return blind_ ? recounted(whole, blind_->design.cohort(), every_sample) : whole;
   }
 
   // For the estimates; only under a design.
-  Estimator estimator() const { return {aligned_, {raw_}}; }
+  Estimator estimator() const { return {Designs::reading(blind_, raw_), {raw_}}; }
+  // The classes of lost samples would be learnt from other folds, so folds take the stand-ins.
+  std::optional<Estimator> estimator_of_folds() const {
+    if (!design_->designs.cohort().is_conditional()) return std::nullopt;
+    return std::make_optional<Estimator>(*design_->of_relabelled, Marker{raw_});
+  }
 
  private:
   Column raw_;
-  std::shared_ptr<const AlignedDesign> aligned_;
+  const SearchDesign* design_;
+  std::vector<double> arranged_;
+  std::vector<double> untied_;
+  Designs::Pointer blind_;
+  Designs::Pointer of_tested_;
   std::optional<Scale> scale_;
+  mutable std::optional<Scale> of_rule_;
 };
 
 // Whether a sample of the estimator's cohort is in a rule's range.

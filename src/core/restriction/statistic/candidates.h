@@ -44,6 +44,9 @@ inline void adjust_candidates(const Column& searched, const Estimator& estimator
         const std::uint32_t i = order[side == Side::low ? n_taken : order.size() - 1 - n_taken];
         if (!Rule{side, candidate.threshold}.keeps(searched[cohort[i].row])) break;
         pairs.add(i, estimator.pair_weight(i));
+        if (cohort[i].is_twin() && estimator.is_within_strata())
+          pairs.take_out_twins(estimator.pair_weight(i) *
+                               estimator.pair_weight(estimator.design().twin_of(i)));
         if (!cohort[i].lost) ++(cohort[i].positive ? taken.n_pos : taken.n_neg);
       }
       const Point& above = curve.points[curve.point_at(candidate.threshold)];
@@ -60,7 +63,7 @@ inline void adjust_candidates(const Column& searched, const Estimator& estimator
 // No restriction, then HIGH and LOW at each cut from the lowest up. `cohort` is the relabelled one.
 inline std::vector<Candidate> list_candidates(const SearchedMarker& marker, const Cohort& cohort,
                                               MinKept min_kept) {
-  const Ranking ranking = rank_marker(marker.values(), cohort);
+  const Ranking ranking = rank_marker(marker.tested(), cohort);
   const Pattern pattern = pattern_of(ranking, cohort);
   const Part whole = whole_sample(ranking, observed_labels(cohort));
   const auto z_of = [&](const Part& part, const std::vector<Adjustment>& by_tie, std::size_t tie) {
@@ -70,7 +73,7 @@ inline std::vector<Candidate> list_candidates(const SearchedMarker& marker, cons
   candidates.reserve(2 * ranking.ends.size());
   for_each_cut(ranking, observed_labels(cohort), whole, [&](const Part& low, const Part& high) {
     const std::size_t tie = candidates.size() / 2;
-    const double threshold = threshold_of(low, ranking, marker.values(), cohort);
+    const double threshold = threshold_of(low, ranking, marker.tested(), cohort);
     const double tpr = static_cast<double>(high.n_pos) / static_cast<double>(whole.n_pos);
     const double fpr = static_cast<double>(high.n_neg) / static_cast<double>(whole.n_neg);
     candidates.push_back(

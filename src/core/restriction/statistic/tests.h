@@ -66,6 +66,9 @@ struct Observed {
   Optimum optimum;
   double tie_correction = 1;  // the whole sample's variance without ties, over that with them
   std::uint32_t largest_tie = 1;
+  // Residuals vary less than errors do, but the true labels, which the covariates were balanced on,
+  // do not gain by that as relabellings do. So their statistic counts only by this share.
+  double retained = 1;
   std::uint64_t samples_key = 0;  // equal for markers that have values for the same samples
 
   // It needs both classes, and under a design, somewhere that they can be exchanged.
@@ -149,7 +152,10 @@ inline PerTest<Formula> formulas_of(const Observed& marker) {
 }
 
 inline Statistic statistic_of(Test test, const Observed& marker) {
-  return kTests[test].formula(marker).of(marker.optimum);
+  Optimum optimum = marker.optimum;
+  optimum.of_whole.scale *= marker.retained;
+  optimum.of_best.scale *= marker.retained;
+  return kTests[test].formula(marker).of(optimum);
 }
 
 inline bool restriction_earns_price(const Observed& marker) {
