@@ -49,8 +49,9 @@ flexible_columns <- function(x, flexible) {
   unname(raw %*% flexible$mixing + 0 * rowSums(x))
 }
 
-# The `mixing` of the `columns` that makes them orthonormal, each to those before it, so that a ridge
-# shrinks them alike however the covariates are coded. `kept` are those that add to the ones before.
+# The `mixing` of the `columns` that makes them orthonormal, each to those before it, so that a
+# ridge shrinks them alike however the covariates are coded. `kept` are those that add to the ones
+# before.
 orthonormalise <- function(columns, shares) {
   sizes <- pmax(sqrt(colSums(columns^2 * shares)), 1e-300)
   decomposed <- qr(sweep(columns * sqrt(shares), 2, sizes, "/"), tol = 1e-6)
@@ -62,8 +63,9 @@ orthonormalise <- function(columns, shares) {
   list(mixing = mixing, kept = kept)
 }
 
-# The share of the study's information that it takes to fit each of some centred columns: 1 / n among
-# n independent samples in equal classes, and more in a small class or for what subjects share.
+# The share of the study's information that it takes to fit each of some centred columns: 1 / n
+# among n independent samples in equal classes, and more in a small class or for what subjects
+# share.
 covariate_costs <- function(x, samples) {
   weights <- samples$weights
   squares <- if (samples$are_counts) weights else weights^2
@@ -75,7 +77,8 @@ covariate_costs <- function(x, samples) {
   each * pmax(clustering %||% 1, rep(1, ncol(x)), na.rm = TRUE)
 }
 
-# For each block, its `cost`, and how clearly the class follows it beyond the linear terms, as a `z`.
+# For each block, its `cost`, and how clearly the class follows it beyond the linear terms, as a
+# `z`.
 weigh_blocks <- function(blocks, x, samples) {
   root <- sqrt(samples$weights / sum(samples$weights))
   linear <- qr(cbind(1, x) * root)
@@ -92,9 +95,9 @@ weigh_blocks <- function(blocks, x, samples) {
   as.data.frame(t(vapply(blocks, weigh, c(n = 0, cost = 0, z = 0))))
 }
 
-# The covariates may take a tenth of the information, or in a small study as much as six terms do, up
-# to a quarter. All blocks are shrunk alike to fit into that, but not one that the class clearly follows.
-# Each share changes smoothly with the data.
+# The covariates may take a tenth of the information, or in a small study as much as six terms do,
+# up to a quarter. All blocks are shrunk alike to fit into that, but not one that the class clearly
+# follows. Each share changes smoothly with the data.
 block_shares <- function(weighed, linear_costs) {
   spare <- min(0.25, max(0.1, 6 * mean(linear_costs))) - sum(linear_costs)
   alike <- if (sum(weighed$n) <= most_flexible) (spare / sum(weighed$cost) - 0.2) / 0.8 else 0

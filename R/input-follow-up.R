@@ -1,5 +1,6 @@
 # A censored outcome at a horizon. A case has had the event by then. A control is known to be free
-# of it then, as is anyone last seen exactly then, or has had a competing event. Anyone censored earlier is lost, and in neither class.
+# of it then, as is anyone last seen exactly then, or has had a competing event. Anyone censored
+# earlier is lost, and in neither class.
 
 # An outcome for each horizon.
 read_follow_ups <- function(values, name, positive, negative, recipes, horizon, censoring) {
@@ -89,7 +90,7 @@ choose_states <- function(values, name, positive) {
         sprintf("Add %s.", list_some(choices, 2, "or")),
         if (length(levels) > 2) {
           sprintf(
-            "The first level, %s, means censored, and the others compete. Use relevel() if that is not so.",
+            "The first level, %s, means censored, and the others compete. If not, use relevel().",
             quote_text(levels[1])
           )
         }

@@ -1,14 +1,14 @@
 #' Bootstrap intervals for areas, cut-offs and the curve
 #'
 #' Resamples each class with replacement. Areas, thresholds and the band have percentile intervals.
-#' The direction stays as in the fit. The band is pointwise: at each false positive rate it is an
-#' interval for the true positive rate.
+#' No replicate can hold what a small class has missed, so areas and the band are widened for that
+#' as in [roc_fit()]. The direction stays as in the fit. The band is pointwise: at each false
+#' positive rate it is an interval for the true positive rate.
 #'
 #' A cut-off does best on the samples that chose it. So it is chosen anew in every replicate, at
 #' random among equally good ones, and then tried on the original samples. The mean loss is its
-#' optimism (Harrell et al. 1996). Each measure is `corrected` for that, and its interval spans
-#' those that [roc_cutoff()] would give around the corrected and the uncorrected value. It describes
-#' how the reported cut-off will do in new samples.
+#' optimism (Harrell et al. 1996). Each measure is `corrected` for that, and has the interval of
+#' [roc_cutoff()].
 #'
 #' Under a design, whole subjects or matched sets are resampled, within large strata, and the
 #' weights and the adjustment are estimated again in every replicate. A test-result-dependent sample

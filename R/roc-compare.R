@@ -9,8 +9,8 @@
 #' Markers in one data set are paired by row, and each pair is compared on the rows that have both.
 #' For independent samples, such as one marker in two cohorts, give two fits or use `by`. The
 #' unpaired DeLong statistic is referred to a t distribution with Welch's degrees of freedom; all
-#' others to the normal, unless the samples come in subjects or matched sets. A difference with no
-#' variance has no test.
+#' others to the normal. Under a design or sampling weights, a small class or few subjects give it
+#' a t distribution too. A difference with no variance has no test.
 #'
 #' @section Models:
 #' Two logistic regressions from [glm()] are cross-validated in the same folds, on the rows that

@@ -11,10 +11,17 @@
 #' cut-off reaches both rates there is no grey zone, and both rows have the best such cut-off.
 #'
 #' @section Intervals:
-#' Shares have Wilson's interval, and likelihood ratios Koopman's score interval, from which the
-#' predictive values at a given prevalence take theirs. They hold for a threshold fixed in advance.
-#' A threshold chosen on the same data flatters its measures; [roc_validate()] and [roc_boot()]
-#' correct for that.
+#' Each interval covers what the reported cut-off achieves in the population. For a given
+#' `threshold`, shares have Wilson's interval, and likelihood ratios Koopman's score interval, from
+#' which the predictive values at a given prevalence take theirs. A cut-off that was chosen has
+#' wider ones:
+#' * At a required rate, the other rate's interval also covers its value at the cut-off that truly
+#'   has that rate, as "the specificity at 90% sensitivity" means. With few samples it is very wide.
+#'   The same holds for a threshold that is a quantile of the controls.
+#' * The best cut-off by Youden's index or by `costs` lies where chance helped most, so its
+#'   estimates are too good. The limits on their poor side hold for all cut-offs at once (Massart
+#'   1990). [roc_validate()] and [roc_boot()] correct the estimates.
+#'
 #' With sampling weights or a design, each share counts as the number of independent samples that
 #' would give its variance (Korn and Graubard 1998). The counts are then weighted, and under
 #' `strata` or `covariates` a threshold is a quantile; see [rocrange-design].
@@ -37,6 +44,8 @@
 #'   `ppv_high`. With a grey zone, `role` is `"rule out"` or `"rule in"`, `grey` is the share of
 #'   samples in the zone, and `lr_grey` its likelihood ratio. It prints a summary; `tidy()` shows
 #'   every column.
+#' @references Massart P (1990). The tight constant in the Dvoretzky-Kiefer-Wolfowitz inequality.
+#'   *Annals of Probability* 18, 1269-1283.
 #' @family classical ROC functions
 #' @export
 #' @examplesIf requireNamespace("MASS", quietly = TRUE)
@@ -63,6 +72,7 @@ roc_cutoff <- function(
     conf_level = fit_level(cells, conf_level),
     prevalence = criteria$prevalence,
     is_chosen = is_chosen(criteria),
+    allows_for_choice = is_chosen(criteria),
     is_weighted = !are_counted(cells[[1]]$samples),
     n_folds = 1L
   )

@@ -6,9 +6,16 @@
 #' @section Method:
 #' A threshold calls `x >= threshold` positive, or `x <= threshold` if `direction = "lower"`. A tied
 #' pair counts one half. The standard error is that of DeLong et al. (1988). The p-value is the
-#' two-sided Mann-Whitney test's, corrected for ties, by the normal approximation; for an exact one
-#' in a small sample, see `p_global` of [rroc_fit()]. With a variance of zero, as at an AUC of 1,
-#' there is no interval.
+#' two-sided Mann-Whitney test's, corrected for ties, by the normal approximation. Where a few
+#' samples outside a large tie decide, that is too small, and a saddlepoint approximation takes
+#' over. For an exact p-value in a small sample, see `p_global` of [rroc_fit()].
+#'
+#' @section Small classes:
+#' A few cases can all miss the part of their class that looks like controls, and then show too
+#' small a standard error. So can a marker that is rarely detected, or one with an AUC near 1. The
+#' default interval is therefore checked against a score interval, which takes the variance that
+#' each limit would have (Newcombe 2006). Where that reaches over a fifth further, it takes over.
+#' This also gives an AUC of 1 an interval. In an ordinary study it changes nothing.
 #'
 #' @section Weights:
 #' Weights are of two types, with very different standard errors. With *counts*, a row with weight 3
@@ -19,8 +26,9 @@
 #'
 #' @section Study designs:
 #' See [rocrange-design] for batches, matched sets, covariates, repeated samples, censoring and
-#' subgroups. With strata alone, the p-value is the stratified Mann-Whitney test's. Under the other
-#' designs, and with sampling weights, it is a Wald test of the AUC's logit.
+#' subgroups. With strata alone, the p-value is van Elteren's. Under the other designs, and with
+#' sampling weights, the test takes the variance that the AUC has if the marker tells nothing, or
+#' its own if that is larger. For a model or `folds` it is a Wald test of the AUC's logit.
 #'
 #' @section Models:
 #' Give a logistic regression from [glm()] as `x`, for its cross-validated curve and AUC. The model
@@ -64,7 +72,7 @@
 #' @param weights A column of the data or a numeric vector, with a weight for each row.
 #' @param weight_type `"counts"` or `"sampling"`; see the section on weights.
 #' @param conf_level The confidence level; a number between 0 and 1.
-#' @param interval `"logit"` is symmetric in the AUC's logit and covers best in small samples.
+#' @param interval `"logit"` is symmetric in the AUC's logit, or wider for a small class.
 #'   `"wald"` is the AUC plus and minus a multiple of its standard error, cut at 0 and 1.
 #' @return An object of class `roc_fit`. `glance()` has a row for each marker: `marker`, `auc`,
 #'   `std.error`, `conf.low`, `conf.high`, `p.value`, `n_pos`, `n_neg`, `n_dropped` and a `note`.
@@ -76,6 +84,9 @@
 #'   `conf.low` and `conf.high`.
 #' @references DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more
 #'   correlated receiver operating characteristic curves. *Biometrics* 44, 837-845.
+#'
+#'   Newcombe RG (2006). Confidence intervals for an effect size measure based on the Mann-Whitney
+#'   statistic. Part 2. *Statistics in Medicine* 25, 559-573.
 #' @family classical ROC functions
 #' @export
 #' @examplesIf requireNamespace("MASS", quietly = TRUE)

@@ -90,6 +90,7 @@ print.roc_cutoff <- function(x, ..., n = 20) {
   say()
   say(
     sprintf("In brackets: %g%% intervals.", 100 * settings$conf_level),
+    if (isTRUE(settings$allows_for_choice)) describe_choice(x$criterion[1]),
     if (nrow(x) > 2 + in_markdown()) {
       NULL
     } else if (is.na(settings$prevalence)) {
@@ -113,6 +114,14 @@ print.roc_cutoff <- function(x, ..., n = 20) {
 
 #' @export
 print.roc_validation <- print.roc_cutoff
+
+describe_choice <- function(criterion) {
+  if (criterion %in% c("youden", "costs")) {
+    "They cover what the cut-off will achieve, and allow for its choice."
+  } else {
+    "They cover what the cut-off will achieve, and what one with exactly the required rate would."
+  }
+}
 
 # A few cut-offs get a column each. Many get a row each, with fewer measures.
 say_cutoffs <- function(table, conf_level) {

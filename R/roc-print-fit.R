@@ -103,6 +103,20 @@ describe_samples <- function(cells) {
   )
 }
 
+# Whether a plain study's interval reaches beyond the logit one.
+is_widened <- function(cell) {
+  rows <- cell$result
+  reach <- stats::qnorm((1 + cell$settings$conf_level) / 2) *
+    rows$std.error /
+    rows$auc /
+    (1 - rows$auc)
+  width <- stats::qlogis(rows$conf.high) - stats::qlogis(rows$conf.low)
+  cell$settings$interval == "logit" &&
+    length(describe_design(cell$outcome)) == 0 &&
+    !has_folds(cell) &&
+    any(width > 2.001 * reach | is.infinite(width), na.rm = TRUE)
+}
+
 describe_intervals <- function(cells) {
   first <- cells[[1]]
   if (length(cells) > 1) {
@@ -111,10 +125,11 @@ describe_intervals <- function(cells) {
     )
   }
   sprintf(
-    "%sThe interval %s, on the %s scale.",
+    "%sThe interval %s, on the %s scale%s.",
     if (has_folds(first)) "The AUC is the mean of the folds'. " else "",
     if (length(describe_design(first$outcome)) > 0) "allows for the design" else "is DeLong's",
-    c(logit = "logit", wald = "plain")[[first$settings$interval]]
+    c(logit = "logit", wald = "plain")[[first$settings$interval]],
+    if (is_widened(first)) ", and wider where the data show too little variance" else ""
   )
 }
 

@@ -25,7 +25,9 @@
 #'   "0.80 give or take 0.05" it is 0.05.
 #' @param n_pos Instead of either, the numbers of cases that you have.
 #' @param null The value to test against; a number. The default is 0.5 for an AUC, and 0 for a
-#'   difference. A negative difference plans for non-inferiority.
+#'   difference. The test is to show that the truth lies on the side of `null` where you expect it.
+#'   A negative difference plans for non-inferiority of the first marker, which must then be
+#'   expected to fall short by less.
 #' @param ratio The controls for each case; a number. The default is 1, or the pilot's.
 #' @param prevalence Instead of `ratio`, the share of cases; a number between 0 and 1.
 #' @param paired For two AUCs, `TRUE` if both markers are measured in the same samples. With
@@ -199,7 +201,7 @@ check_margin_side <- function(assumed, null) {
     fail(
       "argument",
       sprintf(
-        "The first AUC is expected to be worse by %.3g, more than the non-inferiority margin `null = %g` allows.",
+        "The first AUC is expected to be %.3g worse, beyond the non-inferiority margin of %g.",
         -expected_value(assumed),
         null
       ),

@@ -23,6 +23,7 @@ roc_area(
   covariates = NULL,
   subject = NULL,
   horizon = NULL,
+  censoring = "conditional",
   by = NULL,
   folds = NULL,
   repeats = NULL,
@@ -71,8 +72,11 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 
 \item{horizon}{For a \code{Surv()} outcome, the time by which the event counts; one number or several.}
 
+\item{censoring}{For a \code{Surv()} outcome: \code{"conditional"} lets follow-up go with the marker, and
+\code{"independent"} assumes that it does not.}
+
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
-apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
+apart, up to 1,000. See \link{rocrange-design} for these arguments.}
 
 \item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold,
 and its repeat of the cross-validation.}

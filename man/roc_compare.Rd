@@ -22,6 +22,7 @@ roc_compare(
   covariates = NULL,
   subject = NULL,
   horizon = NULL,
+  censoring = "conditional",
   by = NULL,
   folds = NULL,
   repeats = NULL,
@@ -82,8 +83,11 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 
 \item{horizon}{For a \code{Surv()} outcome, the time by which the event counts; one number or several.}
 
+\item{censoring}{For a \code{Surv()} outcome: \code{"conditional"} lets follow-up go with the marker, and
+\code{"independent"} assumes that it does not.}
+
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
-apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
+apart, up to 1,000. See \link{rocrange-design} for these arguments.}
 
 \item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold,
 and its repeat of the cross-validation.}
@@ -141,8 +145,8 @@ bootstrap.
 Markers in one data set are paired by row, and each pair is compared on the rows that have both.
 For independent samples, such as one marker in two cohorts, give two fits or use \code{by}. The
 unpaired DeLong statistic is referred to a t distribution with Welch's degrees of freedom; all
-others to the normal, unless the samples come in subjects or matched sets. A difference with no
-variance has no test.
+others to the normal. Under a design or sampling weights, a small class or few subjects give it
+a t distribution too. A difference with no variance has no test.
 }
 
 \section{Models}{

@@ -67,10 +67,19 @@ cut-off reaches both rates there is no grey zone, and both rows have the best su
 
 \section{Intervals}{
 
-Shares have Wilson's interval, and likelihood ratios Koopman's score interval, from which the
-predictive values at a given prevalence take theirs. They hold for a threshold fixed in advance.
-A threshold chosen on the same data flatters its measures; \code{\link[=roc_validate]{roc_validate()}} and \code{\link[=roc_boot]{roc_boot()}}
-correct for that.
+Each interval covers what the reported cut-off achieves in the population. For a given
+\code{threshold}, shares have Wilson's interval, and likelihood ratios Koopman's score interval, from
+which the predictive values at a given prevalence take theirs. A cut-off that was chosen has
+wider ones:
+\itemize{
+\item At a required rate, the other rate's interval also covers its value at the cut-off that truly
+has that rate, as "the specificity at 90\% sensitivity" means. With few samples it is very wide.
+The same holds for a threshold that is a quantile of the controls.
+\item The best cut-off by Youden's index or by \code{costs} lies where chance helped most, so its
+estimates are too good. The limits on their poor side hold for all cut-offs at once (Massart
+1990). \code{\link[=roc_validate]{roc_validate()}} and \code{\link[=roc_boot]{roc_boot()}} correct the estimates.
+}
+
 With sampling weights or a design, each share counts as the number of independent samples that
 would give its variance (Korn and Graubard 1998). The counts are then weighted, and under
 \code{strata} or \code{covariates} a threshold is a quantile; see \link{rocrange-design}.
@@ -84,6 +93,10 @@ roc_cutoff(fit, sensitivity = c(0.8, 0.9), prevalence = 0.1)
 roc_cutoff(fit, costs = c(fn = 5, fp = 1))
 roc_cutoff(fit, sensitivity = 0.95, specificity = 0.95)
 \dontshow{\}) # examplesIf}
+}
+\references{
+Massart P (1990). The tight constant in the Dvoretzky-Kiefer-Wolfowitz inequality.
+\emph{Annals of Probability} 18, 1269-1283.
 }
 \seealso{
 Other classical ROC functions: 

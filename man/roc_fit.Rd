@@ -25,6 +25,7 @@ roc_fit(
   covariates = NULL,
   subject = NULL,
   horizon = NULL,
+  censoring = "conditional",
   by = NULL,
   folds = NULL,
   repeats = NULL,
@@ -89,15 +90,18 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 
 \item{horizon}{For a \code{Surv()} outcome, the time by which the event counts; one number or several.}
 
+\item{censoring}{For a \code{Surv()} outcome: \code{"conditional"} lets follow-up go with the marker, and
+\code{"independent"} assumes that it does not.}
+
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
-apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
+apart, up to 1,000. See \link{rocrange-design} for these arguments.}
 
 \item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold,
 and its repeat of the cross-validation.}
 
 \item{conf_level}{The confidence level; a number between 0 and 1.}
 
-\item{interval}{\code{"logit"} is symmetric in the AUC's logit and covers best in small samples.
+\item{interval}{\code{"logit"} is symmetric in the AUC's logit, or wider for a small class.
 \code{"wald"} is the AUC plus and minus a multiple of its standard error, cut at 0 and 1.}
 
 \item{n_folds, n_repeats}{For a model, the folds of its cross-validation and the repeats; whole
@@ -144,9 +148,18 @@ interval, and a test against one half.
 
 A threshold calls \code{x >= threshold} positive, or \code{x <= threshold} if \code{direction = "lower"}. A tied
 pair counts one half. The standard error is that of DeLong et al. (1988). The p-value is the
-two-sided Mann-Whitney test's, corrected for ties, by the normal approximation; for an exact one
-in a small sample, see \code{p_global} of \code{\link[=rroc_fit]{rroc_fit()}}. With a variance of zero, as at an AUC of 1,
-there is no interval.
+two-sided Mann-Whitney test's, corrected for ties, by the normal approximation. Where a few
+samples outside a large tie decide, that is too small, and a saddlepoint approximation takes
+over. For an exact p-value in a small sample, see \code{p_global} of \code{\link[=rroc_fit]{rroc_fit()}}.
+}
+
+\section{Small classes}{
+
+A few cases can all miss the part of their class that looks like controls, and then show too
+small a standard error. So can a marker that is rarely detected, or one with an AUC near 1. The
+default interval is therefore checked against a score interval, which takes the variance that
+each limit would have (Newcombe 2006). Where that reaches over a fifth further, it takes over.
+This also gives an AUC of 1 an interval. In an ordinary study it changes nothing.
 }
 
 \section{Weights}{
@@ -161,8 +174,9 @@ whole weights you must give \code{weight_type}.
 \section{Study designs}{
 
 See \link{rocrange-design} for batches, matched sets, covariates, repeated samples, censoring and
-subgroups. With strata alone, the p-value is the stratified Mann-Whitney test's. Under the other
-designs, and with sampling weights, it is a Wald test of the AUC's logit.
+subgroups. With strata alone, the p-value is van Elteren's. Under the other designs, and with
+sampling weights, the test takes the variance that the AUC has if the marker tells nothing, or
+its own if that is larger. For a model or \code{folds} it is a Wald test of the AUC's logit.
 }
 
 \section{Models}{
@@ -220,6 +234,9 @@ roc_fit(glm(type ~ glu + bmi + age, binomial, MASS::Pima.tr))
 \references{
 DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more
 correlated receiver operating characteristic curves. \emph{Biometrics} 44, 837-845.
+
+Newcombe RG (2006). Confidence intervals for an effect size measure based on the Mann-Whitney
+statistic. Part 2. \emph{Statistics in Medicine} 25, 559-573.
 }
 \seealso{
 Other classical ROC functions: 

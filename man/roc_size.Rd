@@ -39,7 +39,9 @@ default is 0.8.}
 \item{n_pos}{Instead of either, the numbers of cases that you have.}
 
 \item{null}{The value to test against; a number. The default is 0.5 for an AUC, and 0 for a
-difference. A negative difference plans for non-inferiority.}
+difference. The test is to show that the truth lies on the side of \code{null} where you expect it.
+A negative difference plans for non-inferiority of the first marker, which must then be
+expected to fall short by less.}
 
 \item{ratio}{The controls for each case; a number. The default is 1, or the pilot's.}
 

@@ -24,6 +24,7 @@ rroc_screen(
   covariates = NULL,
   subject = NULL,
   horizon = NULL,
+  censoring = "conditional",
   by = NULL,
   keep_data = TRUE,
   threads = NULL
@@ -72,8 +73,11 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 
 \item{horizon}{For a \code{Surv()} outcome, the time by which the event counts; one number or several.}
 
+\item{censoring}{For a \code{Surv()} outcome: \code{"conditional"} lets follow-up go with the marker, and
+\code{"independent"} assumes that it does not.}
+
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
-apart, up to 1,000. See \link{rocrange-design} for these five arguments.}
+apart, up to 1,000. See \link{rocrange-design} for these arguments.}
 
 \item{keep_data}{\code{TRUE} keeps the markers in the result, for the heatmap and for validation by
 resampling. A data frame is copied for that, a matrix is not; \code{\link[=saveRDS]{saveRDS()}} writes either.}

@@ -76,7 +76,7 @@ test_that("covariates that leave nothing to compare, and matched sets, are refus
   )
 })
 
-test_that("tied markers of age alone give no hits, though cases only have a narrower range of ages", {
+test_that("tied markers of age alone give no hits where cases have a narrower range of ages", {
   withr::local_seed(1)
   levels <- replicate(12, {
     y <- rep(0:1, each = 100)

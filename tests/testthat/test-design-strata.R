@@ -351,7 +351,7 @@ test_that("one stratum that reaches 8 samples, or one tiny fold, changes little"
   expect_lt(rows[[2]]$std.error / rows[[1]]$std.error, 1.1)
 })
 
-test_that("one large site does not outweigh many pairs, so a cut-off finds the cases that it says", {
+test_that("a large site does not outweigh many pairs: a cut-off finds the cases that it says", {
   withr::local_seed(3)
   sizes <- c(60, rep(2, 100))
   study <- data.frame(s = rep(seq_along(sizes), sizes), y = sequence(sizes) %% 2)

@@ -118,7 +118,7 @@ test_that("more pairs than an integer holds are counted", {
   expect_equal(c(ours$conf.low, ours$conf.high), c(0.7424150454, 0.7473910771), tolerance = 1e-9)
 })
 
-test_that("an undefined variance gives no interval, a zero one that of the class sizes, and both say so", {
+test_that("an undefined variance gives no interval, and a zero one that of the class sizes", {
   expect_message(one <- roc_fit(c(1, 2, 3, 5, 4), c(0, 0, 0, 0, 1)), "each class needs 2")
   expect_identical(unlist(glance(one)[c("auc", "conf.low")]), c(auc = 0.75, conf.low = NA))
   expect_warning(
