@@ -52,9 +52,8 @@
 #' With `covariates`, a case is compared with controls that have the same covariates. The marker's
 #' normal scores are regressed on the covariates, and ranges and cut-offs are quantiles of the
 #' residuals. For a cut-off the regression is in the controls, each of which is counted as if it
-#' were new. For the AUC it is in both classes, and a tie at the lowest or the highest value, such
-#' as "not detected", stays a tie. So the AUC is close to the curve's area, unless such a tie is
-#' large.
+#' were new. For the AUC it is in both classes, so the AUC is close to the curve's area. A tie at
+#' the lowest or the highest value, such as "not detected", stays a tie whatever the covariates.
 #'
 #' A logistic regression gives each sample's chance of being a case. Estimates weight the samples so
 #' that both classes have the same covariates (overlap weights, Li et al. 2018), and labels are

@@ -19,7 +19,7 @@ study_fields <- c(
   "has_matched_sets",
   "region_counts",
   "counts_strata_by_pairs",
-  "scores_controls_in_sample",
+  "has_plain_scores",
   "is_conditional",
   "flexibility"
 )

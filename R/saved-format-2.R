@@ -75,7 +75,7 @@ samples_from_format_2 <- function(samples) {
     samples$counts_strata_by_pairs <- TRUE
   }
   if (length(samples[["strata"]]) + length(samples[["covariates"]]) > 0) {
-    samples$scores_controls_in_sample <- TRUE
+    samples$has_plain_scores <- TRUE
   }
   samples$strata_kind <- NULL
   Filter(Negate(is.null), samples)

@@ -120,7 +120,7 @@ inline rocrange::SampleColumns as_sample_columns(const Rcpp::List& samples) {
   }
   columns.flexibility = reals("flexibility");
   columns.n_flexible = Rf_xlength(field_of(samples, "flexibility"));
-  columns.scores_controls_in_sample = flag("scores_controls_in_sample");
+  columns.has_plain_scores = flag("has_plain_scores");
   columns.is_conditional = flag("is_conditional");
   columns.lost = codes("lost");
   // Where nobody is lost, the classes are all that is left of the follow-up.

@@ -176,7 +176,7 @@ TEST_CASE("new samples get the scores of equal old ones, and thresholds carry ba
   RandomStream random(15, GENERATE(range(0, 10)));
   const Simulated study(random, 60, 1);
   SampleColumns columns = study.columns;
-  columns.scores_controls_in_sample = true;
+  columns.has_plain_scores = true;
   const AlignedDesign aligned{Design(Cohort(columns))};
   const std::vector<double> x = random_marker(random, 60, 25);
   const bool lower = GENERATE(false, true);

@@ -32,12 +32,12 @@ struct SampleColumns {
 
   std::shared_ptr<const std::vector<StratumKind>> stratum_kinds{};  // null if all are large
   bool has_matched_sets = false;  // whether the strata that are not large are independent units
-  bool counts_strata_by_pairs = false;     // and not by their size
-  bool scores_controls_in_sample = false;  // and not each as if it were new
-  bool is_conditional = false;             // whether censoring may depend on the marker
-  const double* times = nullptr;           // of follow-up, for an outcome at a horizon
-  const int* lost = nullptr;     // 1 if censored before the horizon, and so in neither class
-  const int* regions = nullptr;  // from 0: of the marker on which the sample was drawn
+  bool counts_strata_by_pairs = false;  // and not by their size
+  bool has_plain_scores = false;        // with no control held out, and no tie kept; see scale.h
+  bool is_conditional = false;          // whether censoring may depend on the marker
+  const double* times = nullptr;        // of follow-up, for an outcome at a horizon
+  const int* lost = nullptr;            // 1 if censored before the horizon, and so in neither class
+  const int* regions = nullptr;         // from 0: of the marker on which the sample was drawn
   const double* region_counts = nullptr;  // in the cohort or random sample that gives their shares
   std::size_t n_regions = 0;
   const int* components = nullptr;  // of such a sample: 0 if drawn at random, else from 1
@@ -113,7 +113,7 @@ class Cohort {
 
   bool counts_strata_by_pairs() const { return columns_.counts_strata_by_pairs; }
 
-  bool scores_controls_in_sample() const { return columns_.scores_controls_in_sample; }
+  bool has_plain_scores() const { return columns_.has_plain_scores; }
 
   bool is_matched_set(std::uint32_t stratum) const {
     return columns_.has_matched_sets && kind_of(stratum) != StratumKind::large;

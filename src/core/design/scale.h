@@ -118,7 +118,7 @@ class Alignment {
   // A control fits a scale that it helped to make better than a new one will. So that a curve says
   // what its cut-offs deliver, each is scored as if it were new.
   bool holds_out_controls() const {
-    return reference == Reference::controls && !cohort.scores_controls_in_sample();
+    return reference == Reference::controls && !cohort.has_plain_scores();
   }
 
   // The first two groups. The others are one stratum each.
@@ -163,8 +163,12 @@ class Scale {
     if (!alignment_.is_needed) return value;
     if (cohort[sample].stratum >= alignment_.group_of.size()) return kNaN;
     const std::uint32_t group = alignment_.group_of[cohort[sample].stratum];
-    if (group == Alignment::kResiduals)
-      value = rounded(normal_score_.at(value, lower) - fit_.at(cohort, sample));
+    if (group != Alignment::kResiduals) return quantiles_[group].at(value, lower);
+    const double score = normal_score_.at(value, lower);
+    value = score - fit_.at(cohort, sample);
+    for (const EndTie& tie : end_ties_)
+      value = score == tie.score && !std::isnan(value) ? tie.residual : value;
+    value = rounded(value);
     return quantiles_[group].at(value, lower);
   }
 
@@ -180,6 +184,11 @@ class Scale {
   }
 
  private:
+  struct EndTie {
+    double score = kNaN;
+    double residual = kNaN;
+  };
+
   // So that residuals that are equal stay tied, in whatever order they were added up.
   static double rounded(double residual) { return std::round(residual * 0x1p30) * 0x1p-30; }
 
@@ -213,9 +222,8 @@ class Scale {
     const std::vector<double> fitted = alignment_.regression.fitted(cohort, fit_);
     for (std::uint32_t i = 0; i < cohort.size(); ++i) scores[i] -= fitted[i];
     if (!is_untied.empty()) hold_out_residuals(is_untied, scores);
-    if (alignment_.reference == Reference::balanced && ranking.n_ties() > 0) {
-      for (const std::uint32_t tie : {0U, ranking.n_ties() - 1}) keep_tied(ranking, tie, scores);
-    }
+    if (cohort.n_covariates() > 0 && !cohort.has_plain_scores() && ranking.n_ties() > 0)
+      end_ties_ = {keep_tied(ranking, 0, scores), keep_tied(ranking, ranking.n_ties() - 1, scores)};
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       if (group_of(i) == Alignment::kResiduals && !cohort[i].is_twin())
         by_row_[cohort[i].row] = rounded(scores[i]);
@@ -223,18 +231,23 @@ class Scale {
   }
 
   // The lowest or the highest value, such as "not detected", does not say how far beyond it a
-  // sample lies. Its samples share their mean residual, since the covariates would order them by
-  // class.
-  void keep_tied(const Ranking& ranking, std::uint32_t tie, std::vector<double>& residuals) const {
+  // sample lies. Its samples share their mean residual, since their order would be the covariates'
+  // alone.
+  EndTie keep_tied(const Ranking& ranking, std::uint32_t tie,
+                   std::vector<double>& residuals) const {
+    const std::uint32_t* first = &ranking.order[ranking.start_of(tie)];
+    const std::uint32_t* last = ranking.order.data() + ranking.ends[tie];
     double sum = 0;
     double total = 0;
-    for (std::uint32_t rank = ranking.start_of(tie); rank < ranking.ends[tie]; ++rank) {
-      const double weight = alignment_.weights[ranking.order[rank]];
-      sum += weight > 0 ? weight * residuals[ranking.order[rank]] : 0;
-      total += weight;
+    double n = 0;
+    for (const std::uint32_t* i = first; i < last; ++i) {
+      sum += alignment_.weights[*i] > 0 ? alignment_.weights[*i] * residuals[*i] : 0;
+      total += alignment_.weights[*i];
+      n += alignment_.cohort.copies(*i);
     }
-    for (std::uint32_t rank = ranking.start_of(tie); rank < ranking.ends[tie] && total > 0; ++rank)
-      residuals[ranking.order[rank]] = sum / total;
+    if (n < 2 || total == 0) return {};
+    for (const std::uint32_t* i = first; i < last; ++i) residuals[*i] = sum / total;
+    return {normal_score_.at(marker_[alignment_.cohort[*first].row], false), sum / total};
   }
 
   // The residuals of a fit without the control's subject. A control that is tied with another
@@ -304,6 +317,7 @@ class Scale {
   std::vector<double> by_row_;
   NearestScore normal_score_;
   LinearFit fit_;
+  std::array<EndTie, 2> end_ties_{};
   std::vector<NearestScore> quantiles_;  // of each group
 };
 
