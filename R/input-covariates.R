@@ -28,7 +28,10 @@ read_covariates <- function(covariates, table, used) {
   if (is.null(covariates)) {
     return(list(x = matrix(0, length(used), 0)))
   }
-  if (!rlang::is_formula(covariates, lhs = FALSE) || "." %in% all.vars(covariates)) {
+  if (rlang::is_formula(covariates) && "." %in% all.vars(covariates)) {
+    fail("argument", "`covariates` takes no `.`.", "Name them, as in ~ age + sex.")
+  }
+  if (!rlang::is_formula(covariates, lhs = FALSE)) {
     fail_argument("covariates", "a formula that names them, such as ~ age + sex", covariates)
   }
   columns <- formula_data(as_plain(table))
@@ -134,6 +137,19 @@ locked_frame <- function(spec, variables, n_rows) {
   values <- Map(compute_term, names(spec$recipes), spec$recipes, list(variables))
   # The spec has the contrasts.
   values <- lapply(values, `attr<-`, "contrasts", NULL)
+  for (name in names(spec$levels)) {
+    unseen <- setdiff(filled_text(values[[name]]), spec$levels[[name]])
+    if (length(unseen) > 0) {
+      fail(
+        "covariate",
+        sprintf("%s has the new level %s in `newdata`.", quote_name(name), quote_text(unseen[1])),
+        sprintf(
+          "The fit knows %s. Leave the other rows out.",
+          list_some(quote_text(spec$levels[[name]]))
+        )
+      )
+    }
+  }
   covariate_frame(spec$terms, c(values, variables, list(.row = seq_len(n_rows))), spec$levels)
 }
 
@@ -204,6 +220,6 @@ new_covariates <- function(spec, newdata) {
     spec$levels
   )
   frame <- locked_frame(spec, variables, nrow(newdata))
-  x <- covariate_matrix(spec$terms, frame, spec$contrasts)
+  x <- as_scores(covariate_matrix(spec$terms, frame, spec$contrasts), spec$grids)
   if (is.null(spec$flexible)) x else cbind(x, flexible_columns(x, spec$flexible))
 }

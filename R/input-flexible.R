@@ -18,6 +18,25 @@ covariate_roles <- function(frame, assign) {
   list(term = replace(assign, !is_main, NA), bends = unname(is_main & is_number[variable]))
 }
 
+# A number enters by its normal score, so that a skewed one such as CRP is as good as its logarithm.
+# New values are interpolated between some that lie about a fifth of a score apart.
+score_grid <- function(x, shares) {
+  values <- sort(unique(x))
+  share <- as.vector(rowsum(shares, match(x, values)))
+  scores <- stats::qnorm(pmin(cumsum(share) - share / 2, 1 - 1e-12))
+  distance <- abs(5 * scores - round(5 * scores))
+  is_kept <- distance <= stats::ave(distance, round(5 * scores), FUN = min) + 1e-9
+  is_kept[c(1, length(values))] <- TRUE
+  list(x = values[is_kept], y = scores[is_kept])
+}
+
+as_scores <- function(x, grids) {
+  for (k in which(lengths(grids) > 0)) {
+    x[, k] <- stats::approx(grids[[k]], xout = x[, k], rule = 2, ties = "ordered")$y
+  }
+  x
+}
+
 # A block is the natural spline of a `column`, with 3 degrees of freedom, or the products of the
 # columns of two terms.
 flexible_blocks <- function(x, roles) {
@@ -52,9 +71,9 @@ flexible_columns <- function(x, flexible) {
 # The `mixing` of the `columns` that makes them orthonormal, each to those before it, so that a
 # ridge shrinks them alike however the covariates are coded. `kept` are those that add to the ones
 # before.
-orthonormalise <- function(columns, shares) {
+orthonormalise <- function(columns, shares, tolerance = 1e-6) {
   sizes <- pmax(sqrt(colSums(columns^2 * shares)), 1e-300)
-  decomposed <- qr(sweep(columns * sqrt(shares), 2, sizes, "/"), tol = 1e-6)
+  decomposed <- qr(sweep(columns * sqrt(shares), 2, sizes, "/"), tol = tolerance)
   kept <- decomposed$pivot[seq_len(decomposed$rank)]
   mixing <- matrix(0, ncol(columns), length(kept))
   if (length(kept) > 0) {
@@ -122,15 +141,26 @@ check_covariate_cost <- function(costs, name) {
 add_flexible <- function(outcome, roles) {
   all <- outcome$samples
   used <- in_use(all) & (all$weights %||% 1) > 0
-  samples <- take_samples(all, used)
-  samples$weights <- samples$weights %||% rep(1, sum(used))
-  shares <- samples$weights / sum(samples$weights)
+  weights <- all$weights[used] %||% rep(1, sum(used))
+  shares <- weights / sum(weights)
+  grids <- lapply(seq_along(roles$bends), function(k) {
+    x <- all$covariates[used, k]
+    if (roles$bends[k] && length(unique(x)) > 2) score_grid(x, shares)
+  })
+  outcome$design$covariates$grids <- grids
+  outcome$samples$covariates <- all$covariates <- as_scores(all$covariates, grids)
+  samples <- with_fields(take_samples(all, used), weights = weights)
   centres <- unname(colSums(samples$covariates * shares))
   x <- unname(sweep(samples$covariates, 2, centres))
   linear <- orthonormalise(x, shares)
   costs <- covariate_costs(x %*% linear$mixing, samples)
   check_covariate_cost(costs, outcome$name)
-  blocks <- flexible_blocks(x, roles)
+  # Age beside its logarithm needs no second spline.
+  adds <- seq_len(ncol(x)) %in% orthonormalise(x, shares, 0.02)$kept
+  blocks <- flexible_blocks(
+    x,
+    list(term = replace(roles$term, !adds, NA), bends = roles$bends & adds)
+  )
   if (length(blocks) == 0 || !isTRUE(sum(costs) > 0)) {
     return(outcome)
   }

@@ -202,7 +202,7 @@ fail_status <- function(name, more = NULL) {
     "outcome",
     sprintf("The status in %s must be 0/1, FALSE/TRUE or 1/2.", quote_name(name)),
     c(
-      "Name the event, as in Surv(time, status == 2), or use factor(status) for competing events.",
+      "Name the event, as in Surv(time, status == 2), or give factor(status) and `positive`.",
       more
     )
   )
@@ -210,9 +210,10 @@ fail_status <- function(name, more = NULL) {
 
 # Surv() only warns of a status that it cannot read, and garbles the rest.
 with_valid_status <- function(code, term) {
-  withCallingHandlers(code, warning = function(w) {
-    if (grepl("Invalid status", conditionMessage(w), fixed = TRUE)) fail_status(term_name(term))
-  })
+  is_invalid <- function(text) any(grepl("Invalid status", text, fixed = TRUE))
+  refuse <- function(signal) if (is_invalid(conditionMessage(signal))) fail_status(term_name(term))
+  values <- withCallingHandlers(code, warning = refuse, simpleError = refuse)
+  if (is_failed_term(values) && is_invalid(values$cause)) fail_status(term_name(term)) else values
 }
 
 # `code` evaluates the outcome's `term`.

@@ -68,8 +68,8 @@ fail_not_by_row <- function(name) {
     "newdata",
     sprintf("%s cannot be computed for one new sample at a time.", quote_name(name)),
     c(
-      "Fit a plain column, or a term such as log(x) or I(x / 10) that needs no other rows.",
-      "Any other object in a model's term must stay unchanged from glm() to roc_fit()."
+      "Fit a plain column, or a term that needs no other rows, such as cut(x, c(0, 50, Inf)).",
+      "Any other object in the term must stay unchanged until the fit is made."
     )
   )
 }

@@ -28,6 +28,8 @@ explain_unordered <- function(x, name) {
     "Convert it by value with as.numeric(as.character(x))."
   } else if (grepl("^\\s*[-+]?[0-9.]*,[0-9]", odd[1], useBytes = TRUE)) {
     "If the comma is a decimal mark, read the file with dec = \",\"; else remove it."
+  } else if (grepl("^\\s*[0-9]{4}-[0-9]+-[0-9]+", odd[1], useBytes = TRUE)) {
+    "If these are dates, convert them with as.Date()."
   } else if (grepl("^\\s*[<>]", odd[1], useBytes = TRUE)) {
     "Give such values one number beyond all measured ones (only order matters); then as.numeric()."
   } else if (is_mostly_numbers(x)) {

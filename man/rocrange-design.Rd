@@ -78,19 +78,19 @@ planned whatever the truth.
 With \code{covariates}, a case is compared with controls that have the same covariates. The marker's
 normal scores are regressed on the covariates, and ranges and cut-offs are quantiles of the
 residuals. For a cut-off the regression is in the controls, each of which is counted as if it
-were new. For the AUC it is in both classes, and a tie at the lowest or the highest value, such
-as "not detected", stays a tie. So the AUC is close to the curve's area, unless such a tie is
-large.
+were new. For the AUC it is in both classes, so the AUC is close to the curve's area. A tie at
+the lowest or the highest value, such as "not detected", stays a tie whatever the covariates.
 
 A logistic regression gives each sample's chance of being a case. Estimates weight the samples so
 that both classes have the same covariates (overlap weights, Li et al. 2018), and labels are
 shuffled within sets of 8 or more samples that have nearly the same chance (Rosenbaum 1984).
 
-Both regressions are flexible. Each number gets a natural spline of 3 degrees of freedom, and
-every two terms their product, unless there are over 300 products. Write \code{I(age)} to keep a term
-as it is. In a small study these additions are shrunk, until all terms take at most a tenth of
-the information, or as much as six terms do. An addition that the class clearly follows is always
-kept. A confounder that a small study cannot show in this way can still bias its AUC.
+Both regressions are flexible. A number enters by its normal score, so that its skew does not
+matter, and gets a natural spline of 3 degrees of freedom, and every two terms their product,
+unless there are over 300 products. Write \code{I(age)} to keep a term as it is. In a small study
+these additions are shrunk, until all terms take at most a tenth of the information, or as much
+as six terms do. An addition that the class clearly follows is always kept. A confounder that a
+small study cannot show in this way can still bias its AUC.
 
 It is an error if the covariates all but separate the classes, or take more than a quarter of the
 information. That allows about one for every 4 samples in equal classes, or one for each case
@@ -121,11 +121,13 @@ model of the marker, the strata and the covariates. Standard errors include its 
 
 So follow-up may go with the marker. It must not say more about the event than the marker does. A
 useful marker that also drifts over the years breaks that, and looks too good: add the date of
-enrolment to \code{covariates}.
+enrolment to \code{covariates}. At values of the marker where hardly anyone is followed up to the
+horizon, the chances rest on the Cox model, and so does the AUC.
 
 \code{censoring = "independent"} instead weights the others by the inverse Kaplan-Meier probability of
 remaining uncensored, within each stratum (Uno et al. 2007; Blanche et al. 2013), as
-riskRegression does. That is biased if follow-up goes with the marker.
+riskRegression does, though that takes someone last seen at the horizon for censored. These
+weights are biased if follow-up goes with the marker.
 
 The restricted analysis needs whole classes for its range and its p-values. A patient who
 enrolled late can become a case but never a control, so a marker that drifts over the study would

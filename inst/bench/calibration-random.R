@@ -41,7 +41,9 @@ random_plan <- function(seed) {
     plan$grid <- if (!is.null(plan$censoring)) maybe(0.3, 0.2)
   }
   plan$weights <- maybe(0.2, pick(0.4, 1))
-  c(plan, random_sites(plan))
+  plan <- c(plan, random_sites(plan))
+  plan$skewed <- if (!is.null(plan$ages)) maybe(0.3, TRUE)
+  plan
 }
 
 # Each person's site, and each site's share of cases and its shift of the markers.
@@ -134,6 +136,9 @@ random_study <- function(plan, n_markers, shift) {
     y <- survival::Surv(pmin(ends[, 1], ends[, 2]), ends[, 1] <= ends[, 2])
   }
   further <- matrix(stats::rnorm(max(id) * sum(plan$n_further)), max(id))[id, , drop = FALSE]
+  if (isTRUE(plan$skewed)) {
+    samples$age <- exp(2 * samples$age)
+  }
   design <- list(
     strata = if (!is.null(plan$strata)) samples$site,
     subject = if (!is.null(plan$visits)) id,

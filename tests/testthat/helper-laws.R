@@ -56,6 +56,7 @@ law_studies <- list(
     strata = site,
     covariates = ~age
   ),
+  centres = law_study(outcome = quote(Surv(time, y)), horizon = 1, strata = site),
   verification = law_study(make = function(formula, data) {
     eval(rlang::expr(tds_fit(
       !!formula,
@@ -75,7 +76,7 @@ law_studies <- list(
   combined = law_study(strata = site, covariates = ~age, subject = id)
 )
 
-law_censored <- c("censoring", "independent", "followed", "overlapping")
+law_censored <- c("censoring", "independent", "followed", "centres", "overlapping")
 
 # The call of an analysis that reads data, as far as it takes the study.
 law_call <- function(name, study, markers = quote(a + b), ...) {

@@ -243,6 +243,10 @@ test_that("someone last seen at the horizon is a control, also after a change of
 test_that("a status that is a factor needs its event, and new data are read by its names", {
   trial <- transform(pbc, vital = factor(ifelse(died == 1, "DECEASED", "LIVING")))
   expect_error(roc_fit(Surv(time, vital) ~ bili, trial, horizon = 1826), "DECEASED.*LIVING")
+  expect_error(
+    roc_fit(Surv(time, paste(vital)) ~ bili, trial, horizon = 1826),
+    "factor\\(status\\)"
+  )
   fit <- roc_fit(Surv(time, vital) ~ bili, trial, horizon = 1826, positive = "DECEASED")
   plain <- roc_fit(Surv(time, died) ~ bili, trial, horizon = 1826)
   expect_equal(glance(fit), glance(plain))
@@ -299,4 +303,20 @@ test_that("patients censored at one time are treated alike, whatever their rows"
     expect_equal(after[1:4], before[1:4])
     expect_lt(max(abs(after$p.value - before$p.value)), 4 * sqrt(2 * 0.25 / 2000))
   }
+})
+
+test_that("few events keep the level where high values are followed briefly", {
+  withr::local_seed(1)
+  p <- replicate(1000, {
+    x <- rnorm(200)
+    event <- rexp(200, 0.1)
+    end <- rexp(200, 0.7 * exp(2 * x))
+    glance(suppressWarnings(roc_fit(
+      x,
+      survival::Surv(pmin(event, end), event <= end),
+      horizon = 1
+    )))$p.value
+  })
+  expect_lt(mean(p <= 0.05), 0.07)
+  expect_lt(mean(p <= 0.001), 0.004)
 })

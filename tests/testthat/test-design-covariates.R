@@ -2,9 +2,10 @@ patients <- sited()
 
 test_that("the adjusted AUC is that of weighted residuals, and its error that of the jackknife", {
   fit <- roc_fit(y ~ shifted, patients, covariates = ~ age + site)
+  age <- cells_of(fit)[[1]]$samples$covariates[, 1]
+  expect_lt(max(abs(age - qnorm((rank(patients$age) - 0.5) / 240))), 0.15)
   terms <- model.matrix(
-    ~ splines::ns(age, knots = quantile(unique(age), 1:2 / 3)) + age * site,
-    patients
+    ~ splines::ns(age, knots = quantile(unique(age), 1:2 / 3)) + age * patients$site
   )
   terms <- terms[, !colnames(terms) %in% c("(Intercept)", "age")]
   weight <- abs(patients$y - fitted(glm(y ~ terms, binomial, patients, epsilon = 1e-14)))
@@ -166,4 +167,20 @@ test_that("too many levels are refused before the matrix is built, and poly() ta
   fit <- roc_fit(y ~ shifted, gappy, covariates = ~ poly(age, 2))
   expect_equal(glance(fit)$auc, roc_area(y ~ shifted, gappy[-(1:9), ], covariates = ~ poly(age, 2)))
   expect_identical(is.na(predict(fit, gappy)), is.na(gappy$age))
+})
+
+test_that("a skewed covariate adjusts as its logarithm does, and a repeated one adds nothing", {
+  withr::local_seed(1)
+  study <- transform(
+    data.frame(a = rnorm(4000)),
+    y = rbinom(4000, 1, plogis(1.2 * a)),
+    crp = exp(2 * a)
+  )
+  x <- study$a + noise(4000, 300) / 2
+  rows <- glance(roc_fit(x, study$y, covariates = study["crp"]))
+  expect_lt(abs(mean(rows$auc) - 0.5), 0.005)
+  expect_lt(mean(rows$p.value <= 0.05), 0.09)
+  area <- function(covariates) roc_area(y ~ shifted, patients, covariates = covariates)
+  expect_equal(area(~ age + log(age)), area(~age), tolerance = 0.005)
+  expect_equal(area(~ age + sqrt((12 * age)^2)), area(~age))
 })

@@ -412,3 +412,16 @@ test_that("a cut-off from ten controls a batch delivers its specificity, and one
     tidy(roc_fit(y ~ x, one))[c("tp", "fp")]
   )
 })
+
+test_that("in many strata of five controls, a cut-off delivers both of its rates", {
+  withr::local_seed(1)
+  study <- data.frame(s = rep(1:40, each = 10), y = 0:1)
+  gaps <- replicate(60, {
+    fit <- roc_fit(y ~ x, transform(study, x = rnorm(400) + 1.2 * y), strata = s)
+    cutoff <- roc_cutoff(fit, specificity = 0.9)
+    new <- transform(study[rep(1:400, 5), ], x = rnorm(2000) + 1.2 * y)
+    real <- tapply(predict(fit, new, threshold = cutoff) == new$y, new$y, mean)
+    c(cutoff$specificity, cutoff$sensitivity) - real
+  })
+  expect_lt(max(abs(rowMeans(gaps))), 0.025)
+})

@@ -47,7 +47,7 @@ class ConditionalCensoring final : public Stage {
   auto nearness(std::uint32_t i) const {
     const double* from = &kernel_[kPoints - 1 - places_[i].below];
     return (1 - places_[i].way) * Eigen::Map<const AtPoints>(from) +
-           places_[i].way * Eigen::Map<const AtPoints>(from - 1);
+           places_[i].way * Eigen::Map<const AtPoints>(from - 1) + floor_;
   }
 
  public:
@@ -93,6 +93,8 @@ class ConditionalCensoring final : public Stage {
       at_risk += of_events;
     }
   }
+
+  double information_share() const override { return trend_.information_share(); }
 
   // The neighbourhoods, and the risks of the strata and the covariates, count as fixed.
   [[gnu::flatten]] void carry_back(const Cohort& cohort, const Weights& before,
@@ -166,8 +168,7 @@ class ConditionalCensoring final : public Stage {
     const double n = std::max(sets_->n_samples, 1.0);
     const double width = (kPoints - 1) * 0.25 / std::pow(n, 0.25);
     for (int k = 0; k < kPoints; ++k)
-      kernel_[kPoints - 1 - k] = kernel_[kPoints - 1 + k] =
-          std::exp(-std::pow(k / width, 2) / 2) + kFurtherNeighbours / n;
+      kernel_[kPoints - 1 - k] = kernel_[kPoints - 1 + k] = std::exp(-std::pow(k / width, 2) / 2);
     // Each point's own samples have a relative risk of about 1.
     AtPoints weights = AtPoints::Constant(1e-9 * sets_->mean_weight);
     AtPoints risks = weights;
@@ -181,6 +182,8 @@ class ConditionalCensoring final : public Stage {
       }
     }
     per_risk_ = weights / risks;
+    // At a point of low risk, one sample of high risk would count for many.
+    floor_ = (weights.sum() / risks.sum() / per_risk_).min(1) * kFurtherNeighbours / n;
     for (int point = 0; point < kPoints; ++point) mean_terms_[point] /= risks[point];
   }
 
@@ -204,6 +207,7 @@ class ConditionalCensoring final : public Stage {
   std::vector<Place> places_;
   std::vector<Estimate> estimates_;  // from the last time back
   std::array<double, 2 * kPoints - 1> kernel_{};
+  AtPoints floor_;  // of the kernel
   AtPoints per_risk_;
   std::array<HazardTrend::Terms, kPoints> mean_terms_;  // by relative risk
 };

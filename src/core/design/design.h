@@ -52,6 +52,8 @@ class Design {
   const Weights& given() const { return stages_.front()->weights(); }
   const Weights& weights() const { return stages_.back()->weights(); }
 
+  double information_share() const { return stages_[n_unbalanced_ - 1]->information_share(); }
+
   bool has_unit_weights() const { return has_unit_weights_; }
 
   // The samples as they stand for the population, whatever their strata and covariates.
@@ -130,7 +132,7 @@ class Design {
     const auto is_counted = [&](std::uint32_t i) { return of(i).n > 0; };
     const bool has_variance = found.value > 0 && rate > 1e-12 && rate < 1 - 1e-12;
     const EffectiveSize size = effective_size(cohort(), weight, is_counted);
-    const double most = cohort().has_regions() ? kInfinity : size.of_samples;
+    const double most = cohort().has_regions() ? kInfinity : size.of_samples * information_share();
     const double n = has_variance ? std::min(n_shown, most) : size.of_units;
     return {rate * n, n};
   }

@@ -33,6 +33,7 @@ class HazardTrend {
     for (int step = 0; step < 30; ++step) {
       const Terms gradient = evaluate(cohort, sets, weights) - ridge * slopes;
       information_.diagonal().array() += ridge;
+      if (step == 0) find_information_share(cohort, sets, weights, ridge);
       Terms change = information_.inverse() * gradient;
       const double size = change.cwiseAbs().maxCoeff();
       if (std::isnan(size)) break;
@@ -48,6 +49,7 @@ class HazardTrend {
   }
 
   const Terms& terms(std::uint32_t sample) const { return terms_[sample]; }
+  double information_share() const { return information_share_; }
   double risk(std::uint32_t sample) const { return risks_[sample]; }
 
   // From a statistic's derivatives in the slopes, by the score residuals.
@@ -74,6 +76,27 @@ class HazardTrend {
     double hazard = 0;
     Terms mean = Terms::Zero();  // of those at risk
   };
+
+  // Without a trend, the events tell of the slope by how much the scores of those at risk still
+  // vary.
+  void find_information_share(const Cohort& cohort, const RiskSets& sets, const Weights& weights,
+                              double ridge) {
+    double events = 0;
+    double total = 0;
+    Terms sum = Terms::Zero();
+    Eigen::Matrix2d squares = Eigen::Matrix2d::Zero();
+    for (const std::uint32_t i : sets.order) {
+      events += cohort[i].positive ? weights[i] : 0;
+      total += weights[i];
+      sum += weights[i] * terms_[i];
+      squares += weights[i] * terms_[i] * terms_[i].transpose();
+    }
+    Eigen::Matrix2d if_all_stayed = events / total * (squares - sum * sum.transpose() / total);
+    if_all_stayed.diagonal().array() += ridge;
+    // The power, which is from simulations, is for carrying the trend to where few stay.
+    information_share_ =
+        std::pow(std::fmin(1, if_all_stayed.inverse()(0, 0) / information_.inverse()(0, 0)), 1.5);
+  }
 
   // Returns the gradient of the log-likelihood.
   Terms evaluate(const Cohort& cohort, const RiskSets& sets, const Weights& weights) {
@@ -108,6 +131,7 @@ class HazardTrend {
   std::vector<double> risks_;
   std::vector<AtStep> at_steps_;
   Eigen::Matrix2d information_;
+  double information_share_ = 1;
 };
 
 }  // namespace rocrange

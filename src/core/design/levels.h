@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "../numerics/normal.h"
+#include "../numerics/random.h"
 
 namespace rocrange {
 
@@ -23,15 +24,18 @@ struct Level {
   double weight = 0;  // as a reference
   double n_reference = 0;
   double n = 0;
-  double others = 0;        // the weight of those that are no reference
-  double score = kNaN;      // of a new sample with this value
-  double own_score = kNaN;  // of these samples
+  double others = 0;          // the weight of those that are no reference
+  double score = kNaN;        // of a new sample with this value
+  double own_score = kNaN;    // of these samples
+  double score_below = kNaN;  // of a new one between this level and the one before
 };
 
 // In rising order.
 struct Levels {
   Level* first;
   Level* last;
+
+  double score_above = kNaN;  // of a new sample above the last
 
   // A score is (the weight below + half of that tied + m / 2) / (all weight + m), for a mean weight
   // m. Without weights, a reference sample thus gets its midrank / (n + 1). Without `leaves_room`
@@ -48,17 +52,30 @@ struct Levels {
 
   // Ten controls cannot tell a quantile of 0.91 from one of 0.99, but the cases above them can: the
   // cases between two controls are spread over that gap. A control without a tie is then scored as
-  // it would be if it were new, as far as the other groups make up `all_weight`: with one group the
-  // curve is the marker's own.
-  void hold_out_controls(double all_weight) const {
+  // it would be if it were new, the more often the less its group has of `all_weight`: with one
+  // group the curve is the marker's own.
+  //
+  // Without it there is one gap less. To give its score the same chances as a new sample's, it
+  // takes that of the gap above it or below it, as if at random, and the higher the more often
+  // above.
+  void hold_out_controls(double all_weight) {
     const auto [total, mean] = totals();
     if (!(total > 0)) return;
     double others = 0;
     double n_others = 0;
+    std::uint64_t pattern = 0;
     for (const Level* level = first; level < last; ++level) {
       others += level->others;
       n_others += level->n - level->n_reference;
+      pattern = derive_seed(pattern, static_cast<std::uint64_t>(level->weight > 0));
     }
+    RandomStream random(pattern, 0);
+    const auto uniform = [&] { return static_cast<double>(random.next()) * 0x1p-64; };
+    // Rounded, since scores that are equal must stay so for a cut-off not to part them.
+    const auto score_in = [total = total, mean = mean](double below, double width, double way) {
+      return std::round((below + mean / 2 + width * (way - 0.5)) / (total + mean) * 0x1p40) *
+             0x1p-40;
+    };
     const double half_case = n_others > 0 ? others / n_others / 2 : 1;
     double below = 0;
     Level* before = nullptr;  // the control under the gap
@@ -70,16 +87,19 @@ struct Levels {
       const double width = std::min(
           {mean, before != nullptr ? before->weight : mean, after < last ? after->weight : mean});
       double passed = 0;
-      for (Level* level = start; level < after && in_gap > 0; ++level) {
-        level->own_score = level->score +=
-            width * ((passed + level->others / 2) / in_gap - 0.5) / (total + mean);
+      const auto score_at = [&](double way) { return score_in(below, width, way); };
+      for (Level* level = start; level <= after; ++level) {
+        (level < last ? level->score_below : score_above) =
+            score_at((passed + half_case) / (in_gap + 2 * half_case));
+        if (level == after || in_gap == 0) continue;
+        level->own_score = level->score = score_at((passed + level->others / 2) / in_gap);
         passed += level->others;
       }
       if (before != nullptr && before->n == 1) {
         const double way = (under + half_case) / (under + in_gap + 2 * half_case);
-        const double as_new =
-            (below - before->weight + mean * way) / (total - before->weight + mean);
-        before->own_score += (1 - total / all_weight) * (as_new - before->score);
+        const bool is_above = uniform() < before->score;
+        const double as_new = score_in(below - (is_above ? 0 : before->weight), mean, way);
+        if (uniform() >= std::pow(total / all_weight, 2)) before->own_score = as_new;
       }
       if (after == last) return;
       below += after->weight;

@@ -298,16 +298,40 @@ class Scale {
       total += alignment_.weights[i];
     }
     for (std::size_t group = 0; group + 1 < firsts.size(); ++group) {
-      const Levels own{levels.data() + firsts[group], levels.data() + ends[group]};
+      Levels own{levels.data() + firsts[group], levels.data() + ends[group]};
       own.score(alignment_.reference != Reference::new_controls);
       if (alignment_.holds_out_controls()) own.hold_out_controls(total);
-      for (const Level* level = own.first;
-           remembers_ && level < own.last && !std::isnan(level->score); ++level)
-        quantiles_[group].add(values[cohort[ranking.order[ranking.start_of(level->tie)]].row],
-                              level->score);
+      if (!remembers_ || own.first == own.last || std::isnan(own.first->score)) continue;
+      remember(own, of_residuals, quantiles_[group], [&](const Level* level) {
+        return values[cohort[ranking.order[ranking.start_of(level->tie)]].row];
+      });
     }
     for (const std::uint32_t i : ranking.order) {
       if (is_taken(i)) by_row_[cohort[i].row] = levels[level_of[i]].own_score;
+    }
+  }
+
+  // A held-out sample was scored by its place among the others, and so must a new one be. Only
+  // right beside a level does it get that level's score, so that no threshold prints as the level
+  // itself.
+  template <class ValueOf>
+  void remember(const Levels& levels, bool of_residuals, NearestScore& scores,
+                ValueOf value_of) const {
+    const bool has_gaps =
+        alignment_.holds_out_controls() && !of_residuals && levels.last - levels.first > 1;
+    for (const Level* level = levels.first; level < levels.last; ++level) {
+      const double value = value_of(level);
+      const bool is_last = level + 1 == levels.last;
+      const auto add_beside = [&](const Level* neighbour, double side, double score) {
+        const double beside = value + side * std::abs(value_of(neighbour) - value) / 25;
+        if (std::isfinite(beside) && beside != value) scores.add(beside, score);
+      };
+      if (has_gaps)
+        add_beside(level == levels.first ? level + 1 : level - 1, -1, level->score_below);
+      scores.add(value, level->score);
+      if (has_gaps)
+        add_beside(is_last ? level - 1 : level + 1, 1,
+                   is_last ? levels.score_above : level[1].score_below);
     }
   }
 

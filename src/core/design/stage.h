@@ -30,6 +30,9 @@ class Stage {
   virtual void carry_back(const Cohort& /*cohort*/, const Weights& /*before*/,
                           Influence& /*influence*/) const {}
 
+  // The share of the events' information on a marker that is left, where follow-up goes with it.
+  virtual double information_share() const { return 1; }
+
  protected:
   Weights weights_;
 };

@@ -28,7 +28,7 @@ struct AreaVariance : Variance {
 
 // How far the true area can lie below or above `p`, by the variance that it would have there. A few
 // samples can all miss the part of their class that lies elsewhere. So each class is mixed with
-// samples whose placements lie up to one half away, as in Wilson's interval. That may raise the
+// samples whose placements lie about one half away, as in Wilson's interval. That may raise the
 // variance to a quarter more than is usual for such an area (Newcombe 2006). A reach below
 // `of_interest` is given as 0.
 inline double score_reach(double p, const AreaVariance& variance, double z, bool upwards,
@@ -36,8 +36,8 @@ inline double score_reach(double p, const AreaVariance& variance, double z, bool
   std::array<double, 2> rooms{};
   std::array<double, 2> shares{};  // of the distance
   for (const std::size_t side : {0, 1}) {
-    rooms[side] =
-        std::clamp(upwards ? variance.most[side] - p : p - variance.least[side], 1e-12, 0.5);
+    rooms[side] = std::clamp(upwards ? variance.most[side] - p : p - variance.least[side], 1e-12,
+                             0.5 + std::pow(2 / variance.n[side], 2));
     shares[side] = variance.of_class[side] + std::pow(z * rooms[side] / variance.n[side], 2);
   }
   const auto is_inside = [&](double reach) {
@@ -68,7 +68,10 @@ inline Estimate for_small_classes(Estimate usual, const AreaVariance& variance, 
   if (std::isnan(variance.value) || std::isinf(variance.n[0])) return usual;
   const double width = scope.most() - scope.least();
   AreaVariance of_share = scope.rates.is_whole() ? variance : AreaVariance{Variance(variance)};
-  for (double& term : of_share.of_class) term /= width * width;
+  // A heavy sample draws its class's mean towards itself, and so hides its own distance.
+  for (const std::size_t side : {0, 1})
+    of_share.of_class[side] /=
+        width * width * std::max(0.25, 1 - std::pow(2 / variance.n[side], 2));
   const double z = critical_value(confidence);
   const auto reach = [&](double limit, bool upwards) {
     const double own = std::fmax(0, std::abs(limit - usual.value));

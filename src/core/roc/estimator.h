@@ -146,6 +146,7 @@ class Estimator {
     const double factor = 1 / std::pow(retained(), 2);
     found.value *= factor;
     for (double& term : found.of_class) term *= factor;
+    found.n[1] *= design().information_share();
     // A case at the lowest value is still above half of the controls that share it.
     std::array<double, 2> totals{};
     std::array<Point, 2> ends{Point{kInfinity}, Point{-kInfinity}};
@@ -187,9 +188,15 @@ class Estimator {
     return test;
   }
 
-  // The AUC's, under any design. It is 0 for a marker that is constant within each stratum.
-  double null_variance() const {
-    if (cohort().has_rank_test()) return rank_test().variance();
+  // The AUC's, where there is no rank test. It is 0 for a marker that is constant within each
+  // stratum. The classes are pooled by their effective `sizes`, or one heavy sample would move the
+  // quantiles of all others.
+  double null_variance(const std::array<double, 2>& sizes) const {
+    std::array<double, 2> totals{};
+    for (std::uint32_t i = 0; i < cohort().size(); ++i)
+      totals[cohort()[i].positive] += design().weights()[i];
+    const std::array<double, 2> factors{(std::isfinite(sizes[0]) ? sizes[0] : 1) / totals[0],
+                                        (std::isfinite(sizes[1]) ? sizes[1] : 1) / totals[1]};
     std::vector<double> quantiles(cohort().size());
     std::vector<std::uint32_t> members;
     std::size_t n_ranked = 0;
@@ -197,7 +204,7 @@ class Estimator {
     double tied = 0;
     for_each_in_order([&](std::uint32_t i, bool ends_tie, bool ends_group) {
       members.push_back(i);
-      tied += design().weights()[i];
+      tied += design().weights()[i] * factors[cohort()[i].positive];
       for (; ends_tie && n_ranked < members.size(); ++n_ranked)
         quantiles[members[n_ranked]] = below + tied / 2;
       if (ends_tie) below += std::exchange(tied, 0);
@@ -221,7 +228,7 @@ class Estimator {
     };
     return null_variance_of(cohort(), *aligned_->contrast, quantiles,
                             is_within_strata() ? cohort().n_strata() : 1, group_of) /
-           std::pow(retained(), 2);
+           std::pow(retained(), 2) / design().information_share();
   }
 
  private:

@@ -93,8 +93,8 @@ inline Assumption assume_as_pilot(const std::vector<Marker>& markers, const Coho
   }
   // DeLong's variance, which already holds the pairs' own term.
   assumed.components.pair = assumed.components.of_pos + assumed.components.of_neg;
-  assumed.untied =
-      Estimator(designs, markers.back()).null_variance() * 12 * n_pos * n_neg / (n_pos + n_neg + 1);
+  assumed.untied = Estimator(designs, markers.back()).rank_test().variance() * 12 * n_pos * n_neg /
+                   (n_pos + n_neg + 1);
   return assumed;
 }
 

@@ -130,7 +130,7 @@ class Study {
         null_variance += test.variance();
         p_value = test.p_value(area.value);
       } else {
-        const double own = estimator.null_variance();
+        const double own = estimator.null_variance(variance.n);
         null_variance += own;
         p_value =
             2 * normal_cdf(-std::abs(area.value - 0.5) / std::sqrt(std::max(variance.value, own)));

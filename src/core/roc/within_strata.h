@@ -36,7 +36,8 @@ Linearised auc_within_strata(const PairOrder& order, const Design& design, Weigh
                                                                             : 0);
   order.for_each_sample(weight_of, [&](const PairOrder::Entry& entry, PairCount count) {
     const std::uint32_t i = entry.sample;
-    if (design.twin_of(i) != i) count.take_out_twins(weight_of(design.twin_of(i)));
+    if (design.twin_of(i) != i)
+      count.take_out_twins(weight_of(design.twin_of(i)) / std::max(1.0, cohort.copies_of_row(i)));
     if (count.pairs < 1e-12 * weight_of(design.twin_of(i)) || count.pairs == 0 || weight_of(i) == 0)
       return;
     own[i] = count;
