@@ -105,6 +105,10 @@ cpp_roc_summary <- function(data, scope, interval, confidence, runner) {
     .Call(`_rocrange_cpp_roc_summary`, data, scope, interval, confidence, runner)
 }
 
+cpp_missing_outcomes <- function(markers, samples) {
+    .Call(`_rocrange_cpp_missing_outcomes`, markers, samples)
+}
+
 cpp_extra_step <- function(samples, scope) {
     .Call(`_rocrange_cpp_extra_step`, samples, scope)
 }
@@ -211,6 +215,14 @@ cpp_classify <- function(rule, for_range, for_cutoff) {
 
 cpp_assess <- function(tests, samples, n_folds, prevalence, confidence) {
     .Call(`_rocrange_cpp_assess`, tests, samples, n_folds, prevalence, confidence)
+}
+
+cpp_tds_regions <- function(variables, samples) {
+    .Call(`_rocrange_cpp_tds_regions`, variables, samples)
+}
+
+cpp_tds_allocate <- function(settings, cutpoints, n, n_random, n_cohort) {
+    .Call(`_rocrange_cpp_tds_allocate`, settings, cutpoints, n, n_random, n_cohort)
 }
 
 cpp_tds_weights <- function(data, method) {

@@ -156,7 +156,7 @@ read_new_classes <- function(outcome, columns) {
       sprintf("The classes are %s.", list_some(quote_text(classes)))
     )
   }
-  new_samples(coded$label(class_roles(levels, outcome)))
+  structure(new_samples(coded$label(class_roles(levels, outcome))), is_missing = is_blank(values))
 }
 
 # `is_positive` is TRUE, FALSE or NA; `extra` are further levels.

@@ -60,30 +60,6 @@ drop_rows_without <- function(outcome, lacking) {
   without_rows(outcome, lacking)
 }
 
-# A table from tds_sample() or tds_simulate() knows that it is no random sample.
-check_not_sampled <- function(table) {
-  sampling <- if (is.data.frame(table)) attr(table, "sampling")
-  if (!is.null(sampling) && any(table[["component"]] %||% 1 != 0)) {
-    fail(
-      "sampling",
-      sprintf(
-        paste(
-          "This sample was drawn by its values of %s, so analysing",
-          "it as a random one would be biased."
-        ),
-        quote_name(sampling$marker)
-      ),
-      c(
-        paste(
-          "Allow for the design with tds_fit(outcome ~ marker, sample).",
-          "roc_cutoff(), roc_compare() and rroc_fit() take that fit."
-        ),
-        "Or keep only its random part, the rows with `component == 0`."
-      )
-    )
-  }
-}
-
 # For a result to keep. data.table sorts and changes the columns of a table in place.
 own_copy <- function(values) rlang::duplicate(values)
 

@@ -71,6 +71,7 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
   if (!na_rm) {
     check_complete(input)
   }
+  as_read <- input$outcomes
   input$outcomes <- unlist(
     lapply(
       input$outcomes,
@@ -82,6 +83,11 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
     ),
     recursive = FALSE
   )
+  if (isTRUE(design$is_sampled)) {
+    input$lacks_outcome <- lacks_outcome(as_read[[1]])
+  } else {
+    check_verification(input, as_read, input$outcomes[[1]]$samples)
+  }
   input
 }
 

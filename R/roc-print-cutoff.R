@@ -94,7 +94,11 @@ print.roc_cutoff <- function(x, ..., n = 20) {
     if (nrow(x) > 2 + in_markdown()) {
       NULL
     } else if (is.na(settings$prevalence)) {
-      "The predictive values hold at this study's share of cases."
+      is_population <- !is.null(outcome$design$sampling) && !isFALSE(settings$resampled)
+      sprintf(
+        "The predictive values hold at %s share of cases.",
+        if (is_population) "the population's" else "this study's"
+      )
     } else {
       sprintf("The predictive values are at a prevalence of %g.", settings$prevalence)
     },

@@ -69,6 +69,8 @@ roc_validate <- function(
   counted <- cells[[1]]$cohort$samples %||% cells[[1]]$samples
   settings$is_weighted <- !are_counted(counted)
   table <- stack_cells(cells, function(cell) {
+    # Its markers are tried one at a time.
+    cell$n_tries <- cell$n_tries * length(cell$j)
     stack_tables(Map(
       validate_cutoffs,
       cell$j,

@@ -54,6 +54,11 @@ sampled_input <- function(cell) {
     )
     outcome$samples <- with_fields(outcome$samples, regions = NULL, region_counts = NULL)
     outcome <- add_strata(outcome, regions)
+  } else if (!is.null(sampling$covariates)) {
+    # Verifying by the marker and by age links the two, and so the marker to what age tells.
+    outcome$samples$covariates <- sampling$covariates$x
+    outcome$design$covariates <- sampling$covariates$spec
+    outcome <- add_flexible(outcome, sampling$covariates$roles)
   }
   list(markers = c(cell$markers, list(problem = NA_character_)), outcomes = list(outcome))
 }

@@ -4,6 +4,9 @@
 #' @export
 as_roc_fit.tds_fit <- function(x, partner = NULL) {
   # nolint end
+  if (inherits(partner, "tds_fit")) {
+    check_same_verification(x, read_saved(partner))
+  }
   fits <- c(
     list(x),
     if (inherits(partner, "tds_fit") && is_same_sample(x, read_saved(partner))) {
@@ -28,7 +31,15 @@ as_roc_fit.tds_fit <- function(x, partner = NULL) {
     outcome$design$sampling <- list(
       name = x$regions$name,
       is_second = isTRUE(x$regions$is_second),
-      recipe = x$regions$recipe
+      recipe = x$regions$recipe,
+      is_cohort = !is.null(x$verification),
+      covariates = if (isTRUE(x$verification$by_covariates)) {
+        list(
+          x = x$data$samples$covariates[own, , drop = FALSE],
+          spec = x$covariates,
+          roles = x$roles
+        )
+      }
     )
   }
   outcome$samples <- samples
@@ -45,6 +56,24 @@ as_roc_fit.tds_fit <- function(x, partner = NULL) {
 
 # Each subject's region, in the user's order.
 subject_regions <- function(fit) reorder_regions(seq_along(fit$weights), fit$data)[fit$data$region]
+
+# Two fits of one cohort that explain its verification differently can be neither paired nor
+# unpaired.
+check_same_verification <- function(a, b) {
+  rows <- intersect(a$rows, b$rows)
+  labels <- function(fit) fit$data$samples$labels[match(rows, fit$rows)]
+  is_one_cohort <- !is.null(a$verification) &&
+    !is.null(b$verification) &&
+    length(rows) > length(a$rows) / 2 &&
+    identical(labels(a), labels(b))
+  if (is_one_cohort && !is_same_sample(a, b)) {
+    fail(
+      "verification",
+      "The two fits are of one cohort, but differ in what they take its verification to depend on.",
+      "Give both the same `sampled_on`, `covariates` and `cutpoints`."
+    )
+  }
+}
 
 # Two samples would not agree in the class and the region of every row.
 is_same_sample <- function(a, b) {

@@ -1,9 +1,29 @@
 #' ROC estimation under test-result-dependent sampling
 #'
-#' When a study verifies a random sample plus extra subjects from chosen ranges of the marker,
+#' When a study verifies only some people, and more from some ranges of the marker than from others,
 #' ordinary ROC analysis is biased. This fit allows for the design. [tds_roc()] and [tds_auc()] give
 #' its curve and area, and [roc_cutoff()], [roc_validate()], [roc_compare()], [rroc_fit()] and
 #' `predict()` take it too. Those use the weighted samples, whatever the method and the covariates.
+#'
+#' @section A cohort in which only some were verified:
+#' Give the whole cohort, with `NA` as the outcome wherever the reference test was not done. The
+#' verified then stand for the others like them. This assumes that being verified depended only on
+#' the marker and on the `covariates`, such as symptoms, and not on anything else that tells of the
+#' disease.
+#'
+#' With `cutpoints`, it may have depended only on their regions. Without, the fit finds up to 50
+#' small regions itself, of 8 or more verified people each, from who was verified and never from the
+#' outcomes. It cuts wherever the verified share changes with the marker, a covariate, or their
+#' logistic regression, and goes on halving where it does not. So both a sharp rule and a smooth
+#' one are followed. It is an error if a large range has nobody verified, since nothing can be known
+#' of it. `autoplot(fit, "verified")` shows the share along the marker.
+#'
+#' Where verification went with covariates, [rroc_fit()] adjusts for them, since its permutations
+#' are valid only among people who were as likely to be verified.
+#'
+#' @section Rare diseases:
+#' A region in which few were verified can show none of its cases. Intervals allow for half a case
+#' more there, and are wide if that matters. [tds_plan()] says how many each region can expect.
 #'
 #' @section Methods:
 #' The default, `"robust"`, assumes no distribution. Each subject is weighted so that every region
@@ -29,7 +49,8 @@
 #'
 #' @section A second marker:
 #' Another marker that was measured in the same sample is fitted in the same way, by any method but
-#' `"sl"`. `roc_compare()` of the two fits then pairs them by row.
+#' `"sl"`. In a cohort's table, name the first in `sampled_on`, and give the same
+#' `covariates`. `roc_compare()` of the two fits then pairs them by row.
 #'
 #' @inheritParams rocrange-input
 #' @param sampled_on The marker on which the sample was drawn, if it is not this one: a column of
@@ -38,8 +59,8 @@
 #' @param cutpoints The rising numbers that divided the marker into regions, each closed above. A
 #'   sample from [tds_sample()] or [tds_simulate()] knows its own.
 #' @param component A column of the data or a vector: 0 for the random sample, else the number of
-#'   the region that the subject was drawn for, from 1 at the lowest. `"ipw"` and `"srs"` do
-#'   without.
+#'   the region that the subject was drawn for, from 1 at the lowest. A whole cohort,
+#'   `"ipw"` and `"srs"` do without.
 #' @param method `"robust"`, `"sl"`, `"wl"`, `"np"`, `"ipw"` or `"srs"`.
 #' @param cutpoint_scale For a marker such as `log(y)`, you must say whether the cutpoints are
 #'   `"original"` values of `y` or `"transformed"` ones.
@@ -61,6 +82,12 @@
 #' fit <- tds_fit(d ~ y, sample, covariates = ~x, cutpoints = c(-1.1, 1.7))
 #' summary(fit)
 #' tds_auc(fit, newdata = data.frame(x = c(0, 1)))
+#'
+#' # A simulated cohort, in which higher values were verified more often
+#' cohort <- data.frame(ill = rbinom(2000, 1, 0.2))
+#' cohort$marker <- rnorm(2000, cohort$ill)
+#' cohort$ill[runif(2000) > 0.1 + 0.8 * pnorm(cohort$marker - 1)] <- NA
+#' tds_fit(ill ~ marker, cohort)
 tds_fit <- function(
   x,
   y = NULL,
@@ -96,13 +123,16 @@ tds_fit <- function(
     check_unused("max_iterations", "%s is for `method = \"sl\"`.")
   }
   extras <- rlang::enquos(component = component, sampled_on = sampled_on)
-  needs_component <- (!method %in% c("ipw", "srs") && is.null(cohort)) ||
-    !identical(rlang::quo_get_expr(extras$component), "component") ||
+  has_component <- !identical(rlang::quo_get_expr(extras$component), "component") ||
     "component" %in% colnames(table)
-  input <- read_input(extras[c(needs_component, TRUE)], is_sampled = TRUE, covariates = NULL)
+  input <- read_input(extras[c(has_component, TRUE)], is_sampled = TRUE, covariates = NULL)
   check_one_marker(input$markers)
+  check_one_outcome(input)
   settings$direction <- marker_directions(direction, input$markers$name)
   check_numeric_scale(input$markers$scale[[1]], input$markers$name)
+  whole <- if (!has_component && is.null(cohort) && is_whole_cohort(input, table, method)) {
+    read_cohort(input, table, covariates, cutpoints, cutpoint_scale)
+  }
   regions <- if (method == "srs") {
     list(
       cutpoints = double(),
@@ -112,7 +142,8 @@ tds_fit <- function(
     )
   } else {
     c(
-      read_regions(input$markers, table, cutpoints, cutpoint_scale, input$extras$sampled_on),
+      whole$regions %||%
+        read_regions(input$markers, table, cutpoints, cutpoint_scale, input$extras$sampled_on),
       list(recipes = input$markers$recipes)
     )
   }
@@ -137,13 +168,20 @@ tds_fit <- function(
     regions,
     cohort,
     settings,
-    na_rm
+    na_rm,
+    whole$counts
   )
+  if (!is.null(whole)) {
+    fit$verification <- whole$verification
+    fit$outcome$n_missing <- fit$outcome$n_missing -
+      (sum(fit$verification$ranges$n) - sum(fit$verification$ranges$n_verified))
+  }
   fit$weights <- reorder_regions(
     check_fitted(cpp_tds_weights(fit$data, method), fit)$weight,
     fit$data
   )
-  if (method != "np") {
+  # A cohort's model is fitted when it is asked for.
+  if (method != "np" && is.null(whole)) {
     fit$parameters <- estimate_parameters(fit)
   }
   fit <- new_saved(fit, "tds_fit")
@@ -152,9 +190,35 @@ tds_fit <- function(
   fit
 }
 
-read_tds_sample <- function(input, table, covariates, regions, cohort, settings, na_rm) {
+# For a table without components. It is an error if the method cannot do without them.
+is_whole_cohort <- function(input, table, method) {
+  is_whole <- any(input$lacks_outcome) && is.null(sampling_of(table))
+  if (is_whole && !method %in% c("robust", "ipw", "srs")) {
+    fail(
+      "method",
+      sprintf(
+        "`method = \"%s\"` needs a random component, which a cohort's table does not have.",
+        method
+      ),
+      "Use the default method."
+    )
+  }
+  if (!is_whole && !method %in% c("ipw", "srs")) {
+    fail(
+      "column",
+      "There is no column `component`, and no row lacks its outcome.",
+      c(
+        "Give the whole cohort, with NA as the outcome of those who were not verified.",
+        "Or, for the verified alone, give their `component` or the `cohort`."
+      )
+    )
+  }
+  is_whole && method != "srs"
+}
+
+# `counts` are those of a whole cohort's regions.
+read_tds_sample <- function(input, table, covariates, regions, cohort, settings, na_rm, counts) {
   y <- as.double(marker_values(input$markers, 1))
-  check_one_outcome(input)
   covariates <- add_covariates(
     drop_rows_without(input$outcomes[[1]], is.na(y) | is.na(regions$values)),
     covariates,
@@ -166,7 +230,7 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
   if (sum(used) > tds_most_subjects) {
     fail_limit("A fit", tds_most_subjects, sum(used), "subjects")
   }
-  if (any(is.infinite(y[used])) && settings$method != "np") {
+  if (any(is.infinite(y[used])) && settings$method != "np" && is.null(counts)) {
     fail(
       "marker",
       sprintf(
@@ -185,11 +249,12 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
   samples$components <- as.integer(component)
   region <- region_of(regions$values[used], regions$cutpoints)
   sampled <- tabulate(region, length(regions$cutpoints) + 1)
-  counts <- if (settings$method %in% c("ipw", "robust")) {
-    read_cohort_counts(cohort, regions, sampled, table, settings$method == "ipw")
-  } else {
-    double()
-  }
+  counts <- counts %||%
+    if (settings$method %in% c("ipw", "robust")) {
+      read_cohort_counts(cohort, regions, sampled, table, settings$method == "ipw")
+    } else {
+      double()
+    }
   if (!any(component == 0) && length(counts) == 0) {
     fail(
       "design",
@@ -202,6 +267,7 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
     outcome = outcome_summary(outcome),
     markers = marker_specs(input$markers),
     covariates = covariates$spec,
+    roles = covariates$roles,
     regions = c(
       regions[intersect(c("cutpoints", "name", "is_second", "recipe"), names(regions))],
       list(sampled = sampled, random = tabulate(region[component == 0], length(sampled)))

@@ -37,7 +37,7 @@ read_regions <- function(markers, table, cutpoints, cutpoint_scale, sampled_on) 
   name <- markers$name
   values <- as.double(marker_values(markers, 1))
   recipe <- markers$recipes[[name]]
-  remembered <- attr(table, "sampling")
+  remembered <- sampling_of(table)
   first <- first_marker(markers, table, cutpoints, sampled_on)
   if (!is.null(first)) {
     return(regions_of_first(first, cutpoints %||% remembered$cutpoints))
@@ -86,7 +86,7 @@ check_has_cutpoints <- function(cutpoints) {
 
 # The marker on which the sample was drawn, as read_extras() gives it; NULL if it is the fit's own.
 first_marker <- function(markers, table, cutpoints, sampled_on) {
-  remembered <- attr(table, "sampling")
+  remembered <- sampling_of(table)
   own <- c(
     markers$name,
     if (length(markers$recipes[[markers$name]]$columns) == 1) {
@@ -205,11 +205,11 @@ read_components <- function(component, regions, used) {
 
 read_cohort_counts <- function(cohort, regions, sampled, table, is_needed) {
   n_regions <- length(regions$cutpoints) + 1
-  remembered <- attr(table, "sampling")
+  remembered <- sampling_of(table)
   if (
     is.null(cohort) &&
       identical(remembered$cutpoints, regions$cutpoints) &&
-      NROW(table) == remembered$n
+      sum(!is.na(components_of(table) %||% seq_len(NROW(table)))) == remembered$n
   ) {
     return(as.double(remembered$cohort_counts))
   }
@@ -306,9 +306,10 @@ check_fitted <- function(found, fit) {
     empty_region = fail(
       cause,
       sprintf(
-        "The cohort has people in region %s, but the sample has none to stand for them.",
+        "Nobody in region %s was verified, so the sample has none to stand for its people.",
         reorder_regions(seq_along(fit$data$cohort_counts), fit$data)[found$index + 1]
-      )
+      ),
+      unknown_cure
     ),
     fail(
       cause,

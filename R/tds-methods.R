@@ -37,12 +37,20 @@ tidy.tds_fit <- function(x, ..., conf_level = list(...)[["conf.level"]] %||% 0.9
     check_share(conf_level)
   )
   columns <- c("estimate", "std.error", "statistic", "p.value", "conf.low", "conf.high")
-  do.call(as_table, c(list(term = names(parameters$estimate)), tests[columns]))
+  rows <- do.call(as_table, c(list(term = names(parameters$estimate)), tests[columns]))
+  # Regions that the fit has found mean nothing to a reader.
+  rows[
+    !(isTRUE(x$verification$is_found) &
+      startsWith(rows$term, "theta_") &
+      parameters$kind == "share"),
+  ]
 }
 
 parameters_of <- function(fit) {
-  fit$parameters %||%
+  if (fit$settings$method == "np") {
     fail("method", "A nonparametric fit has no model or parameters.", "Use tds_roc() or tds_auc().")
+  }
+  fit$parameters %||% estimate_parameters(fit)
 }
 
 is_coefficient <- function(fit) parameters_of(fit)$kind != "share"
@@ -89,7 +97,9 @@ augment.tds_fit <- function(x, newdata = NULL, ..., data = NULL) {
   columns <- c(
     as_column_list(data$samples$covariates),
     list(.row = x$rows, .region = region, .weight = x$weights[region]),
-    if (!is.null(x$parameters)) residual_columns(x, y, data$samples$labels, data$samples$covariates)
+    if (x$settings$method != "np") {
+      residual_columns(x, y, data$samples$labels, data$samples$covariates)
+    }
   )
   add_columns(fitted_data(x$markers, y, x$outcome, data$samples$labels), x$markers, columns)
 }
@@ -123,7 +133,7 @@ vcov.tds_fit <- function(object, ...) {
 confint.tds_fit <- function(object, parm = NULL, level = 0.95, ...) {
   check_no_dots(...)
   object <- read_saved(object)
-  rows <- tidy(object, conf_level = check_share(level))[is_coefficient(object), ]
+  rows <- tidy(object, conf_level = check_share(level))[which(is_coefficient(object)), ]
   chosen <- if (is.character(parm)) match(parm, rows$term) else seq_len(nrow(rows))[parm %||% TRUE]
   if (anyNA(chosen)) {
     fail_argument("parm", paste("among", list_some(quote_text(rows$term))), parm)
@@ -139,6 +149,7 @@ logLik.tds_fit <- function(object, ...) {
   if (
     object$settings$method == "robust" &&
       !isTRUE(object$regions$is_second) &&
+      is.null(object$verification) &&
       sum(object$regions$random) > 0
   ) {
     object$settings$method <- "sl"
@@ -187,8 +198,10 @@ print.tds_fit <- function(x, ...) {
     as_shown(x$outcome$name),
     describe_method(x)
   ))
-  say(describe_classes(x$outcome), describe_dropped(x$outcome))
-  if (x$settings$method != "srs") {
+  say(describe_classes(x$outcome), if (is.null(x$verification)) describe_dropped(x$outcome))
+  if (!is.null(x$verification)) {
+    say_verification(x)
+  } else if (x$settings$method != "srs") {
     regions <- x$regions
     say()
     say_table(c(
@@ -215,7 +228,9 @@ print.tds_fit <- function(x, ...) {
       "in the population."
     },
     describe_direction(x$settings$direction),
-    if (x$settings$method == "robust") {
+    if (!is.null(x$verification)) {
+      describe_verification(x)
+    } else if (x$settings$method == "robust") {
       sprintf(
         "The weights give each region its share of the %s.",
         if (length(x$data$cohort_counts) > 0) "cohort" else "random sample"
@@ -237,7 +252,7 @@ summary.tds_fit <- function(object, ...) {
   check_no_dots(...)
   object <- read_saved(object)
   structure(
-    list(fit = object, coefficients = if (!is.null(object$parameters)) tidy(object)),
+    list(fit = object, coefficients = if (object$settings$method != "np") tidy(object)),
     class = "summary.tds_fit"
   )
 }

@@ -36,6 +36,11 @@
 #'   | `n_failed` | Fits that failed |
 #'   | `dependent` | The strata's share of `n` |
 #'   | `central`, `right` | The inner regions' and the top region's shares of the strata |
+#'
+#'   `tidy(x, "regions")` has each design's regions, with their `share` of the population, and the
+#'   `n_verified` and `n_cases` that each can expect. `best_random` and `best_extra` are the sizes
+#'   that would give the AUC its smallest error with these cutpoints and this total (Neyman's
+#'   allocation).
 #' @seealso [autoplot.tds_plan()]
 #' @family test-result-dependent sampling
 #' @export
@@ -120,6 +125,12 @@ tds_plan <- function(
     "tds_plan",
     model = model,
     failures = failures,
+    regions = stack_tables(lapply(
+      Filter(function(arm) !arm$is_yardstick, unname(arms)),
+      plan_regions,
+      settings,
+      n_cohort
+    )),
     yardsticks = unique(yardstick$design),
     settings = list(n_sim = n_sim, conf_level = conf_level, margin = margin)
   )
@@ -211,6 +222,32 @@ plan_arms <- function(model, designs, methods, n_cohort) {
     )
   }
   Map(new_arm, names, c(placed, yardsticks), seq_along(all) > length(designs))
+}
+
+# What each region can expect under the design, and the extra people that it would best get. With
+# the cohort's counts a random component adds nothing, so a tenth is kept for the other methods.
+plan_regions <- function(arm, settings, n_cohort) {
+  sizes <- arm$design$sizes
+  n <- sum(sizes)
+  n_random <- if (arm$least_cohort > n) ceiling(n / 10) else sizes[1]
+  found <- cpp_tds_allocate(
+    settings,
+    arm$design$cutpoints,
+    n,
+    n_random,
+    if (arm$least_cohort > n) n_cohort else Inf
+  )
+  verified <- sizes[-1] + sizes[1] * found$people
+  extra <- diff(c(0, round(cumsum(pmax(0, found$best - n_random * found$people)))))
+  as_table(
+    design = rep(arm$name, length(verified)),
+    region = region_names(arm$design$cutpoints),
+    share = found$people,
+    n_verified = verified,
+    n_cases = ifelse(found$people > 0, verified * found$cases / found$people, 0),
+    best_extra = extra,
+    best_random = rep(n - sum(extra), length(verified))
+  )
 }
 
 summarise_arm <- function(arm, sums, targets, n_sim) {

@@ -200,9 +200,14 @@ autoplot.tds_roc <- function(object, ...) {
 }
 
 #' @rdname tds_roc
+#' @param type `"roc"`, or for a whole cohort `"verified"`: the share verified along the marker.
 #' @export
-autoplot.tds_fit <- function(object, ...) {
+autoplot.tds_fit <- function(object, type = "roc", ...) {
   object <- read_saved(object)
+  if (check_choice(type, c("roc", "verified")) == "verified") {
+    check_no_dots(...)
+    return(plot_verification(object))
+  }
   autoplot(tds_roc(object, ...)) +
     ggplot2::labs(title = marker_title(object$markers$name, object$outcome$name))
 }

@@ -11,8 +11,9 @@
 #' @return A tibble with a row for each subject and their `component`: `y`, `d` and `x` from a
 #'   model, or the cohort's columns. It remembers its cutpoints and the cohort's size in each
 #'   region, which [tds_fit()] then needs no telling. The other analyses refuse it unless you give
-#'   `weights`, since it is no random sample. A CSV file does not keep the design, but [saveRDS()]
-#'   does.
+#'   `weights`, since it is no random sample. The design stays with the column `component`, so you
+#'   can add the results by `merge()`, a join, `cbind()` or `transform()`. A CSV file does not keep
+#'   it, but [saveRDS()] does.
 #' @family test-result-dependent sampling
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
@@ -33,16 +34,15 @@ tds_simulate <- function(model, design, ..., n_cohort = 0) {
 tds_most_screened <- 2e7
 
 remember_design <- function(table, marker, design, cohort_counts, recipe = NULL) {
-  structure(
-    table,
-    sampling = list(
-      marker = marker,
-      recipe = recipe,
-      cutpoints = design$cutpoints,
-      cohort_counts = cohort_counts,
-      n = nrow(table)
-    )
+  sampling <- list(
+    marker = marker,
+    recipe = recipe,
+    cutpoints = design$cutpoints,
+    cohort_counts = cohort_counts,
+    n = nrow(table)
   )
+  table$component <- new_components(table$component, sampling)
+  structure(table, sampling = sampling)
 }
 
 check_fillable <- function(design, model) {

@@ -39,6 +39,7 @@ new_cohorts <- function(cells, newdata, known = cells, weights = NULL, weight_ty
   of_cell <- function(cell, rows) {
     columns <- scorer_columns(cell, newdata)
     samples <- read_new_classes(cell$outcome, columns)
+    is_missing <- attr(samples, "is_missing") %||% !in_use(samples)
     samples <- leave_out(samples, is_blank(weights$weights$values))
     samples <- add_weights(samples, weights$weights$values, weight_type, TRUE)
     by <- setdiff(grouping_of(newdata), names(cell$outcome$design$by))
@@ -49,7 +50,7 @@ new_cohorts <- function(cells, newdata, known = cells, weights = NULL, weight_ty
     }
     as_cohort <- function(key, own) {
       cell$outcome$group <- c(cell$outcome$group, as.list(key))
-      cohort <- list(columns = columns, rows = rows[own])
+      cohort <- list(columns = columns, rows = rows[own], is_missing = is_missing[rows[own]])
       cell$cohort <- c(
         cohort,
         list(samples = cohort_samples(take_samples(samples, rows[own]), cell$outcome, cohort))
@@ -78,7 +79,7 @@ new_cohorts <- function(cells, newdata, known = cells, weights = NULL, weight_ty
     empty <- vapply(cohorts[is_empty], function(cell) describe_outcome(cell$outcome), "")
     tell("groups", sprintf("`newdata` has no case or control for %s.", list_some(empty)))
   }
-  cohorts[!is_empty]
+  lapply(cohorts[!is_empty], c, list(n_tries = sum(!is_empty)))
 }
 
 # The new cohort's own design, by which its calls are counted.
@@ -104,6 +105,18 @@ try_on_cohort <- function(rule, controls, settings) {
   cohort <- rule$scorer$cohort
   batch <- new_batch(rule$scorer, cohort$columns, cohort$rows, controls)
   check_not_judged(batch)
+  if (cohort$samples$are_counts) {
+    names <- rule$scorer$markers$name[rule$scorer$j]
+    design <- cohort$samples[intersect(c("strata", "subjects"), names(cohort$samples))]
+    check_missing_outcomes(
+      batch$values,
+      names,
+      cohort$is_missing,
+      rule$scorer$outcome$name,
+      design,
+      length(names) * rule$scorer$n_tries
+    )
+  }
   count <- function(calls) count_calls(list(new_test(rule, batch, calls)), cohort$samples, settings)
   calls <- tryCatch(classify(rule, batch), rocrange_error_unseen = identity)
   if (inherits(calls, "error")) {

@@ -36,8 +36,8 @@ for each sample.}
 sample from \code{\link[=tds_sample]{tds_sample()}} or \code{\link[=tds_simulate]{tds_simulate()}} knows its own.}
 
 \item{component}{A column of the data or a vector: 0 for the random sample, else the number of
-the region that the subject was drawn for, from 1 at the lowest. \code{"ipw"} and \code{"srs"} do
-without.}
+the region that the subject was drawn for, from 1 at the lowest. A whole cohort,
+\code{"ipw"} and \code{"srs"} do without.}
 
 \item{method}{\code{"robust"}, \code{"sl"}, \code{"wl"}, \code{"np"}, \code{"ipw"} or \code{"srs"}.}
 
@@ -71,11 +71,35 @@ the data, or a vector. A sample from \code{\link[=tds_sample]{tds_sample()}} kno
 An object of class \code{tds_fit}; see \code{\link[=tidy.tds_fit]{tidy.tds_fit()}} for its methods.
 }
 \description{
-When a study verifies a random sample plus extra subjects from chosen ranges of the marker,
+When a study verifies only some people, and more from some ranges of the marker than from others,
 ordinary ROC analysis is biased. This fit allows for the design. \code{\link[=tds_roc]{tds_roc()}} and \code{\link[=tds_auc]{tds_auc()}} give
 its curve and area, and \code{\link[=roc_cutoff]{roc_cutoff()}}, \code{\link[=roc_validate]{roc_validate()}}, \code{\link[=roc_compare]{roc_compare()}}, \code{\link[=rroc_fit]{rroc_fit()}} and
 \code{predict()} take it too. Those use the weighted samples, whatever the method and the covariates.
 }
+\section{A cohort in which only some were verified}{
+
+Give the whole cohort, with \code{NA} as the outcome wherever the reference test was not done. The
+verified then stand for the others like them. This assumes that being verified depended only on
+the marker and on the \code{covariates}, such as symptoms, and not on anything else that tells of the
+disease.
+
+With \code{cutpoints}, it may have depended only on their regions. Without, the fit finds up to 50
+small regions itself, of 8 or more verified people each, from who was verified and never from the
+outcomes. It cuts wherever the verified share changes with the marker, a covariate, or their
+logistic regression, and goes on halving where it does not. So both a sharp rule and a smooth
+one are followed. It is an error if a large range has nobody verified, since nothing can be known
+of it. \code{autoplot(fit, "verified")} shows the share along the marker.
+
+Where verification went with covariates, \code{\link[=rroc_fit]{rroc_fit()}} adjusts for them, since its permutations
+are valid only among people who were as likely to be verified.
+}
+
+\section{Rare diseases}{
+
+A region in which few were verified can show none of its cases. Intervals allow for half a case
+more there, and are wide if that matters. \code{\link[=tds_plan]{tds_plan()}} says how many each region can expect.
+}
+
 \section{Methods}{
 
 The default, \code{"robust"}, assumes no distribution. Each subject is weighted so that every region
@@ -105,7 +129,8 @@ main text; \code{vignette("papers")} says which of its figures they reproduce.
 \section{A second marker}{
 
 Another marker that was measured in the same sample is fitted in the same way, by any method but
-\code{"sl"}. \code{roc_compare()} of the two fits then pairs them by row.
+\code{"sl"}. In a cohort's table, name the first in \code{sampled_on}, and give the same
+\code{covariates}. \code{roc_compare()} of the two fits then pairs them by row.
 }
 
 \examples{
@@ -114,6 +139,12 @@ sample <- tds_simulate(tds_model(), tds_design(c(-1.1, 1.7), c(150, 50, 50, 50))
 fit <- tds_fit(d ~ y, sample, covariates = ~x, cutpoints = c(-1.1, 1.7))
 summary(fit)
 tds_auc(fit, newdata = data.frame(x = c(0, 1)))
+
+# A simulated cohort, in which higher values were verified more often
+cohort <- data.frame(ill = rbinom(2000, 1, 0.2))
+cohort$marker <- rnorm(2000, cohort$ill)
+cohort$ill[runif(2000) > 0.1 + 0.8 * pnorm(cohort$marker - 1)] <- NA
+tds_fit(ill ~ marker, cohort)
 }
 \references{
 Pepe MS (1998). Three approaches to regression analysis of receiver operating

@@ -68,6 +68,12 @@ A tibble of class \code{tds_plan}, with a row for each \code{design}, \code{meth
    \code{dependent} \tab The strata's share of \code{n} \cr
    \code{central}, \code{right} \tab The inner regions' and the top region's shares of the strata \cr
 }
+
+
+\code{tidy(x, "regions")} has each design's regions, with their \code{share} of the population, and the
+\code{n_verified} and \code{n_cases} that each can expect. \code{best_random} and \code{best_extra} are the sizes
+that would give the AUC its smallest error with these cutpoints and this total (Neyman's
+allocation).
 }
 \description{
 Simulates studies of each design, and analyses each by each method. A simple random sample of

@@ -31,7 +31,7 @@ tds_auc(
 
 \method{autoplot}{tds_roc}(object, ...)
 
-\method{autoplot}{tds_fit}(object, ...)
+\method{autoplot}{tds_fit}(object, type = "roc", ...)
 
 \method{plot}{tds_roc}(x, ...)
 
@@ -57,6 +57,8 @@ not rescaled.}
 else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Results do not depend on it.}
 
 \item{object, x}{A result of \code{tds_roc()}, or a fit, for which \code{...} goes to \code{tds_roc()}.}
+
+\item{type}{\code{"roc"}, or for a whole cohort \code{"verified"}: the share verified along the marker.}
 }
 \value{
 A tibble with the \code{method}, the covariates, the rate (\code{fpr}) or range (\code{fpr_low},

@@ -27,8 +27,9 @@ count; a whole number.}
 A tibble with a row for each subject and their \code{component}: \code{y}, \code{d} and \code{x} from a
 model, or the cohort's columns. It remembers its cutpoints and the cohort's size in each
 region, which \code{\link[=tds_fit]{tds_fit()}} then needs no telling. The other analyses refuse it unless you give
-\code{weights}, since it is no random sample. A CSV file does not keep the design, but \code{\link[=saveRDS]{saveRDS()}}
-does.
+\code{weights}, since it is no random sample. The design stays with the column \code{component}, so you
+can add the results by \code{merge()}, a join, \code{cbind()} or \code{transform()}. A CSV file does not keep
+it, but \code{\link[=saveRDS]{saveRDS()}} does.
 }
 \description{
 \code{tds_simulate()} draws from a model. \code{tds_sample()} chooses whom to verify in a real cohort:

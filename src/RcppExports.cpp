@@ -322,6 +322,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_missing_outcomes
+SEXP cpp_missing_outcomes(SEXP markers, const Rcpp::List& samples);
+RcppExport SEXP _rocrange_cpp_missing_outcomes(SEXP markersSEXP, SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_missing_outcomes(markers, samples));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_extra_step
 double cpp_extra_step(const Rcpp::List& samples, const Rcpp::List& scope);
 RcppExport SEXP _rocrange_cpp_extra_step(SEXP samplesSEXP, SEXP scopeSEXP) {
@@ -617,12 +628,12 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_wilson_intervals
-Rcpp::List cpp_wilson_intervals(const std::vector<double>& hits, double n, double confidence);
+Rcpp::List cpp_wilson_intervals(const std::vector<double>& hits, const std::vector<double>& n, double confidence);
 RcppExport SEXP _rocrange_cpp_wilson_intervals(SEXP hitsSEXP, SEXP nSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const std::vector<double>& >::type hits(hitsSEXP);
-    Rcpp::traits::input_parameter< double >::type n(nSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type n(nSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_wilson_intervals(hits, n, confidence));
     return rcpp_result_gen;
@@ -663,6 +674,31 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< double >::type prevalence(prevalenceSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_assess(tests, samples, n_folds, prevalence, confidence));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tds_regions
+Rcpp::List cpp_tds_regions(SEXP variables, const Rcpp::List& samples);
+RcppExport SEXP _rocrange_cpp_tds_regions(SEXP variablesSEXP, SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type variables(variablesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tds_regions(variables, samples));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_tds_allocate
+Rcpp::List cpp_tds_allocate(const Rcpp::List& settings, const std::vector<double>& cutpoints, double n, double n_random, double n_cohort);
+RcppExport SEXP _rocrange_cpp_tds_allocate(SEXP settingsSEXP, SEXP cutpointsSEXP, SEXP nSEXP, SEXP n_randomSEXP, SEXP n_cohortSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type cutpoints(cutpointsSEXP);
+    Rcpp::traits::input_parameter< double >::type n(nSEXP);
+    Rcpp::traits::input_parameter< double >::type n_random(n_randomSEXP);
+    Rcpp::traits::input_parameter< double >::type n_cohort(n_cohortSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_tds_allocate(settings, cutpoints, n, n_random, n_cohort));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -843,6 +879,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_odd_columns", (DL_FUNC) &_rocrange_cpp_odd_columns, 1},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
     {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 5},
+    {"_rocrange_cpp_missing_outcomes", (DL_FUNC) &_rocrange_cpp_missing_outcomes, 2},
     {"_rocrange_cpp_extra_step", (DL_FUNC) &_rocrange_cpp_extra_step, 2},
     {"_rocrange_cpp_roc_precision", (DL_FUNC) &_rocrange_cpp_roc_precision, 2},
     {"_rocrange_cpp_roc_curve", (DL_FUNC) &_rocrange_cpp_roc_curve, 1},
@@ -870,6 +907,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_rroc_weighted", (DL_FUNC) &_rocrange_cpp_rroc_weighted, 3},
     {"_rocrange_cpp_classify", (DL_FUNC) &_rocrange_cpp_classify, 3},
     {"_rocrange_cpp_assess", (DL_FUNC) &_rocrange_cpp_assess, 5},
+    {"_rocrange_cpp_tds_regions", (DL_FUNC) &_rocrange_cpp_tds_regions, 2},
+    {"_rocrange_cpp_tds_allocate", (DL_FUNC) &_rocrange_cpp_tds_allocate, 5},
     {"_rocrange_cpp_tds_weights", (DL_FUNC) &_rocrange_cpp_tds_weights, 2},
     {"_rocrange_cpp_tds_fit", (DL_FUNC) &_rocrange_cpp_tds_fit, 3},
     {"_rocrange_cpp_tds_test_parameters", (DL_FUNC) &_rocrange_cpp_tds_test_parameters, 4},

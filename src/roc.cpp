@@ -11,6 +11,7 @@
 #include "core/roc/bootstrap.h"
 #include "core/roc/compare.h"
 #include "core/roc/direct_area.h"
+#include "core/roc/missing_outcomes.h"
 #include "parallel.h"
 
 namespace {
@@ -74,6 +75,16 @@ Rcpp::List cpp_roc_summary(const Rcpp::List& data, const Rcpp::List& scope,
       Named("n_pos") = pack(all, [](const Row& row) { return row.n[1]; }),
       Named("n_neg") = pack(all, [](const Row& row) { return row.n[0]; }),
       Named("constant") = pack(all, [](const Row& row) { return row.constant; }));
+}
+
+// The positives of `samples` are those without an outcome.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_missing_outcomes(SEXP markers, const Rcpp::List& samples) {
+  const rocrange::Study study(as_cohort(samples));
+  return pack(as_columns(markers), [&](const rocrange::Column& marker) {
+    Rcpp::checkUserInterrupt();
+    return missing_outcomes_p(study, marker);
+  });
 }
 
 // [[Rcpp::export(rng = false)]]

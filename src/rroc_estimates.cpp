@@ -1,6 +1,7 @@
 // Bindings of the restricted analysis that need no permutations.
 #include <Rcpp.h>
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -38,11 +39,15 @@ Rcpp::List cpp_rroc_stability(SEXP marker, const Rcpp::List& samples, double min
       Named("limits") = pack_estimates({stability.threshold}));
 }
 
+// `n` is recycled.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_wilson_intervals(const std::vector<double>& hits, double n, double confidence) {
-  return pack_estimates(hits, [&](double count) {
-    return rocrange::wilson_interval(count, n, rocrange::critical_value(confidence));
-  });
+Rcpp::List cpp_wilson_intervals(const std::vector<double>& hits, const std::vector<double>& n,
+                                double confidence) {
+  std::vector<rocrange::Estimate> all(hits.size());
+  for (std::size_t k = 0; k < all.size(); ++k)
+    all[k] =
+        rocrange::wilson_interval(hits[k], n[k % n.size()], rocrange::critical_value(confidence));
+  return pack_estimates(all);
 }
 
 // The best range of each marker, under sampling weights.

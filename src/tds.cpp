@@ -10,6 +10,7 @@
 #include "convert.h"
 #include "convert_roc.h"
 #include "core/tds/parameters.h"
+#include "core/tds/regions.h"
 #include "core/tds/simulation.h"
 #include "parallel.h"
 
@@ -110,6 +111,32 @@ Rcpp::List or_failure(Work work) {
 }
 
 }  // namespace
+
+// The positives of `samples` are the verified. Regions are from 1, and so is the gap's variable.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_regions(SEXP variables, const Rcpp::List& samples) {
+  const rocrange::Cohort cohort = as_cohort(samples);
+  const tds::RegionFinder finder(cohort, as_columns(variables));
+  const tds::Gap gap = finder.largest_gap();
+  return Rcpp::List::create(
+      Named("region") =
+          pack(finder.regions(cohort.n_rows()), [](int k) { return k < 0 ? NA_INTEGER : k + 1; }),
+      Named("gap") =
+          Rcpp::List::create(Named("variable") = gap.variable + 1, Named("first") = gap.first,
+                             Named("last") = gap.last, Named("n") = gap.n));
+}
+
+// `settings` is as for cpp_tds_simulate().
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_tds_allocate(const Rcpp::List& settings, const std::vector<double>& cutpoints,
+                            double n, double n_random, double n_cohort) {
+  const auto regions =
+      describe_regions(as_population(settings["model"]), as_pilot(settings["pilot"]), cutpoints);
+  return Rcpp::List::create(
+      Named("people") = pack(regions, [](const tds::RegionShare& r) { return r.people; }),
+      Named("cases") = pack(regions, [](const tds::RegionShare& r) { return r.cases; }),
+      Named("best") = best_allocation(regions, n, n_random, n_cohort));
+}
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tds_weights(const Rcpp::List& data, const std::string& method) {

@@ -2,6 +2,8 @@
 # simulated many times. calibration.R runs the search, and the tests run a slice of it.
 source(system.file("bench", "calibration-grid.R", package = "rocrange"), local = TRUE)
 
+source(system.file("bench", "tds-verified-grid.R", package = "rocrange"), local = TRUE)
+
 random_shapes <- c(marker_shapes, list("rarely detected" = function(z) pmax(z - 1.7, 0)))
 
 # How the ages of cases differ from those of controls, which are standard normal.
@@ -18,6 +20,10 @@ confoundings <- list(
   interacting = function(p) list(level = 0.6 * p$age * p$sex, spread = 1),
   spread = function(p) list(level = 0, spread = exp(0.3 * p$age))
 )
+
+is_plain <- function(plan) {
+  is.null(c(plan$visits, plan$strata, plan$ages, plan$censoring, plan$weights))
+}
 
 random_plan <- function(seed) {
   set.seed(seed)
@@ -42,6 +48,9 @@ random_plan <- function(seed) {
   }
   plan$weights <- maybe(0.2, pick(0.4, 1))
   plan <- c(plan, random_sites(plan))
+  plan$verified <- if (is_plain(plan) && plan$n_people / (1 + plan$ratio) > 30) {
+    maybe(0.7, pick("regions", "logistic", "marker and age"))
+  }
   plan$skewed <- if (!is.null(plan$ages)) maybe(0.3, TRUE)
   plan
 }
@@ -212,6 +221,28 @@ effect_figures <- function(plan, n_markers, truth) {
   )
 }
 
+# A plain study is also analysed with only some of its people verified.
+verified_figures <- function(plan, n_studies) {
+  if (is.null(plan$verified)) {
+    return(matrix(NA, 4, 1, dimnames = list(verified_names)))
+  }
+  d <- stats::rbinom(1e5, 1, plan$share)
+  people <- data.frame(
+    y = random_shapes[[plan$shape]](stats::rnorm(1e5, plan$shift * d)),
+    d,
+    age = stats::rnorm(1e5, d / 2)
+  )
+  `rownames<-`(
+    verify_repeatedly(people, plan$verified, plan$n, n_studies)[c(1, 4:6), ],
+    verified_names
+  )
+}
+
+verified_names <- paste0(
+  "verified_",
+  c("bias", "coverage", "sensitivity_coverage", "specificity_coverage")
+)
+
 random_limits <- c(
   roc_05 = 0.07,
   roc_001 = 0.003,
@@ -222,7 +253,8 @@ random_limits <- c(
   bias = 0.02,
   null_coverage = 0.92,
   coverage = 0.92,
-  difference_coverage = 0.92
+  difference_coverage = 0.92,
+  stats::setNames(c(0.015, 0.92, 0.92, 0.92), verified_names)
 )
 
 # A row for each figure of one plan. `excess` is how many standard errors it lies past its limit.
@@ -237,7 +269,8 @@ try_plan <- function(seed, n_studies = 60, n_values = 2e4) {
     replicate(
       n_studies * if (is_single) 5 else 1,
       effect_figures(plan, if (is_single) 1 else n_markers %/% 2, truth)
-    )
+    ),
+    verified_figures(plan, 3 * n_studies)
   )
   of_runs <- function(f) unlist(lapply(runs, apply, 1, function(x) f(x[!is.na(x)])))
   value <- of_runs(mean)

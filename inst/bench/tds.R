@@ -58,3 +58,29 @@ for (knows_cohort in c(TRUE, FALSE)) {
   )
 }
 show("At a covariate, with skewed errors", covariate_coverage(n_studies))
+
+source(system.file("bench", "tds-verified-grid.R", package = "rocrange"))
+pima <- rbind(MASS::Pima.tr, MASS::Pima.te)
+cohorts <- list(
+  flchain = with(survival::flchain, data.frame(y = kappa, d = death, age)),
+  pbc = with(survival::pbc, data.frame(y = bili, d = status == 2, age)),
+  Pima = with(pima, data.frame(y = glu, d = type == "Yes", age)),
+  "1% ill" = rare_population(0.01)
+)
+for (name in names(cohorts)) {
+  n <- min(nrow(cohorts[[name]]), 8000)
+  figures <- sapply(names(verification_rules), function(rule) {
+    found <- verify_repeatedly(cohorts[[name]], rule, n, n_studies)
+    c(rowMeans(found, na.rm = TRUE), refused = mean(is.na(found[1, ])))
+  })
+  show(sprintf("%s, in cohorts of %d of which some are verified", name, n), round(t(figures), 3))
+}
+
+complete <- rare_population(0.2, 1, 1e5)
+cohort <- transform(complete, d = replace(d, runif(1e5) > plogis(y - 1), NA))
+report(
+  "A cohort of 100,000 of which some are verified",
+  race(rocrange = function() tds_fit(d ~ y, cohort), "roc_fit() of all" = function() {
+    roc_fit(d ~ y, complete)
+  })
+)

@@ -141,7 +141,7 @@ test_that("a sample that cannot be fitted gets an error that names the cause", {
   expect_error(fixture_fit(method = "ipw"), "parent `cohort`")
   expect_error(
     fixture_fit(d[d$y > -1.12, ], method = "ipw", cohort = c(9, 900, 900)),
-    "people in region 1"
+    "Nobody in region 1"
   )
   expect_warning(
     fixture_fit(d[d$y > -1.12 | d$component == 1, ], method = "wl"),

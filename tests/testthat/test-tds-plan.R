@@ -30,7 +30,7 @@ test_that("draws follow their model, whatever the errors", {
   }
   sample <- tds_simulate(tds_model(), tds_design(c(-1, 2), c(20, 5, 0, 7)))
   expect_named(sample, c("y", "d", "x", "component"))
-  expect_identical(sample$component, rep(c(0L, 1L, 3L), c(20, 5, 7)))
+  expect_identical(as.integer(sample$component), rep(c(0L, 1L, 3L), c(20, 5, 7)))
   expect_true(all(sample$y[21:25] <= -1, sample$y[26:32] > 2))
 })
 

@@ -58,7 +58,7 @@ test_that("a binormal fit that the data contradict says so", {
 test_that("a second marker has the same weights, and is compared in pairs", {
   second <- tds_fit(d ~ second, verified)
   expect_equal(glance(second)$auc, roc_area(d ~ second, verified, weights = weights))
-  from_file <- as.data.frame(lapply(verified, identity))
+  from_file <- as.data.frame(lapply(verified, as.vector))
   told <- tds_fit(
     d ~ second,
     from_file,

@@ -114,9 +114,11 @@ class Design {
   }
 
   // A weighted proportion, as the counts of independent samples that would estimate it as well
-  // (Korn and Graubard 1998). of(sample) gives the sample's own hits and n, each 0 or 1.
+  // (Korn and Graubard 1998). of(sample, is_positive) gives the hits and n, each 0 or 1, that the
+  // sample would have in that class.
   template <class Of>
-  Proportion effective_proportion(Of of, double confidence) const {
+  Proportion effective_proportion(Of in_class, double confidence) const {
+    const auto of = [&](std::uint32_t i) { return in_class(i, cohort()[i].positive); };
     const Weights& weight = weights();
     Proportion sum;
     for (std::uint32_t i = 0; i < cohort().size(); ++i)
@@ -127,17 +129,51 @@ class Design {
     for (std::uint32_t i = 0; i < cohort().size(); ++i)
       influence[i] = (of(i).hits - rate * of(i).n) / sum.n;
     const Variance found = variance(linearise(rate, std::move(influence)));
+    if (cohort().has_regions()) {
+      const double n =
+          size_with_unseen(in_class, sum, found.value * t_widening(confidence, found.df));
+      return {rate * n, n};
+    }
     const double n_shown = rate * (1 - rate) / (found.value * t_widening(confidence, found.df));
     // Near a rate of 0 or 1 the data show too little variance, and at it only units can be counted.
     const auto is_counted = [&](std::uint32_t i) { return of(i).n > 0; };
     const bool has_variance = found.value > 0 && rate > 1e-12 && rate < 1 - 1e-12;
     const EffectiveSize size = effective_size(cohort(), weight, is_counted);
-    const double most = cohort().has_regions() ? kInfinity : size.of_samples * information_share();
-    const double n = has_variance ? std::min(n_shown, most) : size.of_units;
+    const double n =
+        has_variance ? std::min(n_shown, size.of_samples * information_share()) : size.of_units;
     return {rate * n, n};
   }
 
  private:
+  // A region that stands for many people can show none of its few cases, and their variance with
+  // them. So the hits and the misses of each class get half a sample more, of the weight that is
+  // usual among those who would be there if they had that class.
+  template <class Of>
+  double size_with_unseen(Of in_class, Proportion sum, double variance) const {
+    std::array<std::array<double, 2>, 4> cells{};
+    for (std::uint32_t i = 0; i < cohort().size(); ++i) {
+      for (const bool positive : {false, true}) {
+        const Proportion own = in_class(i, positive);
+        auto& cell =
+            cells[2 * static_cast<std::size_t>(positive) + static_cast<std::size_t>(own.hits)];
+        cell = {cell[0] + own.n * weights()[i], cell[1] + own.n * weights()[i] * weights()[i]};
+      }
+    }
+    std::array<double, 2> squares{};
+    const double seen = sum.n;
+    for (std::size_t k = 0; k < cells.size(); ++k) {
+      const double weight = cells[k][0] > 0 ? cells[k][1] / cells[k][0] : 0;
+      sum = {sum.hits + static_cast<double>(k % 2) * weight / 2, sum.n + weight / 2};
+      squares[k % 2] += weight * weight / 2;
+    }
+    const double rate = sum.hits / sum.n;
+    const double all = std::fmax(0, variance) * seen * seen + squares[0] * rate * rate +
+                       squares[1] * (1 - rate) * (1 - rate);
+    // A cut-off that calls everyone alike has no such cell.
+    return rate > 0 && rate < 1 ? rate * (1 - rate) * sum.n * sum.n / all
+                                : seen / std::sqrt(2 * (squares[0] + squares[1]));
+  }
+
   void add_stages(Weights given, const std::vector<double>& quantiles) {
     const Cohort& cohort = *cohort_;
     stages_ = {std::make_shared<Stage>(std::move(given))};

@@ -134,6 +134,8 @@ class UnitInfluence {
                 Keep keep)
       : cohort_(cohort), strata_(statistic.is_unit.size()), further_{0, statistic.other_df} {
     std::vector<UnitSums::Unit> subjects(cohort.has_subjects() ? cohort.n_subjects() : 0);
+    if (cohort.has_regions()) allow_for_regions(statistic.influence);
+
     for (std::uint32_t i = 0; i < cohort.size(); ++i) {
       const std::size_t side = cohort[i].positive ? 1 : 0;
       const bool is_in_stratum = !strata_.empty() && statistic.is_unit[cohort[i].stratum];
@@ -178,7 +180,9 @@ class UnitInfluence {
         found.value * found.value / found.df + further_.value * further_.value / further_.df;
     for (std::size_t side = 0; cohort_.has_subjects() && side < 2; ++side)
       uncertainty += terms[side] * terms[side] / others_.df(side);
-    found.value += terms[0] + terms[1] + further_.value;
+    found.value += terms[0] + terms[1] + further_.value + of_regions_;
+    uncertainty += fourth_powers_ / 2;
+
     found.df = uncertainty > 0 ? found.value * found.value / uncertainty : kInfinity;
     found.value += 2 * others_.products * unbiased(others_.n);
     constexpr double kRoundingOnly = 1e-29;
@@ -195,6 +199,19 @@ class UnitInfluence {
   }
 
  private:
+  // Each region loses a degree of freedom to its mean. And the variance can rest on a few heavy
+  // samples, which their fourth powers tell.
+  void allow_for_regions(const Influence& influence) {
+    std::vector<std::array<double, 2>> sums(cohort_.n_regions());
+    for (std::uint32_t i = 0; i < cohort_.size(); ++i) {
+      const double square = std::pow(influence[i] * cohort_.weight_of_copy(i), 2);
+      sums[cohort_.region(i)][0] += cohort_.copies(i);
+      sums[cohort_.region(i)][1] += cohort_.copies(i) * square;
+      fourth_powers_ += cohort_.copies(i) * square * square;
+    }
+    for (const auto& [n, squares] : sums) of_regions_ += n > 1.5 ? squares / (n - 1) : 0;
+  }
+
   // How far the influences of one subject's samples of a class agree, from 0 to 1. If there are
   // none to tell by, they are taken to agree.
   template <class Keep>
@@ -246,6 +263,8 @@ class UnitInfluence {
   std::array<KishSize, 2> samples_;
   std::array<double, 2> n_subjects_{1, 1};
   double likeness_ = 0;
+  double of_regions_ = 0;
+  double fourth_powers_ = 0;
 };
 
 }  // namespace rocrange

@@ -42,6 +42,15 @@ inline double if_much_larger(double usual, double safer, double slack = kSlack) 
   return usual + (safer - usual) * std::min(1.0, (safer / usual - 1) / slack - 1);
 }
 
+// Likewise for each limit of an interval.
+inline Estimate widened(Estimate usual, const Estimate& safer) {
+  usual.low -=
+      if_much_larger(usual.value - usual.low, usual.value - safer.low) - (usual.value - usual.low);
+  usual.high += if_much_larger(usual.high - usual.value, safer.high - usual.value) -
+                (usual.high - usual.value);
+  return usual;
+}
+
 // Wilson's (1927) score interval.
 inline Estimate wilson_interval(double hits, double n, double z) {
   if (n == 0) return {};

@@ -78,9 +78,9 @@ inline RuleRates effective_rates(const std::vector<Call>& calls, const Design& d
   const Design unbalanced = design.unbalanced();
   RuleRates rates;
   for (std::size_t m = 0; m < rates.size(); ++m) {
-    const auto of_sample = [&](std::uint32_t i) {
+    const auto of_sample = [&](std::uint32_t i, bool is_positive) {
       Assessment one;
-      one.add(design.cohort()[i].positive, calls[design.cohort()[i].row]);
+      one.add(is_positive, calls[design.cohort()[i].row]);
       return rates_of(one)[m];
     };
     rates[m] = unbalanced.effective_proportion(of_sample, confidence);

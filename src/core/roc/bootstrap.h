@@ -100,8 +100,7 @@ inline void widen_band(const Estimator& estimator, const Curve& curve,
     if (fpr == 1 || std::isinf(n[0])) continue;
     const Estimate safer =
         sensitivity_at(curve, wilson_interval(rate.value * n[1], n[1], z), 1 - fpr, n[0], z);
-    rate.low = rate.value - if_much_larger(rate.value - rate.low, rate.value - safer.low);
-    rate.high = rate.value + if_much_larger(rate.high - rate.value, safer.high - rate.value);
+    rate = widened(rate, safer);
   }
 }
 

@@ -130,9 +130,9 @@ class Estimator {
     ConfusionRates all = rates_of(cutoff.counts);
     const Marker scored{on_controls().scale.scores(), marker_.lower};
     for (std::size_t m = 0; m < all.size() && !design().counts_independent_samples(); ++m) {
-      const auto of_sample = [&](std::uint32_t i) {
+      const auto of_sample = [&](std::uint32_t i, bool is_positive) {
         return rates_of(
-            one_call(cohort()[i].positive, scored.score(cohort()[i].row) >= cutoff.threshold))[m];
+            one_call(is_positive, scored.score(cohort()[i].row) >= cutoff.threshold))[m];
       };
       all[m] = design().effective_proportion(of_sample, confidence);
     }
@@ -161,6 +161,13 @@ class Estimator {
       if (score > ends[1].score) ends[1] = {score};
       for (Point& end : ends)
         (cohort()[i].positive ? end.tp : end.fp) += score == end.score ? weight : 0;
+    }
+    if (cohort().has_regions()) {
+      // Where a class is rare, half a sample more in a heavy region would move it most.
+      const double heavy =
+          (totals[0] + totals[1]) / effective_size(cohort(), design().weights(), keep).of_samples;
+      for (const std::size_t side : {0, 1})
+        found.n[side] = std::min(found.n[side], 2 * totals[side] / heavy);
     }
     found.least = {ends[1].tp / totals[1] / 2, ends[0].fp / totals[0] / 2};
     found.most = {1 - ends[0].tp / totals[1] / 2, 1 - ends[1].fp / totals[0] / 2};

@@ -27,17 +27,35 @@ class Robust {
   Estimate answer(const Question& question, double z) const {
     if (!question.is_pooled && fit_) return at_covariates(*fit_, question, z);
     const Linearised found = question.ask(pooled_);
-    return interval(question, found.value, std::sqrt(pooled_.design().variance(found).value), z);
+    const AreaVariance variance = pooled_.variance(found);
+    const Estimate usual = interval(question, found.value, std::sqrt(variance.value), z);
+    if (question.is_area())
+      return for_small_classes(usual, variance, 2 * normal_cdf(z) - 1,
+                               {{question.from, question.to, 0, 1}});
+    return variance.n[1] < kFewCases && question.from < 1 ? for_few_cases(usual, question.from, z)
+                                                          : usual;
   }
 
  private:
+  static constexpr double kFewCases = 50;
+
+  // A point of the curve is no surer than the sensitivity of its cut-off.
+  Estimate for_few_cases(Estimate rate, double fpr, double z) const {
+    const Criterion criterion{Criterion::Kind::specificity, 1 - fpr};
+    const Curve curve = pooled_.curve();
+    const Cutoff cutoff = cutoff_at(curve, choose_points(curve, criterion)[0], criterion);
+    const double n = pooled_.rates(cutoff, 2 * normal_cdf(z) - 1)[0].n;
+    const Estimate safer = wilson_interval(std::min(1.0, rate.value) * n, n, z);
+    return widened(rate, safer);
+  }
+
   // Where every case or none is found the data show no variance, and only the cases can be counted.
   Estimate interval(const Question& question, double value, double error, double z) const {
     const double share = value / question.most();
     if (share > 1e-12 && share < 1 - 1e-12)
       return probit_interval(value, error, question.most(), z);
-    const auto is_case = [&](std::uint32_t i) {
-      return Proportion{0, static_cast<double>(pooled_.cohort()[i].positive)};
+    const auto is_case = [](std::uint32_t /*sample*/, bool is_positive) {
+      return Proportion{0, static_cast<double>(is_positive)};
     };
     const double n = pooled_.design().effective_proportion(is_case, 2 * normal_cdf(z) - 1).n;
     const Estimate counted = wilson_interval(std::round(share) * n, n, z);

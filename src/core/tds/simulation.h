@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
@@ -70,6 +71,55 @@ inline Recruited draw_study(const Population& population, const Allocation& desi
   }
   if (population.covariate_sd == 0 || !pilot.people.empty()) sample.covariates.resize(0, n);
   return study;
+}
+
+// What a region holds of a population.
+struct RegionShare {
+  double people = 0;
+  double cases = 0;   // as a share of all people too
+  double spread = 0;  // the standard deviation there of a person's influence on the AUC
+};
+
+// From a large random sample. Verifying in proportion to `people` times `spread` gives the AUC its
+// smallest error (Neyman 1934).
+inline std::vector<RegionShare> describe_regions(const Population& population, const Pilot& pilot,
+                                                 const std::vector<double>& cutpoints) {
+  constexpr Index kPeople = 200000;
+  Allocation design{cutpoints, std::vector<Index>(cutpoints.size() + 2)};
+  design.sizes[0] = kPeople;
+  Draws draws(0, 0);
+  const DependentSample sample = draw_study(population, design, 0, draws, pilot).sample;
+  const Verified verified(sample, Method::srs);
+  const Linearised auc = Estimator(verified.aligned(), {Column(verified.markers().data())}).area();
+  std::vector<RegionShare> regions(cutpoints.size() + 1);
+  std::vector<Moments> influences(regions.size());
+  for (Index i = 0; i < kPeople; ++i) {
+    const Subject& subject = sample.subjects[i];
+    const std::size_t k = pilot.sign < 0 ? cutpoints.size() - subject.region : subject.region;
+    regions[k].people += 1.0 / kPeople;
+    regions[k].cases += static_cast<double>(subject.d) / kPeople;
+    influences[k].add(auc.influence[i] * kPeople);
+  }
+  for (std::size_t k = 0; k < regions.size(); ++k)
+    regions[k].spread = std::sqrt(std::fmax(0, influences[k].variance()));
+  return regions;
+}
+
+// Neyman's numbers for `n` in all, with no more than a region has in a cohort of `n_cohort`, and
+// no fewer than its part of a random sample of `n_random`.
+inline std::vector<double> best_allocation(const std::vector<RegionShare>& regions, double n,
+                                           double n_random, double n_cohort) {
+  std::vector<double> sizes(regions.size());
+  double low = -60;
+  double high = 60;
+  for (int step = 0; step < 100; ++step) {
+    const double middle = (low + high) / 2;
+    for (std::size_t k = 0; k < sizes.size(); ++k)
+      sizes[k] = regions[k].people * std::clamp(std::exp(middle) * (regions[k].spread + 1e-9),
+                                                n_random, std::max(n, n_cohort));
+    (std::accumulate(sizes.begin(), sizes.end(), 0.0) < n ? low : high) = middle;
+  }
+  return sizes;
 }
 
 // A design to simulate, and the estimates to judge it by.
