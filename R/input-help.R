@@ -25,6 +25,12 @@
 #' event. With more than two values it needs `negative` too, so `"Yes"` and `"yes"` are never merged
 #' unasked. Rows in neither class are left out and counted. Blank text counts as missing.
 #'
+#' Rows without an outcome are dropped, unless their lack clearly goes with a marker. That is so
+#' when the marker decided who had the reference test, and every figure from the rest is then
+#' biased. The call stops: use [tds_fit()], or remove those rows yourself. Outcomes that are missing
+#' at random raise this alarm in fewer than 1 of 1,000 tables, however many markers there are.
+
+#'
 #' @section Markers:
 #' A marker is anything with a meaningful order: numbers, logicals, ordered factors, dates, times,
 #' and classed numbers such as `integer64` or labelled values. Infinite values keep their place in

@@ -58,6 +58,11 @@ An outcome coded 0/1 or \code{FALSE}/\code{TRUE}, also as text or factor levels,
 positive class. Any other needs \code{positive}, because R packages disagree on which level is the
 event. With more than two values it needs \code{negative} too, so \code{"Yes"} and \code{"yes"} are never merged
 unasked. Rows in neither class are left out and counted. Blank text counts as missing.
+
+Rows without an outcome are dropped, unless their lack clearly goes with a marker. That is so
+when the marker decided who had the reference test, and every figure from the rest is then
+biased. The call stops: use \code{\link[=tds_fit]{tds_fit()}}, or remove those rows yourself. Outcomes that are missing
+at random raise this alarm in fewer than 1 of 1,000 tables, however many markers there are.
 }
 
 \section{Markers}{

@@ -76,6 +76,15 @@ for (name in names(cohorts)) {
   show(sprintf("%s, in cohorts of %d of which some are verified", name, n), round(t(figures), 3))
 }
 
+if (requireNamespace("rocvb", quietly = TRUE)) {
+  # Its weighted estimator assumes a logistic chance, and its interval needs a bootstrap.
+  partly <- transform(cohorts$Pima, d = replace(d, runif(532) > plogis((y - 120) / 30), NA))
+  ours <- function() tds_auc(tds_fit(d ~ y, partly, covariates = ~age))
+  theirs <- function() with(partly, rocvb::auc.ci.mar(y, d, age, plot = FALSE))
+  show("The AUC of Pima, partly verified", list(rocrange = ours(), rocvb = theirs()$pt.est))
+  report("That AUC with its interval", race(rocrange = ours, rocvb = theirs))
+}
+
 complete <- rare_population(0.2, 1, 1e5)
 cohort <- transform(complete, d = replace(d, runif(1e5) > plogis(y - 1), NA))
 report(

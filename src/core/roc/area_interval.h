@@ -19,10 +19,11 @@ enum class AucInterval : std::uint8_t { logit, wald };
 struct AreaVariance : Variance {
   std::array<double, 2> least{0, 0};
   std::array<double, 2> most{1, 1};
+  double slack = kSlack;  // 0 where there is no textbook interval to keep
 
   // Of 1 less the AUC.
   AreaVariance mirrored() const {
-    return {*this, {1 - most[0], 1 - most[1]}, {1 - least[0], 1 - least[1]}};
+    return {*this, {1 - most[0], 1 - most[1]}, {1 - least[0], 1 - least[1]}, slack};
   }
 };
 
@@ -76,9 +77,8 @@ inline Estimate for_small_classes(Estimate usual, const AreaVariance& variance, 
   const auto reach = [&](double limit, bool upwards) {
     const double own = std::fmax(0, std::abs(limit - usual.value));
     const double p = (usual.value - scope.least()) / width;
-    return if_much_larger(
-               own, width * score_reach(p, of_share, z, upwards, (1 + kSlack) * own / width)) -
-           own;
+    const double safer = score_reach(p, of_share, z, upwards, (1 + variance.slack) * own / width);
+    return if_much_larger(own, width * safer, variance.slack) - own;
   };
   const double down = reach(usual.low, false);
   const double up = reach(usual.high, true);

@@ -163,11 +163,13 @@ class Estimator {
         (cohort()[i].positive ? end.tp : end.fp) += score == end.score ? weight : 0;
     }
     if (cohort().has_regions()) {
-      // Where a class is rare, half a sample more in a heavy region would move it most.
+      // A case that a heavy region failed to show would move the area most. By simulation, a class
+      // is worth at most 1.5 times the samples of that weight that it holds.
       const double heavy =
           (totals[0] + totals[1]) / effective_size(cohort(), design().weights(), keep).of_samples;
       for (const std::size_t side : {0, 1})
-        found.n[side] = std::min(found.n[side], 2 * totals[side] / heavy);
+        found.n[side] = std::min(found.n[side], 1.5 * totals[side] / heavy);
+      found.slack = 0;
     }
     found.least = {ends[1].tp / totals[1] / 2, ends[0].fp / totals[0] / 2};
     found.most = {1 - ends[0].tp / totals[1] / 2, 1 - ends[1].fp / totals[0] / 2};
