@@ -61,7 +61,7 @@ describe_design <- function(outcome) {
     if (!is.null(outcome$design$sampling)) {
       sprintf(
         if (is.null(strata) && isTRUE(outcome$design$sampling$is_cohort)) {
-          "Verification went with %s, and weights make the verified stand for the cohort."
+          "Weights make the verified stand for the others like them, in %s and any covariates."
         } else if (is.null(strata)) {
           "The sample was drawn by its values of %s, and weights make it stand for the population."
         } else {

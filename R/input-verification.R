@@ -16,7 +16,10 @@ check_not_sampled <- function(table) {
     fail(
       "sampling",
       sprintf(
-        "This sample was drawn by its values of %s, so analysing it as a random one would be biased.",
+        paste(
+          "This sample was drawn by its values of %s, so",
+          "analysing it as a random one would be biased."
+        ),
         quote_name(sampling$marker)
       ),
       c(
@@ -46,13 +49,19 @@ check_missing_outcomes <- function(values, names, is_missing, outcome, design, n
     fail(
       "verification",
       sprintf(
-        "%s is missing in %s, and that goes with %s. The other rows alone would give biased figures.",
+        paste(
+          "%s is missing in %s, and that goes with %s. The other",
+          "rows alone would give biased figures."
+        ),
         quote_name(outcome),
         count_of(sum(is_missing, na.rm = TRUE), "row"),
         list_some(quote_name(names[found]))
       ),
       c(
-        "If only some people had the reference test, use tds_fit(outcome ~ marker, data) on the whole table.",
+        paste(
+          "If only some people had the reference test, use",
+          "tds_fit(outcome ~ marker, data) on the whole table."
+        ),
         "If you mean to analyse only those with an outcome, remove the other rows first."
       )
     )

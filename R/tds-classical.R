@@ -64,13 +64,16 @@ check_same_verification <- function(a, b) {
   labels <- function(fit) fit$data$samples$labels[match(rows, fit$rows)]
   is_one_cohort <- !is.null(a$verification) &&
     !is.null(b$verification) &&
-    length(rows) > length(a$rows) / 2 &&
-    identical(labels(a), labels(b))
+    (identical(a$verification$along, b$verification$along) ||
+      (length(rows) > length(a$rows) / 2 && identical(labels(a), labels(b))))
   if (is_one_cohort && !is_same_sample(a, b)) {
     fail(
       "verification",
-      "The two fits are of one cohort, but differ in what they take its verification to depend on.",
-      "Give both the same `sampled_on`, `covariates` and `cutpoints`."
+      paste(
+        "The two fits are of one cohort, but differ in its rows'",
+        "order or in what verification depends on."
+      ),
+      "Give both the same table and the same `sampled_on`, `covariates` and `cutpoints`."
     )
   }
 }

@@ -11,6 +11,9 @@ read_cohort <- function(input, table, covariates, cutpoints, cutpoint_scale) {
   markers <- input$markers
   first <- first_marker(markers, table, cutpoints, input$extras$sampled_on)
   is_verified <- !input$lacks_outcome
+  has_marker <- !is.na(first$values %||% marker_values(markers, 1))
+  x <- read_covariates(covariates, table, has_marker)$x
+  check_lacking_covariates(x, replace(is_verified, !has_marker, NA))
   if (is.null(cutpoints)) {
     check_unused("cutpoint_scale", "%s needs `cutpoints`.", frame = parent.frame())
     name <- first$name %||% markers$name
@@ -19,7 +22,6 @@ read_cohort <- function(input, table, covariates, cutpoints, cutpoint_scale) {
     } else {
       tds_numbers(first$values, name)
     }
-    x <- read_covariates(covariates, table, !is.na(values))$x
     found <- find_regions(values, name, x, is_verified)
     cutpoints <- found$cutpoints
     cutpoint_scale <- "transformed"
@@ -34,6 +36,11 @@ read_cohort <- function(input, table, covariates, cutpoints, cutpoint_scale) {
     along[is.na(found$region)] <- NA
   }
   region <- region_of(regions$values, regions$cutpoints)
+  if (is.null(found)) {
+    variables <- cbind(along, x)
+    colnames(variables)[1] <- regions$name
+    check_cutpoints_explain(variables, is_verified, region)
+  }
   count <- function(is_counted) tabulate(region[is_counted], length(regions$cutpoints) + 1)
   # Those verified to be in neither class stand for their like among the others.
   in_a_class <- count(in_use(input$outcomes[[1]]$samples)) / pmax(1, count(is_verified))
@@ -43,6 +50,7 @@ read_cohort <- function(input, table, covariates, cutpoints, cutpoint_scale) {
     verification = list(
       is_found = !is.null(found),
       by_covariates = by_covariates,
+      n_other = sum(is_verified & !in_use(input$outcomes[[1]]$samples)),
 
       ranges = verified_ranges(along, is_verified, if (is.null(found)) regions$cutpoints, 5),
       along = verified_ranges(along, is_verified, if (is.null(found)) regions$cutpoints, 25, TRUE)
@@ -70,21 +78,8 @@ find_regions <- function(values, name, x, is_verified) {
     samples$covariates <- as_scores(variables, grids)
   }
   found <- cpp_tds_regions(variables, samples)
-  gap <- found$gap
-  if (gap$n > 0) {
-    limits <- unique(format_marker(c(gap$first, gap$last), NULL))
-    fail(
-      "empty_region",
-      sprintf(
-        "Nobody with %s %s %s was verified: %s, or %.0f%% of the cohort.",
-        quote_name(c(name, colnames(x))[gap$variable]),
-        if (length(limits) == 1) "of" else "from",
-        paste(limits, collapse = " to "),
-        count_of(gap$n, "person", "people"),
-        100 * gap$n / sum(used)
-      ),
-      unknown_cure
-    )
+  if (length(found$gap) > 0) {
+    fail_gap(found$gap, cbind(values, x), c(name, colnames(x)), used)
   }
   n_regions <- max(found$region, na.rm = TRUE)
   cutpoints <- if (ncol(x) > 0) {
@@ -94,6 +89,72 @@ find_regions <- function(values, name, x, is_verified) {
     utils::head(sort(pmax(highest, -.Machine$double.xmax)), -1)
   }
   list(region = found$region, cutpoints = cutpoints)
+}
+
+# Names the variables that set those rows apart.
+fail_gap <- function(rows, variables, names, used) {
+  limits <- apply(variables[rows, , drop = FALSE], 2, range)
+  within <- t(variables[used, , drop = FALSE])
+  shares <- rowMeans(within >= limits[1, ] & within <= limits[2, ])
+  telling <- utils::head(order(shares), min(5, max(1, sum(shares < 0.9))))
+  ranges <- vapply(
+    telling,
+    function(k) {
+      ends <- unique(format_marker(limits[, k], NULL))
+      paste(quote_name(names[k]), c("of", "from")[length(ends)], paste(ends, collapse = " to "))
+    },
+    ""
+  )
+  fail(
+    "empty_region",
+    sprintf(
+      "Nobody with %s was verified: %s, or %.0f%% of the cohort.",
+      paste(ranges, collapse = " and "),
+      count_of(length(rows), "person", "people"),
+      100 * length(rows) / sum(used)
+    ),
+    unknown_cure
+  )
+}
+
+# Which of the `variables` being verified clearly goes with, within each `region`.
+goes_with_verification <- function(variables, is_verified, region = NULL) {
+  strata <- if (!is.null(region)) replace(region, is.na(region), 1L) - 1L
+  samples <- new_samples(replace(is_verified, is.na(region), NA), strata = strata)
+  p <- cpp_missing_outcomes(variables, samples)
+  colnames(variables)[which(p < 0.0005 / length(p))]
+}
+
+# Rows that lack a covariate are dropped, which must not undo the weights.
+check_lacking_covariates <- function(x, is_verified) {
+  lacking <- if (anyNA(x[!is.na(is_verified), ])) goes_with_verification(1 * is.na(x), is_verified)
+  if (length(lacking) > 0) {
+    fail(
+      "verification",
+      sprintf(
+        paste(
+          "Whether %s is known goes with being verified, so dropping",
+          "the rows without it would bias the figures."
+        ),
+        list_some(quote_name(lacking))
+      ),
+      "Leave it out of `covariates`, or fill in its missing values."
+    )
+  }
+}
+
+check_cutpoints_explain <- function(variables, is_verified, region) {
+  causes <- goes_with_verification(variables, is_verified, region)
+  if (length(causes) > 0) {
+    fail(
+      "verification",
+      sprintf(
+        "Within the regions of `cutpoints`, being verified still goes with %s.",
+        list_some(quote_name(causes))
+      ),
+      "Leave out `cutpoints`, and the fit finds regions that allow for that."
+    )
+  }
 }
 
 # The people and the verified between the `cutpoints`, or in `n` ranges of about equal size, or
@@ -125,6 +186,15 @@ say_verification <- function(fit) {
       count_of(sum(rows$n), "person", "people"),
       format_count(sum(rows$n_verified))
     ),
+    if (verification$n_other > 0) {
+      sprintf(
+        paste(
+          "Of those, %s are in neither class, and are left out with the people they stand for.",
+          "If their outcome means \"not verified\", make it NA, or the figures are wrong."
+        ),
+        format_count(verification$n_other)
+      )
+    },
     if (fit$outcome$n_missing > 0) {
       sprintf("Dropped %s for missing values.", count_of(fit$outcome$n_missing, "row"))
     }
@@ -145,8 +215,11 @@ describe_verification <- function(fit) {
   verification <- fit$verification
   causes <- c(fit$regions$name, if (verification$by_covariates) fit$covariates$columns)
   sprintf(
-    "The verified stand for the others in each of %s. This assumes that being verified depended only on %s.",
-    count_of(length(fit$regions$sampled), if (verification$is_found) "small group" else "region"),
+    paste(
+      "The verified stand for the others in each of %s. This",
+      "assumes that being verified depended only on %s."
+    ),
+    count_of(length(fit$regions$sampled), if (verification$is_found) "small region" else "region"),
     if (verification$is_found) list_some(quote_name(causes)) else "the region"
   )
 }

@@ -26,7 +26,8 @@ check_numeric_scale <- function(scale, name) {
         "%s is %s, but this analysis needs a continuous marker.",
         quote_name(name),
         describe_scale(scale)
-      )
+      ),
+      sprintf("To use its order alone, write as.integer(%s).", name)
     )
   }
 }

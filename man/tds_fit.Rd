@@ -83,12 +83,16 @@ verified then stand for the others like them. This assumes that being verified d
 the marker and on the \code{covariates}, such as symptoms, and not on anything else that tells of the
 disease.
 
-With \code{cutpoints}, it may have depended only on their regions. Without, the fit finds up to 50
+With \code{cutpoints}, it may have depended only on their regions, and the fit stops if the data
+clearly deny that. Without, the fit finds up to 50
 small regions itself, of 8 or more verified people each, from who was verified and never from the
 outcomes. It cuts wherever the verified share changes with the marker, a covariate, or their
 logistic regression, and goes on halving where it does not. So both a sharp rule and a smooth
-one are followed. It is an error if a large range has nobody verified, since nothing can be known
-of it. \code{autoplot(fit, "verified")} shows the share along the marker.
+one are followed. It is an error if a large group has nobody verified, since nothing can be known
+of it. \code{autoplot(fit, "verified")} shows the share along the marker. Where few cases were
+verified, as at a prevalence of 1 or 2\%, a heavily weighted range often shows none. The intervals
+allow for that, but the estimates lean high: by 0.02 for the AUC and 0.05 for the sensitivity
+with 40 cases in the cohort and a tenth of the low values verified.
 
 Where verification went with covariates, \code{\link[=rroc_fit]{rroc_fit()}} adjusts for them, since its permutations
 are valid only among people who were as likely to be verified.

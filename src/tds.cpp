@@ -116,14 +116,10 @@ Rcpp::List or_failure(Work work) {
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tds_regions(SEXP variables, const Rcpp::List& samples) {
   const rocrange::Cohort cohort = as_cohort(samples);
-  const tds::RegionFinder finder(cohort, as_columns(variables));
-  const tds::Gap gap = finder.largest_gap();
+  const auto found = tds::RegionFinder(cohort, as_columns(variables)).find(cohort.n_rows());
   return Rcpp::List::create(
-      Named("region") =
-          pack(finder.regions(cohort.n_rows()), [](int k) { return k < 0 ? NA_INTEGER : k + 1; }),
-      Named("gap") =
-          Rcpp::List::create(Named("variable") = gap.variable + 1, Named("first") = gap.first,
-                             Named("last") = gap.last, Named("n") = gap.n));
+      Named("region") = pack(found.regions, [](int k) { return k < 0 ? NA_INTEGER : k + 1; }),
+      Named("gap") = pack(found.gap, [](std::uint32_t row) { return row + 1.0; }));
 }
 
 // `settings` is as for cpp_tds_simulate().

@@ -1,7 +1,6 @@
 # Whole studies drawn at random, to find where the defaults break. A seed gives a plan, which is
 # simulated many times. calibration.R runs the search, and the tests run a slice of it.
 source(system.file("bench", "calibration-grid.R", package = "rocrange"), local = TRUE)
-
 source(system.file("bench", "tds-verified-grid.R", package = "rocrange"), local = TRUE)
 
 random_shapes <- c(marker_shapes, list("rarely detected" = function(z) pmax(z - 1.7, 0)))

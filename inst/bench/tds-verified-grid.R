@@ -9,8 +9,8 @@ verification_rules <- list(
   }
 )
 
-# `people` has `y`, `d` and `age`. Each cohort is `n` of them, drawn with replacement. The cut-off is
-# the 75th percentile. A column for each cohort has the errors, and then whether intervals cover.
+# `people` has `y`, `d` and `age`. Each cohort is `n` of them, drawn with replacement. The cut-off
+# is the 75th percentile. A column for each cohort has the errors, and then whether intervals cover.
 verify_repeatedly <- function(people, rule, n, n_studies) {
   people <- stats::na.omit(people)
   cut <- stats::quantile(people$y, 0.75, names = FALSE)

@@ -145,3 +145,29 @@ test_that("a plan gives each region's cases, and its advice beats the design tha
   expect_lt(tds_plan(model, advised, 600, fpr = NULL, n_cohort = 5000)$se[1], plan$se[1])
   expect_match(printed(plan), "expected cases.*smallest error")
 })
+
+test_that("what the weights cannot allow for is named", {
+  withr::local_seed(1)
+  people <- transform(data.frame(ill = rbinom(3000, 1, 0.2)), y = rnorm(3000, ill), age = 1:3000)
+  people <- transform(people, sym = rbinom(3000, 1, 0.15 + ill / 2), site = letters[age %% 4 + 1])
+  verify <- function(chance) transform(people, d = replace(ill, runif(3000) > chance, NA))
+  either <- people$y > 1 | people$sym == 1
+  high <- ifelse(people$y > 1, 0.9, 0.2)
+  expect_error(tds_fit(d ~ y, verify(either), ~sym), "Nobody with.*`sym` of 0.*cannot be known")
+  expect_error(tds_fit(d ~ y, verify(high * (people$site != "a")), ~site), "Nobody with.*`siteb`")
+  expect_error(tds_fit(d ~ y, verify(0.1 + 0.8 * either), ~sym, 1), "still goes with `sym`")
+  expect_error(tds_fit(d ~ y, verify(high), cutpoints = 0), "still goes with `y`")
+  expect_error(tds_fit(d ~ y, verify(people$y > 1), cutpoints = 1), "Nobody in region 1")
+  cohort <- verify(high)
+  lacking <- transform(cohort, age = replace(age, is.na(d) & age > 900, NA))
+  expect_error(tds_fit(d ~ y, lacking, ~age), "Whether `age` is known")
+  at_random <- transform(cohort, age = replace(age, 1:900, NA))
+  expect_equal(
+    tds_auc(suppressMessages(tds_fit(d ~ y, at_random, ~age))),
+    tds_auc(tds_fit(d ~ y, cohort[-(1:900), ], ~age))
+  )
+  sorted <- tds_fit(d ~ age, cohort[3000:1, ], sampled_on = y)
+  expect_error(roc_compare(tds_fit(d ~ y, cohort), sorted), "rows' order")
+  mixed <- transform(cohort, d = replace(d, which(is.na(d))[1:500], 9))
+  expect_match(printed(tds_fit(d ~ y, mixed, positive = 1, negative = 0)), "500 are in neither")
+})

@@ -200,16 +200,20 @@ class UnitInfluence {
 
  private:
   // Each region loses a degree of freedom to its mean. And the variance can rest on a few heavy
-  // samples, which their fourth powers tell.
+  // samples, which their fourth powers tell. From 16 samples on a region needs neither.
   void allow_for_regions(const Influence& influence) {
-    std::vector<std::array<double, 2>> sums(cohort_.n_regions());
+    std::vector<std::array<double, 3>> sums(cohort_.n_regions());
     for (std::uint32_t i = 0; i < cohort_.size(); ++i) {
       const double square = std::pow(influence[i] * cohort_.weight_of_copy(i), 2);
       sums[cohort_.region(i)][0] += cohort_.copies(i);
       sums[cohort_.region(i)][1] += cohort_.copies(i) * square;
-      fourth_powers_ += cohort_.copies(i) * square * square;
+      sums[cohort_.region(i)][2] += cohort_.copies(i) * square * square;
     }
-    for (const auto& [n, squares] : sums) of_regions_ += n > 1.5 ? squares / (n - 1) : 0;
+    for (const auto& [n, squares, fourth_powers] : sums) {
+      if (n < 1.5 || n >= 16) continue;
+      of_regions_ += squares / (n - 1);
+      fourth_powers_ += fourth_powers;
+    }
   }
 
   // How far the influences of one subject's samples of a class agree, from 0 to 1. If there are

@@ -14,14 +14,6 @@
 
 namespace rocrange::tds {
 
-// The people from `first` up to `last` on one variable, none of whom was verified.
-struct Gap {
-  std::size_t variable = 0;
-  double first = kNaN;
-  double last = kNaN;
-  double n = 0;
-};
-
 // A tree. A region is cut where its share of verified people clearly changes, on any variable. If
 // it does nowhere, it is halved along the chance of verification, or else along the marker.
 class RegionFinder {
@@ -32,8 +24,7 @@ class RegionFinder {
  public:
   // The positives of `cohort` are the verified. `variables` are the marker and any covariates. The
   // cohort's own covariates, if it has any, give the chance.
-  RegionFinder(const Cohort& cohort, const std::vector<Column>& variables)
-      : n_variables_(variables.size()) {
+  RegionFinder(const Cohort& cohort, const std::vector<Column>& variables) {
     for (const Column& variable : variables) all_.orders.push_back(in_order(variable, cohort));
     if (cohort.n_covariates() == 0) return;
     const Propensity propensity(cohort, cohort.weights());
@@ -43,37 +34,12 @@ class RegionFinder {
     all_.orders.push_back(in_order(Column(log_odds.data()), cohort));
   }
 
-  // The largest range without anyone verified that neighbours cannot stand for; n is 0 if none.
-  // That is a third of the cohort, or a fiftieth where 15 would be expected by the ten verified
-  // beside it.
-  Gap largest_gap() const {
-    Gap largest;
-    for (std::size_t variable = 0; variable < n_variables_; ++variable) {
-      const Order& order = all_.orders[variable];
-      std::vector<std::size_t> verified;
-      for (std::size_t k = 0; k < order.size(); ++k) {
-        if (order[k].is_verified) verified.push_back(k);
-      }
-      for (std::size_t v = 0; v <= verified.size(); ++v) {
-        std::size_t first = v == 0 ? 0 : verified[v - 1] + 1;
-        std::size_t end = v == verified.size() ? order.size() : verified[v];
-        while (first < end && first > 0 && order[first].value == order[first - 1].value) ++first;
-        while (first < end && end < order.size() && order[end - 1].value == order[end].value) --end;
-        const auto n = static_cast<double>(end - first);
-        const double share = n / static_cast<double>(order.size());
-        if (share < 0.02 || n <= largest.n) continue;
-        const std::size_t below = v > 10 ? end - verified[v - 11] - (end - first) : first;
-        const std::size_t above =
-            (v + 10 < verified.size() ? verified[v + 10] : order.size()) - end;
-        if (share > 1.0 / 3 || n * 10 / static_cast<double>(std::max(below, above)) > 15)
-          largest = {variable, order[first].value, order[end - 1].value, n};
-      }
-    }
-    return largest;
-  }
+  struct Found {
+    std::vector<int> regions;        // each row's, from 0; with one variable they rise with it
+    std::vector<std::uint32_t> gap;  // the rows of the largest group that nobody can stand for
+  };
 
-  // Each row's region, from 0. With one variable they rise with it.
-  std::vector<int> regions(std::size_t n_rows) const {
+  Found find(std::size_t n_rows) const {
     std::vector<Region> all{all_};
     all[0].cut = best_cut(all[0]);
     std::vector<bool> is_below(n_rows);
@@ -96,11 +62,14 @@ class RegionFinder {
       upper.cut = best_cut(upper);
       all.insert(next + 1, std::move(upper));
     }
-    std::vector<int> of_row(n_rows, -1);
+    Found found{std::vector<int>(n_rows, -1), {}};
+    for (const Order& order : all_.orders) find_gap(order, found.gap);
     for (std::size_t k = 0; k < all.size(); ++k) {
-      for (const Entry& entry : all[k].orders[0]) of_row[entry.row] = static_cast<int>(k);
+      for (const Entry& entry : all[k].orders[0]) found.regions[entry.row] = static_cast<int>(k);
+      // A rule such as "a high marker or symptoms" leaves no gap on either alone.
+      for (const Order& order : all[k].orders) find_gap(order, found.gap);
     }
-    return of_row;
+    return found;
   }
 
  private:
@@ -129,6 +98,41 @@ class RegionFinder {
     for (const std::uint32_t i : rank_marker(variable, cohort).order)
       order.push_back({variable[cohort[i].row], cohort[i].row, cohort[i].positive});
     return order;
+  }
+
+  // A run of the unverified is a gap if it is a third of the cohort. So is a fiftieth that would
+  // hardly be empty by chance, going by the twenty verified on either side of it.
+  void find_gap(const Order& order, std::vector<std::uint32_t>& largest) const {
+    constexpr std::size_t kBeside = 20;
+    constexpr double kByChance = 1e-5;
+    std::vector<std::size_t> verified;
+    for (std::size_t k = 0; k < order.size(); ++k) {
+      if (order[k].is_verified) verified.push_back(k);
+    }
+    for (std::size_t v = 0; v <= verified.size(); ++v) {
+      std::size_t first = v == 0 ? 0 : verified[v - 1] + 1;
+      std::size_t end = v == verified.size() ? order.size() : verified[v];
+      while (first < end && first > 0 && order[first].value == order[first - 1].value) ++first;
+      while (first < end && end < order.size() && order[end - 1].value == order[end].value) --end;
+      const auto n = static_cast<double>(end - first);
+      const double share = n / static_cast<double>(all_.orders[0].size());
+      // Of gaps that are much the same, that on a named variable comes first and stays.
+      if (share < 0.02 || n <= 1.1 * static_cast<double>(largest.size())) continue;
+      const auto chance = [&](std::size_t n_verified, std::size_t n_people) {
+        const auto people = static_cast<double>(n_people);
+        return static_cast<double>(n_verified) < kFewestVerified
+                   ? 0
+                   : std::pow(people / (people + n), n_verified) + 1e-300;
+      };
+      const std::size_t n_above = verified.size() - v;
+      const double likelier = std::max(
+          chance(std::min(v, kBeside), v > kBeside ? first - verified[v - kBeside - 1] : first),
+          chance(std::min(n_above, kBeside),
+                 (n_above > kBeside ? verified[v + kBeside] : order.size()) - end));
+      if (share <= 1.0 / 3 && (likelier == 0 || likelier >= kByChance)) continue;
+      largest.clear();
+      for (std::size_t k = first; k < end; ++k) largest.push_back(order[k].row);
+    }
   }
 
   static Cut best_cut(const Region& region) {
@@ -164,7 +168,6 @@ class RegionFinder {
   }
 
   Region all_;
-  std::size_t n_variables_;
 };
 
 }  // namespace rocrange::tds
