@@ -11,7 +11,7 @@ add_covariates <- function(outcome, covariates, table, na_rm) {
     covariates <- stats::reformulate(sprintf("`%s`", names(table)), env = baseenv())
   }
   read <- read_covariates(covariates, table, in_use(outcome$samples))
-  lacking <- in_use(outcome$samples) & rowSums(is.na(read$x)) > 0
+  lacking <- if (anyNA(read$x)) in_use(outcome$samples) & rowSums(is.na(read$x)) > 0 else FALSE
   if (!na_rm && any(lacking)) {
     fail(
       "missing",

@@ -29,7 +29,9 @@ with_fields <- function(samples, ...) utils::modifyList(samples, list(...))
 is_confounded <- function(samples) !is.null(samples$strata) || length(samples$covariates) > 0
 
 # The rows that the analysis uses.
-in_use <- function(samples) !is.na(samples$labels) | samples$lost %||% FALSE
+in_use <- function(samples) {
+  if (is.null(samples$lost)) !is.na(samples$labels) else !is.na(samples$labels) | samples$lost
+}
 
 leave_out <- function(samples, rows) {
   samples$labels[rows] <- NA

@@ -35,25 +35,34 @@ read_cohort <- function(input, table, covariates, cutpoints, cutpoint_scale) {
     regions[c("values", "recipe")] <- list(found$region, NULL)
     along[is.na(found$region)] <- NA
   }
-  region <- region_of(regions$values, regions$cutpoints)
+  region <- found$region %||% region_of(regions$values, regions$cutpoints)
   if (is.null(found)) {
     variables <- cbind(along, x)
     colnames(variables)[1] <- regions$name
     check_cutpoints_explain(variables, is_verified, region)
   }
-  count <- function(is_counted) tabulate(region[is_counted], length(regions$cutpoints) + 1)
+  count <- function(region) tabulate(region, length(regions$cutpoints) + 1)
+  verified <- region[is_verified]
+  is_in_class <- in_use(input$outcomes[[1]]$samples)[is_verified]
+
   # Those verified to be in neither class stand for their like among the others.
-  in_a_class <- count(in_use(input$outcomes[[1]]$samples)) / pmax(1, count(is_verified))
+  in_a_class <- ifelse(count(verified) > 0, count(verified[is_in_class]) / count(verified), 1)
+  in_order <- order(along, na.last = NA, method = "radix")
+  ranges <- verified_ranges(
+    along[in_order],
+    is_verified[in_order],
+    if (is.null(found)) regions$cutpoints
+  )
   list(
     regions = regions,
-    counts = count(TRUE) * ifelse(count(is_verified) > 0, in_a_class, 1),
+    counts = count(region) * in_a_class,
     verification = list(
       is_found = !is.null(found),
       by_covariates = by_covariates,
-      n_other = sum(is_verified & !in_use(input$outcomes[[1]]$samples)),
+      n_other = sum(!is_in_class),
 
-      ranges = verified_ranges(along, is_verified, if (is.null(found)) regions$cutpoints, 5),
-      along = verified_ranges(along, is_verified, if (is.null(found)) regions$cutpoints, 25, TRUE)
+      ranges = ranges(if (is.null(found)) 1 else 5),
+      along = ranges(25)
     )
   )
 }
@@ -85,8 +94,7 @@ find_regions <- function(values, name, x, is_verified) {
   cutpoints <- if (ncol(x) > 0) {
     seq_len(n_regions - 1) + 0.5
   } else {
-    highest <- vapply(vctrs::vec_chop(values, vctrs::vec_group_loc(found$region)$loc), max, 0)
-    utils::head(sort(pmax(highest, -.Machine$double.xmax)), -1)
+    utils::head(pmax(found$highest, -.Machine$double.xmax), -1)
   }
   list(region = found$region, cutpoints = cutpoints)
 }
@@ -127,7 +135,9 @@ goes_with_verification <- function(variables, is_verified, region = NULL) {
 
 # Rows that lack a covariate are dropped, which must not undo the weights.
 check_lacking_covariates <- function(x, is_verified) {
-  lacking <- if (anyNA(x[!is.na(is_verified), ])) goes_with_verification(1 * is.na(x), is_verified)
+  lacking <- if (anyNA(x) && anyNA(x[!is.na(is_verified), ])) {
+    goes_with_verification(1 * is.na(x), is_verified)
+  }
   if (length(lacking) > 0) {
     fail(
       "verification",
@@ -157,24 +167,25 @@ check_cutpoints_explain <- function(variables, is_verified, region) {
   }
 }
 
-# The people and the verified between the `cutpoints`, or in `n` ranges of about equal size, or
-# both.
-verified_ranges <- function(values, is_verified, cutpoints, n, has_both = FALSE) {
-  if (is.null(cutpoints) || has_both) {
-    quantiles <- stats::quantile(values, seq_len(n - 1) / n, na.rm = TRUE, names = FALSE, type = 1)
-    cutpoints <- sort(unique(c(cutpoints, quantiles[is.finite(quantiles)])))
+# A function that counts the people and the verified between the `cutpoints`, after cutting the
+# sorted `values` into `n` ranges of about equal size too.
+verified_ranges <- function(values, is_verified, cutpoints) {
+  n_verified <- c(0L, cumsum(is_verified))
+  finite <- findInterval(c(-Inf, .Machine$double.xmax), values) + 1:0
+  limits <- values[pmin(pmax(finite, 1), length(values))]
+  function(n) {
+    quantiles <- values[ceiling(seq_len(n - 1) * length(values) / n)]
+    cuts <- sort(unique(c(cutpoints, quantiles[is.finite(quantiles)])))
+    ends <- c(0L, findInterval(cuts, values), length(values))
+    table <- as_table(
+      range = region_names(cuts),
+      from = pmax(c(-Inf, cuts), limits[1]),
+      to = pmin(c(cuts, Inf), limits[2]),
+      n = diff(ends),
+      n_verified = diff(n_verified[ends + 1])
+    )
+    table[table$n > 0, ]
   }
-  region <- region_of(values, cutpoints)
-  count <- function(is_counted) tabulate(region[is_counted], length(cutpoints) + 1)
-  limits <- range(values, finite = TRUE)
-  table <- as_table(
-    range = region_names(cutpoints),
-    from = pmax(c(-Inf, cutpoints), limits[1]),
-    to = pmin(c(cutpoints, Inf), limits[2]),
-    n = count(TRUE),
-    n_verified = count(is_verified)
-  )
-  table[table$n > 0, ]
 }
 
 say_verification <- function(fit) {

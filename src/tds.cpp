@@ -119,6 +119,7 @@ Rcpp::List cpp_tds_regions(SEXP variables, const Rcpp::List& samples) {
   const auto found = tds::RegionFinder(cohort, as_columns(variables)).find(cohort.n_rows());
   return Rcpp::List::create(
       Named("region") = pack(found.regions, [](int k) { return k < 0 ? NA_INTEGER : k + 1; }),
+      Named("highest") = found.highest,
       Named("gap") = pack(found.gap, [](std::uint32_t row) { return row + 1.0; }));
 }
 

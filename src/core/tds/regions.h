@@ -36,6 +36,7 @@ class RegionFinder {
 
   struct Found {
     std::vector<int> regions;        // each row's, from 0; with one variable they rise with it
+    std::vector<double> highest;     // each region's, of the marker
     std::vector<std::uint32_t> gap;  // the rows of the largest group that nobody can stand for
   };
 
@@ -62,10 +63,11 @@ class RegionFinder {
       upper.cut = best_cut(upper);
       all.insert(next + 1, std::move(upper));
     }
-    Found found{std::vector<int>(n_rows, -1), {}};
+    Found found{std::vector<int>(n_rows, -1), {}, {}};
     for (const Order& order : all_.orders) find_gap(order, found.gap);
     for (std::size_t k = 0; k < all.size(); ++k) {
       for (const Entry& entry : all[k].orders[0]) found.regions[entry.row] = static_cast<int>(k);
+      found.highest.push_back(all[k].orders[0].back().value);
       // A rule such as "a high marker or symptoms" leaves no gap on either alone.
       for (const Order& order : all[k].orders) find_gap(order, found.gap);
     }
