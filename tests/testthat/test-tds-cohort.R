@@ -15,7 +15,8 @@ test_that("with cutpoints, a cohort's table is the verified with the cohort's co
     tds_auc(tds_fit(death ~ kappa, verified, cutpoints = 2, cohort = partly))
   )
   weight <- ave(1 * !is.na(partly$death), partly$kappa > 2, FUN = function(v) 1 / mean(v))
-  expect_equal(glance(fit)$auc, roc_area(death ~ kappa, partly, weights = weight))
+  weighted <- suppressMessages(roc_area(death ~ kappa, partly, weights = weight))
+  expect_equal(glance(fit)$auc, weighted)
   expect_identical(glance(fit)$n_dropped, 0L)
 })
 
