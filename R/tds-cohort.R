@@ -1,10 +1,5 @@
 # A whole cohort in one table, with no outcome for those who were not verified.
 
-unknown_cure <- c(
-  "How many there are ill cannot be known, and so neither can sensitivity, specificity or the AUC.",
-  "Verify some of them. Or remove their rows, for figures that hold for the other people alone."
-)
-
 # The `regions` as read_regions() gives them, the cohort's `counts` in each, and what a fit keeps of
 # its `verification`.
 read_cohort <- function(input, table, covariates, cutpoints, cutpoint_scale) {

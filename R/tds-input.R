@@ -1,5 +1,10 @@
 # From checked input to the sample that the core takes.
 
+unknown_cure <- c(
+  "How many there are ill cannot be known, and so neither can sensitivity, specificity or the AUC.",
+  "Verify some of them. Or remove their rows, for figures that hold for the other people alone."
+)
+
 tds_methods <- c(
   sl = "semiparametric empirical likelihood",
   wl = "weighted likelihood",
