@@ -89,7 +89,7 @@ TEST_CASE("the influence passes through the sharing of lost samples, which depen
   CHECK(designs.of(Column(x.data()))->design.weights() !=
         designs.of(Column(other.data()))->design.weights());
   for (const auto* values : {&x, &other})
-    check_derivatives(designs, {Column(values->data())}, kQuestions[0], 5e-4);
+    check_derivatives(designs, {Column(values->data())}, kQuestions[0], 1e-5);
 }
 
 TEST_CASE("a replicate that has a matched set twice has two sets") {

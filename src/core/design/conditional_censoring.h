@@ -103,10 +103,13 @@ class ConditionalCensoring final : public Stage {
     AtPoints in_chance = AtPoints::Zero();
     AtPoints in_risk = AtPoints::Zero();
     AtPoints in_unit = AtPoints::Zero();  // the log of per_risk_
+    AtPoints in_floor = AtPoints::Zero();
     HazardTrend::Terms in_slopes = HazardTrend::Terms::Zero();
     const auto add_at_risk = [&](std::uint32_t i, const AtPoints& derivatives) {
       const double own = trend_.risk(i) * (nearness(i) * derivatives).sum();
       influence[i] += own;
+      in_floor += before[i] * trend_.risk(i) * derivatives;
+
       in_slopes += before[i] * own * trend_.terms(i);
     };
     auto estimate = estimates_.rbegin();
@@ -117,8 +120,9 @@ class ConditionalCensoring final : public Stage {
         for (std::uint32_t k = step.first; k < step.first_lost; ++k) {
           const std::uint32_t i = sets_->order[k];
           add_at_risk(i, cohort[i].positive ? in_risk : of_control);
-          if (cohort[i].positive)
-            influence[i] += (nearness(i) * pull * (1 - estimate->chance)).sum();
+          if (!cohort[i].positive) continue;
+          influence[i] += (nearness(i) * pull * (1 - estimate->chance)).sum();
+          in_floor += before[i] * pull * (1 - estimate->chance);
         }
         const auto next = estimate + 1;
         const AtPoints later = next == estimates_.rend() ? AtPoints::Zero() : next->chance;
@@ -140,7 +144,8 @@ class ConditionalCensoring final : public Stage {
         }
       }
     }
-    for (int point = 0; point < kPoints; ++point) in_slopes -= in_unit[point] * mean_terms_[point];
+    for (int point = 0; point < kPoints; ++point)
+      in_slopes += in_floor[point] * floor_slopes_[point] - in_unit[point] * mean_terms_[point];
     trend_.carry_back(cohort, *sets_, in_slopes, influence);
   }
 
@@ -183,8 +188,15 @@ class ConditionalCensoring final : public Stage {
     }
     per_risk_ = weights / risks;
     // At a point of low risk, one sample of high risk would count for many.
-    floor_ = (weights.sum() / risks.sum() / per_risk_).min(1) * kFurtherNeighbours / n;
-    for (int point = 0; point < kPoints; ++point) mean_terms_[point] /= risks[point];
+    const AtPoints relative = weights.sum() / risks.sum() / per_risk_;
+    floor_ = relative.min(1) * kFurtherNeighbours / n;
+    HazardTrend::Terms of_all = HazardTrend::Terms::Zero();
+    for (const auto& sum : mean_terms_) of_all += sum / risks.sum();
+    for (int point = 0; point < kPoints; ++point) {
+      mean_terms_[point] /= risks[point];
+      floor_slopes_[point] =
+          (relative[point] < 1 ? floor_[point] : 0) * (mean_terms_[point] - of_all);
+    }
   }
 
   double share_out(std::uint32_t i, const AtPoints& chances) {
@@ -209,7 +221,8 @@ class ConditionalCensoring final : public Stage {
   std::array<double, 2 * kPoints - 1> kernel_{};
   AtPoints floor_;  // of the kernel
   AtPoints per_risk_;
-  std::array<HazardTrend::Terms, kPoints> mean_terms_;  // by relative risk
+  std::array<HazardTrend::Terms, kPoints> mean_terms_;    // by relative risk
+  std::array<HazardTrend::Terms, kPoints> floor_slopes_;  // its derivatives in the trend's
 };
 
 }  // namespace rocrange
