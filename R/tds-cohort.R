@@ -1,5 +1,31 @@
 # A whole cohort in one table, with no outcome for those who were not verified.
 
+# For a table without components. It is an error if the method cannot do without them.
+is_whole_cohort <- function(input, table, method) {
+  is_whole <- any(input$lacks_outcome) && is.null(sampling_of(table))
+  if (is_whole && !method %in% c("robust", "ipw", "srs")) {
+    fail(
+      "method",
+      sprintf(
+        "`method = \"%s\"` needs a random component, which a cohort's table does not have.",
+        method
+      ),
+      "Use the default method."
+    )
+  }
+  if (!is_whole && !method %in% c("ipw", "srs")) {
+    fail(
+      "column",
+      "There is no column `component`, and no row lacks its outcome.",
+      c(
+        "Give the whole cohort, with NA as the outcome of those who were not verified.",
+        "Or, for the verified alone, give their `component` or the `cohort`."
+      )
+    )
+  }
+  is_whole && method != "srs"
+}
+
 # The `regions` as read_regions() gives them, the cohort's `counts` in each, and what a fit keeps of
 # its `verification`.
 read_cohort <- function(input, table, covariates, cutpoints, cutpoint_scale) {
@@ -55,7 +81,6 @@ read_cohort <- function(input, table, covariates, cutpoints, cutpoint_scale) {
       is_found = !is.null(found),
       by_covariates = by_covariates,
       n_other = sum(!is_in_class),
-
       ranges = ranges(if (is.null(found)) 1 else 5),
       along = ranges(25)
     )
@@ -85,9 +110,8 @@ find_regions <- function(values, name, x, is_verified) {
   if (length(found$gap) > 0) {
     fail_gap(found$gap, cbind(values, x), c(name, colnames(x)), used)
   }
-  n_regions <- max(found$region, na.rm = TRUE)
   cutpoints <- if (ncol(x) > 0) {
-    seq_len(n_regions - 1) + 0.5
+    seq_len(length(found$highest) - 1) + 0.5
   } else {
     utils::head(pmax(found$highest, -.Machine$double.xmax), -1)
   }

@@ -195,32 +195,6 @@ tds_fit <- function(
   fit
 }
 
-# For a table without components. It is an error if the method cannot do without them.
-is_whole_cohort <- function(input, table, method) {
-  is_whole <- any(input$lacks_outcome) && is.null(sampling_of(table))
-  if (is_whole && !method %in% c("robust", "ipw", "srs")) {
-    fail(
-      "method",
-      sprintf(
-        "`method = \"%s\"` needs a random component, which a cohort's table does not have.",
-        method
-      ),
-      "Use the default method."
-    )
-  }
-  if (!is_whole && !method %in% c("ipw", "srs")) {
-    fail(
-      "column",
-      "There is no column `component`, and no row lacks its outcome.",
-      c(
-        "Give the whole cohort, with NA as the outcome of those who were not verified.",
-        "Or, for the verified alone, give their `component` or the `cohort`."
-      )
-    )
-  }
-  is_whole && method != "srs"
-}
-
 # `counts` are those of a whole cohort's regions.
 read_tds_sample <- function(input, table, covariates, regions, cohort, settings, na_rm, counts) {
   y <- as.double(marker_values(input$markers, 1))

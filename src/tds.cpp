@@ -112,7 +112,7 @@ Rcpp::List or_failure(Work work) {
 
 }  // namespace
 
-// The positives of `samples` are the verified. Regions are from 1, and so is the gap's variable.
+// The positives of `samples` are the verified. Regions and the gap's rows are from 1.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_tds_regions(SEXP variables, const Rcpp::List& samples) {
   const rocrange::Cohort cohort = as_cohort(samples);
