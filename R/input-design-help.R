@@ -139,7 +139,8 @@
 #' @param censoring For a `Surv()` outcome: `"conditional"` lets follow-up go with the marker, and
 #'   `"independent"` assumes that it does not.
 #' @param by A column of the data, several as in `c(sex, site)`, or a vector: the groups to analyse
-#'   apart, up to 1,000. See [rocrange-design] for these arguments.
+#'   apart, up to 1,000. In a table that has a column of that name already, such as `auc`, the
+#'   groups are in `by_auc`. See [rocrange-design] for these arguments.
 #' @references Blanche P, Dartigues JF, Jacqmin-Gadda H (2013). *Statistics in Medicine* 32,
 #'   5381-5397.
 #'

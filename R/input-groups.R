@@ -112,26 +112,25 @@ in_group <- function(outcome, code) {
   })
 }
 
-# `table` with the group's columns in front, or after its first `after` columns.
+# `table` with the group's columns in front, or after its first `after` columns. One that is named
+# like a column of the table gets "by_" before its name.
 with_group <- function(table, outcome, after = 0) {
-  if (length(outcome$group) == 0) {
+  group <- outcome$group
+  if (length(group) == 0) {
     return(table)
   }
-  taken <- intersect(names(outcome$group), names(table))
-  if (length(taken) > 0) {
-    fail(
-      "column",
-      sprintf("`by` is %s, which is also a column of the result.", quote_name(taken[1])),
-      "Rename it."
-    )
-  }
-  columns <- append(as.list(plain_table(table)), lapply(outcome$group, rep, nrow(table)), after)
+  is_taken <- names(group) %in% names(table)
+  names(group)[is_taken] <- paste0("by_", names(group)[is_taken])
+  columns <- append(as.list(plain_table(table)), lapply(group, rep, nrow(table)), after)
   tibble::new_tibble(columns, nrow = nrow(table))
 }
 
 # Which rows of a result belong to the outcome. A column that is gone rules out none.
 is_of_outcome <- function(rows, outcome) {
-  wanted <- c(outcome$group, list(outcome = outcome$name))
+  wanted <- as.list(outcome$group)
+  is_moved <- sprintf("by_%s", names(wanted)) %in% setdiff(names(rows), names(wanted))
+  names(wanted)[is_moved] <- paste0("by_", names(wanted)[is_moved])
+  wanted <- c(wanted, list(outcome = outcome$name))
   is_same <- lapply(intersect(names(wanted), names(rows)), function(name) {
     class_text(rows[[name]]) %in% class_text(wanted[[name]])
   })

@@ -151,11 +151,11 @@ many_values_cure <- function(shown, is_text) {
       "It may be the marker: write outcome ~ marker, or f(marker, outcome)."
     },
     sprintf(
-      "Say which to compare, as in `positive = %s, negative = c(%s, %s)`. Other rows are left out.",
+      "Say which to compare, as in `positive = %s, negative = %s`. Other rows are left out.",
       shown[length(shown)],
-      shown[1],
-      shown[2]
-    )
+      shown[1]
+    ),
+    "Each can be several values. Make a value NA if it means that the outcome is not known."
   )
 }
 

@@ -29,6 +29,7 @@ read_models <- function(models, subject, weight_type) {
   model <- models[[1]]
   if (all(responses[[1]]$weights == 1)) {
     check_not_sampled(model$data)
+    lapply(models, check_model_outcomes)
   }
   counted <- model_samples_of(responses[[1]], is.matrix(model$model[[1]]), weight_type)
   outcome <- model_outcome(model, counted$samples)
@@ -44,6 +45,26 @@ read_models <- function(models, subject, weight_type) {
     names
   )
   list(outcome = outcome, parts = parts)
+}
+
+# glm() drops the rows without an outcome in silence.
+check_model_outcomes <- function(model) {
+  if (length(model$na.action) == 0 || !is.data.frame(model$data)) {
+    return(invisible())
+  }
+  frame <- stats::model.frame(model$terms, model$data, na.action = stats::na.pass)
+  frame <- frame[rownames(frame) %in% c(rownames(model$model), names(model$na.action)), ]
+  predictors <- spread_tables(as.list(frame)[-1])
+  predictors <- lapply(Filter(is_plain_number, predictors), as.double)
+  is_missing <- !stats::complete.cases(frame[[1]])
+  check_missing_outcomes(
+    predictors,
+    names(predictors),
+    is_missing,
+    names(frame)[1],
+    list(),
+    length(predictors)
+  )
 }
 
 # Rows of two tables can have the same numbers and outcomes and yet be other patients. They are the

@@ -41,13 +41,7 @@ one_rroc_cell <- function(x, outcome = NULL) {
   cells <- rroc_cells(x)
   names <- vapply(cells, function(cell) cell$outcome$name, "")
   cells <- cells[names == one_outcome(outcome, unique(names))]
-  if (length(cells) > 1) {
-    fail(
-      "data",
-      sprintf("There are rules for %s groups or horizons.", length(cells)),
-      sprintf("Keep the rows of one, such as %s.", describe_group(cells[[1]]$outcome$group))
-    )
-  }
+  check_supported("transform", cells)
   cells[[1]]
 }
 

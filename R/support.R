@@ -76,6 +76,7 @@ designs <- list(
   folds = new_design("held-out predictions", has_field("folds"), c("folds", "repeats")),
   coarse = new_design("small strata or folds", in_a_cell(is_too_coarse)),
   groups = new_design("groups", has_groups, "by"),
+  several = new_design("rules of several groups or horizons", function(cells) length(cells) > 1),
   classes = new_design(
     "`by` the outcome",
     in_a_cell(function(samples, cell) cell$outcome$name %in% names(cell$outcome$group))
@@ -97,6 +98,7 @@ analyses <- c(
   partial = "A partial area",
   precision = "Precision",
   prediction = "A prediction",
+  transform = "`rroc_transform()`",
   pilot = "A pilot for `roc_size()` or `rroc_power()`",
   tds_fit = "`tds_fit()`",
   tds_plan = "A population for `tds_plan()`"
@@ -200,6 +202,12 @@ refusals <- list(
     "overlapping",
     "a sample would have several rules, so no single prediction.",
     "Fit one horizon, class or cohort alone."
+  ),
+  refusal(
+    "transform",
+    "several",
+    "a column would have several ranges.",
+    "Keep the screen's rows of one."
   ),
   refusal(
     "pilot",

@@ -29,6 +29,7 @@ is_whole_cohort <- function(input, table, method) {
 # The `regions` as read_regions() gives them, the cohort's `counts` in each, and what a fit keeps of
 # its `verification`.
 read_cohort <- function(input, table, covariates, cutpoints, cutpoint_scale) {
+  check_all_classed(input$outcomes[[1]])
   markers <- input$markers
   first <- first_marker(markers, table, cutpoints, input$extras$sampled_on)
   is_verified <- !input$lacks_outcome
@@ -62,29 +63,41 @@ read_cohort <- function(input, table, covariates, cutpoints, cutpoint_scale) {
     colnames(variables)[1] <- regions$name
     check_cutpoints_explain(variables, is_verified, region)
   }
-  count <- function(region) tabulate(region, length(regions$cutpoints) + 1)
-  verified <- region[is_verified]
-  is_in_class <- in_use(input$outcomes[[1]]$samples)[is_verified]
 
-  # Those verified to be in neither class stand for their like among the others.
-  in_a_class <- ifelse(count(verified) > 0, count(verified[is_in_class]) / count(verified), 1)
   in_order <- order(along, na.last = NA, method = "radix")
   ranges <- verified_ranges(
     along[in_order],
     is_verified[in_order],
-    if (is.null(found)) regions$cutpoints
+    if (is.null(found)) regions$cutpoints,
+    if (is.null(first)) markers$scale[[1]]
   )
   list(
     regions = regions,
-    counts = count(region) * in_a_class,
+    counts = as.double(tabulate(region, length(regions$cutpoints) + 1)),
     verification = list(
       is_found = !is.null(found),
       by_covariates = by_covariates,
-      n_other = sum(!is_in_class),
+
       ranges = ranges(if (is.null(found)) 1 else 5),
       along = ranges(25)
     )
   )
+}
+
+# A third value could be a verdict or the lack of one, and the figures differ much between the two.
+check_all_classed <- function(outcome) {
+  if (outcome$n_other > 0) {
+    fail(
+      "verification",
+      sprintf(
+        "%s is %s in %s. Were they verified?",
+        quote_name(outcome$name),
+        list_some(quote_text(outcome$ignored), last = "or"),
+        count_of(outcome$n_other, "row")
+      ),
+      "If not, make their outcome NA. If so, give them a class in `positive` or `negative`."
+    )
+  }
 }
 
 # With covariates the regions are no ranges of the marker, and the cutpoints part their numbers.
@@ -188,7 +201,7 @@ check_cutpoints_explain <- function(variables, is_verified, region) {
 
 # A function that counts the people and the verified between the `cutpoints`, after cutting the
 # sorted `values` into `n` ranges of about equal size too.
-verified_ranges <- function(values, is_verified, cutpoints) {
+verified_ranges <- function(values, is_verified, cutpoints, scale) {
   n_verified <- c(0L, cumsum(is_verified))
   finite <- findInterval(c(-Inf, .Machine$double.xmax), values) + 1:0
   limits <- values[pmin(pmax(finite, 1), length(values))]
@@ -197,7 +210,7 @@ verified_ranges <- function(values, is_verified, cutpoints) {
     cuts <- sort(unique(c(cutpoints, quantiles[is.finite(quantiles)])))
     ends <- c(0L, findInterval(cuts, values), length(values))
     table <- as_table(
-      range = region_names(cuts),
+      range = region_names(cuts, scale),
       from = pmax(c(-Inf, cuts), limits[1]),
       to = pmin(c(cuts, Inf), limits[2]),
       n = diff(ends),
@@ -216,15 +229,6 @@ say_verification <- function(fit) {
       count_of(sum(rows$n), "person", "people"),
       format_count(sum(rows$n_verified))
     ),
-    if (verification$n_other > 0) {
-      sprintf(
-        paste(
-          "Of those, %s are in neither class, and are left out with the people they stand for.",
-          "If their outcome means \"not verified\", make it NA, or the figures are wrong."
-        ),
-        format_count(verification$n_other)
-      )
-    },
     if (fit$outcome$n_missing > 0) {
       sprintf("Dropped %s for missing values.", count_of(fit$outcome$n_missing, "row"))
     }
@@ -260,6 +264,7 @@ plot_verification <- function(fit) {
   rows <- cbind(rows, cpp_wilson_intervals(rows$n_verified, rows$n, 0.95))
   rows$end <- cumsum(rows$n) / sum(rows$n)
   rows$start <- rows$end - rows$n / sum(rows$n)
+  scale <- if (!isTRUE(fit$regions$is_second)) fit$markers$scale[[1]]
   ticks <- unique(findInterval(1:4 / 5 + 1e-9, rows$end, all.inside = TRUE))
   ggplot2::ggplot(rows, ggplot2::aes(xmin = .data$start, xmax = .data$end)) +
     ggplot2::geom_rect(
@@ -269,7 +274,7 @@ plot_verification <- function(fit) {
     ggplot2::geom_linerange(ggplot2::aes(y = .data$estimate), linewidth = 0.8, orientation = "y") +
     ggplot2::scale_x_continuous(
       breaks = c(0, rows$end[ticks], 1),
-      labels = format_marker(c(rows$from[1], rows$to[c(ticks, nrow(rows))]), NULL, 3)
+      labels = format_marker(c(rows$from[1], rows$to[c(ticks, nrow(rows))]), scale, 3)
     ) +
     ggplot2::coord_cartesian(ylim = 0:1) +
     ggplot2::labs(

@@ -167,8 +167,8 @@ place_cutpoints <- function(design, population) {
 
 region_of <- function(values, cutpoints) findInterval(values, cutpoints, left.open = TRUE) + 1L
 
-region_names <- function(cutpoints) {
-  text <- format_marker(cutpoints, NULL)
+region_names <- function(cutpoints, scale = NULL) {
+  text <- format_marker(cutpoints, scale)
   paste0("(", c("-Inf", text), ", ", c(text, "Inf"), rep(c("]", ")"), c(length(text), 1)))
 }
 

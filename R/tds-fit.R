@@ -65,7 +65,7 @@
 #'   sample from [tds_sample()] or [tds_simulate()] knows its own.
 #' @param component A column of the data or a vector: 0 for the random sample, else the number of
 #'   the region that the subject was drawn for, from 1 at the lowest. A whole cohort,
-#'   `"ipw"` and `"srs"` do without.
+#'   `"ipw"` and `"srs"` do without; `NULL` passes over a column of that name.
 #' @param method `"robust"`, `"sl"`, `"wl"`, `"np"`, `"ipw"` or `"srs"`.
 #' @param cutpoint_scale For a marker such as `log(y)`, you must say whether the cutpoints are
 #'   `"original"` values of `y` or `"transformed"` ones.
@@ -128,15 +128,21 @@ tds_fit <- function(
     check_unused("max_iterations", "%s is for `method = \"sl\"`.")
   }
   extras <- rlang::enquos(component = component, sampled_on = sampled_on)
-  has_component <- !identical(rlang::quo_get_expr(extras$component), "component") ||
+  has_component <- if (identical(rlang::quo_get_expr(extras$component), "component")) {
     "component" %in% colnames(table)
+  } else {
+    !rlang::quo_is_null(extras$component)
+  }
   input <- read_input(extras[c(has_component, TRUE)], is_sampled = TRUE, covariates = NULL)
   check_one_marker(input$markers)
   check_one_outcome(input)
   settings$direction <- marker_directions(direction, input$markers$name)
-  check_numeric_scale(input$markers$scale[[1]], input$markers$name)
   whole <- if (!has_component && is.null(cohort) && is_whole_cohort(input, table, method)) {
     read_cohort(input, table, covariates, cutpoints, cutpoint_scale)
+  }
+  if (is.null(whole)) {
+    check_numeric_scale(input$markers$scale[[1]], input$markers$name)
+    check_components(input$extras$component)
   }
   regions <- if (method == "srs") {
     list(
@@ -266,6 +272,7 @@ read_tds_sample <- function(input, table, covariates, regions, cohort, settings,
 
 # In the marker's own sign, and the user's order of regions.
 estimate_parameters <- function(fit) {
+  check_numeric_scale(fit$markers$scale[[1]], fit$markers$name)
   data <- fit$data
   found <- check_fitted(
     cpp_tds_fit(data, fit$settings$method, fit$settings$max_iterations),

@@ -85,7 +85,10 @@ check_has_cutpoints <- function(cutpoints) {
       fail(
         "cutpoints",
         "`cutpoints` is missing.",
-        "Give the values that divided the marker into regions when the sample was drawn."
+        c(
+          "Give the values that divided the marker into regions when the sample was drawn.",
+          other_component_cure
+        )
       )
   )
 }
@@ -164,11 +167,26 @@ transform_regions <- function(cutpoints, recipe, name, values, table) {
   list(cutpoints = cutpoints, values = original, name = column, model = model, rises = rises)
 }
 
+component_codes <- function(values) {
+  suppressWarnings(as.double(if (is.factor(values)) as.character(values) else plain_values(values)))
+}
+
+# The column is taken by its name, which a cohort's table can have for something else.
+check_components <- function(component) {
+  if (!is.null(component) && !any(component_codes(component$values) %in% 0:1000)) {
+    fail(
+      "component",
+      sprintf("%s does not number the components of a sample.", quote_name(component$name)),
+      other_component_cure
+    )
+  }
+}
+
+other_component_cure <- "For a whole cohort, say `component = NULL`."
+
 read_components <- function(component, regions, used) {
   values <- component$values
-  codes <- suppressWarnings(as.double(
-    if (is.factor(values)) as.character(values) else plain_values(values)
-  ))
+  codes <- component_codes(values)
   n_regions <- length(regions$cutpoints) + 1
   odd <- match(TRUE, used & !codes %in% 0:n_regions)
   if (!is.na(odd)) {

@@ -70,6 +70,7 @@ law_studies <- list(
   folds = law_study(folds = part, repeats = round),
   coarse = law_study(folds = set),
   groups = law_study(by = sex),
+  several = law_study(by = visit),
   classes = law_study(outcome = quote(grade), by = grade),
   shared = law_study(by = visit, subject = id),
   overlapping = law_study(outcome = quote(Surv(time, y)), horizon = c(0.5, 1)),
@@ -143,7 +144,7 @@ law_analyses <- list(
   rroc_validate_new = law_analysis(on_fit("rroc_validate", later, fit = law_screen), "restricted"),
   rroc_transform = law_analysis(
     on_fit("rroc_transform", later, indicator = TRUE, fit = law_screen),
-    "restricted"
+    c("restricted", "transform")
   ),
   rroc_predict = law_analysis(
     on_fit("predict", later, rule = "restricted", fit = function(study) {
@@ -180,23 +181,19 @@ law_refusal <- function(analysis, study) {
   Find(Negate(is.null), lapply(analysis$needs, refusal_of, cells))
 }
 
-# Pairs that the table allows, but whose call here does not fit: these take one marker at a time,
-# or one group's rows.
-law_misfits <- c(
-  paste(
-    c(
-      "roc_compare",
-      "roc_compare_partial",
-      "glance",
-      "predict",
-      "rroc_screen",
-      "rroc_validate",
-      "rroc_validate_new",
-      "rroc_transform"
-    ),
-    "verification"
+# Pairs that the table allows, but whose call here does not fit: these take one marker at a time.
+law_misfits <- paste(
+  c(
+    "roc_compare",
+    "roc_compare_partial",
+    "glance",
+    "predict",
+    "rroc_screen",
+    "rroc_validate",
+    "rroc_validate_new",
+    "rroc_transform"
   ),
-  paste("rroc_transform", c("groups", "shared", "classes", "overlapping"))
+  "verification"
 )
 
 law_pairs <- local({

@@ -38,7 +38,18 @@ test_that("a grouped data frame, a name and several columns all give groups", {
     roc_fit(y ~ shifted, patients, by = ifelse(y == 1 & site == "A", "odd", site)),
     "lack of a class"
   )
-  expect_error(roc_fit(y ~ shifted, transform(patients, auc = sex), by = auc), "also a column")
+  named <- transform(patients, auc = sex, threshold = sex, outcome = sex, marker = sex)
+  plain <- roc_fit(y ~ shifted, named, by = sex)
+  expect_identical(glance(roc_fit(y ~ shifted, named, by = auc))$by_auc, glance(plain)$sex)
+  fit <- roc_fit(y ~ shifted, named, by = threshold)
+  expect_identical(predict(fit, named, threshold = roc_cutoff(fit)), predict(plain, named))
+  validated <- function(name) {
+    hits <- rroc_screen(y ~ shifted, named, by = !!name, n_perm = 0)
+    expect_no_error(printed(hits))
+    rroc_validate(hits, named)$rauc
+  }
+  expect_identical(validated("outcome"), validated("sex"))
+  expect_identical(validated("marker"), validated("sex"))
 })
 
 test_that("groups and cohorts are compared under their own names", {

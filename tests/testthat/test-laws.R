@@ -94,11 +94,7 @@ test_that("2: the names of columns and levels change no result", {
     allowed_pairs()
   )) {
     call <- do.call(substitute, list(pair$call, lapply(names, as.name)))
-    if (pair$name == "roc_boot" && pair$design == "shared") {
-      expect_error(run_law(call, rename(patients)), "also a column")
-    } else {
-      expect_unchanged(pair, rename, call)
-    }
+    expect_unchanged(pair, rename, call)
   }
   cutoffs <- function(name) {
     data <- `names<-`(patients[c("y", "a", "sex")], c("y", "a", name))

@@ -170,5 +170,15 @@ test_that("what the weights cannot allow for is named", {
   sorted <- tds_fit(d ~ age, cohort[3000:1, ], sampled_on = y)
   expect_error(roc_compare(tds_fit(d ~ y, cohort), sorted), "rows' order")
   mixed <- transform(cohort, d = replace(d, which(is.na(d))[1:500], 9))
-  expect_match(printed(tds_fit(d ~ y, mixed, positive = 1, negative = 0)), "500 are in neither")
+  expect_error(tds_fit(d ~ y, mixed, positive = 1, negative = 0), "500 rows. Were they verified")
+  expect_error(roc_fit(glm(d ~ y + age, binomial, cohort)), "goes with `y`")
+  expect_error(tds_fit(d ~ y, transform(cohort, component = "serum")), "component = NULL")
+  expect_identical(
+    tds_auc(tds_fit(d ~ y, transform(cohort, component = "serum"), component = NULL)),
+    tds_auc(tds_fit(d ~ y, cohort))
+  )
+  cohort$grade <- cut(cohort$y, c(-Inf, 0, 1, 2, Inf), letters[1:4], ordered_result = TRUE)
+  graded <- tds_fit(d ~ grade, cohort)
+  expect_equal(tds_auc(graded)$estimate, tds_auc(tds_fit(d ~ as.integer(grade), cohort))$estimate)
+  expect_match(roc_cutoff(graded)$rule, ">= [b-d]")
 })
