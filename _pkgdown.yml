@@ -3,7 +3,7 @@ template:
 
 reference:
   - title: Overview
-    contents: [rocrange-package, rocrange-input, rocrange-design, rocrange-format, read_study]
+    contents: [rocrange-package, rocrange-input, rocrange-design, rocrange-format, rocrange-risks, read_study]
   - title: Restricted ROC analysis
     contents:
       - matches("rroc_")
@@ -22,4 +22,4 @@ reference:
 articles:
   - title: Manual
     navbar: ~
-    contents: [rocrange, designs, restriction, classical, large, tds, cytometry, performance, papers]
+    contents: [rocrange, panel, designs, restriction, classical, large, tds, cytometry, performance, papers]

@@ -97,8 +97,24 @@ cpp_odd_columns <- function(columns) {
     .Call(`_rocrange_cpp_odd_columns`, columns)
 }
 
+cpp_panel <- function(markers, samples, comparable, held_out, size, runner) {
+    .Call(`_rocrange_cpp_panel`, markers, samples, comparable, held_out, size, runner)
+}
+
 cpp_trace_threads <- function(n_items, milliseconds, failing, runner) {
     .Call(`_rocrange_cpp_trace_threads`, n_items, milliseconds, failing, runner)
+}
+
+cpp_share_of_cases <- function(risks, samples) {
+    .Call(`_rocrange_cpp_share_of_cases`, risks, samples)
+}
+
+cpp_calibration <- function(judged) {
+    .Call(`_rocrange_cpp_calibration`, judged)
+}
+
+cpp_net_benefit <- function(judged, thresholds, treats_all) {
+    .Call(`_rocrange_cpp_net_benefit`, judged, thresholds, treats_all)
 }
 
 cpp_roc_summary <- function(data, scope, interval, confidence, runner) {

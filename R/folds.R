@@ -39,6 +39,24 @@ held_out_rows <- function(folds) {
   unlist(lapply(folds, function(fold) unname(split(seq_along(fold), fold))), recursive = FALSE)
 }
 
+# The rows of each of the user's own folds, which must leave both classes to learn from.
+given_folds <- function(samples) {
+  rows <- which(in_use(samples))
+  held_out <- unname(split(rows, samples$folds[rows]))
+  leaves_both <- function(own) length(unique(stats::na.omit(samples$labels[-own]))) == 2
+  if (length(held_out) > 1000) {
+    fail_limit("`folds`", 1000, length(held_out), "groups")
+  }
+  if (!all(vapply(held_out, leaves_both, NA))) {
+    fail("folds", "Leaving out a group of `folds` must leave both classes to learn from.")
+  }
+  has_both <- function(own) length(unique(stats::na.omit(samples$labels[own]))) == 2
+  if (!any(vapply(held_out, has_both, NA))) {
+    fail("folds", "No group of `folds` has both classes, so none can be judged.")
+  }
+  held_out
+}
+
 # A row for each sample that the weights count, since copies need not share a fold.
 counted_rows <- function(counts) {
   if (sum(counts) > 1e6) {

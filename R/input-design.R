@@ -1,8 +1,8 @@
 # A study's design. An outcome keeps the values in its `samples`, and in its `design` what it takes
 # to describe them and to read them in new data.
 
-# `extras` are from read_extras(). `options` has `covariates`, `weight_type` and
-# `needs_weight_type`.
+# `extras` are from read_extras(). `options` has `covariates`, `weight_type`,
+# `needs_weight_type`, and `is_flexible`, which is FALSE for covariates that enter as written.
 add_design <- function(outcome, extras, options, table, na_rm) {
   if (!is.null(options$covariates)) {
     added <- add_covariates(outcome, options$covariates, table, na_rm)
@@ -27,6 +27,9 @@ add_design <- function(outcome, extras, options, table, na_rm) {
   if (!is.null(extras$strata)) {
     outcome <- add_strata(outcome, extras$strata)
     check_supported("any", list(as_cell(outcome)))
+  }
+  if (isFALSE(options$is_flexible)) {
+    return(outcome)
   }
   if (length(outcome$samples$covariates) > 0) {
     outcome <- add_flexible(outcome, added$roles)

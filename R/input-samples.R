@@ -21,6 +21,7 @@ study_fields <- c(
   "counts_strata_by_pairs",
   "has_plain_scores",
   "is_conditional",
+  "selection_factor",
   "flexibility"
 )
 

@@ -137,7 +137,7 @@ format_marker <- function(values, scale, digits = 4) {
 is_stepped <- function(scale) isTRUE(scale$kind %in% c("ordered", "ranked", "logical", "date"))
 
 # With as many digits as it takes for the printed number to split `values` as the threshold does.
-format_threshold <- function(threshold, values, scale, lower = FALSE) {
+format_threshold <- function(threshold, values, scale, lower = FALSE, digits = 4) {
   n_called <- function(cut) sum(if (lower) values <= cut else values >= cut, na.rm = TRUE)
   n_wanted <- n_called(threshold)
   splits_alike <- function(digits) {
@@ -145,13 +145,14 @@ format_threshold <- function(threshold, values, scale, lower = FALSE) {
     if (is.null(values)) digits == 15 || rounded == threshold else n_called(rounded) == n_wanted
   }
   whole_digits <- if (abs(threshold) < 1e15) nchar(sprintf("%.0f", abs(threshold))) else 0
-  digits <- Find(splits_alike, max(4, whole_digits):17, nomatch = 17)
+  fewest <- max(digits, whole_digits)
+  digits <- Find(splits_alike, fewest:17, nomatch = 17)
   # A threshold that lies a rounding error beside a value cuts as well halfway to the next one.
   if (digits > 15 && is.finite(threshold)) {
     is_above <- if (lower) values > threshold else values >= threshold
     halfway <- max(-Inf, values[which(!is_above)]) / 2 + min(Inf, values[which(is_above)]) / 2
     threshold <- if (is.finite(halfway) && n_called(halfway) == n_wanted) halfway else threshold
-    digits <- Find(splits_alike, max(4, whole_digits):17, nomatch = 17)
+    digits <- Find(splits_alike, fewest:17, nomatch = 17)
   }
   format_marker(if (lower && is_stepped(scale)) floor(threshold) else threshold, scale, digits)
 }

@@ -67,7 +67,11 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
     extras = extras,
     skipped = columns$skipped %||% character()
   )
-  input$markers$lower <- marker_directions(argument("direction"), input$markers$name) == "lower"
+  input$markers$lower <- "lower" ==
+    marker_directions(
+      if ("direction" %in% names(frame)) frame$direction else "higher",
+      input$markers$name
+    )
   if (!na_rm) {
     check_complete(input)
   }

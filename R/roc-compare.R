@@ -20,7 +20,12 @@
 #' and the p-value is the likelihood-ratio test's, whose `statistic` has `df` degrees of freedom.
 #' DeLong's test is not valid there, and has far less power. The test can find a gain that is too
 #' small for the interval to exclude zero. With `subject` or sampling weights the likelihood does
-#' not hold, and the test is the one-sided one of the gain.
+#' not hold, and the test is the one-sided one of the gain. Partial areas are compared as for
+#' held-out predictions.
+#'
+#' A panel from [rroc_panel()] is compared in its own folds: alone, with its best single marker and
+#' its covariates; or with a [glm()], a [roc_fit()] of markers, or another panel of the same rows.
+#' Two panels need the same [set.seed()], so that they have the same folds.
 #'
 #' @inheritParams roc_area
 #' @inheritParams roc_fit
@@ -102,33 +107,32 @@ roc_compare <- function(
 
     area = describe_scope(scope)
   )
-  if (!missing(x) && (is_model(x) || is_model(y))) {
+  check_given("x")
+  other <- NULL
+  is_model_first <- has_rivals(y) && !has_rivals(x)
+  of_panel <- is_model_first || has_rivals(x)
+  of_models <- !of_panel && (is_model(x) || is_model(y))
+  settings$is_held_out <- of_panel || of_models
+  if (!of_models) {
+    check_unused(c("n_folds", "n_repeats"), "%s is for two models.")
+  }
+  if (of_panel) {
+    check_only_fit()
+    check_unused("paired"[isFALSE(paired)], "A panel is compared on its own patients: drop %s.")
+    cells <- if (is_model_first) beside_rivals(y, x, paired, FALSE) else beside_rivals(x, y, paired)
+  } else if (of_models) {
     lapply(Filter(function(model) !inherits(model, "glm"), list(x, y)), check_not_model)
     if (!inherits(x, "glm") || !inherits(y, "glm")) {
       check_design_arguments("comparison", "model")
     }
-    check_only_model(c(
-      "between",
-      "paired",
-      "reference",
-      "adjust",
-      "fpr",
-      "tpr",
-      "scale",
-      "method",
-      "n_boot"
-    ))
-    settings[c("n_folds", "n_repeats")] <- list(n_folds, n_repeats)
-    return(model_comparison(compare_models(
-      list(x, y),
-      rlang::enquo(subject),
-      weight_type,
-      settings
-    )))
-  }
-  check_unused(c("n_folds", "n_repeats"), "%s is for two models.")
-  other <- NULL
-  if (!missing(x) && inherits(x, c("roc_fit", "tds_fit"))) {
+    check_only_model(c("between", "paired", "reference", "adjust", "method", "n_boot"))
+    folded <- c(settings, list(n_folds = n_folds, n_repeats = n_repeats))
+    subject <- rlang::enquo(subject)
+    if (is_whole_square(scope)) {
+      return(model_comparison(compare_models(list(x, y), subject, weight_type, folded)))
+    }
+    cells <- models_to_compare(list(x, y), subject, weight_type, folded)
+  } else if (inherits(x, c("roc_fit", "tds_fit"))) {
     check_only_fit()
     if (!is.null(y) && !inherits(y, c("roc_fit", "tds_fit"))) {
       fail_argument("y", "a second fit from roc_fit()", y)
@@ -188,7 +192,12 @@ model_comparison <- function(compared) {
 # A marker that runs the other way looks poor, and so flatters the other.
 describe_reversed <- function(rows, settings) {
   is_reversed <- which(pmin(rows$auc_a, rows$auc_b) < 0.5)
-  if (settings$area != "AUC" || !is.null(settings$n_folds) || length(is_reversed) == 0) {
+  if (
+    settings$area != "AUC" ||
+      isTRUE(settings$is_held_out) ||
+      !is.null(settings$n_folds) ||
+      length(is_reversed) == 0
+  ) {
     return(character())
   }
   names <- unique(c(rows$marker_a[which(rows$auc_a < 0.5)], rows$marker_b[which(rows$auc_b < 0.5)]))

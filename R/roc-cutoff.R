@@ -81,7 +81,7 @@ roc_cutoff <- function(
     result <- cell$result[chosen, ]
     is_constant <- result$note %in% roc_notes[["constant"]]
     note_markers(tell, "constant", result$marker, is_constant, roc_notes[["constant"]])
-    note_reversed(result$marker, result$auc)
+    note_reversed(cell, chosen)
     stack_tables(lapply(chosen, cutoff_rows, cell, criteria, settings))
   })
   new_result_table(

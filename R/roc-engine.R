@@ -90,12 +90,12 @@ are_counted <- function(samples) samples$are_counts && is.null(c(samples$regions
 has_folds <- function(cell) !is.null(cell$samples$folds)
 
 # Cut-offs and comparisons take a marker in its stated direction, which may be the wrong one.
-note_reversed <- function(names, aucs) {
+note_reversed <- function(cell, j) {
   note_markers(
     tell,
     "direction",
-    names,
-    aucs < 0.5,
+    cell$markers$name[j],
+    cell$result$auc[j] < 0.5 & is.null(cell$markers$model),
     "the AUC is below 0.5, so it runs the other way and its cut-offs are poor.",
     "If the other direction is the expected one, set `direction` in roc_fit()."
   )
@@ -134,3 +134,46 @@ roc_notes <- c(
   too_few = "There is no interval: each class needs 2 samples, from different subjects.",
   no_variance = "The estimated variance is zero, so any interval rests on the class sizes alone."
 )
+
+# A row for each marker, or for those numbered `j`.
+area_table <- function(
+  cell,
+  scope = area_scope(),
+  conf_level = cell$settings$conf_level,
+  threads = 1,
+  j = NULL
+) {
+  check_scope(scope, list(cell))
+  data <- roc_data(cell, j)
+  runner <- new_runner(threads, n_values = n_values(data))
+  found <- cpp_roc_summary(data, scope, cell$settings$interval, conf_level, runner)
+  area <- found$area
+  problem <- cell$markers$problem %||% rep(NA_character_, length(data$lower))
+  n_dropped <- count_dropped_rows(cell$outcome, found, data)
+  note <- marker_notes(problem, found, n_dropped, area$estimate)
+  note[is.na(note) & found$constant] <- roc_notes[["constant"]]
+  note[is.na(note) & is.na(area$std.error)] <- roc_notes[["too_few"]]
+  note[is.na(note) & area$std.error %in% 0] <- roc_notes[["no_variance"]]
+  if_readable <- function(counts) replace(as_count(counts), !is.na(problem), NA)
+  as_table(
+    marker = cell$markers$name[j %||% TRUE],
+    auc = area$estimate,
+    std.error = area$std.error,
+    conf.low = area$conf.low,
+    conf.high = area$conf.high,
+    p.value = found$p.value,
+    n_pos = if_readable(found$n_pos),
+    n_neg = if_readable(found$n_neg),
+    n_dropped = if_readable(n_dropped),
+    note = note
+  )
+}
+
+# table_of(cell, j) for every analysed marker.
+stack_markers <- function(cells, table_of) {
+  stack_cells(cells, function(cell) {
+    stack_tables(lapply(fit_markers(cell), function(j) {
+      with_group(table_of(cell, j), list(group = list(marker = cell$markers$name[j])))
+    }))
+  })
+}

@@ -37,7 +37,7 @@
 #' interval allows for the samples serving both to fit and to test. Give `subject` if patients
 #' repeat, so that each stays in one fold. Cut-offs are on the predicted probability, and are chosen
 #' on the held-out predictions. The folds cannot repeat a choice of predictors that you made on the
-#' same data.
+#' same data; [rroc_panel()] does. For calibration and net benefit, see [rocrange-risks].
 #'
 #' The fit keeps the model's coefficients and what its terms use, and nothing else of your data or
 #' your workspace. New data must bring every variable. A term such as `x > median(x)`, whose value
@@ -154,40 +154,6 @@ fit_curves <- function(input, settings = list(conf_level = 0.95, interval = "log
     }
     cell
   })
-}
-
-# A row for each marker, or for those numbered `j`.
-area_table <- function(
-  cell,
-  scope = area_scope(),
-  conf_level = cell$settings$conf_level,
-  threads = 1,
-  j = NULL
-) {
-  check_scope(scope, list(cell))
-  data <- roc_data(cell, j)
-  runner <- new_runner(threads, n_values = n_values(data))
-  found <- cpp_roc_summary(data, scope, cell$settings$interval, conf_level, runner)
-  area <- found$area
-  problem <- cell$markers$problem %||% rep(NA_character_, length(data$lower))
-  n_dropped <- count_dropped_rows(cell$outcome, found, data)
-  note <- marker_notes(problem, found, n_dropped, area$estimate)
-  note[is.na(note) & found$constant] <- roc_notes[["constant"]]
-  note[is.na(note) & is.na(area$std.error)] <- roc_notes[["too_few"]]
-  note[is.na(note) & area$std.error %in% 0] <- roc_notes[["no_variance"]]
-  if_readable <- function(counts) replace(as_count(counts), !is.na(problem), NA)
-  as_table(
-    marker = cell$markers$name[j %||% TRUE],
-    auc = area$estimate,
-    std.error = area$std.error,
-    conf.low = area$conf.low,
-    conf.high = area$conf.high,
-    p.value = found$p.value,
-    n_pos = if_readable(found$n_pos),
-    n_neg = if_readable(found$n_neg),
-    n_dropped = if_readable(n_dropped),
-    note = note
-  )
 }
 
 report_notes <- function(result) {

@@ -6,7 +6,7 @@ check_only_model <- function(others, frame = parent.frame()) {
   check_design_arguments("model", given_arguments(data_arguments, frame))
   check_unused(
     c(setdiff(data_arguments, c("subject", "weight_type")), others),
-    "A model brings its own data, and two are compared by their full AUC, so it takes no %s.",
+    "A model brings its own data and folds, so it takes no %s.",
     frame = frame
   )
 }
@@ -194,7 +194,25 @@ judge_models <- function(validation, samples, settings) {
   )
 }
 
-# Its marker is the held-out risk, of which every repeat gives one for each sample.
+# With each model's held-out risks as a marker.
+models_cell <- function(models, read, validation, settings) {
+  risks_of <- function(model, fit) {
+    model$family$linkinv(unlist(Map(`[`, fit$of_fold, validation$held_out)))
+  }
+  risks <- Map(risks_of, models, validation$fits)
+  names(risks) <- vapply(read$parts, `[[`, "", "name")
+  held_out_cell(read$outcome, validation$held_out, settings$n_folds, risks)
+}
+
+# For what only held-out predictions can give, such as a partial area.
+models_to_compare <- function(models, subject, weight_type, settings) {
+  read <- read_models(models, subject, weight_type)
+  cell <- models_cell(models, read, cross_validate_models(read, settings), settings)
+  cell$settings <- settings["conf_level"]
+  list(with_markers(cell, rlang::set_names(cell$markers$values, cell$markers$name)))
+}
+
+
 model_cell <- function(model, subject, weight_type, settings) {
   read <- read_models(list(model), subject, weight_type)
   outcome <- read$outcome
@@ -210,22 +228,8 @@ model_cell <- function(model, subject, weight_type, settings) {
   )
   refitted <- validation$fits[[1]]
   apparent <- list(values = list(refitted$full), lower = FALSE, samples = samples)
-  fold <- rep(seq_along(validation$held_out), lengths(validation$held_out)) - 1L
-  outcome$samples <- with_fields(
-    take_samples(samples, unlist(validation$held_out)),
-    folds = fold,
-    repeats = fold %/% as.integer(settings$n_folds)
-  )
-  cell <- as_cell(
-    outcome,
-    list(
-      name = read$parts[[1]]$name,
-      scale = list(NULL),
-      values = list(model$family$linkinv(unlist(Map(`[`, refitted$of_fold, validation$held_out)))),
-      lower = FALSE,
-      model = lock_model(model)
-    )
-  )
+  cell <- models_cell(list(model), read, validation, settings)
+  cell$markers$model <- lock_model(model)
   cell$settings <- c(settings, list(df = found$df))
   cell$result <- as_table(
     marker = cell$markers$name,

@@ -4,7 +4,8 @@
 #' @param type `"curve"`, which overlays markers and groups; `"density"` for one marker's
 #'   distribution in each class; `"precision"` for precision against recall; or `"time"` for the
 #'   AUC at each `horizon` of a censored outcome. The curve of a model or of `folds` is the mean
-#'   one, which `"mean"` draws too.
+#'   one, which `"mean"` draws too. For `"calibration"` and `"benefit"`, see [rocrange-risks].
+#' @param prevalence For those two, the share of cases in practice; a number between 0 and 1.
 #' @param fpr,tpr The ranges of an area to shade, as in [roc_area()].
 #' @param scale The scale of that area in the legend, as in [roc_area()].
 #' @param threshold Cut-offs to mark: thresholds, rows of [roc_cutoff()], or `TRUE` for the best by
@@ -28,26 +29,31 @@ autoplot.roc_fit <- function(
   tpr = c(0, 1),
   scale = "raw",
   threshold = NULL,
+  prevalence = NULL,
   marker = NULL
 ) {
   check_no_dots(...)
-  type <- check_choice(type %||% "curve", c("curve", "density", "precision", "mean", "time"))
+  type <- check_choice(type %||% "curve", roc_plot_types)
   cells <- if (type == "mean") folded_cells(object) else cells_of(object)
-  if (!type %in% c("curve", "mean")) {
-    check_unused(
-      c("fpr", "tpr", "scale", if (type != "density") "threshold"),
-      "This `type` of plot takes no %s."
-    )
-  }
+  unused <- c(
+    if (!type %in% c("curve", "mean")) c("fpr", "tpr", "scale"),
+    if (type %in% c("precision", "time")) "threshold",
+    if (!type %in% risk_types) "prevalence"
+  )
+  check_unused(unused, "This `type` of plot takes no %s.")
   density <- function(cell) plot_roc_density(cell, one_fit_marker(cell, marker), threshold)
   switch(
     type,
     precision = plot_precision(cells, marker),
     density = stack_plots(lapply(cells, density)),
     time = plot_over_time(cells, marker),
+    calibration = ,
+    benefit = plot_risks(cells, type, prevalence, threshold, marker),
     plot_curves(cells, marker, area_scope(fpr, tpr, scale), threshold)
   )
 }
+
+roc_plot_types <- c("curve", "density", "precision", "mean", "time", "calibration", "benefit")
 
 #' @rdname autoplot.roc_fit
 #' @export

@@ -1,6 +1,9 @@
-#' Classify samples by a cut-off
+#' Classify samples by a cut-off, or predict their risk
 #'
-#' @param object,x A fit from [roc_fit()].
+#' @param object,x A fit from [roc_fit()], or a panel from [rroc_panel()].
+#' @param type `"class"`, or for a model or a panel `"prob"`: the risk of being a case.
+#' @param prevalence For `"prob"`, the share of cases where the model is used, if that is not its own
+#'   study's; a number between 0 and 1.
 #' @param newdata A data frame or matrix with the marker, found by name; or a vector of its values.
 #'   The default is the data of the fit. It also needs the columns of the fit's `strata`,
 #'   `covariates` and `by`.
@@ -14,7 +17,7 @@
 #' @param ... Must be empty.
 #' @return `predict()` gives a factor of the negative and the positive class, `NA` where the marker
 #'   is missing. A grey zone is a third level, `"unclassifiable"`. `augment()` gives the data as a
-#'   tibble, with that factor as `.pred_class`.
+#'   tibble, with that factor as `.pred_class`, and a panel's risk as `.pred_prob`.
 #' @family classical ROC functions
 #' @export
 #' @examplesIf requireNamespace("MASS", quietly = TRUE)
@@ -25,19 +28,41 @@ predict.roc_fit <- function(
   object,
   newdata = NULL,
   ...,
+  type = "class",
   threshold = NULL,
+  prevalence = NULL,
   marker = NULL,
   controls = NULL
 ) {
   check_no_dots(...)
+  if (check_choice(type, c("class", "prob")) == "prob") {
+    check_unused(c("threshold", "marker"), "%s is for `type = \"class\"`.")
+    return(predict_risks(cells_of(object), newdata, controls, prevalence))
+  }
+  check_unused(
+    "prevalence",
+    "%s is for `type = \"prob\"`.",
+    "For a class, give it to roc_cutoff()."
+  )
   rule_of <- function(cell) {
     j <- predicting_marker(cell, threshold, marker)
-    note_reversed(cell$markers$name[j], cell$result$auc[j])
+    note_reversed(cell, j)
     cuts <- grey_thresholds(cell, j, threshold) %||% one_threshold(cell, j, threshold)
     c(cutoff_rule(cell, j, cuts[length(cuts)], cuts[1]), is_grey = length(cuts) == 2)
   }
   has_grey_zone <- function(rules) any(vapply(rules, `[[`, NA, "is_grey"))
   predict_cells(cells_of(object), rule_of, newdata, controls, has_grey_zone)
+}
+
+predict_risks <- function(cells, newdata, controls, prevalence) {
+  check_supported("prediction", cells)
+  if (is.null(cells[[1]]$markers$model)) {
+    fail("argument", "A marker alone gives no risk.", "Fit it with glm() or rroc_panel().")
+  }
+  score_rows(lapply(cells, new_scorer, 1), newdata, controls, function(k, batch) {
+    shift <- prevalence_shift(cells[[k]], 1, prevalence)
+    if (shift == 0) batch$values[[1]] else stats::plogis(stats::qlogis(batch$values[[1]]) + shift)
+  })
 }
 
 #' @rdname predict.roc_fit
@@ -55,7 +80,8 @@ augment.roc_fit <- function(
   newdata <- either_data(newdata, data)
   cells <- cells_of(x)
   calls <- stats::predict(x, newdata, threshold = threshold, marker = marker, controls = controls)
-  augment_cells(cells, predicting_marker(cells[[1]], threshold, marker), newdata, calls)
+  risks <- if (has_rivals(x)) suppressMessages(predict_risks(cells, newdata, controls, NULL))
+  augment_cells(cells, predicting_marker(cells[[1]], threshold, marker), newdata, calls, risks)
 }
 
 predicting_marker <- function(cell, threshold, marker) {

@@ -47,9 +47,6 @@ format.roc_validation <- format.roc_cutoff
 #' @export
 tidy.roc_cutoff <- function(x, ...) tidy_table(x, ...)
 
-#' @export
-tidy.roc_validation <- tidy.roc_cutoff
-
 #' @rdname roc_cutoff
 #' @param x A result of `roc_cutoff()`.
 #' @param n The most cut-offs to print; a number.

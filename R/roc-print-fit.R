@@ -82,7 +82,9 @@ print.roc_fit <- function(x, ..., n = NULL) {
     if (is_model) {
       c(
         sprintf("The AUC is that of held-out samples, %s.", describe_validation(first$settings)),
-        "The apparent one is that of the fitted values, which flatters the model."
+        "The apparent one is that of the fitted values, which flatters the model.",
+        "The AUC holds only if the predictors were chosen without a look at these outcomes.",
+        "To pick markers from these data, use rroc_panel(), which picks again in each fold."
       )
     } else {
       c(describe_directions(first), describe_intervals(cells))

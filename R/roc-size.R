@@ -184,7 +184,7 @@ read_pilot <- function(cells, marker) {
     )
   }
   result <- cells[[1]]$result[chosen, ]
-  note_reversed(result$marker, result$auc)
+  note_reversed(cells[[1]], chosen)
   list(
     pilot = roc_data(cells[[1]], chosen),
     values = result$auc,

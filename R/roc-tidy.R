@@ -40,10 +40,11 @@ folded_cells <- function(x) {
 }
 
 #' @rdname roc_fit
-#' @param type For `tidy()`, `"curve"`, `"strata"`, `"precision"` or `"mean"`. For `glance()`,
-#'   `"auc"`, `"precision"` or `"mean"`.
+#' @param type For `tidy()`, `"curve"`, `"strata"`, `"precision"` or `"mean"`; or `"calibration"` or
+#'   `"benefit"`, for which see [rocrange-risks]. For `glance()`, `"auc"`, `"precision"` or `"mean"`.
 #' @param threshold For `"strata"`, one threshold or a row of [roc_cutoff()]. The default is the
-#'   best by Youden's index.
+#'   best by Youden's index. For `"benefit"`, risks.
+#' @param prevalence For `"calibration"` and `"benefit"`, the share of cases in practice.
 #' @param conf.int,conf.level As in broom: `TRUE` adds the intervals of `tpr` and `fpr` at each
 #'   threshold of the curve, at this level or else the fit's.
 #' @export
@@ -52,13 +53,18 @@ tidy.roc_fit <- function(
   type = "curve",
   ...,
   threshold = NULL,
+  prevalence = NULL,
   conf.int = FALSE, # nolint: object_name_linter.
   conf.level = NULL # nolint: object_name_linter.
 ) {
   check_no_dots(...)
   cells <- if (identical(type, "mean")) folded_cells(x) else cells_of(x)
   level <- fit_level(cells, conf.level)
-  if (check_choice(type, c("curve", "strata", "precision", "mean")) != "strata") {
+  if (check_choice(type, roc_table_types) %in% risk_types) {
+    return(risk_table(cells, type, prevalence, threshold, level))
+  }
+  check_unused("prevalence", "%s is for calibration or net benefit.")
+  if (type != "strata") {
     check_unused("threshold", "%s is for `type = \"strata\"`.")
   }
   if (type %in% c("strata", "precision")) {
@@ -81,14 +87,7 @@ tidy.roc_fit <- function(
   })
 }
 
-# table_of(cell, j) for every analysed marker.
-stack_markers <- function(cells, table_of) {
-  stack_cells(cells, function(cell) {
-    stack_tables(lapply(fit_markers(cell), function(j) {
-      with_group(table_of(cell, j), list(group = list(marker = cell$markers$name[j])))
-    }))
-  })
-}
+roc_table_types <- c("curve", "strata", "precision", "mean", "calibration", "benefit")
 
 mean_curve <- function(cell, j, conf_level = cell$settings$conf_level) {
   fpr <- 0:100 / 100
@@ -139,7 +138,7 @@ confint.roc_fit <- function(object, parm = NULL, level = NULL, ...) {
     rows <- cell$result[chosen, ]
     settings <- cell$settings
     if (level != settings$conf_level) {
-      rows <- if (is.null(cell$markers$model)) {
+      rows <- if (is.null(settings$df)) {
         area_table(cell, conf_level = level, j = chosen)
       } else {
         cpp_auc_interval(rows$auc, rows$std.error, settings$df, settings$interval, level)

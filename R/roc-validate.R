@@ -19,6 +19,7 @@
 #'   held-out samples. It adds Youden's index, as `youden`; what the cut-off achieved where it was
 #'   chosen, as `sensitivity_apparent`, `specificity_apparent` and `youden_apparent`; `n_dropped`;
 #'   and with `newdata`, the marker's `auc` there. By resampling, counts are means over the repeats.
+#'   For a model's calibration and net benefit, see [rocrange-risks].
 #' @family classical ROC functions
 #' @export
 #' @examplesIf requireNamespace("MASS", quietly = TRUE)
@@ -58,7 +59,7 @@ roc_validate <- function(
   marker <- marker %||% if (is.data.frame(threshold)) unique(threshold[["marker"]])
   cells <- map_cells(cells, function(cell) {
     cell$j <- fit_markers(cell, marker)
-    note_reversed(cell$markers$name[cell$j], cell$result$auc[cell$j])
+    note_reversed(cell, cell$j)
     cell$criteria <- lapply(cell$j, locked_criteria, cell, criteria)
     cell
   })
@@ -68,6 +69,9 @@ roc_validate <- function(
   }
   counted <- cells[[1]]$cohort$samples %||% cells[[1]]$samples
   settings$is_weighted <- !are_counted(counted)
+  risks <- if (all(vapply(cells, function(cell) !is.null(cell$markers$model), NA))) {
+    map_cells(cells, risk_cell, controls, settings)
+  }
   table <- stack_cells(cells, function(cell) {
     # Its markers are tried one at a time.
     cell$n_tries <- cell$n_tries * length(cell$j)
@@ -82,7 +86,8 @@ roc_validate <- function(
     table,
     "roc_validation",
     outcomes = lapply(cells, `[[`, "outcome"),
-    settings = settings
+    settings = settings,
+    risks = risks
   )
 }
 

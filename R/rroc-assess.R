@@ -9,22 +9,38 @@ compared_rules <- function(cell, names) {
   with_scorer(interleaved, cell, rep(cell$j, each = length(names)))
 }
 
-# `found` has a row for each of compared_rules(). Unless the chosen rule has a row of its own, it is
-# one of the others.
+both_ends_range <- "both ends"
+
+# On new data the chosen rule needs a row of its own only if it is neither of the others.
+validate_on_cohort <- function(cell, controls, settings) {
+  has_two <- has_two_cutoffs(cell$rules$both_ends)
+  names <- c(rule_names[-1], if (any(has_two)) "chosen")
+  table <- validation_table(
+    cell,
+    names,
+    try_on_cohort(compared_rules(cell, names), controls, settings)
+  )
+  chosen <- ifelse(has_two, "chosen", ifelse(cell$rules$restrict, "restricted", "unrestricted"))
+  table$chosen <- table$rule == rep(chosen, each = length(names))
+  table[table$chosen | table$rule != "chosen", ]
+}
+
+# `found` has a row for each of compared_rules().
 validation_table <- function(cell, names, found) {
   each <- function(x) rep(x, each = length(names))
   rule <- rep(names, length(cell$j))
+  rules <- compared_rules(cell, names)
   about <- list(
     outcome = rep(cell$outcome$name, length(rule)),
     marker = each(cell$markers$name[cell$j]),
     rule = rule,
-    chosen = if ("chosen" %in% names) {
-      rule == "chosen"
-    } else {
-      each(cell$rules$restrict) == (rule == "restricted")
-    },
+    chosen = rule == "chosen",
     rank = each(cell$rules$rank),
-    range = describe_ranges(compared_rules(cell, names))
+    range = replace(
+      describe_ranges(rules),
+      has_two_cutoffs(rules) & rules$part == "all",
+      both_ends_range
+    )
   )
   names(found) <- sub("^auc", "rauc", names(found))
   counts <- c(

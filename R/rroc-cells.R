@@ -97,11 +97,17 @@ bare_cell <- function(x, outcome) {
   if (is.logical(rows[["restrict"]])) {
     rows$restrict <- !rows$restrict %in% FALSE
   }
+  rows <- rows[!names(rows) %in% c("direction", "cutoff", "cutoff_high")]
   n <- nrow(rows)
   whole <- new_rule(rep(NA_real_, n), FALSE)
   cell <- list(
     markers = list(name = rows$marker, scale = vector("list", n)),
-    rules = list(restricted = whole, unrestricted = whole, restrict = rep(TRUE, n))
+    rules = list(
+      restricted = whole,
+      unrestricted = whole,
+      both_ends = whole,
+      restrict = rep(TRUE, n)
+    )
   )
   with_rows(cell, rows, seq_len(n))
 }

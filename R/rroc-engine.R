@@ -65,7 +65,10 @@ check_min_kept <- function(min_kept, n_samples) {
 
 # What a result keeps of its settings.
 kept_settings <- function(settings) {
-  c(settings[c("direction", "n_perm", "min_kept")], list(verdict = rroc_tests$name[1]))
+  c(
+    settings[c("direction", "n_perm", "min_kept")],
+    list(verdict = rroc_tests$name[1], has_both_ends = TRUE)
+  )
 }
 
 # A row for each marker, in the markers' order. `found` is the core's answer.

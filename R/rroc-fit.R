@@ -22,6 +22,12 @@
 #' `restrict` is `TRUE` if the second term is the larger. The chosen rule then classifies only the
 #' samples in the range, and otherwise all of them; see [predict.rroc_fit()].
 #'
+#' A marker can be low in some cases and high in others. One range would leave the patients at the
+#' other end unclassified. So if a restricted marker is significant at each end alone (Smirnov's
+#' one-sided test at 5%), the chosen rule has two cut-offs and classifies everyone. Its `direction`
+#' is `"outside"`, or `"inside"` if the cases lie between them. The tests and the best range stay as
+#' they are.
+#'
 #' `p.value` is the one p-value to report. In each permutation the samples' classes are
 #' shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} permutations are at
 #' least as extreme, \eqn{p = (b + 1)/(B + 1)}. If there are no more than `n_perm` permutations,
@@ -194,7 +200,9 @@ tidy.rroc_fit <- function(x, type = "candidates", ...) {
   is_by_stratum <- check_choice(type, c("candidates", "strata")) == "strata"
   stack_cells(rroc_cells(x), function(cell) {
     if (is_by_stratum) {
-      return(strata_table(shown_rule(cell), c(threshold = "range", cutoff = "cutoff")))
+      rule <- shown_rule(cell)
+      kinds <- c(threshold = "range", cutoff = "cutoff", cutoff_high = "cutoff")
+      return(strata_table(rule, kinds[c(TRUE, TRUE, has_two_cutoffs(rule))]))
     }
     table <- rroc_candidates(cell)
     table$threshold <- report_thresholds(table$threshold, rule_scales(cell, "range")[[1]])

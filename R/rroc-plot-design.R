@@ -49,11 +49,12 @@ panel_adjusted_roc <- function(cell, candidates) {
   curve <- drawn_curve(data)
   rule <- cell_rule(cell)
   scores <- fit_scores(cell, "cutoff")
-  is_above <- if (rule$lower) scores > rule$cutoff else scores >= rule$cutoff
+  cutoffs <- if (has_two_cutoffs(rule)) rule_cutoffs(rule) else rule$cutoff
+  is_above <- outer(scores, cutoffs, if (rule$lower) ">" else ">=")
   weights <- cpp_balanced_weights(fit_values(cell), cell$samples)
   rate <- function(class) {
     rows <- which(weights > 0 & cell$samples$labels == class)
-    stats::weighted.mean(is_above[rows] != data$lower, weights[rows])
+    colSums((is_above[rows, , drop = FALSE] != data$lower) * weights[rows]) / sum(weights[rows])
   }
   at <- ggplot2::aes(.data$fpr, .data$tpr)
   roc_canvas() +
@@ -83,6 +84,7 @@ panel_by_stratum <- function(cell, candidates) {
     cuts <- as_table(
       x = place,
       cutoff = cuts_by_stratum(shown_rule(cell), "cutoff"),
+      cutoff_high = cuts_by_stratum(shown_rule(cell), "cutoff", is_high = TRUE),
       range = cuts_by_stratum(shown_rule(cell), "range")
     )
     across <- function(column, linetype) {
@@ -94,6 +96,7 @@ panel_by_stratum <- function(cell, candidates) {
     }
     layers <- list(
       across("cutoff", "solid"),
+      across("cutoff_high", "solid"),
       if (cell$result$restrict) across("range", "dashed"),
       ggplot2::scale_x_continuous(
         shorten(cell$outcome$design$strata$name, 40),

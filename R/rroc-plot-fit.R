@@ -46,6 +46,8 @@ autoplot.rroc_fit <- function(object, type = NULL, ...) {
 }
 
 plot_restriction <- function(cell, type) {
+  # A rule with two cut-offs leaves nobody out.
+  cell$result$restrict <- cell_rule(cell)$part != "all"
   panels <- list(
     density = panel_density,
     roc = panel_roc,
@@ -97,6 +99,8 @@ fit_subtitle <- function(cell) {
         format_fixed(result$rauc_cv, 2),
         format_fixed(result$auc, 2)
       )
+    } else if (has_two_cutoffs(cell_rule(cell))) {
+      sprintf("Informative at both ends\nAUC %s", format_fixed(result$auc, 2))
     } else {
       sprintf("No restriction earns its price\nAUC %s", format_fixed(result$auc, 2))
     },
@@ -110,7 +114,7 @@ fit_subtitle <- function(cell) {
 cutoff_point <- function(cell, candidates) {
   rule <- cell_rule(cell)
   values <- fit_values(cell)[fit_rows(cell)]
-  n_above <- sum(if (rule$lower) values > rule$cutoff else values >= rule$cutoff)
+  n_above <- colSums(outer(values, rule_cutoffs(rule), if (rule$lower) ">" else ">="))
   at <- candidates[candidates$part == "high" & candidates$n_kept %in% n_above, ]
   ggplot2::geom_point(ggplot2::aes(.data$fpr, .data$tpr), at, size = 2)
 }

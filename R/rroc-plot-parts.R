@@ -36,9 +36,11 @@ threshold_line <- function(cell, line, ...) {
   if (cell$result$restrict) line(..., linetype = "dashed", colour = "grey25")
 }
 
+rule_cutoffs <- function(rule) Filter(is.finite, c(rule$cutoff, rule$cutoff_high))
+
 cutoff_line <- function(cell, line, intercept) {
-  cutoff <- cell_rule(cell)$cutoff
-  if (is.finite(cutoff)) do.call(line, rlang::set_names(list(cutoff), intercept))
+  cutoffs <- rule_cutoffs(cell_rule(cell))
+  if (length(cutoffs) > 0) do.call(line, rlang::set_names(list(cutoffs), intercept))
 }
 
 fit_limits <- function(cell) cpp_rroc_limits(fit_values(cell), cell$samples, cell$settings$min_kept)

@@ -3,7 +3,8 @@
 #' The chosen rule restricts the marker only if the restriction earns its price; see [rroc_fit()].
 #' A sample outside its range is then unclassifiable. Any other is classified by the cut-off with
 #' the best Youden index among the training samples in that range (of several, the middle one), in
-#' the direction that those samples show. `glance()` of the fit states the whole rule.
+#' the direction that those samples show. A marker that is informative at both ends has two cut-offs
+#' instead, and classifies everyone. `glance()` of the fit states the whole rule.
 #'
 #' @param object,x A fit from [rroc_fit()].
 #' @param rule `"chosen"`; or `"restricted"` or `"unrestricted"`, to keep only the best range or all

@@ -156,8 +156,15 @@ print_one_validation <- function(rows, settings, scale) {
   first <- rows[1, ]
   if (first$chosen) {
     say(
-      sprintf("The chosen rule is %s.", if (first$range == "all") "unrestricted" else "restricted"),
-      if (first$rule == "chosen") {
+      if (first$range == both_ends_range) {
+        "The chosen rule has two cut-offs, and its AUC is that of its calls."
+      } else {
+        sprintf(
+          "The chosen rule is %s.",
+          if (first$range == "all") "unrestricted" else "restricted"
+        )
+      },
+      if (first$rule == "chosen" && settings$resampled) {
         sprintf("Each fold chose again, and %.0f%% of them restricted.", 100 * first$restricting)
       }
     )

@@ -95,7 +95,9 @@ say_verdict <- function(cell) {
 describe_figures <- function(cell) {
   c(
     "The best range was chosen on these data, so its AUC is in-sample, hence optimistic.",
-    if (cell$result$restrict) {
+    if (has_two_cutoffs(cell$rules$both_ends)) {
+      "Report what rroc_validate() finds for the two cut-offs."
+    } else if (cell$result$restrict) {
       "Report the cross-validated one: it takes the direction found, so above 0.5 means skill."
     } else {
       "Report the AUC of all samples."
@@ -147,6 +149,21 @@ describe_rule <- function(cell) {
   }
   n_samples <- count_of(result$n_pos + result$n_neg, "sample")
   rule <- cell_rule(cell)
+  positive <- sub("quantile", "at quantiles", describe_cutoffs(rule))
+  if (has_two_cutoffs(rule)) {
+    return(c(
+      sprintf(
+        "It tells at both ends, so the rule has two cut-offs and classifies all %s.",
+        n_samples
+      ),
+      sprintf(
+        "It calls those %s positive. The best single range is %s.",
+        positive,
+        describe_range(cell)
+      ),
+      describe_share_kept(result)
+    ))
+  }
   c(
     if (result$restrict) {
       sprintf(
@@ -165,19 +182,23 @@ describe_rule <- function(cell) {
         n_samples
       )
     },
-    if (result$restrict && !is.null(result[["share_kept"]])) {
-      sprintf("That range holds %.0f%% of the population.", 100 * result$share_kept)
-    },
+    describe_share_kept(result),
     if (!is.na(rule$cutoff)) {
       sprintf(
         "%s%s positive samples have %s values, and it calls %s positive.",
         if (result$restrict) "In that range," else "Here",
         if (!result$restrict && result$auc == 0.5) " some" else "",
         if (rule$lower) "lower" else "higher",
-        paste("those", sub("quantile", "at quantiles", describe_cutoffs(rule)))
+        paste("those", positive)
       )
     }
   )
+}
+
+describe_share_kept <- function(result) {
+  if (result$restrict && !is.null(result[["share_kept"]])) {
+    sprintf("That range holds %.0f%% of the population.", 100 * result$share_kept)
+  }
 }
 
 untested_note <- "No tests were run (n_perm = 0)."

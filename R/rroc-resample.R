@@ -48,7 +48,7 @@ check_as_found <- function(cell) {
   # Rounding may move a few samples.
   is_alike <- function(shown, found) !isTRUE(mean(shown != found, na.rm = TRUE) > 0.05)
   is_same <- cell$rules$restrict == cell$found$restrict
-  for (rule in c("restricted", "unrestricted")) {
+  for (rule in rule_names) {
     is_same <- is_same & mapply(is_alike, calls_of(cell$rules, rule), calls_of(cell$found, rule))
   }
   if (!all(is_same)) {
@@ -77,6 +77,9 @@ screen_again <- function(cell, training, core, threads) {
     found$rules,
     list(restrict = if (verdict == "restricted") found$best$part != "all" else found$restrict)
   )
+  if (!isTRUE(cell$settings$has_both_ends)) {
+    cell$rules <- without_both_ends(cell$rules)
+  }
   cell
 }
 

@@ -1,7 +1,7 @@
 # A marker's rules, and the columns of a table that state them.
 #
 # The search gives a "restricted" and an "unrestricted" rule (see new_rule()), and `restrict` says
-# which of them is the "chosen" one.
+# which of them is the "chosen" one. But where `both_ends` has cut-offs, that is.
 
 rule_names <- c("chosen", "restricted", "unrestricted")
 
@@ -18,11 +18,19 @@ either_rule <- function(test, yes, no) {
 }
 
 pick_rule <- function(rules, rule) {
-  if (check_choice(rule, rule_names) == "chosen") {
-    return(either_rule(rules$restrict, rules$restricted, rules$unrestricted))
+  if (check_choice(rule, rule_names) != "chosen") {
+    return(rules[[rule]])
   }
-  rules[[rule]]
+  either_rule(has_two_cutoffs(rules$both_ends), rules$both_ends, with_one_cutoff(rules))
 }
+
+with_one_cutoff <- function(rules) either_rule(rules$restrict, rules$restricted, rules$unrestricted)
+
+without_both_ends <- function(rules) {
+  replace(rules, "both_ends", list(new_rule(rep(NA_real_, length(rules$restrict)), FALSE)))
+}
+
+rule_directions <- c("higher", "lower", "inside", "outside")
 
 # With the cell as its scorer.
 cell_rule <- function(cell, rule = "chosen") with_scorer(pick_rule(cell$rules, rule), cell)
@@ -30,13 +38,19 @@ cell_rule <- function(cell, rule = "chosen") with_scorer(pick_rule(cell$rules, r
 # `part` and `threshold` are the restricted rule's; `direction` and `cutoff` the chosen one's.
 rule_columns <- function(rules, cell) {
   chosen <- pick_rule(rules, "chosen")
+  direction <- rule_directions[ifelse(
+    has_two_cutoffs(chosen),
+    3 + chosen$outside,
+    1 + chosen$lower
+  )]
   if_analysed <- function(values) replace(values, is.na(rules$restricted$threshold), NA)
   list(
     restrict = if_analysed(rules$restrict),
     part = if_analysed(rules$restricted$part),
     threshold = as_reported(rules$restricted$threshold, rule_scales(cell, "range")),
-    direction = replace(c("higher", "lower")[chosen$lower + 1], is.na(chosen$cutoff), NA),
-    cutoff = as_reported(chosen$cutoff, rule_scales(cell, "cutoff"), chosen$lower)
+    direction = replace(direction, is.na(chosen$cutoff), NA),
+    cutoff = as_reported(chosen$cutoff, rule_scales(cell, "cutoff"), chosen$lower),
+    cutoff_high = as_reported(chosen$cutoff_high, rule_scales(cell, "cutoff"))
   )
 }
 
@@ -57,28 +71,54 @@ shown_rules <- function(rows, cell) {
     rule_scales(cell, "range")
   )
 
-  classifier <- pick_rule(found, "chosen")[c("lower", "cutoff")]
-  if (!is.null(rows[["direction"]])) {
-    is_known <- rows$direction %in% c("higher", "lower") | is.na(classifier$cutoff)
-    check_rule_column(rows, "direction", is_known, "\"higher\" or \"lower\"")
-    classifier$lower <- rows$direction %in% "lower"
-  }
-  if (!is.null(rows[["cutoff"]])) {
-    check_rule_column(rows, "cutoff", is.numeric(rows$cutoff) | is.na(rows$cutoff), "a number")
-    classifier$cutoff <- as_applied(
-      rows$cutoff,
-      classifier$cutoff,
-      rule_scales(cell, "cutoff"),
-      classifier$lower
-    )
-  }
-  classifier$rule_out <- classifier$cutoff
+  classifier <- shown_classifier(rows, pick_rule(found, "chosen"), rule_scales(cell, "cutoff"))
+  has_two <- has_two_cutoffs(classifier)
   with_classifier <- function(rule, is_shown) {
     either_rule(is_shown, utils::modifyList(rule, classifier), rule)
   }
-  rules$restricted <- with_classifier(rules$restricted, rules$restrict | part == "all")
-  rules$unrestricted <- with_classifier(rules$unrestricted, !rules$restrict)
+  # Two cut-offs need no range, but one that the user has set applies to them too.
+  is_set <- rules$restrict &
+    (part != found$restricted$part |
+      !is_rounded(rules$restricted$threshold, found$restricted$threshold))
+  whole <- without_both_ends(rules)$both_ends
+  rules$both_ends <- with_classifier(
+    either_rule(is_set & has_two, rules$restricted, whole),
+    has_two
+  )
+  rules$restricted <- with_classifier(rules$restricted, !has_two & (rules$restrict | part == "all"))
+  rules$unrestricted <- with_classifier(rules$unrestricted, !has_two & !rules$restrict)
   rules
+}
+
+is_rounded <- function(shown, exact) {
+  Reduce(
+    `|`,
+    lapply(1:15, function(k) shown == round(exact, k - 1) | shown == signif(exact, k)),
+    shown == exact
+  )
+}
+
+# The `chosen` rules' directions and cut-offs, as `rows` state them.
+shown_classifier <- function(rows, chosen, scales) {
+  classifier <- chosen[c("lower", "cutoff", "cutoff_high", "outside")]
+  has_two <- has_two_cutoffs(chosen)
+  if (!is.null(rows[["direction"]])) {
+    is_known <- rows$direction %in% rule_directions | is.na(classifier$cutoff)
+    wanted <- list_some(quote_text(rule_directions), last = "or")
+    check_rule_column(rows, "direction", is_known, wanted)
+    classifier$lower <- rows$direction %in% "lower"
+    classifier$outside <- rows$direction %in% "outside"
+    has_two <- rows$direction %in% c("inside", "outside")
+  }
+  for (name in intersect(c("cutoff", "cutoff_high"), names(rows))) {
+    check_rule_column(rows, name, is.numeric(rows[[name]]) | is.na(rows[[name]]), "a number")
+    classifier[[name]] <- as_applied(rows[[name]], chosen[[name]], scales, classifier$lower)
+  }
+  rows$cutoff_high <- classifier$cutoff_high
+  is_above <- (classifier$cutoff_high >= classifier$cutoff) %in% TRUE
+  check_rule_column(rows, "cutoff_high", is_above | !has_two, "a number of at least `cutoff`")
+  classifier$cutoff_high[!has_two] <- NA
+  c(classifier, list(rule_out = classifier$cutoff))
 }
 
 check_rule_column <- function(rows, column, is_valid, wanted) {

@@ -54,6 +54,7 @@
 #'   | `part` | The best range: `"high"` (`x >= threshold`), `"low"` (below it) or `"all"` |
 #'   | `threshold` | The edge of that range; `-Inf` for `"all"` |
 #'   | `direction`, `cutoff` | Positive is `x >= cutoff`, or if `"lower"`, `x <= cutoff` |
+#'   | `cutoff_high` | If `"inside"`, positive is `cutoff <= x < cutoff_high`; if `"outside"`, not |
 #'   | `n_kept` | Samples in the best range |
 #'   | `rauc`, `rzauc` | Their AUC and its standardised form. In-sample, hence optimistic |
 #'   | `rauc_cv` | The cross-validated rAUC, the one to report for a restricted marker |

@@ -113,6 +113,13 @@ prep.step_restrict <- function(x, training, info = NULL, ...) {
     if (is.null(x$outcome) && length(outcomes) > 0) outcomes else names(training),
     "outcome"
   )
+  if (inherits(training[[outcome]], "Surv")) {
+    fail(
+      "outcome",
+      "step_restrict() takes no Surv() outcome: its ranges hold for the event by one horizon only.",
+      "Use rroc_panel() with `horizon`, or rroc_screen() and then rroc_transform()."
+    )
+  }
   unusable <- markers[!vapply(training[markers], has_order, NA)]
   if (length(unusable) > 0) {
     fail(

@@ -45,6 +45,7 @@ rroc_transform <- function(
   cell <- if (is_bare) bare_cell(x, outcome) else one_rroc_cell(x, outcome)
   names <- cell$markers$name[cell$j]
   check_one_each(names, rlang::set_names(names))
+  cell$rules <- without_both_ends(cell$rules)
   rules <- cell_rule(cell, rule)
   given <- if (!is.null(newdata)) scorer_columns(rules$scorer, newdata)
   if (is.null(newdata)) {

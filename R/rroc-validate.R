@@ -35,15 +35,18 @@
 #' @inheritParams rroc_transform
 #' @inheritParams roc_cutoff
 #' @inheritParams roc_compare
-#' @param x A fit from [rroc_fit()]; or a screen from [rroc_screen()], or some of its rows.
+#' @param x A fit from [rroc_fit()]; or a screen from [rroc_screen()], or some of its rows. For a
+#'   panel from [rroc_panel()], the result is that of [roc_validate()].
 #' @param newdata A new cohort: a data frame with the markers and the outcome, found by name.
+#' @param ... For a panel, passed to [roc_validate()], as in `sensitivity = 0.9`; otherwise empty.
 #' @param n_best How many of a screen's first markers to validate for each outcome; a whole number.
 #'   The default is all that you pass with `newdata`, and 5 without.
 #' @param n_folds,n_repeats The folds of the cross-validation, and its repeats; whole numbers.
 #' @param n_perm The permutations behind the p-values that rank the markers in each fold, at most
 #'   those of the screen; a whole number.
 #' @return A tibble of class `rroc_validation`, with a row for each `outcome`, `marker` and `rule`:
-#'   `"restricted"`, `"unrestricted"` and, by resampling, `"chosen"` anew in each fold.
+#'   `"restricted"`, `"unrestricted"` and, by resampling, `"chosen"` anew in each fold. A rule with
+#'   two cut-offs has a `"chosen"` row on new data too, whose `rauc` is the AUC of its calls.
 #'
 #'   | Column | Meaning |
 #'   |---|---|
@@ -89,6 +92,11 @@ rroc_validate <- function(
   controls = NULL,
   threads = NULL
 ) {
+  if (inherits(x, "rroc_panel")) {
+    check_unused(c("n_best", "n_perm", "n_boot"), "%s is not for a panel.")
+    passed <- mget(given_arguments(c("prevalence", "conf_level", "n_folds", "n_repeats")))
+    return(rlang::inject(roc_validate(x, newdata, ..., !!!passed, controls = controls)))
+  }
   check_no_dots(...)
   settings <- c(
     validation_settings(),
@@ -117,8 +125,7 @@ rroc_validate <- function(
     found <- if (settings$resampled) {
       validate_by_resampling(cell, settings, threads)
     } else {
-      rules <- compared_rules(cell, rule_names[-1])
-      list(table = validation_table(cell, rule_names[-1], try_on_cohort(rules, controls, settings)))
+      list(table = validate_on_cohort(cell, controls, settings))
     }
     lapply(found, with_group, cell$outcome, after = 1)
   })

@@ -2,33 +2,38 @@
 
 predict_cells <- function(cells, rule_of, newdata, controls, has_third_call) {
   check_supported("prediction", cells)
+  rules <- map_cells(cells, rule_of)
+  scorers <- lapply(rules, `[[`, "scorer")
+  codes <- score_rows(scorers, newdata, controls, function(k, batch) {
+    classify(rules[[k]], batch)[[1]]
+  })
+  third <- if (has_third_call(rules)) "unclassifiable"
+  class_factor(as.integer(codes) - 1L, scorers[[1]]$outcome, third)
+}
+
+# For each row of `newdata`, or of the fit's own, value_of(k, batch) by the k-th scorer: its group's.
+score_rows <- function(scorers, newdata, controls, value_of) {
   if (is.null(newdata) && !is.null(controls)) {
     fail("argument", "`controls` needs `newdata`.")
   }
-  rules <- map_cells(cells, rule_of)
-  first <- rules[[1]]$scorer
-  columns <- if (!is.null(newdata)) scorer_columns(first, newdata)
+  columns <- if (!is.null(newdata)) scorer_columns(scorers[[1]], newdata)
   rows <- if (is.null(newdata)) {
-    lapply(cells, function(cell) cell$rows %||% TRUE)
+    lapply(scorers, function(scorer) scorer$rows %||% TRUE)
   } else {
-    rows_by_cell(cells, columns, tell)
+    rows_by_cell(scorers, columns, tell)
   }
-  codes <- rep(
-    NA_integer_,
-    if (is.null(newdata)) length(fitted_batch(first)$values[[1]]) else NROW(columns[[1]])
-  )
-  for (k in seq_along(rules)) {
-    scorer <- rules[[k]]$scorer
-    codes[rows[[k]]] <- in_group(
-      scorer$outcome,
+  values <- rep(NA_real_, NROW((columns %||% fitted_batch(scorers[[1]])$values)[[1]]))
+  for (k in seq_along(scorers)) {
+    values[rows[[k]]] <- in_group(
+      scorers[[k]]$outcome,
       if (is.null(newdata)) {
-        classify(rules[[k]], fitted_batch(scorer))[[1]][rows[[k]]]
+        value_of(k, fitted_batch(scorers[[k]]))[rows[[k]]]
       } else {
-        classify(rules[[k]], new_batch(scorer, columns, rows[[k]], controls))[[1]]
+        value_of(k, new_batch(scorers[[k]], columns, rows[[k]], controls))
       }
     )
   }
-  class_factor(codes - 1L, first$outcome, if (has_third_call(rules)) "unclassifiable")
+  values
 }
 
 # A model's own values are held-out risks, several for each sample.
@@ -70,7 +75,7 @@ rows_by_cell <- function(cells, columns, signal, known = cells) {
 }
 
 # `newdata`, or else the fit's own data with marker `j`, with its calls.
-augment_cells <- function(cells, j, newdata, calls) {
+augment_cells <- function(cells, j, newdata, calls, risks = NULL) {
   specs <- marker_specs(cells[[1]]$markers, j)
   own_table <- function(cell) {
     values <- marker_values(cell$markers, j)
@@ -85,7 +90,11 @@ augment_cells <- function(cells, j, newdata, calls) {
     rows <- unlist(lapply(cells, `[[`, "rows")) %||% seq_along(calls)
     newdata <- stack_tables(lapply(cells, own_table))[match(seq_along(calls), rows), ]
   }
-  add_columns(newdata, specs, list(.pred_class = calls))
+  add_columns(
+    newdata,
+    specs,
+    c(list(.pred_class = calls), if (!is.null(risks)) list(.pred_prob = risks))
+  )
 }
 
 # broom calls it `data`.

@@ -33,6 +33,9 @@ scorer_columns <- function(scorer, newdata) {
 
 new_batch <- function(scorer, columns, rows = seq_len(NROW(columns[[1]])), controls = NULL) {
   specs <- marker_specs(scorer$markers, scorer$j)
+  if (is.object(specs$model)) {
+    return(model_batch(specs$model, columns, rows, controls))
+  }
   values <- if (is.null(specs$model)) {
     read_new_markers(specs, columns)
   } else {
@@ -45,6 +48,9 @@ new_batch <- function(scorer, columns, rows = seq_len(NROW(columns[[1]])), contr
     controls = if (!is.null(controls)) read_controls(scorer, controls, columns)
   )
 }
+
+# For a model that scores other scorers' batches.
+model_batch <- function(model, columns, rows, controls) UseMethod("model_batch")
 
 # Their `strata` are those of all groups, since one new run cannot have two references.
 read_controls <- function(scorer, controls, judged) {

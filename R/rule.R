@@ -1,17 +1,22 @@
 # The one form of a rule: a scorer, a range and cut-offs.
 #
 # A sample in the range (its `part` and `threshold`) is positive if it reaches `cutoff`, and
-# negative if it falls short of `rule_out`. Each field has a value for each of any number of rules.
+# negative if it falls short of `rule_out`. With a `cutoff_high`, the positives lie between the two
+# cut-offs, or `outside` them. Each field has a value for each of any number of rules.
 new_rule <- function(cutoff, lower, rule_out = cutoff, part = "all", threshold = -Inf) {
   rule <- list(
     part = part,
     threshold = threshold,
     lower = lower,
     cutoff = cutoff,
-    rule_out = rule_out
+    rule_out = rule_out,
+    cutoff_high = NA_real_,
+    outside = FALSE
   )
   lapply(rule, rep_len, length(cutoff))
 }
+
+has_two_cutoffs <- function(rule) !is.na(rule$cutoff_high)
 
 # The scorer is a cell's markers `j`: one for all rules, or one for each.
 with_scorer <- function(rule, cell, j = cell$j) c(rule, list(scorer = new_scorer(cell, j)))
@@ -61,8 +66,14 @@ describe_ranges <- function(rule) {
 
 # The values that each rule calls positive, as in "<= 2.5".
 describe_cutoffs <- function(rule) {
-  signs <- ifelse(rule$lower, "<=", ">=")
-  replace(describe_cuts(rule, "cutoff", rule$cutoff, signs, rule$lower), is.na(rule$cutoff), "none")
+  signs <- ifelse(rule$outside, "<", ifelse(rule$lower, "<=", ">="))
+  texts <- describe_cuts(rule, "cutoff", rule$cutoff, signs, rule$lower)
+  if (any(has_two_cutoffs(rule))) {
+    highs <- format_cuts(rule, "cutoff", rule$cutoff_high, FALSE)
+    both <- paste(texts, ifelse(rule$outside, "or >=", "and <"), highs)
+    texts <- ifelse(has_two_cutoffs(rule), both, texts)
+  }
+  replace(texts, is.na(rule$cutoff), "none")
 }
 
 describe_cuts <- function(rule, kind, cuts, signs, lower) {
@@ -121,9 +132,9 @@ strata_table <- function(rule, kinds) {
     n_neg = as.integer(found[2, ]),
     auc = found[3, ]
   )
-  table[names(kinds)] <- lapply(kinds, function(kind) {
+  table[names(kinds)] <- Map(kinds, names(kinds), f = function(kind, field) {
     report_thresholds(
-      cuts_by_stratum(rule, kind),
+      cuts_by_stratum(rule, kind, is_high = field == "cutoff_high"),
       cell$markers$scale[[cell$j]],
       kind == "cutoff" && rule$lower
     )
@@ -132,14 +143,22 @@ strata_table <- function(rule, kinds) {
 }
 
 # The threshold or the cut-off, in the marker's numbers, in the order of the strata's codes.
-cuts_by_stratum <- function(rule, kind) {
+cuts_by_stratum <- function(rule, kind, is_high = FALSE) {
   cell <- rule$scorer
   cpp_threshold_by_stratum(
     marker_values(cell$markers, cell$j),
     cell$samples,
     kind,
     kind == "cutoff" && rule$lower,
-    if (kind == "range") rule$threshold else rule$cutoff,
+    rule[[
+      if (kind == "range") {
+        "threshold"
+      } else if (is_high) {
+        "cutoff_high"
+      } else {
+        "cutoff"
+      }
+    ]],
     length(cell$outcome$design$strata$levels)
   )
 }

@@ -84,11 +84,14 @@ samples_from_format_2 <- function(samples) {
 rules_from_format_2 <- function(rules) {
   for (name in intersect(c("restricted", "unrestricted"), names(rules))) {
     rule <- rules[[name]]
+    n <- length(rule$cutoff)
     rules[[name]] <- c(
       list(part = c("all", "high", "low")[rule$side + 1]),
       rule[c("threshold", "lower", "cutoff")],
-      list(rule_out = rule$cutoff)
+      list(rule_out = rule$cutoff, cutoff_high = rep(NA_real_, n), outside = logical(n))
     )
+    # No rule had two cut-offs.
+    rules$both_ends <- rules[[name]]
   }
   rules
 }

@@ -66,11 +66,11 @@ designs <- list(
     })
   ),
   censoring = new_design("a `Surv()` outcome", has_field("times"), c("horizon", "censoring")),
-  verification = new_design("a test-result-dependent sample", has_field("regions")),
+  verification = new_design("a test-result-dependent sample", has_field("regions"), "tds_fit"),
   model = new_design(
     "a model",
     in_a_cell(function(samples, cell) !is.null(cell$markers$model)),
-    "model",
+    c("model", "glm"),
     kind = "model"
   ),
   folds = new_design("held-out predictions", has_field("folds"), c("folds", "repeats")),
@@ -91,6 +91,7 @@ designs <- list(
 analyses <- c(
   any = "Any analysis",
   restricted = "A restricted analysis",
+  panel = "A panel",
   model = "A model",
   bootstrap = "A bootstrap",
   comparison = "A comparison of fits",
@@ -154,6 +155,18 @@ refusals <- list(
     c("model", "folds"),
     "its permutations would not fit the model again.",
     "Use roc_fit(), or put step_restrict() ahead of the model."
+  ),
+  refusal(
+    "panel",
+    "counts",
+    "its folds take each row as one sample.",
+    "Repeat each row by its count."
+  ),
+  refusal(
+    "panel",
+    c("model", "verification"),
+    "it is made from a table of markers.",
+    "Give the table, with any sampling probabilities' inverses as `weights`."
   ),
   refusal(
     "model",

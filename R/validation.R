@@ -132,11 +132,13 @@ try_on_cohort <- function(rule, controls, settings) {
       rule$lower,
       replace(rule$rule_out, is_blind, Inf)
     )
+    plain$cutoff_high <- replace(rule$cutoff_high, is_blind, NA)
+    plain$outside <- rule$outside
     calls <- cpp_classify(plain, values, values)
     found <- count(calls)
     of_auc <- c("auc", limit_names("auc"))
     found[is_blind, setdiff(names(found), c("n_pos", "n_neg", of_auc))] <- NA
-    found[rule$part != "all", of_auc] <- NA
+    found[rule$part != "all" | (is_blind & has_two_cutoffs(rule)), of_auc] <- NA
   } else {
     found <- count(calls)
   }
@@ -189,8 +191,13 @@ try_in_folds <- function(samples, learn, settings, progress = NULL) {
   structure(count_calls(tests, samples, settings), rules = lapply(tests, `[[`, "rule"))
 }
 
+# Two cut-offs put the samples in no other order than that of their calls.
 new_test <- function(rule, batch, calls = classify(rule, batch)) {
-  list(values = rep_len(batch$values, length(calls)), lower = rule$lower, calls = calls)
+  values <- rep_len(batch$values, length(calls))
+  for (k in which(has_two_cutoffs(rule))) {
+    values[[k]] <- replace(as.double(calls[[k]] %in% "positive"), is.na(values[[k]]), NA)
+  }
+  list(values = values, lower = rule$lower, calls = calls)
 }
 
 # A row for each rule, with its counts, and each measure with its `_low` and its `_high`.

@@ -15,6 +15,7 @@
   tpr = c(0, 1),
   scale = "raw",
   threshold = NULL,
+  prevalence = NULL,
   marker = NULL
 )
 
@@ -30,7 +31,7 @@
 \item{type}{\code{"curve"}, which overlays markers and groups; \code{"density"} for one marker's
 distribution in each class; \code{"precision"} for precision against recall; or \code{"time"} for the
 AUC at each \code{horizon} of a censored outcome. The curve of a model or of \code{folds} is the mean
-one, which \code{"mean"} draws too.}
+one, which \code{"mean"} draws too. For \code{"calibration"} and \code{"benefit"}, see \link{rocrange-risks}.}
 
 \item{...}{For \code{plot()}, passed to \code{autoplot()}; otherwise empty.}
 
@@ -40,6 +41,8 @@ one, which \code{"mean"} draws too.}
 
 \item{threshold}{Cut-offs to mark: thresholds, rows of \code{\link[=roc_cutoff]{roc_cutoff()}}, or \code{TRUE} for the best by
 Youden's index. The two rows of a grey zone draw it in grey.}
+
+\item{prevalence}{For those two, the share of cases in practice; a number between 0 and 1.}
 
 \item{marker}{Names of the markers to draw. Of more than 8 curves, those of the 8 AUCs furthest
 from 0.5 are drawn.}

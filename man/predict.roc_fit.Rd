@@ -3,13 +3,15 @@
 \name{predict.roc_fit}
 \alias{predict.roc_fit}
 \alias{augment.roc_fit}
-\title{Classify samples by a cut-off}
+\title{Classify samples by a cut-off, or predict their risk}
 \usage{
 \method{predict}{roc_fit}(
   object,
   newdata = NULL,
   ...,
+  type = "class",
   threshold = NULL,
+  prevalence = NULL,
   marker = NULL,
   controls = NULL
 )
@@ -25,7 +27,7 @@
 )
 }
 \arguments{
-\item{object, x}{A fit from \code{\link[=roc_fit]{roc_fit()}}.}
+\item{object, x}{A fit from \code{\link[=roc_fit]{roc_fit()}}, or a panel from \code{\link[=rroc_panel]{rroc_panel()}}.}
 
 \item{newdata}{A data frame or matrix with the marker, found by name; or a vector of its values.
 The default is the data of the fit. It also needs the columns of the fit's \code{strata},
@@ -33,8 +35,13 @@ The default is the data of the fit. It also needs the columns of the fit's \code
 
 \item{...}{Must be empty.}
 
+\item{type}{\code{"class"}, or for a model or a panel \code{"prob"}: the risk of being a case.}
+
 \item{threshold}{One threshold, a row of \code{\link[=roc_cutoff]{roc_cutoff()}}, or its two rows of a grey zone. The
 default is the best by Youden's index; among several, the middle one.}
+
+\item{prevalence}{For \code{"prob"}, the share of cases where the model is used, if that is not its own
+study's; a number between 0 and 1.}
 
 \item{marker}{The name of the marker to use, if the fit has several; a string.}
 
@@ -47,10 +54,10 @@ the design's columns. See \link{rocrange-design}.}
 \value{
 \code{predict()} gives a factor of the negative and the positive class, \code{NA} where the marker
 is missing. A grey zone is a third level, \code{"unclassifiable"}. \code{augment()} gives the data as a
-tibble, with that factor as \code{.pred_class}.
+tibble, with that factor as \code{.pred_class}, and a panel's risk as \code{.pred_prob}.
 }
 \description{
-Classify samples by a cut-off
+Classify samples by a cut-off, or predict their risk
 }
 \examples{
 \dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -36,7 +36,8 @@ tibble, with that factor as \code{.pred_class}.
 The chosen rule restricts the marker only if the restriction earns its price; see \code{\link[=rroc_fit]{rroc_fit()}}.
 A sample outside its range is then unclassifiable. Any other is classified by the cut-off with
 the best Youden index among the training samples in that range (of several, the middle one), in
-the direction that those samples show. \code{glance()} of the fit states the whole rule.
+the direction that those samples show. A marker that is informative at both ends has two cut-offs
+instead, and classifies everyone. \code{glance()} of the fit states the whole rule.
 }
 \examples{
 \dontshow{if (requireNamespace("survival", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -49,10 +50,12 @@ augment(fit, later[c("id", "chol")])
 }
 \seealso{
 Other restricted ROC functions: 
+\code{\link{autoplot.rroc_panel}()},
 \code{\link{print.rroc_screen}()},
 \code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
+\code{\link{rroc_panel}()},
 \code{\link{rroc_power}()},
 \code{\link{rroc_transform}()},
 \code{\link{step_restrict}()}

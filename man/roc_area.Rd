@@ -76,7 +76,8 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 \code{"independent"} assumes that it does not.}
 
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
-apart, up to 1,000. See \link{rocrange-design} for these arguments.}
+apart, up to 1,000. In a table that has a column of that name already, such as \code{auc}, the
+groups are in \code{by_auc}. See \link{rocrange-design} for these arguments.}
 
 \item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold,
 and its repeat of the cross-validation.}

@@ -87,7 +87,8 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 \code{"independent"} assumes that it does not.}
 
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
-apart, up to 1,000. See \link{rocrange-design} for these arguments.}
+apart, up to 1,000. In a table that has a column of that name already, such as \code{auc}, the
+groups are in \code{by_auc}. See \link{rocrange-design} for these arguments.}
 
 \item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold,
 and its repeat of the cross-validation.}
@@ -158,7 +159,12 @@ the rest add. The larger model is then \code{a}, the \code{estimate} is its cros
 and the p-value is the likelihood-ratio test's, whose \code{statistic} has \code{df} degrees of freedom.
 DeLong's test is not valid there, and has far less power. The test can find a gain that is too
 small for the interval to exclude zero. With \code{subject} or sampling weights the likelihood does
-not hold, and the test is the one-sided one of the gain.
+not hold, and the test is the one-sided one of the gain. Partial areas are compared as for
+held-out predictions.
+
+A panel from \code{\link[=rroc_panel]{rroc_panel()}} is compared in its own folds: alone, with its best single marker and
+its covariates; or with a \code{\link[=glm]{glm()}}, a \code{\link[=roc_fit]{roc_fit()}} of markers, or another panel of the same rows.
+Two panels need the same \code{\link[=set.seed]{set.seed()}}, so that they have the same folds.
 }
 
 \examples{

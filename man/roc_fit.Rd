@@ -47,6 +47,7 @@ roc_fit(
   type = "curve",
   ...,
   threshold = NULL,
+  prevalence = NULL,
   conf.int = FALSE,
   conf.level = NULL
 )
@@ -94,7 +95,8 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 \code{"independent"} assumes that it does not.}
 
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
-apart, up to 1,000. See \link{rocrange-design} for these arguments.}
+apart, up to 1,000. In a table that has a column of that name already, such as \code{auc}, the
+groups are in \code{by_auc}. See \link{rocrange-design} for these arguments.}
 
 \item{folds, repeats}{For held-out predictions, columns of the data or vectors: each row's fold,
 and its repeat of the cross-validation.}
@@ -115,13 +117,15 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 
 \item{object}{A fit.}
 
-\item{type}{For \code{tidy()}, \code{"curve"}, \code{"strata"}, \code{"precision"} or \code{"mean"}. For \code{glance()},
-\code{"auc"}, \code{"precision"} or \code{"mean"}.}
+\item{type}{For \code{tidy()}, \code{"curve"}, \code{"strata"}, \code{"precision"} or \code{"mean"}; or \code{"calibration"} or
+\code{"benefit"}, for which see \link{rocrange-risks}. For \code{glance()}, \code{"auc"}, \code{"precision"} or \code{"mean"}.}
 
 \item{fpr, tpr, scale}{For a partial area, as in \code{\link[=roc_area]{roc_area()}}.}
 
 \item{threshold}{For \code{"strata"}, one threshold or a row of \code{\link[=roc_cutoff]{roc_cutoff()}}. The default is the
-best by Youden's index.}
+best by Youden's index. For \code{"benefit"}, risks.}
+
+\item{prevalence}{For \code{"calibration"} and \code{"benefit"}, the share of cases in practice.}
 
 \item{conf.int, conf.level}{As in broom: \code{TRUE} adds the intervals of \code{tpr} and \code{fpr} at each
 threshold of the curve, at this level or else the fit's.}
@@ -187,7 +191,7 @@ is the mean of the folds', and \code{auc_apparent} is the flattering one of the 
 interval allows for the samples serving both to fit and to test. Give \code{subject} if patients
 repeat, so that each stays in one fold. Cut-offs are on the predicted probability, and are chosen
 on the held-out predictions. The folds cannot repeat a choice of predictors that you made on the
-same data.
+same data; \code{\link[=rroc_panel]{rroc_panel()}} does. For calibration and net benefit, see \link{rocrange-risks}.
 
 The fit keeps the model's coefficients and what its terms use, and nothing else of your data or
 your workspace. New data must bring every variable. A term such as \code{x > median(x)}, whose value

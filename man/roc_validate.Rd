@@ -58,6 +58,7 @@ A tibble of class \code{roc_validation} with the columns of \code{\link[=roc_cut
 held-out samples. It adds Youden's index, as \code{youden}; what the cut-off achieved where it was
 chosen, as \code{sensitivity_apparent}, \code{specificity_apparent} and \code{youden_apparent}; \code{n_dropped};
 and with \code{newdata}, the marker's \code{auc} there. By resampling, counts are means over the repeats.
+For a model's calibration and net benefit, see \link{rocrange-risks}.
 }
 \description{
 Says what a cut-off achieves on samples that had no part in choosing it. With \code{newdata}, the

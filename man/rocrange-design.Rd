@@ -18,7 +18,8 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 \code{"independent"} assumes that it does not.}
 
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
-apart, up to 1,000. See \link{rocrange-design} for these arguments.}
+apart, up to 1,000. In a table that has a column of that name already, such as \code{auc}, the
+groups are in \code{by_auc}. See \link{rocrange-design} for these arguments.}
 }
 \description{
 Few cohorts are two independent groups. These arguments describe yours, and mean the same in
@@ -174,6 +175,8 @@ Every analysis follows every design, and designs combine, except for these. They
 \item \strong{A restricted analysis} with subjects with one class and subjects with both: no permutation is valid for both kinds. To compare within subjects alone, give them as \code{strata}. roc_fit() takes the mixture.
 \item \strong{A restricted analysis} with weights that are counts or sampling weights: its permutations take each row as one sample. Repeat each row by its count, or for a sample drawn by a marker give its tds_fit().
 \item \strong{A restricted analysis} with a model or held-out predictions: its permutations would not fit the model again. Use roc_fit(), or put step_restrict() ahead of the model.
+\item \strong{A panel} with weights that are counts: its folds take each row as one sample. Repeat each row by its count.
+\item \strong{A panel} with a model or a test-result-dependent sample: it is made from a table of markers. Give the table, with any sampling probabilities' inverses as \code{weights}.
 \item \strong{A model} with \code{strata}, \code{covariates}, a \code{Surv()} outcome, held-out predictions or groups: the model brings its own data. Put them in the model, or give its held-out predictions with \code{folds}.
 \item \strong{A bootstrap} with a model or held-out predictions: it would not allow for fitting the model. The fit has a cross-validated interval and band already, and roc_validate() judges a cut-off.
 \item \strong{A comparison of fits} with a model: two models need the same folds. Give two results of glm(). For a marker alone, fit glm(outcome ~ marker, binomial, data).
@@ -182,6 +185,7 @@ Every analysis follows every design, and designs combine, except for these. They
 \item \strong{A partial area} with small strata or folds: each needs about 10 samples of a class, and more for a narrow range or a two-way area. Use the full AUC or a wider range. To pool matched sets, give them as \code{subject}.
 \item \strong{Precision} with \code{strata} or \code{covariates}: adjusting changes the share of cases, on which precision depends. Fit without them, or within the groups of \code{by}.
 \item \strong{A prediction} with several horizons, classes or cohorts: a sample would have several rules, so no single prediction. Fit one horizon, class or cohort alone.
+\item \strong{\code{rroc_transform()}} with rules of several groups or horizons: a column would have several ranges. Keep the screen's rows of one.
 \item \strong{A pilot for \code{roc_size()} or \code{rroc_power()}} with a model, held-out predictions, groups, sampling weights, \code{strata}, \code{covariates}, \code{subject}, a \code{Surv()} outcome or a test-result-dependent sample: the plan is for independent samples. Give the effect that you expect instead.
 \item \strong{\code{tds_fit()}} with groups, weights that are counts, sampling weights, \code{strata}, \code{subject}, a \code{Surv()} outcome or held-out predictions: its only design is the regions of one sample. Fit each group's rows alone, or give the sampling probabilities to roc_fit() as \code{weights}.
 \item \strong{A population for \code{tds_plan()}} with a model, held-out predictions, groups, \code{strata} or \code{covariates}: it draws people from one population, by one marker. Fit the marker without them.

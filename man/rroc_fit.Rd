@@ -76,7 +76,8 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 \code{"independent"} assumes that it does not.}
 
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
-apart, up to 1,000. See \link{rocrange-design} for these arguments.}
+apart, up to 1,000. In a table that has a column of that name already, such as \code{auc}, the
+groups are in \code{by_auc}. See \link{rocrange-design} for these arguments.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
@@ -118,6 +119,12 @@ statistic of the \emph{priced test} is
 \deqn{T = \max(z^2, rzAUC^2 - 1 - \log N).}
 \code{restrict} is \code{TRUE} if the second term is the larger. The chosen rule then classifies only the
 samples in the range, and otherwise all of them; see \code{\link[=predict.rroc_fit]{predict.rroc_fit()}}.
+
+A marker can be low in some cases and high in others. One range would leave the patients at the
+other end unclassified. So if a restricted marker is significant at each end alone (Smirnov's
+one-sided test at 5\%), the chosen rule has two cut-offs and classifies everyone. Its \code{direction}
+is \code{"outside"}, or \code{"inside"} if the cases lie between them. The tests and the best range stay as
+they are.
 
 \code{p.value} is the one p-value to report. In each permutation the samples' classes are
 shuffled, and the whole search is repeated. If \eqn{b} of \eqn{B} permutations are at
@@ -182,10 +189,12 @@ discovery of immune disease biomarkers. \emph{Nature Communications} 15.
 \code{\link[=autoplot.rroc_fit]{autoplot.rroc_fit()}}
 
 Other restricted ROC functions: 
+\code{\link{autoplot.rroc_panel}()},
 \code{\link{predict.rroc_fit}()},
 \code{\link{print.rroc_screen}()},
 \code{\link{print.rroc_validation}()},
 \code{\link{rroc_generators}},
+\code{\link{rroc_panel}()},
 \code{\link{rroc_power}()},
 \code{\link{rroc_transform}()},
 \code{\link{step_restrict}()}

@@ -81,11 +81,13 @@ autoplot(power)
 }
 \seealso{
 Other restricted ROC functions: 
+\code{\link{autoplot.rroc_panel}()},
 \code{\link{predict.rroc_fit}()},
 \code{\link{print.rroc_screen}()},
 \code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
+\code{\link{rroc_panel}()},
 \code{\link{rroc_transform}()},
 \code{\link{step_restrict}()}
 }

@@ -77,7 +77,8 @@ frame of covariates; up to 100 columns. Rows that lack one are dropped and count
 \code{"independent"} assumes that it does not.}
 
 \item{by}{A column of the data, several as in \code{c(sex, site)}, or a vector: the groups to analyse
-apart, up to 1,000. See \link{rocrange-design} for these arguments.}
+apart, up to 1,000. In a table that has a column of that name already, such as \code{auc}, the
+groups are in \code{by_auc}. See \link{rocrange-design} for these arguments.}
 
 \item{keep_data}{\code{TRUE} keeps the markers in the result, for the heatmap and for validation by
 resampling. A data frame is copied for that, a matrix is not; \code{\link[=saveRDS]{saveRDS()}} writes either.}
@@ -99,6 +100,7 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{part} \tab The best range: \code{"high"} (\code{x >= threshold}), \code{"low"} (below it) or \code{"all"} \cr
    \code{threshold} \tab The edge of that range; \code{-Inf} for \code{"all"} \cr
    \code{direction}, \code{cutoff} \tab Positive is \code{x >= cutoff}, or if \code{"lower"}, \code{x <= cutoff} \cr
+   \code{cutoff_high} \tab If \code{"inside"}, positive is \verb{cutoff <= x < cutoff_high}; if \code{"outside"}, not \cr
    \code{n_kept} \tab Samples in the best range \cr
    \code{rauc}, \code{rzauc} \tab Their AUC and its standardised form. In-sample, hence optimistic \cr
    \code{rauc_cv} \tab The cross-validated rAUC, the one to report for a restricted marker \cr
@@ -168,10 +170,12 @@ Westfall PH, Young SS (1993). \emph{Resampling-Based Multiple Testing}. Wiley.
 \code{\link[=autoplot.rroc_screen]{autoplot.rroc_screen()}}
 
 Other restricted ROC functions: 
+\code{\link{autoplot.rroc_panel}()},
 \code{\link{predict.rroc_fit}()},
 \code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
+\code{\link{rroc_panel}()},
 \code{\link{rroc_power}()},
 \code{\link{rroc_transform}()},
 \code{\link{step_restrict}()}

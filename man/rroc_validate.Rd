@@ -26,9 +26,10 @@ rroc_validate(
 \method{tidy}{rroc_validation}(x, type = "performance", ...)
 }
 \arguments{
-\item{x}{A fit from \code{\link[=rroc_fit]{rroc_fit()}}; or a screen from \code{\link[=rroc_screen]{rroc_screen()}}, or some of its rows.}
+\item{x}{A fit from \code{\link[=rroc_fit]{rroc_fit()}}; or a screen from \code{\link[=rroc_screen]{rroc_screen()}}, or some of its rows. For a
+panel from \code{\link[=rroc_panel]{rroc_panel()}}, the result is that of \code{\link[=roc_validate]{roc_validate()}}.}
 
-\item{...}{Must be empty.}
+\item{...}{For a panel, passed to \code{\link[=roc_validate]{roc_validate()}}, as in \code{sensitivity = 0.9}; otherwise empty.}
 
 \item{n}{The most markers to print for each outcome; a number.}
 
@@ -61,7 +62,8 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 }
 \value{
 A tibble of class \code{rroc_validation}, with a row for each \code{outcome}, \code{marker} and \code{rule}:
-\code{"restricted"}, \code{"unrestricted"} and, by resampling, \code{"chosen"} anew in each fold.\tabular{ll}{
+\code{"restricted"}, \code{"unrestricted"} and, by resampling, \code{"chosen"} anew in each fold. A rule with
+two cut-offs has a \code{"chosen"} row on new data too, whose \code{rauc} is the AUC of its calls.\tabular{ll}{
    Column \tab Meaning \cr
    \code{chosen} \tab \code{TRUE} in the one row to report for each marker \cr
    \code{rank}, \code{range} \tab The marker's place in the screen, and the rule's range \cr
@@ -138,10 +140,12 @@ Nadeau C, Bengio Y (2003). Inference for the generalization error. \emph{Machine
 }
 \seealso{
 Other restricted ROC functions: 
+\code{\link{autoplot.rroc_panel}()},
 \code{\link{predict.rroc_fit}()},
 \code{\link{print.rroc_screen}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
+\code{\link{rroc_panel}()},
 \code{\link{rroc_power}()},
 \code{\link{rroc_transform}()},
 \code{\link{step_restrict}()}

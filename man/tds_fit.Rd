@@ -37,7 +37,7 @@ sample from \code{\link[=tds_sample]{tds_sample()}} or \code{\link[=tds_simulate
 
 \item{component}{A column of the data or a vector: 0 for the random sample, else the number of
 the region that the subject was drawn for, from 1 at the lowest. A whole cohort,
-\code{"ipw"} and \code{"srs"} do without.}
+\code{"ipw"} and \code{"srs"} do without; \code{NULL} passes over a column of that name.}
 
 \item{method}{\code{"robust"}, \code{"sl"}, \code{"wl"}, \code{"np"}, \code{"ipw"} or \code{"srs"}.}
 

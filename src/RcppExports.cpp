@@ -295,6 +295,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_panel
+Rcpp::List cpp_panel(SEXP markers, const Rcpp::List& samples, SEXP comparable, const Rcpp::List& held_out, int size, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_panel(SEXP markersSEXP, SEXP samplesSEXP, SEXP comparableSEXP, SEXP held_outSEXP, SEXP sizeSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type comparable(comparableSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type held_out(held_outSEXP);
+    Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_panel(markers, samples, comparable, held_out, size, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_trace_threads
 std::vector<std::string> cpp_trace_threads(int n_items, int milliseconds, int failing, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_trace_threads(SEXP n_itemsSEXP, SEXP millisecondsSEXP, SEXP failingSEXP, SEXP runnerSEXP) {
@@ -305,6 +320,39 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< int >::type failing(failingSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_trace_threads(n_items, milliseconds, failing, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_share_of_cases
+double cpp_share_of_cases(SEXP risks, const Rcpp::List& samples);
+RcppExport SEXP _rocrange_cpp_share_of_cases(SEXP risksSEXP, SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type risks(risksSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_share_of_cases(risks, samples));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_calibration
+Rcpp::List cpp_calibration(const Rcpp::List& judged);
+RcppExport SEXP _rocrange_cpp_calibration(SEXP judgedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type judged(judgedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_calibration(judged));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_net_benefit
+Rcpp::List cpp_net_benefit(const Rcpp::List& judged, const std::vector<double>& thresholds, bool treats_all);
+RcppExport SEXP _rocrange_cpp_net_benefit(SEXP judgedSEXP, SEXP thresholdsSEXP, SEXP treats_allSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type judged(judgedSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type thresholds(thresholdsSEXP);
+    Rcpp::traits::input_parameter< bool >::type treats_all(treats_allSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_net_benefit(judged, thresholds, treats_all));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -877,7 +925,11 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_most_folds", (DL_FUNC) &_rocrange_cpp_most_folds, 2},
     {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
     {"_rocrange_cpp_odd_columns", (DL_FUNC) &_rocrange_cpp_odd_columns, 1},
+    {"_rocrange_cpp_panel", (DL_FUNC) &_rocrange_cpp_panel, 6},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
+    {"_rocrange_cpp_share_of_cases", (DL_FUNC) &_rocrange_cpp_share_of_cases, 2},
+    {"_rocrange_cpp_calibration", (DL_FUNC) &_rocrange_cpp_calibration, 1},
+    {"_rocrange_cpp_net_benefit", (DL_FUNC) &_rocrange_cpp_net_benefit, 3},
     {"_rocrange_cpp_roc_summary", (DL_FUNC) &_rocrange_cpp_roc_summary, 5},
     {"_rocrange_cpp_missing_outcomes", (DL_FUNC) &_rocrange_cpp_missing_outcomes, 2},
     {"_rocrange_cpp_extra_step", (DL_FUNC) &_rocrange_cpp_extra_step, 2},

@@ -133,6 +133,7 @@ inline rocrange::SampleColumns as_sample_columns(const Rcpp::List& samples) {
   columns.folds = codes("folds");
   if (const int* repeats = codes("repeats"))
     columns.n_repeats = *std::max_element(repeats, repeats + columns.n_rows) + 1;
+  if (has("selection_factor")) columns.selection_factor = *reals("selection_factor");
   return columns;
 }
 

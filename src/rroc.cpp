@@ -89,7 +89,10 @@ Rcpp::List pack_rules(const std::vector<MarkerEstimates>& all,
       Named("threshold") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).threshold; }),
       Named("lower") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).lower; }),
       Named("cutoff") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).cutoff; }),
-      Named("rule_out") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).rule_out; }));
+      Named("rule_out") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).rule_out; }),
+      Named("cutoff_high") =
+          pack(all, [&](const MarkerEstimates& e) { return (e.*rule).cutoff_high; }),
+      Named("outside") = pack(all, [&](const MarkerEstimates& e) { return (e.*rule).outside; }));
 }
 
 // A table for each test, under its name.
@@ -127,7 +130,8 @@ Rcpp::List pack_screen(const rocrange::ScreenResult& found, const Rcpp::List& se
           }),
       Named("rules") = Rcpp::List::create(
           Named("restricted") = pack_rules(all, &MarkerEstimates::restricted),
-          Named("unrestricted") = pack_rules(all, &MarkerEstimates::unrestricted)),
+          Named("unrestricted") = pack_rules(all, &MarkerEstimates::unrestricted),
+          Named("both_ends") = pack_rules(all, &MarkerEstimates::both_ends)),
       Named("restrict") = pack(found.observed,
                                [&](const Observed& marker) {
                                  return restriction_earns_price(marker) &&

@@ -27,10 +27,13 @@ std::vector<rocrange::Rule> as_rules(const Rcpp::List& rule) {
   const Rcpp::LogicalVector lower = rule["lower"];
   const Rcpp::NumericVector cutoff = rule["cutoff"];
   const Rcpp::NumericVector rule_out = rule["rule_out"];
+  const Rcpp::NumericVector cutoff_high = rule["cutoff_high"];
+  const Rcpp::LogicalVector outside = rule["outside"];
   std::vector<rocrange::Rule> all;
   all.reserve(side.size());
   for (R_xlen_t j = 0; j < cutoff.size(); ++j)
-    all.push_back({side[j], threshold[j], lower[j] != 0, cutoff[j], rule_out[j]});
+    all.push_back({side[j], threshold[j], lower[j] != 0, cutoff[j], rule_out[j], cutoff_high[j],
+                   outside[j] != 0});
   return all;
 }
 

@@ -44,7 +44,7 @@ upwards <- function(uses, layers) {
 
 in_r <- r_uses()
 in_core <- core_uses()
-restriction <- c("statistic/", "kernel/", "permutation/", "validation/", "screen")
+restriction <- c("statistic/", "kernel/", "permutation/", "validation/", "screen", "panel/")
 is_outside_kernels <- !grepl("/kernel/", in_core$from)
 faults <- rbind(
   in_cycles(in_r),

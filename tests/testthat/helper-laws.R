@@ -119,6 +119,14 @@ on_fit <- function(name, ..., fit = law_fit) {
 
 law_screen <- function(study) law_call("rroc_screen", study, n_perm = 0)
 
+law_panel <- function(study) {
+  if (is.null(study$arguments$folds)) {
+    law_call("rroc_panel", study, n_folds = 3, n_repeats = 1)
+  } else {
+    rlang::call_modify(law_call("rroc_panel", study), repeats = rlang::zap())
+  }
+}
+
 law_analyses <- list(
   roc_fit = law_analysis(law_fit),
   roc_area = law_analysis(on_fit("roc_area", fpr = c(0, 0.4)), "partial"),
@@ -145,6 +153,16 @@ law_analyses <- list(
   rroc_transform = law_analysis(
     on_fit("rroc_transform", later, indicator = TRUE, fit = law_screen),
     c("restricted", "transform")
+  ),
+  rroc_panel = law_analysis(law_panel, "panel", resamples = TRUE),
+  panel_validate = law_analysis(
+    on_fit("rroc_validate", later, weights = 1, fit = law_panel),
+    "panel",
+    TRUE
+  ),
+  panel_predict = law_analysis(
+    on_fit("predict", later, type = "prob", fit = law_panel),
+    c("panel", "prediction")
   ),
   rroc_predict = law_analysis(
     on_fit("predict", later, rule = "restricted", fit = function(study) {

@@ -92,7 +92,7 @@ test_that("each sample is classified and validated by its own group's rule", {
   expect_match(printed(validated), "\\(sex = f\\).*\\(sex = m\\)")
   expect_draws(autoplot(validated, "table"))
   expect_draws(autoplot(hits, "heatmap"))
-  expect_error(rroc_transform(hits, patients), "Keep the rows of one")
+  expect_error(rroc_transform(hits, patients), "Keep the screen's rows of one")
 })
 
 test_that("by the outcome, each class is set against the rest", {

@@ -24,7 +24,7 @@ test_that("every AUC counts the pairs within strata, with ties and gaps", {
   expect_lt(abs(sum(diff(curve$fpr) * (curve$tpr[-1] + head(curve$tpr, -1)) / 2) - expected), 0.01)
 
   restricted <- rroc_fit(y ~ spread, patients, strata = site, n_perm = 0)
-  kept <- patients[predict(restricted) != "unclassifiable", ]
+  kept <- patients[predict(restricted, rule = "restricted") != "unclassifiable", ]
   expect_equal(glance(restricted)$rauc, with(kept, brute_within(spread, y, site)))
   expect_equal(glance(restricted)$n_kept, nrow(kept))
   best <- subset(tidy(restricted), optimum)
@@ -75,6 +75,10 @@ test_that("a rule in the marker's units is the one that predict() applies", {
       x <- sign * later[[marker]]
       is_kept <- !row$restrict | if (row$part == "low") x < cuts$threshold else x >= cuts$threshold
       is_positive <- if (row$direction == "lower") x <= cuts$cutoff else x >= cuts$cutoff
+      if (row$direction == "outside") {
+        is_kept <- rep(TRUE, length(x))
+        is_positive <- !is_positive | x >= cuts$cutoff_high
+      }
       called <- predict(fit, data.frame(x, site = later$site))
       expect_identical(
         as.character(called),
@@ -129,7 +133,10 @@ test_that("a new site needs controls of its own, wherever a rule is applied", {
   validated <- rroc_validate(hits, move(later), controls = controls)
   at_home <- rroc_validate(hits, later)
   measures <- c("classifiable", "rauc", "sensitivity_all", "specificity_all")
-  expect_lt(max(abs(as.matrix(validated[measures]) - as.matrix(at_home[measures]))), 0.08)
+  gaps <- abs(as.matrix(validated[measures]) - as.matrix(at_home[measures]))
+  expect_lt(max(gaps[validated$rule != "chosen", ]), 0.08)
+  # Each of two cut-offs has the error of its quantile.
+  expect_lt(max(gaps), 0.08 * sqrt(2))
   expect_gt(
     cor(
       rroc_transform(hits, move(later), controls = controls)$spread,

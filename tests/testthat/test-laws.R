@@ -3,7 +3,7 @@ skip_if_not_installed("survival")
 withr::local_options(rocrange.threads = 1)
 patients <- law_patients()
 later <- law_patients(2)
-cuts <- c("threshold", "cutoff", "threshold_low", "threshold_high", "a", "b")
+cuts <- c("threshold", "cutoff", "cutoff_high", "threshold_low", "threshold_high", "a", "b")
 
 # What a pair gives after `change` of both tables must be what it gave before.
 expect_unchanged <- function(pair, change, call = pair$call, without = character()) {
@@ -182,7 +182,7 @@ test_that("6: a call depends on its sample alone, and a validation counts the ca
         !!!if (name == "roc_validate") list(weights = 1, marker = 1)
       )
       counted <- tidy(run_law(call))
-      counted <- counted[counted$rule != "unrestricted", ]
+      counted <- counted[!counted$rule %in% c("unrestricted", "chosen"), ]
       expect_equal(
         c(sum(counted$tp), sum(counted$tn)),
         c(
@@ -238,6 +238,12 @@ test_that("7: what was learnt from the outcomes is learnt again in each fold", {
     if (pair$name == "roc_validate" && !pair$design %in% c("model", "verification", "counts")) {
       found <- run_law(with_noise(pair$call), noisy)
       expect_lt(mean(found$youden), mean(found$youden_apparent) / 2, label = pair$label)
+    } else if (pair$name == "rroc_panel") {
+      expect_lt(
+        mean(glance(run_law(with_noise(pair$call), noisy))$conf.low),
+        0.5,
+        label = pair$label
+      )
     } else if (pair$name == "rroc_validate") {
       found <- subset(tidy(run_law(with_noise(pair$call), noisy)), chosen)
       expect_lt(mean(found$picked), 0.6, label = pair$label)
@@ -321,6 +327,8 @@ test_that("9: an argument is used or refused, and so are groups", {
     min_kept = 0.9,
 
     n_perm = 100,
+    size = 1,
+    type = "prob",
     outside = NA,
     rule = "unrestricted"
   )
@@ -347,8 +355,7 @@ test_that("9: an argument is used or refused, and so are groups", {
   )) {
     is_new <- "later" %in%
       all.names(pair$call) &&
-      pair$name != "predict" &&
-      pair$name != "rroc_predict"
+      !endsWith(pair$name, "predict")
     found <- tryCatch(
       if (is_new) {
         run_law(pair$call, later = grouped(later))

@@ -47,7 +47,7 @@ test_that("named vectors are never paired by position against their names", {
 })
 
 test_that("printouts give thresholds that cut as reported, and classes with their labels", {
-  far <- transform(patients, a = b * (1 + 20 * y) + 1e6)
+  far <- transform(patients, a = b * (1 + 20 * y * (b > 0)) + 1e6)
   screen <- rroc_screen(y ~ a, far, n_perm = 0, min_kept = 5)
   rule <- regmatches(printed(screen), regexpr("(>=|<) [0-9.e+]+", printed(screen)))
   expect_identical(sum(eval(str2lang(paste("a", rule)), far)), screen$n_kept)

@@ -41,10 +41,14 @@ test_that("the cut-off has the best Youden index among the kept samples, in thei
 test_that("the chosen rule is the one that the fit's row states", {
   withr::local_seed(2)
   y <- rep(0:1, 25)
-  is_restricted <- replicate(40, {
+  is_restricted <- vapply(1:40, FUN.VALUE = NA, function(i) {
     x <- round(rnorm(50, y * sample(-1:1, 1), 1 + y * sample(c(0, 3), 1)), 1)
     fit <- rroc_fit(x, y, n_perm = 0)
     row <- glance(fit)
+    if (!is.na(row$cutoff_high)) {
+      expect_identical(predict(fit) == "1", x < row$cutoff | x >= row$cutoff_high)
+      return(row$restrict)
+    }
     is_kept <- !row$restrict | if (row$part == "low") x < row$threshold else x >= row$threshold
     is_positive <- if (row$direction == "lower") x <= row$cutoff else x >= row$cutoff
     expect_identical(predict(fit), calls(ifelse(is_kept, is_positive + 0, "unclassifiable")))

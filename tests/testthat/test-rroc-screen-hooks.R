@@ -115,5 +115,5 @@ test_that("rounded p-values, factors, empty rows and two rules of one marker are
   expect_match(printed(tested), "tibble")
   twice <- rbind(hits[1, ], hits[1, ])
   twice$cutoff[2] <- 1
-  expect_match(printed(rroc_validate(twice, cohort)), "tibble: 4")
+  expect_match(printed(rroc_validate(twice, cohort)), "tibble: 6")
 })

@@ -69,7 +69,9 @@ test_that("by default only the markers that earn their restriction are recoded",
   expect_identical(vapply(recoded[3:4], anyNA, NA), c(shifted = FALSE, spread = TRUE))
   expect_identical(rroc_transform(screen, cohort, rule = "unrestricted"), tibble::as_tibble(cohort))
   cells <- tidy(screen, "heatmap")
-  expect_identical(unique(cells$marker[cells$call == "excluded"]), "spread")
+  expect_false(any(cells$call == "excluded"))
+  one_end <- tidy(replace(screen, "direction", "higher"), "heatmap")
+  expect_identical(unique(one_end$marker[one_end$call == "excluded"]), "spread")
   skip_if_not_installed("recipes")
   step <- step_restrict(
     recipes::recipe(y ~ shifted + spread, cohort),

@@ -31,7 +31,7 @@ test_that("measures of all samples count the unclassifiable as missed", {
 test_that("every fold chooses its rule again", {
   withr::local_seed(1)
   y <- rep(0:1, 150)
-  x <- cbind(shifted = rnorm(300, 2 * y), spread = rnorm(300, 0, 1 + 3 * y))
+  x <- cbind(shifted = rnorm(300, 2 * y), spread = rnorm(300, 5 * y * (1:300 %% 6 == 0)))
   found <- tidy(rroc_validate(rroc_screen(x, y, n_perm = 0), n_repeats = 2, n_boot = 20))
   expect_identical(found$rule[found$chosen], c("chosen", "chosen"))
   expect_identical(found$restricting[found$chosen], c(0, 1))

@@ -24,7 +24,9 @@ expect_opens <- function(objects) {
     }
     # A result that has lost its analysis falls back on a tibble's printout.
     expect_identical(grepl("A tibble", printed(object)), class(object)[1] == "tbl_df", label = name)
-    if (!is.null(utils::getS3method("autoplot", class(object)[1], optional = TRUE))) {
+    method <- utils::getS3method("autoplot", class(object)[1], optional = TRUE)
+    # Only a model's validation has a plot.
+    if (!is.null(method) && !inherits(object, "roc_validation")) {
       expect_draws(autoplot(object))
     }
   }

@@ -43,6 +43,7 @@ struct SampleColumns {
   const int* components = nullptr;  // of such a sample: 0 if drawn at random, else from 1
   const int* folds = nullptr;       // of held-out predictions, from 0 on through all repeats
   double n_repeats = 1;             // each repeat has a row for every sample
+  double selection_factor = 1;      // on the folds' variance, where each picked its own markers
   // The last covariates are orthonormal curves and products. Each keeps this share of its fit.
   const double* flexibility = nullptr;
   std::size_t n_flexible = 0;
@@ -145,6 +146,7 @@ class Cohort {
 
   bool has_folds() const { return columns_.folds != nullptr; }
   double n_repeats() const { return columns_.n_repeats; }
+  double selection_factor() const { return columns_.selection_factor; }
 
   // The samples of each fold, as a study of their own.
   std::vector<Cohort> folds() const {

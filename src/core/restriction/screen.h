@@ -40,6 +40,7 @@ struct MarkerEstimates {
   double rauc_cv = kNaN;
   Rule restricted{};
   Rule unrestricted{};
+  Rule both_ends{Side::all, -kInfinity};  // without cut-offs, unless it is the chosen rule
   bool constant = false;
 
   // Under a design the best range can lack a case and a control to compare, and so a cut-off.
@@ -53,7 +54,8 @@ struct ScreenResult : TestedMarkers {
 
 inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenOptions& options,
                                        const SearchedMarker& marker, const Ranking& ranking,
-                                       const Optimum& optimum) {
+                                       const Observed& observed) {
+  const Optimum& optimum = observed.optimum;
   const Cohort& cohort = problem.cohort;
   const Column values = marker.values();
   MarkerEstimates found{optimum.whole, optimum.best};
@@ -68,6 +70,10 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   if (!cohort.has_design()) {
     found.restricted = learn_rule(optimum.best, ranking, values, cohort);
     found.unrestricted = learn_rule(optimum.whole, ranking, values, cohort);
+    if (restriction_earns_price(observed)) {
+      const Curve curve = weighted_curve(Scores({values}, cohort), cohort);
+      found.both_ends = learn_both_ends(curve, {curve.n_neg(), curve.n_pos()});
+    }
     if (options.with_cv) {
       found.rauc_cv = cross_validated(held_out_pairs);
     }
@@ -83,6 +89,8 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   found.rauc = estimator.area_value({}, in_range(range, values, estimator));
   found.restricted = learn_adjusted_rule(range, found.rauc, values, estimator);
   found.unrestricted = learn_adjusted_rule({Side::all, -kInfinity}, found.auc, values, estimator);
+  if (found.has_range() && restriction_earns_price(observed))
+    found.both_ends = learn_both_ends(estimator.curve(), estimator.variance(estimator.area({})).n);
   if (options.with_cv) {
     const std::optional<Estimator> of_folds = marker.estimator_of_folds();
     found.rauc_cv = cross_validated([&](const FoldedMarker& folded, const FoldRanges& ranges) {
@@ -114,7 +122,7 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
       observed.retained = searched.retained();
       MarkerEstimates& estimates = found.estimates[marker];
       if (observed.is_testable) {
-        estimates = estimate_marker(problem, options, searched, ranking, observed.optimum);
+        estimates = estimate_marker(problem, options, searched, ranking, observed);
       }
       // Controls that only stand in give no AUC, and so no result.
       if (std::isnan(estimates.auc)) {

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <vector>
 
+#include "../data/cohort.h"
 #include "../numerics/intervals.h"
 
 namespace rocrange {
@@ -23,7 +24,7 @@ class FoldMean {
   }
 
   // Widened so that a normal interval will do.
-  double variance(double n_repeats, double confidence) const {
+  double variance(const Cohort& cohort, double confidence) const {
     const auto mean_of = [&](auto of) {
       const auto weight = [&](const Fold& fold) {
         return std::isnan(of(fold)) ? 0 : fold.weight * fold.weight;
@@ -38,7 +39,8 @@ class FoldMean {
     const double n = std::pow(total_weight(), 2) /
                      sum([](const Fold& fold) { return fold.weight * fold.weight; });
     const double between = n < 1.5 ? kNaN : t_widening(confidence, n - 1) * spread * n / (n - 1);
-    return std::fmax(between, 2 * within) / std::max(1.0, n / n_repeats);
+    return cohort.selection_factor() * std::fmax(between, 2 * within) /
+           std::max(1.0, n / cohort.n_repeats());
   }
 
  private:

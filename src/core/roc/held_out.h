@@ -29,8 +29,7 @@ inline std::vector<Estimate> mean_curve(const Study& study, const Marker& marker
   std::vector<Estimate> band;
   for (const FoldMean& rate : rates) {
     const double of_sample = rate.mean() * (1 - rate.mean());
-    const double n =
-        std::fmin(n_pos / 2, of_sample / rate.variance(cohort.n_repeats(), confidence));
+    const double n = std::fmin(n_pos / 2, of_sample / rate.variance(cohort, confidence));
     band.push_back(wilson_interval(rate.mean() * n, n, critical_value(confidence)));
   }
   return band;

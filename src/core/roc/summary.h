@@ -181,10 +181,9 @@ class Study {
       second.add(own.second, 0, weight);
       bias.add(own.bias, 0, weight);
     }
-    const double n_repeats = whole_.cohort().n_repeats();
     return {difference.mean() + second.mean(),
             second.mean(),
-            {{std::isnan(confidence) ? kNaN : difference.variance(n_repeats, confidence)}},
+            {{std::isnan(confidence) ? kNaN : difference.variance(whole_.cohort(), confidence)}},
             bias.mean()};
   }
 

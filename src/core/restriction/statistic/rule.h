@@ -1,6 +1,9 @@
 // The classifier that a restriction gives.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -43,6 +46,29 @@ inline Rule learn_rule(const Part& part, const Ranking& ranking, const Column& v
                                   [&](std::uint32_t k) { return kept[lower ? k : size - 1 - k]; }),
                            cohort);
                      });
+}
+
+// For a marker that is informative at both ends. The cut-offs lie where one class's distribution
+// function leads the other's most, if each lead is significant by itself, in Smirnov's one-sided
+// test at 5%. `n` are the classes' sizes.
+inline Rule learn_both_ends(const Curve& curve, std::array<double, 2> n) {
+  std::array<std::size_t, 2> at{};
+  std::array<double, 2> leads{};
+  for (std::size_t k = 0; k < curve.points.size(); ++k) {
+    const double youden = curve.points[k].tp / curve.n_pos() - curve.points[k].fp / curve.n_neg();
+    const std::size_t side = youden > 0 ? 1 : 0;
+    if (std::abs(youden) > leads[side] + 1e-12) {
+      leads[side] = std::abs(youden);
+      at[side] = k;
+    }
+  }
+  Rule rule{Side::all, -kInfinity};
+  if (!(2 * std::pow(std::min(leads[0], leads[1]), 2) / (1 / n[0] + 1 / n[1]) > std::log(20)))
+    return rule;
+  rule.rule_out = rule.cutoff = curve.threshold(std::max(at[0], at[1]));
+  rule.cutoff_high = curve.threshold(std::min(at[0], at[1]));
+  rule.outside = at[1] < at[0];
+  return rule;
 }
 
 }  // namespace rocrange
