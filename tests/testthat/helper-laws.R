@@ -120,8 +120,9 @@ on_fit <- function(name, ..., fit = law_fit) {
 law_screen <- function(study) law_call("rroc_screen", study, n_perm = 0)
 
 law_panel <- function(study) {
+  markers <- if (is.null(study$make)) quote(a + b) else quote(a)
   if (is.null(study$arguments$folds)) {
-    law_call("rroc_panel", study, n_folds = 3, n_repeats = 1)
+    law_call("rroc_panel", study, markers, n_folds = 3, n_repeats = 1)
   } else {
     rlang::call_modify(law_call("rroc_panel", study), repeats = rlang::zap())
   }

@@ -257,7 +257,7 @@ test_that("7: what was learnt from the outcomes is learnt again in each fold", {
 open_arguments <- function(call) {
   name <- as.character(call[[1]])
   f <- if (name %in% c("predict", "glance")) {
-    utils::getS3method(name, class(run_law(call[[2]]))[1])
+    utils::getS3method(name, utils::tail(class(run_law(call[[2]])), 1))
   } else {
     get(name)
   }
