@@ -46,7 +46,7 @@ plot_points <- function(cell) {
     n <- length(steps$points)
     # Each marker has a stretch of the axis to itself, which lets each facet have its own labels.
     edges <- 100 * j + 0:n
-    ticks <- unique(round(seq(2, n, length.out = 3)))
+    ticks <- unique(round(seq(2, n, length.out = if (n < 8) 2 else 3)))
     as_table(
       marker = factor(rep(names[j], n + 1), names),
       x = edges,

@@ -93,9 +93,11 @@ class HazardTrend {
     }
     Eigen::Matrix2d if_all_stayed = events / total * (squares - sum * sum.transpose() / total);
     if_all_stayed.diagonal().array() += ridge;
+    // In a heavily tied marker the two terms are nearly one, and only the ridge tells them apart.
+    const double share = std::fmin(if_all_stayed.inverse()(0, 0) / information_.inverse()(0, 0),
+                                   information_(0, 0) / if_all_stayed(0, 0));
     // The power, which is from simulations, is for carrying the trend to where few stay.
-    information_share_ =
-        std::pow(std::fmin(1, if_all_stayed.inverse()(0, 0) / information_.inverse()(0, 0)), 1.5);
+    information_share_ = std::pow(std::fmin(1, share), 1.5);
   }
 
   // Returns the gradient of the log-likelihood.
