@@ -97,8 +97,8 @@ cpp_odd_columns <- function(columns) {
     .Call(`_rocrange_cpp_odd_columns`, columns)
 }
 
-cpp_panel <- function(markers, samples, comparable, held_out, size, runner) {
-    .Call(`_rocrange_cpp_panel`, markers, samples, comparable, held_out, size, runner)
+cpp_panel <- function(markers, samples, comparable, held_out, size, n_bends, runner) {
+    .Call(`_rocrange_cpp_panel`, markers, samples, comparable, held_out, size, n_bends, runner)
 }
 
 cpp_trace_threads <- function(n_items, milliseconds, failing, runner) {
@@ -231,6 +231,14 @@ cpp_classify <- function(rule, for_range, for_cutoff) {
 
 cpp_assess <- function(tests, samples, n_folds, prevalence, confidence) {
     .Call(`_rocrange_cpp_assess`, tests, samples, n_folds, prevalence, confidence)
+}
+
+cpp_replication <- function(data) {
+    .Call(`_rocrange_cpp_replication`, data)
+}
+
+cpp_other_scale <- function(markers, samples, new_markers, groups, is_control) {
+    .Call(`_rocrange_cpp_other_scale`, markers, samples, new_markers, groups, is_control)
 }
 
 cpp_tds_regions <- function(variables, samples) {

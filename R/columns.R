@@ -122,6 +122,17 @@ measure_columns <- function(rows, measures, conf_level) {
   )
 }
 
+# Of a validation on new data. With one rule, the q-value is the p-value.
+replication_columns <- function(rows, console = c("P value, one-sided", "Q value")) {
+  p <- optional_column(rows, "p.value")
+  c(
+    if (!is.null(p)) p_column(c(console[1], "P value, one-sided"), p),
+    if (!is.null(p) && length(unique(rows$marker)) > 1) {
+      p_column(c(console[2], "Q value"), rows$q.value)
+    }
+  )
+}
+
 # A named list of texts, for a manuscript or else the console.
 render_columns <- function(columns, digits = NULL) {
   columns <- columns[order(is.null(digits) & lengths(lapply(columns, `[[`, "is_last")) > 0)]

@@ -43,6 +43,9 @@ held_out_rows <- function(folds) {
 given_folds <- function(samples) {
   rows <- which(in_use(samples))
   held_out <- unname(split(rows, samples$folds[rows]))
+  if (!is.null(samples$subjects) && any(n_within(samples$subjects, samples$folds, rows) > 1)) {
+    fail("folds", "A subject is in several groups of `folds`.", "Keep each subject in one.")
+  }
   leaves_both <- function(own) length(unique(stats::na.omit(samples$labels[-own]))) == 2
   if (length(held_out) > 1000) {
     fail_limit("`folds`", 1000, length(held_out), "groups")

@@ -52,6 +52,12 @@ describe_design <- function(outcome) {
         }
       )
     },
+    if (!is.null(outcome$design$sets)) {
+      sprintf(
+        "Samples are compared across the sets of %s, since a new patient has none.",
+        quote_name(shorten(outcome$design$sets, 40))
+      )
+    },
     if (!is.null(outcome$design$covariates)) {
       sprintf(
         "All figures are adjusted for %s.",

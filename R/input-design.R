@@ -2,7 +2,8 @@
 # to describe them and to read them in new data.
 
 # `extras` are from read_extras(). `options` has `covariates`, `weight_type`,
-# `needs_weight_type`, and `is_flexible`, which is FALSE for covariates that enter as written.
+# `needs_weight_type`, and `is_flexible`, which is FALSE to leave the covariates as written, with
+# their `roles`.
 add_design <- function(outcome, extras, options, table, na_rm) {
   if (!is.null(options$covariates)) {
     added <- add_covariates(outcome, options$covariates, table, na_rm)
@@ -29,7 +30,7 @@ add_design <- function(outcome, extras, options, table, na_rm) {
     check_supported("any", list(as_cell(outcome)))
   }
   if (isFALSE(options$is_flexible)) {
-    return(outcome)
+    return(replace(outcome, "roles", list(if (!is.null(options$covariates)) added$roles)))
   }
   if (length(outcome$samples$covariates) > 0) {
     outcome <- add_flexible(outcome, added$roles)
@@ -66,5 +67,12 @@ add_folds <- function(outcome, folds, repeats) {
   }
   outcome$samples <- with_fields(outcome$samples, folds = splits, repeats = rounds)
   outcome$design$folds <- list(n = max(splits) + 1L, n_repeats = max(rounds, 0L) + 1L)
+  if (is.null(rounds)) {
+    firsts <- which(used)[match(seq_len(max(splits) + 1) - 1, splits[used])]
+    outcome$design$folds[c("name", "levels")] <- list(
+      folds$name,
+      plain_groups(folds$values)[firsts]
+    )
+  }
   outcome
 }

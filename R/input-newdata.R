@@ -120,6 +120,19 @@ like_prototype <- function(x, name, recipe) {
   if ((is.character(x) || is.factor(x)) && !all(is_blank(x))) {
     fail("marker", sprintf("%s is text in `newdata`, but it was not in the fit.", quote_name(name)))
   }
+  times <- function(x) intersect(c("difftime", "Date", "POSIXt"), class(x))
+  if (!identical(times(x), times(prototype)) && !all(is.na(x))) {
+    kinds <- lapply(list(x, prototype), function(x) describe_scale(marker_scale(x)))
+    fail(
+      "marker",
+      sprintf(
+        "%s is %s in `newdata`, but was %s in the fit.",
+        quote_name(name),
+        kinds[[1]],
+        kinds[[2]]
+      )
+    )
+  }
   if (inherits(x, "difftime") && inherits(prototype, "difftime")) {
     units(x) <- units(prototype)
   }

@@ -22,7 +22,7 @@ lock_call <- function(call, value, columns, env) {
     columns = as.character(intersect(free_names(call), names(columns))),
     env = keep_only(setdiff(all.names(call), names(columns)), env, free_names(call))
   )
-  if (is.name(call) && !inherits(value, "difftime")) {
+  if (is.name(call) && !inherits(value, c("difftime", "Date", "POSIXt"))) {
     return(c(recipe, by_row = TRUE))
   }
   columns <- columns[recipe$columns]

@@ -73,19 +73,6 @@ marker_title <- function(marker, outcome) {
   wrap_text(paste(as_shown(marker), "for", as_shown(outcome)), 60)
 }
 
-# `axis` is scale_x_continuous or scale_y_continuous.
-marker_axis <- function(axis, name, scale) {
-  name <- shorten(name, 40)
-  levels <- scale_levels(scale)
-  if (!is.null(levels)) {
-    return(axis(name, breaks = unname(levels), labels = shorten(names(levels), 16)))
-  }
-  if (is.null(scale)) {
-    return(axis(name))
-  }
-  axis(name, n.breaks = 4, labels = function(values) format_marker(values, scale))
-}
-
 class_legend <- function(outcome) {
   classes <- shorten(c(class_name(outcome$negative), class_name(outcome$positive)), 20)
   classes <- paste(classes, c("(negative)", "(positive)"))
@@ -102,102 +89,26 @@ class_colours <- function(outcome) {
   )
 }
 
-# One plot, or several as one figure.
-stack_plots <- function(plots, ncol = 1) {
+# One plot, or those of several groups as one figure, in which their `labels` stand for the titles.
+stack_plots <- function(plots, labels, title, ncol = ceiling(sqrt(length(plots) / 1.5))) {
   if (length(plots) == 1) {
     return(plots[[1]])
   }
-  join_panels(plots, ncol)
-}
-
-# Each class's distribution: a density, or bars for a marker with fixed levels.
-plot_classes <- function(values, labels, name, scale, outcome, weights = NULL) {
-  classes <- class_legend(outcome)
-  by_class <- list(values[!labels], values[labels])
-  weights <- list(weights[!labels], weights[labels])
-  levels <- scale_levels(scale)
-  layers <- if (is.null(levels)) {
-    density_layers(by_class, classes, weights)
-  } else {
-    bar_layers(by_class, classes, weights, levels)
+  if (length(plots) > 24) {
+    fail_limit("This plot", 24, length(plots), "groups", "Fit or keep fewer of them.")
   }
-  n_infinite <- sum(is.infinite(values))
-  legend <- shorten(outcome$name, 24)
-  ggplot2::ggplot() +
-    layers +
-    marker_axis(ggplot2::scale_x_continuous, name, scale) +
-    class_colours(outcome) +
-    ggplot2::scale_linetype_manual(
-      legend,
-      values = c("longdash", "solid"),
-      limits = levels(classes)
-    ) +
-    ggplot2::labs(
-      caption = if (n_infinite > 0) paste(count_of(n_infinite, "infinite value"), "not shown")
-    ) +
-    plot_theme()
-}
-
-density_layers <- function(by_class, classes, weights) {
-  weights <- Map(function(values, weight) weight[is.finite(values)], by_class, weights)
-  by_class <- lapply(by_class, function(values) as.double(values[is.finite(values)]))
-  ends <- range(unlist(by_class), if (sum(lengths(by_class)) == 0) 0)
-  curve_of <- function(values, class, weight) {
-    if (length(values) < 2 || !is.finite(stats::sd(values)) || ends[1] == ends[2]) {
-      return(as_table(value = double(), density = double(), class = classes[0]))
-    }
-    shares <- if (!is.null(weight)) weight / sum(weight)
-    curve <- stats::density(
-      values,
-      stats::bw.nrd0(values),
-      weights = shares,
-      from = ends[1],
-      to = ends[2]
-    )
-    as_table(value = curve$x, density = curve$y, class = rep(class, length(curve$x)))
+  small <- function(size) ggplot2::element_text(size = ggplot2::rel(size))
+  titled <- function(plot, label) {
+    plot +
+      ggplot2::labs(title = shorten(label, 90 %/% ncol), caption = NULL) +
+      ggplot2::theme(
+        plot.title = small(1),
+        plot.subtitle = if (ncol > 2) ggplot2::element_blank() else small(0.75),
+        axis.title = small(0.8),
+        axis.text = small(0.7)
+      )
   }
-  rug_of <- function(values, class) {
-    shown <- sort(values)[unique(round(seq(
-      1,
-      length(values),
-      length.out = min(length(values), 500)
-    )))]
-    as_table(value = shown, class = rep(class, length(shown)))
-  }
-  curves <- vctrs::vec_rbind(!!!Map(curve_of, by_class, classes, weights))
-  rugs <- Map(rug_of, by_class, classes)
-  rug <- ggplot2::aes(.data$value, colour = .data$class)
-  list(
-    ggplot2::geom_ribbon(
-      ggplot2::aes(.data$value, ymin = 0, ymax = .data$density, fill = .data$class),
-      curves,
-      alpha = 0.15
-    ),
-    ggplot2::geom_line(
-      ggplot2::aes(.data$value, .data$density, colour = .data$class, linetype = .data$class),
-      curves
-    ),
-    ggplot2::geom_rug(rug, rugs[[1]], sides = "b", alpha = 0.6, show.legend = FALSE),
-    ggplot2::geom_rug(rug, rugs[[2]], sides = "t", alpha = 0.6, show.legend = FALSE),
-    ggplot2::labs(y = "Density")
-  )
-}
-
-bar_layers <- function(by_class, classes, weights, levels) {
-  shares_of <- function(values, class, weight) {
-    weight <- weight %||% rep(1, length(values))
-    share <- vapply(unname(levels), function(level) sum(weight[values == level]), 0) / sum(weight)
-    as_table(value = unname(levels), share = share, class = rep(class, length(levels)))
-  }
-  list(
-    ggplot2::geom_col(
-      ggplot2::aes(.data$value, .data$share, fill = .data$class),
-      vctrs::vec_rbind(!!!Map(shares_of, by_class, classes, weights)),
-      position = "dodge",
-      width = 0.7
-    ),
-    ggplot2::labs(y = "Share of the class")
-  )
+  join_panels(Map(titled, plots, labels), ncol, title = title)
 }
 
 # plot() draws, as R's own methods do; autoplot() only builds.

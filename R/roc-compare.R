@@ -20,8 +20,8 @@
 #' and the p-value is the likelihood-ratio test's, whose `statistic` has `df` degrees of freedom.
 #' DeLong's test is not valid there, and has far less power. The test can find a gain that is too
 #' small for the interval to exclude zero. With `subject` or sampling weights the likelihood does
-#' not hold, and the test is the one-sided one of the gain. Partial areas are compared as for
-#' held-out predictions.
+#' not hold, and the test is the one-sided one of the gain. Partial areas, and cohorts that are left out
+#' with `folds`, are compared as for held-out predictions.
 #'
 #' A panel from [rroc_panel()] is compared in its own folds: alone, with its best single marker and
 #' its covariates; or with a [glm()], a [roc_fit()] of markers, or another panel of the same rows.
@@ -127,11 +127,11 @@ roc_compare <- function(
     }
     check_only_model(c("between", "paired", "reference", "adjust", "method", "n_boot"))
     folded <- c(settings, list(n_folds = n_folds, n_repeats = n_repeats))
-    subject <- rlang::enquo(subject)
-    if (is_whole_square(scope)) {
-      return(model_comparison(compare_models(list(x, y), subject, weight_type, folded)))
+    extras <- rlang::enquos(subject = subject, folds = folds)
+    if (is_whole_square(scope) && rlang::quo_is_null(extras$folds)) {
+      return(model_comparison(compare_models(list(x, y), extras, weight_type, folded)))
     }
-    cells <- models_to_compare(list(x, y), subject, weight_type, folded)
+    cells <- models_to_compare(list(x, y), extras, weight_type, folded)
   } else if (inherits(x, c("roc_fit", "tds_fit"))) {
     check_only_fit()
     if (!is.null(y) && !inherits(y, c("roc_fit", "tds_fit"))) {
@@ -267,10 +267,14 @@ comparison_table <- function(found, marker_a, marker_b, settings) {
     is.na(test$std.error),
     "there is no test: each class needs 2 samples, from different subjects."
   )
-  method <- paste(
-    if (settings$paired) "paired" else "unpaired",
-    sub("delong", "DeLong", settings$method)
-  )
+  method <- if (isTRUE(settings$is_held_out)) {
+    "cross-validation"
+  } else {
+    paste(
+      if (settings$paired) "paired" else "unpaired",
+      sub("delong", "DeLong", settings$method)
+    )
+  }
   as_table(
     marker_a = marker_a,
     marker_b = marker_b,

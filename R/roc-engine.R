@@ -155,7 +155,7 @@ area_table <- function(
   note[is.na(note) & is.na(area$std.error)] <- roc_notes[["too_few"]]
   note[is.na(note) & area$std.error %in% 0] <- roc_notes[["no_variance"]]
   if_readable <- function(counts) replace(as_count(counts), !is.na(problem), NA)
-  as_table(
+  table <- as_table(
     marker = cell$markers$name[j %||% TRUE],
     auc = area$estimate,
     std.error = area$std.error,
@@ -167,6 +167,10 @@ area_table <- function(
     n_dropped = if_readable(n_dropped),
     note = note
   )
+  heterogeneity <- if (is_whole_square(scope)) {
+    heterogeneity_column(found$heterogeneity, data$samples)
+  }
+  if (is.null(heterogeneity)) table else do.call(as_table, append(as.list(table), heterogeneity, 6))
 }
 
 # table_of(cell, j) for every analysed marker.

@@ -30,12 +30,20 @@
 #' sampling weights, the test takes the variance that the AUC has if the marker tells nothing, or
 #' its own if that is larger. For a model or `folds` it is a Wald test of the AUC's logit.
 #'
+#' @section Strata that disagree:
+#' A pooled AUC can come from one stratum alone. If at least two strata have 5 samples of each
+#' class, `glance()` has `p_heterogeneity`: Cochran's test of whether those strata have one AUC. The
+#' printout marks a significant marker for which it is below 0.05, and `autoplot(fit, "strata")`
+#' shows each stratum's AUC. The test errs on the safe side in small strata and with `subject`.
+#'
 #' @section Models:
 #' Give a logistic regression from [glm()] as `x`, for its cross-validated curve and AUC. The model
 #' is refitted in each stratified fold, and predictions are compared only within a fold. The `auc`
 #' is the mean of the folds', and `auc_apparent` is the flattering one of the fitted values. The
 #' interval allows for the samples serving both to fit and to test. Give `subject` if patients
-#' repeat, so that each stays in one fold. Cut-offs are on the predicted probability, and are chosen
+#' repeat, so that each stays in one fold. Give `folds = hospital` to leave out one hospital at a
+#' time; `tidy(fit, "folds")` then has each one's AUC.
+#' Cut-offs are on the predicted probability, and are chosen
 #' on the held-out predictions. The folds cannot repeat a choice of predictors that you made on the
 #' same data; [rroc_panel()] does. For calibration and net benefit, see [rocrange-risks].
 #'
@@ -78,8 +86,8 @@
 #'   `std.error`, `conf.low`, `conf.high`, `p.value`, `n_pos`, `n_neg`, `n_dropped` and a `note`.
 #'   `tidy()` has a row for each point of each curve: `marker`, `threshold`, `tp`, `fp`, `tn`, `fn`,
 #'   `tpr`, `fpr`. If the marker has infinite values, no threshold may call all samples negative,
-#'   and that point's is `NA`. `tidy(x, "strata")` has each stratum's class sizes, its own `auc`,
-#'   and the `threshold` in the marker's units there. With `by` or `horizon`, all tables start with
+#'   and that point's is `NA`. `tidy(x, "strata")` has each stratum's class sizes, its own `auc` with
+#'   its interval, and the `threshold` in the marker's units there. With `by` or `horizon`, all tables start with
 #'   a column for it. The curve of a model or of `folds` is the mean one: `fpr`, and `tpr` with its
 #'   `conf.low` and `conf.high`.
 #' @references DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more
@@ -131,7 +139,11 @@ roc_fit <- function(
   if (!missing(x) && inherits(x, "glm")) {
     check_only_model("y")
     settings[c("n_folds", "n_repeats")] <- list(n_folds, n_repeats)
-    return(new_fit(list(model_cell(x, rlang::enquo(subject), weight_type, settings)), "roc_fit"))
+    extras <- rlang::enquos(subject = subject, folds = folds)
+    if (!rlang::quo_is_null(extras$folds)) {
+      check_unused(c("n_folds", "n_repeats"), "%s does not go with `folds`.")
+    }
+    return(new_fit(list(model_cell(x, extras, weight_type, settings)), "roc_fit"))
   }
   input <- read_input()
   check_unused(

@@ -5,14 +5,15 @@ model_name <- function(model) deparse1(stats::formula(model)[[3]])
 check_only_model <- function(others, frame = parent.frame()) {
   check_design_arguments("model", given_arguments(data_arguments, frame))
   check_unused(
-    c(setdiff(data_arguments, c("subject", "weight_type")), others),
+    c(setdiff(data_arguments, c("subject", "folds", "weight_type")), others),
     "A model brings its own data and folds, so it takes no %s.",
     frame = frame
   )
 }
 
 # The samples that all `models` have, as an `outcome` and each model's `parts`.
-read_models <- function(models, subject, weight_type) {
+# `extras` are the quosures of `subject` and `folds`.
+read_models <- function(models, extras, weight_type) {
   names <- vapply(models, model_name, "")
   Map(check_model, models, names)
   shared <- Reduce(intersect, lapply(models, function(model) rownames(model$model)))
@@ -34,9 +35,12 @@ read_models <- function(models, subject, weight_type) {
   counted <- model_samples_of(responses[[1]], is.matrix(model$model[[1]]), weight_type)
   outcome <- model_outcome(model, counted$samples)
   outcome$n_missing <- nrow(model$model) + length(model$na.action) - length(shared)
-  subject <- model_subjects(model, subject, model_rows(model)[rows[[1]][counted$rows]])
-  if (!is.null(subject)) {
-    outcome <- add_subjects(outcome, subject)
+  extras <- model_extras(model, extras, model_rows(model)[rows[[1]][counted$rows]])
+  if (!is.null(extras$subject)) {
+    outcome <- add_subjects(outcome, extras$subject)
+  }
+  if (!is.null(extras$folds)) {
+    outcome <- add_folds(outcome, extras$folds, NULL)
   }
   parts <- Map(
     function(model, rows, name) model_parts(model, rows[counted$rows], name),
@@ -144,24 +148,29 @@ one_sample_each <- function(counts) {
   as.vector(counts[, 1])
 }
 
-model_subjects <- function(model, subject, rows) {
+model_extras <- function(model, extras, rows) {
   data <- if (is.data.frame(model$data)) model$data
-  extras <- read_extras(list(subject = subject), data)
-  if (length(extras) == 0) {
-    return(NULL)
-  }
+  extras <- read_extras(extras, data)
   check_extra_rows(extras, nrow(data) %||% (nrow(model$model) + length(model$na.action)))
-  subject <- extras$subject
-  subject$values <- subject$values[rows]
-  if (any(is_blank(subject$values))) {
-    fail("missing", sprintf("Some of the model's rows lack %s.", quote_name(subject$name)))
-  }
-  subject
+  lapply(extras, function(extra) {
+    extra$values <- extra$values[rows]
+    if (any(is_blank(extra$values))) {
+      fail("missing", sprintf("Some of the model's rows lack %s.", quote_name(extra$name)))
+    }
+    extra
+  })
 }
 
 # All models get the same folds.
 cross_validate_models <- function(read, settings) {
   samples <- read$outcome$samples
+  refitted <- function(folds, held_out, n_folds) {
+    fits <- lapply(read$parts, refit_in_folds, samples, held_out)
+    list(folds = folds, held_out = held_out, n_folds = n_folds, fits = fits)
+  }
+  if (!is.null(samples$folds)) {
+    return(refitted(NULL, given_folds(samples), max(samples$folds) + 1L))
+  }
   n_folds <- check_count(settings$n_folds, 2, 100, "n_folds")
   n_repeats <- check_count(settings$n_repeats, 1, 1000, "n_repeats")
   n_scores <- as.double(length(samples$labels)) * n_folds * n_repeats
@@ -175,12 +184,7 @@ cross_validate_models <- function(read, settings) {
     n_folds
   )
   folds <- deal_folds(samples, n_folds, n_repeats)
-  held_out <- held_out_rows(folds)
-  list(
-    folds = folds,
-    held_out = held_out,
-    fits = lapply(read$parts, refit_in_folds, samples, held_out)
-  )
+  refitted(folds, held_out_rows(folds), n_folds)
 }
 
 judge_models <- function(validation, samples, settings) {
@@ -201,39 +205,50 @@ models_cell <- function(models, read, validation, settings) {
   }
   risks <- Map(risks_of, models, validation$fits)
   names(risks) <- vapply(read$parts, `[[`, "", "name")
-  held_out_cell(read$outcome, validation$held_out, settings$n_folds, risks)
+  held_out_cell(read$outcome, validation$held_out, validation$n_folds, risks)
 }
 
-# For what only held-out predictions can give, such as a partial area.
-models_to_compare <- function(models, subject, weight_type, settings) {
-  read <- read_models(models, subject, weight_type)
+# For what only held-out predictions can give, such as a partial area. Of nested models the larger
+# comes first.
+models_to_compare <- function(models, extras, weight_type, settings) {
+  read <- read_models(models, extras, weight_type)
+  if (is_nested(read$parts[[1]], read$parts[[2]])) {
+    models <- rev(models)
+    read$parts <- rev(read$parts)
+  }
   cell <- models_cell(models, read, cross_validate_models(read, settings), settings)
   cell$settings <- settings["conf_level"]
   list(with_markers(cell, rlang::set_names(cell$markers$values, cell$markers$name)))
 }
 
 
-model_cell <- function(model, subject, weight_type, settings) {
-  read <- read_models(list(model), subject, weight_type)
+model_cell <- function(model, extras, weight_type, settings) {
+  read <- read_models(list(model), extras, weight_type)
   outcome <- read$outcome
   samples <- outcome$samples
   validation <- cross_validate_models(read, settings)
-  found <- judge_models(validation, samples, settings)
-  auc <- cpp_auc_interval(
-    found$first,
-    found$test$std.error,
-    found$df,
-    settings$interval,
-    settings$conf_level
+  apparent <- list(
+    values = list(validation$fits[[1]]$full),
+    lower = FALSE,
+    samples = with_fields(samples, folds = NULL)
   )
-  refitted <- validation$fits[[1]]
-  apparent <- list(values = list(refitted$full), lower = FALSE, samples = samples)
   cell <- models_cell(list(model), read, validation, settings)
   cell$markers$model <- lock_model(model)
-  cell$settings <- c(settings, list(df = found$df))
+  cell$settings <- settings
+  # Cohorts differ by more than their samples do, which their spread shows.
+  if (is.null(validation$folds)) {
+    cell$settings$left_out <- outcome$design$folds$name
+    auc <- area_table(cell)
+  } else {
+    found <- judge_models(validation, samples, settings)
+    cell$settings$df <- found$df
+    error <- found$test$std.error
+    auc <- cpp_auc_interval(found$first, error, found$df, settings$interval, settings$conf_level)
+    auc$auc <- found$first
+  }
   cell$result <- as_table(
     marker = cell$markers$name,
-    auc = found$first,
+    auc = auc$auc,
     auc_apparent = cpp_roc_areas(apparent, area_scope(), quiet_runner(1))$area,
     std.error = auc$std.error,
     conf.low = auc$conf.low,
@@ -248,8 +263,8 @@ model_cell <- function(model, subject, weight_type, settings) {
 }
 
 # Of nested models the larger comes first, so that the difference is its gain.
-compare_models <- function(models, subject, weight_type, settings) {
-  read <- read_models(models, subject, weight_type)
+compare_models <- function(models, extras, weight_type, settings) {
+  read <- read_models(models, extras, weight_type)
   within <- c(
     is_nested(read$parts[[1]], read$parts[[2]]),
     is_nested(read$parts[[2]], read$parts[[1]])

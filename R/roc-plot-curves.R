@@ -9,7 +9,13 @@ list_curves <- function(cells, marker, boot) {
     lapply(chosen[is.null(boot) | cell$markers$name[chosen] %in% rows$marker], function(j) {
       name <- cell$markers$name[j]
       label <- paste0(shorten(name, 36), if (nzchar(group)) ", ", shorten(group, 36))
-      list(cell = cell, j = j, name = label, boot = if (!is.null(boot)) rows[rows$marker == name, ])
+      list(
+        cell = cell,
+        j = j,
+        group = group,
+        name = label,
+        boot = if (!is.null(boot)) rows[rows$marker == name, ]
+      )
     })
   }
   unlist(unname(Map(of_cell, cells, groups)), recursive = FALSE)
@@ -120,17 +126,16 @@ plot_precision <- function(cells, marker) {
 
 plot_curves <- function(cells, marker, scope, threshold, boot = NULL) {
   all <- list_curves(cells, marker, boot)
+  if (
+    length(all) > 8 && length(cells) > 1 && is.null(c(boot, threshold)) && is_whole_square(scope)
+  ) {
+    return(plot_curves_by_marker(cells, all))
+  }
   chosen <- strongest_curves(all)
   cell <- chosen[[1]]$cell
   is_folded <- vapply(chosen, function(one) has_folds(one$cell), NA)
   for_each <- function(table_of) stack_curves(chosen, table_of)
-  curves <- for_each(function(one) {
-    if (has_folds(one$cell)) {
-      vctrs::vec_rbind(as_table(fpr = 0, tpr = 0), mean_curve(one$cell, one$j)[1:2])
-    } else {
-      drawn_curve(roc_data(one$cell, one$j))
-    }
-  })
+  curves <- for_each(curve_points)
   cutoffs <- for_each(function(one) marked_cutoffs(one$cell, one$j, threshold))
   labels <- vapply(chosen, curve_label, "", scope)
   if (length(chosen) > 1) {
@@ -165,6 +170,65 @@ plot_curves <- function(cells, marker, scope, threshold, boot = NULL) {
         if (is.null(boot)) sprintf("With %g%% intervals.", level)
       )
     )
+}
+
+curve_points <- function(curve) {
+  if (has_folds(curve$cell)) {
+    vctrs::vec_rbind(as_table(fpr = 0, tpr = 0), mean_curve(curve$cell, curve$j)[1:2])
+  } else {
+    drawn_curve(roc_data(curve$cell, curve$j))
+  }
+}
+
+# A panel for each of the markers whose AUCs are furthest from one half on average. More than 8
+# groups cannot be told apart by colour, and show only how much they differ.
+plot_curves_by_marker <- function(cells, curves) {
+  names <- vapply(curves, function(one) one$cell$markers$name[one$j], "")
+  aucs <- split(vapply(curves, curve_auc, 0), factor(names, unique(names)))
+  best <- utils::head(names(aucs)[strongest_first(vapply(aucs, mean, 0))], 9)
+  titles <- vapply(
+    aucs[best],
+    function(x) format_interval(min(x), max(x), \(x) format_fixed(x, 2)),
+    ""
+  )
+  titles <- make.unique(paste0(shorten(best, 28), "\nAUC ", titles))
+  rows <- stack_tables(Map(
+    curves[names %in% best],
+    names[names %in% best],
+    f = function(one, name) {
+      replace(curve_points(one), c("key", "marker"), list(one$group, factor(name, best, titles)))
+    }
+  ))
+  groups <- group_labels(cells)
+  lines <- if (length(groups) <= 8) {
+    list(
+      path_layer(rows),
+      series_scales(NULL, groups, shorten(groups, 30)),
+      ggplot2::guides(colour = ggplot2::guide_legend(ncol = 3))
+    )
+  } else {
+    ggplot2::geom_path(
+      ggplot2::aes(.data$fpr, .data$tpr, group = .data$key),
+      rows,
+      colour = colours[["blue"]],
+      alpha = 0.3
+    )
+  }
+  roc_canvas() +
+    lines +
+    ggplot2::facet_wrap(~marker, ncol = min(length(best), 3 + (length(best) %in% c(4, 7, 8)))) +
+    ggplot2::scale_x_continuous(breaks = 0:2 / 2, labels = c("0", "0.5", "1")) +
+    ggplot2::scale_y_continuous(breaks = 0:2 / 2, labels = c("0", "0.5", "1")) +
+    ggplot2::labs(
+      title = wrap_text(
+        sprintf("%s, in %s groups", as_shown(cells[[1]]$outcome$name), length(groups)),
+        50
+      ),
+      caption = if (length(aucs) > 9) {
+        sprintf("The best 9 of %s markers.", format_count(length(aucs)))
+      }
+    ) +
+    ggplot2::theme(strip.text = ggplot2::element_text(size = ggplot2::rel(0.65)))
 }
 
 # The stretch of each curve between the cut-offs of its grey zone.

@@ -43,7 +43,13 @@ plot_calibration <- function(rows) {
   figures <- rows[rows$term != "observed" & !is.na(rows$estimate), ]
   lines <- paste(
     c(intercept = "Intercept", slope = "Slope", brier = "Brier")[figures$term],
-    with_interval(figures$estimate, figures$conf.low, figures$conf.high, 2)
+    as.character(Map(
+      with_interval,
+      figures$estimate,
+      figures$conf.low,
+      figures$conf.high,
+      2 + (figures$term == "brier")
+    ))
   )
   texts <- vapply(split(lines, figures$key), paste, "", collapse = "\n")
   is_one <- length(texts) == 1
@@ -73,7 +79,7 @@ plot_benefit <- function(rows) {
   top <- max(rows$estimate, rows$conf.high, 1e-3, na.rm = TRUE)
   # Beyond this the model calls hardly anybody.
   last <- max(rows$threshold[rows$estimate > top / 100], min(rows$threshold))
-  shown <- rows[rows$threshold <= last + 0.05, ]
+  shown <- rows[rows$threshold <= last * 1.1, ]
   model <- shown[shown$strategy == "model", ]
   none <- replace(model, c("strategy", "estimate"), list(strategies[3], 0))
   geom <- if (length(unique(shown$threshold)) > 1) ggplot2::geom_line else ggplot2::geom_point

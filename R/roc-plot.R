@@ -2,7 +2,8 @@
 #'
 #' @param object,x A fit from [roc_fit()]; or a result of [roc_boot()], which adds its band.
 #' @param type `"curve"`, which overlays markers and groups; `"density"` for one marker's
-#'   distribution in each class; `"precision"` for precision against recall; or `"time"` for the
+#'   distribution in each class; `"precision"` for precision against recall; `"strata"` for each
+#'   stratum's or left-out cohort's AUC beside the pooled one; or `"time"` for the
 #'   AUC at each `horizon` of a censored outcome. The curve of a model or of `folds` is the mean
 #'   one, which `"mean"` draws too. For `"calibration"` and `"benefit"`, see [rocrange-risks].
 #' @param prevalence For those two, the share of cases in practice; a number between 0 and 1.
@@ -11,7 +12,7 @@
 #' @param threshold Cut-offs to mark: thresholds, rows of [roc_cutoff()], or `TRUE` for the best by
 #'   Youden's index. The two rows of a grey zone draw it in grey.
 #' @param marker Names of the markers to draw. Of more than 8 curves, those of the 8 AUCs furthest
-#'   from 0.5 are drawn.
+#'   from 0.5 are drawn. With groups, each of the best 9 markers then gets a panel instead.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot.
 #' @family classical ROC functions
@@ -37,7 +38,7 @@ autoplot.roc_fit <- function(
   cells <- if (type == "mean") folded_cells(object) else cells_of(object)
   unused <- c(
     if (!type %in% c("curve", "mean")) c("fpr", "tpr", "scale"),
-    if (type %in% c("precision", "time")) "threshold",
+    if (type %in% c("precision", "time", "strata")) "threshold",
     if (!type %in% risk_types) "prevalence"
   )
   check_unused(unused, "This `type` of plot takes no %s.")
@@ -45,15 +46,29 @@ autoplot.roc_fit <- function(
   switch(
     type,
     precision = plot_precision(cells, marker),
-    density = stack_plots(lapply(cells, density)),
+    density = stack_plots(
+      lapply(cells, density),
+      group_labels(cells),
+      density_title(cells[[1]], marker)
+    ),
     time = plot_over_time(cells, marker),
+    strata = plot_strata(cells, marker),
     calibration = ,
     benefit = plot_risks(cells, type, prevalence, threshold, marker),
     plot_curves(cells, marker, area_scope(fpr, tpr, scale), threshold)
   )
 }
 
-roc_plot_types <- c("curve", "density", "precision", "mean", "time", "calibration", "benefit")
+roc_plot_types <- c(
+  "curve",
+  "density",
+  "precision",
+  "mean",
+  "time",
+  "strata",
+  "calibration",
+  "benefit"
+)
 
 #' @rdname autoplot.roc_fit
 #' @export
@@ -71,6 +86,10 @@ plot.roc_fit <- function(x, ...) draw_autoplot(x, ...)
 #' @rdname autoplot.roc_fit
 #' @export
 plot.roc_boot <- function(x, ...) draw_autoplot(x, ...)
+
+density_title <- function(cell, marker) {
+  marker_title(cell$markers$name[one_fit_marker(cell, marker)], cell$outcome$name)
+}
 
 plot_roc_density <- function(cell, j, threshold) {
   scorer <- new_scorer(cell, j)

@@ -2,13 +2,13 @@
 #'
 #' @param object,x A fit from [roc_fit()], or a panel from [rroc_panel()].
 #' @param type `"class"`, or for a model or a panel `"prob"`: the risk of being a case.
-#' @param prevalence For `"prob"`, the share of cases where the model is used, if that is not its own
+#' @param prevalence For a risk, the share of cases where the model is used, if that is not its own
 #'   study's; a number between 0 and 1.
 #' @param newdata A data frame or matrix with the marker, found by name; or a vector of its values.
 #'   The default is the data of the fit. It also needs the columns of the fit's `strata`,
 #'   `covariates` and `by`.
-#' @param controls For samples from a stratum that the fit has not seen, or a new run of one that it
-#'   has: a data frame of 5 or more known controls from there, one in each row, with the markers and
+#' @param controls For samples that were measured on another scale, such as a new hospital's or a
+#'   new run's: a data frame of 5 or more known controls from there, one in each row, with the markers and
 #'   the design's columns. See [rocrange-design].
 #' @param data Another name for `newdata`, as in broom.
 #' @param threshold One threshold, a row of [roc_cutoff()], or its two rows of a grey zone. The
@@ -59,9 +59,17 @@ predict_risks <- function(cells, newdata, controls, prevalence) {
   if (is.null(cells[[1]]$markers$model)) {
     fail("argument", "A marker alone gives no risk.", "Fit it with glm() or rroc_panel().")
   }
+  check_share(prevalence %||% 0.5, "prevalence")
   score_rows(lapply(cells, new_scorer, 1), newdata, controls, function(k, batch) {
-    shift <- prevalence_shift(cells[[k]], 1, prevalence)
-    if (shift == 0) batch$values[[1]] else stats::plogis(stats::qlogis(batch$values[[1]]) + shift)
+    if (is.null(prevalence) && isTRUE(batch$has_new_strata)) {
+      tell(
+        "prevalence",
+        "The share of cases in a new stratum is not known, so its risks assume the study's.",
+        "Give its own as `prevalence`."
+      )
+    }
+    shares <- if (!is.null(prevalence)) learnt_shares(cells[[k]], 1, batch)
+    at_prevalence(batch$values[[1]], shares, prevalence)
   })
 }
 
@@ -73,6 +81,7 @@ augment.roc_fit <- function(
   ...,
   data = NULL,
   threshold = NULL,
+  prevalence = NULL,
   marker = NULL,
   controls = NULL
 ) {
@@ -80,7 +89,9 @@ augment.roc_fit <- function(
   newdata <- either_data(newdata, data)
   cells <- cells_of(x)
   calls <- stats::predict(x, newdata, threshold = threshold, marker = marker, controls = controls)
-  risks <- if (has_rivals(x)) suppressMessages(predict_risks(cells, newdata, controls, NULL))
+  risks <- if (has_rivals(x) || !is.null(prevalence)) {
+    suppressWarnings(suppressMessages(predict_risks(cells, newdata, controls, prevalence)))
+  }
   augment_cells(cells, predicting_marker(cells[[1]], threshold, marker), newdata, calls, risks)
 }
 

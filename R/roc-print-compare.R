@@ -89,7 +89,11 @@ print.roc_compare <- function(x, ..., n = 20) {
 
 pair_names <- function(rows) {
   side <- function(letter) shorten(rows[[paste0("marker_", letter)]], 36)
-  pair <- paste(side("a"), if (is.null(optional_column(rows, "df"))) "-" else "against", side("b"))
+  pair <- paste(
+    side("a"),
+    ifelse(grepl("DeLong|bootstrap", rows$method), "-", "against"),
+    side("b")
+  )
   if (!is.null(optional_column(rows, "group_a"))) {
     between <- paste(shorten(rows$group_a, 30), "-", shorten(rows$group_b, 30))
     pair <- ifelse(

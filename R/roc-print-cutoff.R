@@ -27,6 +27,7 @@ cutoff_table_columns <- function(x) {
     measure_columns(x, measure_names, level_of(x)),
     if (inherits(x, "roc_validation")) {
       c(
+        replication_columns(x),
         number_column("Apparent sensitivity", x$sensitivity_apparent),
         number_column("Apparent specificity", x$specificity_apparent)
       )
@@ -104,6 +105,8 @@ print.roc_cutoff <- function(x, ..., n = 20) {
     },
     describe_quantiles(outcome, "cutoff"),
     if (anyNA(x$tp)) lacks_controls_note,
+    if (any(optional_column(x, "other_scale"))) describe_other_scale(settings$other_scale),
+    if (!is.null(settings$left_out)) describe_left_out(x, settings$left_out),
     if (isTRUE(settings$is_chosen)) {
       "A cut-off flatters the samples that chose it; roc_validate() corrects for that."
     },
@@ -115,6 +118,15 @@ print.roc_cutoff <- function(x, ..., n = 20) {
 
 #' @export
 print.roc_validation <- print.roc_cutoff
+
+describe_left_out <- function(x, name) {
+  rows <- validated_folds(x[1, ], "roc_validate", c("marker", "criterion"))
+  of <- if (nrow(x) > 1) " of the first cut-off" else ""
+  c(
+    describe_by_fold(paste0("The sensitivity", of), name, rows$fold, rows$sensitivity),
+    describe_by_fold("The specificity", name, rows$fold, rows$specificity)
+  )
+}
 
 describe_choice <- function(criterion) {
   if (criterion %in% c("youden", "costs")) {

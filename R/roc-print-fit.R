@@ -24,7 +24,8 @@ fit_columns <- function(cells, shown = TRUE) {
     estimate_column(c("AUC", auc), rows$auc, rows$conf.low, rows$conf.high, fit_level(cells)),
     if (is_model) number_column(c("apparent", "Apparent AUC"), rows$auc_apparent),
     if (!is_model && !is_grouped) number_column(c("SE", NA), rows$std.error),
-    p_column(c(if (is_model) NA else "p", "P value"), rows$p.value)
+    p_column(c(if (is_model) NA else "p", "P value"), rows$p.value),
+    heterogeneity_columns(rows)
   )
 }
 
@@ -82,12 +83,13 @@ print.roc_fit <- function(x, ..., n = NULL) {
     if (is_model) {
       c(
         sprintf("The AUC is that of held-out samples, %s.", describe_validation(first$settings)),
+        describe_fold_aucs(first),
         "The apparent one is that of the fitted values, which flatters the model.",
         "The AUC holds only if the predictors were chosen without a look at these outcomes.",
         "To pick markers from these data, use rroc_panel(), which picks again in each fold."
       )
     } else {
-      c(describe_directions(first), describe_intervals(cells))
+      c(describe_directions(first), describe_intervals(cells), describe_heterogeneity(all))
     }
   )
   invisible(x)

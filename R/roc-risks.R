@@ -27,11 +27,11 @@
 #'
 #' @param x,object A result of [roc_validate()] or [rroc_validate()] for a model or a panel.
 #' @param type `"calibration"` or `"benefit"`. For `tidy()` also `"performance"`, the validation's
-#'   own table, and for `autoplot()` also `"curve"`.
+#'   own table, or `"folds"`; and for `autoplot()` also `"curve"`.
 #' @param prevalence The share of cases where the model will be used; a number between 0 and 1. The
 #'   default is the one given to the validation, or else the sample's.
 #' @param threshold For `"benefit"`, the risks from which one would treat; numbers between 0 and 1.
-#'   The default is 0.01, 0.02 and so on.
+#'   The default is 0.01, 0.02 and so on, or finer ones for a rare disease.
 #' @param ... Must be empty.
 #' @return `tidy()` gives a tibble with `estimate`, `std.error`, `conf.low` and `conf.high`: for each
 #'   `term` of calibration, or for each `threshold` and `strategy` (`"model"` or `"treat all"`).
@@ -53,9 +53,12 @@ risk_types <- c("calibration", "benefit")
 #' @rdname rocrange-risks
 #' @export
 tidy.roc_validation <- function(x, type = "performance", ..., prevalence = NULL, threshold = NULL) {
-  if (check_choice(type, c("performance", risk_types)) == "performance") {
+  if (!check_choice(type, c("performance", "folds", risk_types)) %in% risk_types) {
     check_unused(c("prevalence", "threshold"), "%s is for calibration or net benefit.")
-    return(tidy_table(x, ...))
+    table <- tidy_table(x, ...)
+    return(
+      if (type == "folds") validated_folds(x, "roc_validate", c("marker", "criterion")) else table
+    )
   }
   check_tidy_dots(..., level = level_of(x))
   risk_table(validated_risks(x), type, prevalence, threshold, level_of(x))
@@ -71,7 +74,7 @@ validated_risks <- function(x) {
 # What a validation keeps of a model's cell: the risks of its cohort, or else the held-out ones.
 risk_cell <- function(cell, controls, settings) {
   kept <- cell[c("outcome", "samples", "settings")]
-  kept$learnt_share <- learnt_share(cell)
+
   kept$settings[c("conf_level", "prevalence")] <- settings[c("conf_level", "prevalence")]
   risks <- cell$markers$values
   cohort <- cell$cohort
@@ -83,22 +86,28 @@ risk_cell <- function(cell, controls, settings) {
     risks <- batch$values
     kept$samples <- cohort$samples
   }
+  kept$learnt_share <- learnt_shares(cell, 1, if (!is.null(cohort)) batch)
   with_markers(kept, rlang::set_names(risks, cell$markers$name))
 }
 
-# The share of cases that the risks were learnt at, if that was in this study.
-learnt_share <- function(cell, j = 1) {
-  cell$learnt_share %||%
-    if (has_folds(cell)) cpp_share_of_cases(marker_values(cell$markers, j), cell$samples)
+# The share of cases that the risks were learnt at, if that was in this study. Where each stratum has
+# a constant of its own, that is a share for each row of the batch, or else of the cell.
+learnt_shares <- function(cell, j, batch = NULL) {
+  if (!is.null(cell$learnt_share) || !has_folds(cell)) {
+    return(cell$learnt_share)
+  }
+  shares <- cell$markers$model$shares
+  if (is.null(shares)) {
+    return(cpp_share_of_cases(marker_values(cell$markers, j), cell$samples))
+  }
+  shares[pmin((batch$strata %||% cell$samples$strata) + 1, length(shares))]
 }
 
-# What takes the log odds to the `prevalence`.
-prevalence_shift <- function(cell, j, prevalence) {
-  if (is.null(prevalence)) {
-    return(0)
+at_prevalence <- function(risks, shares, prevalence) {
+  if (is.null(prevalence) || is.null(shares)) {
+    return(risks)
   }
-  wanted <- stats::qlogis(check_share(prevalence))
-  wanted - stats::qlogis(learnt_share(cell, j) %||% prevalence)
+  stats::plogis(stats::qlogis(risks) + stats::qlogis(prevalence) - stats::qlogis(shares))
 }
 
 # For the core.
@@ -113,10 +122,18 @@ judged_risks <- function(cell, j, prevalence, conf_level) {
     )
   }
   prevalence <- prevalence %||% Find(is.finite, cell$settings$prevalence)
+  check_share(prevalence %||% 0.5, "prevalence")
+  shares <- if (!is.null(prevalence)) learnt_shares(cell, j)
+  if (length(unique(if (length(shares) > 1) shares[in_use(cell$samples)])) > 1) {
+    fail(
+      "argument",
+      "Each stratum has its own share of cases, so one `prevalence` cannot be judged for all.",
+      "Validate the panel on data that are grouped by the strata."
+    )
+  }
   list(
-    risks = risks,
+    risks = at_prevalence(risks, shares, prevalence),
     samples = cell$samples,
-    shift = prevalence_shift(cell, j, prevalence),
     prevalence = prevalence %||% NA_real_,
     conf_level = conf_level
   )
@@ -134,12 +151,19 @@ risk_table <- function(cells, type, prevalence, threshold, conf_level) {
 
 calibration_table <- function(judged) {
   found <- cpp_calibration(judged)
+  if (anyNA(found$estimate[1:2])) {
+    tell(
+      "calibration",
+      "There is no slope if the risks are all alike, separate the classes, or are wrongly 0 or 1."
+    )
+  }
   terms <- c("intercept", "slope", "brier", rep("observed", length(found$estimate) - 3))
   do.call(as_table, c(list(term = terms), found["predicted"], found[names(found) != "predicted"]))
 }
 
 benefit_table <- function(judged, threshold = NULL) {
-  threshold <- threshold %||% (1:99 / 100)
+  share <- Find(is.finite, judged$prevalence) %||% cpp_share_of_cases(judged$risks, judged$samples)
+  threshold <- threshold %||% (1:99 / 100 * min(1, 10^ceiling(log10(5 * share))))
   if (
     !is.numeric(threshold) || length(threshold) == 0 || !isTRUE(all(abs(threshold - 0.5) < 0.5))
   ) {

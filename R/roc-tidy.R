@@ -40,7 +40,8 @@ folded_cells <- function(x) {
 }
 
 #' @rdname roc_fit
-#' @param type For `tidy()`, `"curve"`, `"strata"`, `"precision"` or `"mean"`; or `"calibration"` or
+#' @param type For `tidy()`, `"curve"`, `"strata"`, `"folds"`, `"precision"` or `"mean"`; or
+#' `"calibration"` or
 #'   `"benefit"`, for which see [rocrange-risks]. For `glance()`, `"auc"`, `"precision"` or `"mean"`.
 #' @param threshold For `"strata"`, one threshold or a row of [roc_cutoff()]. The default is the
 #'   best by Youden's index. For `"benefit"`, risks.
@@ -67,7 +68,7 @@ tidy.roc_fit <- function(
   if (type != "strata") {
     check_unused("threshold", "%s is for `type = \"strata\"`.")
   }
-  if (type %in% c("strata", "precision")) {
+  if (type %in% c("strata", "folds", "precision")) {
     check_unused(c("conf.int", "conf.level"), "%s is for a ROC curve.")
   }
   stack_markers(cells, function(cell, j) {
@@ -77,6 +78,7 @@ tidy.roc_fit <- function(
         cutoff_rule(cell, j, one_threshold(cell, j, threshold)),
         c(threshold = "cutoff")
       ),
+      folds = fold_aucs(cell, j),
       precision = precision_curve(cell, j),
       if (has_folds(cell)) {
         mean_curve(cell, j, level)
@@ -87,7 +89,7 @@ tidy.roc_fit <- function(
   })
 }
 
-roc_table_types <- c("curve", "strata", "precision", "mean", "calibration", "benefit")
+roc_table_types <- c("curve", "strata", "folds", "precision", "mean", "calibration", "benefit")
 
 mean_curve <- function(cell, j, conf_level = cell$settings$conf_level) {
   fpr <- 0:100 / 100

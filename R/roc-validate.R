@@ -8,6 +8,8 @@
 #' equally good ones, the middle one serves. The folds and their intervals are those of
 #' [rroc_validate()].
 #'
+#' @inheritSection rroc_validate Does it replicate?
+#' @inheritSection rroc_validate Another scale
 #' @inheritSection rroc_validate Study designs
 #'
 #' @inheritParams roc_cutoff
@@ -18,7 +20,8 @@
 #' @return A tibble of class `roc_validation` with the columns of [roc_cutoff()], for the new or the
 #'   held-out samples. It adds Youden's index, as `youden`; what the cut-off achieved where it was
 #'   chosen, as `sensitivity_apparent`, `specificity_apparent` and `youden_apparent`; `n_dropped`;
-#'   and with `newdata`, the marker's `auc` there. By resampling, counts are means over the repeats.
+#'   and with `newdata`, the marker's `auc` there, its `p.value` and `q.value`, and `other_scale`.
+#' By resampling, counts are means over the repeats.
 #'   For a model's calibration and net benefit, see [rocrange-risks].
 #' @family classical ROC functions
 #' @export
@@ -30,6 +33,7 @@
 roc_validate <- function(
   fit,
   newdata = NULL,
+  y = NULL,
   ...,
   sensitivity = NULL,
   specificity = NULL,
@@ -38,6 +42,7 @@ roc_validate <- function(
   prevalence = NULL,
   conf_level = NULL,
   marker = NULL,
+  folds = NULL,
   n_folds = 5,
   n_repeats = 10,
   weights = NULL,
@@ -55,6 +60,7 @@ roc_validate <- function(
     )
   }
   given <- rlang::enquos(weights = weights)
+  folds <- rlang::enquo(folds)
   settings <- c(validation_settings(), list(conf_level = fit_level(cells, conf_level)))
   marker <- marker %||% if (is.data.frame(threshold)) unique(threshold[["marker"]])
   cells <- map_cells(cells, function(cell) {
@@ -65,29 +71,43 @@ roc_validate <- function(
   })
   if (!settings$resampled) {
     weights <- new_weights(given, newdata, cells[[1]])
-    cells <- new_cohorts(cells, newdata, weights = weights, weight_type = weight_type)
+    cells <- new_cohorts(cells, newdata, weights = weights, weight_type = weight_type, y = y)
+  } else if (!rlang::quo_is_null(folds)) {
+    cells <- with_cohorts(cells, folds)
+    settings$left_out <- cells[[1]]$cohorts$name
   }
   counted <- cells[[1]]$cohort$samples %||% cells[[1]]$samples
   settings$is_weighted <- !are_counted(counted)
   risks <- if (all(vapply(cells, function(cell) !is.null(cell$markers$model), NA))) {
     map_cells(cells, risk_cell, controls, settings)
   }
-  table <- stack_cells(cells, function(cell) {
-    # Its markers are tried one at a time.
-    cell$n_tries <- cell$n_tries * length(cell$j)
-    stack_tables(Map(
-      validate_cutoffs,
-      cell$j,
-      cell$criteria,
-      MoreArgs = list(cell, controls, settings)
-    ))
-  })
+  found <- map_cells(cells, validate_markers, controls, settings)
+  settings$other_scale <- unique(unlist(lapply(found, `[[`, "other_scale")))
+  report_other_scale(settings$other_scale)
   new_result_table(
-    table,
+    stack_tables(lapply(found, `[[`, "table")),
     "roc_validation",
+    folds = if (!is.null(settings$left_out)) stack_tables(lapply(found, `[[`, "folds")),
     outcomes = lapply(cells, `[[`, "outcome"),
     settings = settings,
     risks = risks
+  )
+}
+
+validate_markers <- function(cell, controls, settings) {
+  # Its markers are tried one at a time.
+  cell$n_tries <- cell$n_tries * length(cell$j)
+  found <- Map(validate_cutoffs, cell$j, cell$criteria, MoreArgs = list(cell, controls, settings))
+  stacked <- function(name) with_group(stack_tables(lapply(found, `[[`, name)), cell$outcome)
+  table <- stacked("table")
+  if (!settings$resampled) {
+    p <- vapply(found, function(one) one$table$p.value[1], 0)
+    table$q.value <- rep(stats::p.adjust(p, "BH"), vapply(found, \(one) nrow(one$table), 0L))
+  }
+  list(
+    table = table,
+    folds = if (!is.null(cell$cohorts)) stacked("folds"),
+    other_scale = lapply(found, `[[`, "other_scale")
   )
 }
 
@@ -113,7 +133,14 @@ validate_cutoffs <- function(j, criteria, cell, controls, settings) {
   rule <- rules_at(locked$threshold, cell, j)
   if (settings$resampled) {
     own <- one_row_each(cell, j)
-    check_enough_for_folds(own$markers$values, cell$markers$name[j], own$samples, settings$n_folds)
+    if (is.null(cell$cohorts)) {
+      check_enough_for_folds(
+        own$markers$values,
+        cell$markers$name[j],
+        own$samples,
+        settings$n_folds
+      )
+    }
     learn <- function(training) {
       rules_at(choose(replace(own, "samples", list(training)), 1)$threshold, own, 1)
     }
@@ -138,9 +165,20 @@ validate_cutoffs <- function(j, criteria, cell, controls, settings) {
     found[rows, c("tp", "fp", "tn", "fn", measures)],
     rlang::set_names(apparent[rows, flattered], paste0(flattered, "_apparent")),
     found[rows, c("n_dropped", limit_names(measures))],
-    if (criteria$is_grey) grey_columns(found[3, ])
+    if (criteria$is_grey) grey_columns(found[3, ]),
+    if (!settings$resampled) found[rows, c("p.value", "other_scale")],
+    lapply(spread_columns(found, flattered), `[`, rows)
   )
-  do.call(as_table, columns)
+  of_fold <- function(own, k) {
+    shown <- c("n_pos", "n_neg", flattered, "auc", limit_names(c(flattered, "auc")))
+    cuts <- list(threshold = report_cutoffs(attr(found, "rules")[[k]]$cutoff[rows], cell, j))
+    do.call(as_table, c(columns[c("marker", "criterion")], cuts, own[rows, shown]))
+  }
+  list(
+    table = do.call(as_table, columns),
+    folds = by_fold_table(found, cell$cohorts, of_fold),
+    other_scale = attr(found, "other_scale")
+  )
 }
 
 # A cell of marker `j` alone, with a row for each sample that has it.

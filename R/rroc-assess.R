@@ -15,14 +15,16 @@ both_ends_range <- "both ends"
 validate_on_cohort <- function(cell, controls, settings) {
   has_two <- has_two_cutoffs(cell$rules$both_ends)
   names <- c(rule_names[-1], if (any(has_two)) "chosen")
-  table <- validation_table(
-    cell,
-    names,
-    try_on_cohort(compared_rules(cell, names), controls, settings)
-  )
+  found <- try_on_cohort(compared_rules(cell, names), controls, settings)
+  table <- validation_table(cell, names, found)
+  table[c("p.value", "q.value", "other_scale")] <- found[c("p.value", "p.value", "other_scale")]
   chosen <- ifelse(has_two, "chosen", ifelse(cell$rules$restrict, "restricted", "unrestricted"))
   table$chosen <- table$rule == rep(chosen, each = length(names))
-  table[table$chosen | table$rule != "chosen", ]
+  table <- table[table$chosen | table$rule != "chosen", ]
+  # The chosen rules are a family of their own, since they are the ones to report.
+  table$q.value <- stats::p.adjust(table$p.value, "BH")
+  table$q.value[table$chosen] <- stats::p.adjust(table$p.value[table$chosen], "BH")
+  table
 }
 
 # `found` has a row for each of compared_rules().

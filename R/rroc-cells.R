@@ -1,6 +1,7 @@
 # The cells of a fit, or of some rows of a screen, ready to apply.
 #
-# Each has the numbers `j` of its rows' markers, and those markers' `rules` as the rows show them.
+# Each has the numbers `j` of its rows' markers, and those markers' `rules` as the rows, which are
+# `shown`, state them.
 # `found` has them as the search left them.
 rroc_cells <- function(x, n_best = Inf) {
   x <- read_saved(x)
@@ -31,6 +32,7 @@ with_rows <- function(cell, rows, j = marker_positions(rows, cell$markers$name))
     )
   }
   cell$j <- j
+  cell$shown <- rows
   cell$found <- take_rules(cell$rules, j)
   cell$rules <- shown_rules(rows, cell)
   cell

@@ -115,6 +115,7 @@ rroc_table <- function(found, cell) {
     test_columns(found, rroc_tests[1, ]),
     estimates,
     test_columns(found, rroc_tests[-1, ]),
+    heterogeneity_column(found$heterogeneity, cell$samples),
     about
   )
   with_group(do.call(as_table, columns), outcome, after = 1)

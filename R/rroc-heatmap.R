@@ -35,7 +35,7 @@ heatmap_table <- function(cell, rule) {
   with_group(table, cell$outcome, after = 1)
 }
 
-plot_heatmap <- function(cells) {
+plot_heatmap <- function(cells, has_missing) {
   if (nrow(cells) == 0) {
     fail("data", "No sample is in either class, so there is nothing to draw.")
   }
@@ -53,7 +53,7 @@ plot_heatmap <- function(cells) {
   )
   levels(cells$class) <- make.unique(shorten(levels(cells$class), 20))
   ggplot2::ggplot(cells, ggplot2::aes(.data$place, .data$row, fill = .data$call)) +
-    ggplot2::geom_tile() +
+    ggplot2::geom_tile(show.legend = TRUE) +
     ggplot2::facet_grid(. ~ class, scales = "free_x", space = "free_x") +
     ggplot2::scale_x_continuous("Samples, by true class", breaks = NULL, expand = c(0, 0)) +
     ggplot2::scale_y_reverse(
@@ -67,7 +67,8 @@ plot_heatmap <- function(cells) {
       values = rlang::set_names(
         c(colours[c("vermilion", "blue")], "grey88", "grey20"),
         levels(cells$call)
-      )
+      ),
+      limits = levels(cells$call)[c(1:3, if (has_missing) 4)]
     ) +
     ggplot2::labs(title = wrap_text(outcome_labels(cells[1, ]), 60)) +
     plot_theme()

@@ -19,7 +19,8 @@
 #'
 #' Markers are picked one at a time, each for what it adds to a logistic model of those before it. A
 #' marker is passed over if those explain more than half of its variance. Each is shrunk by the
-#' chance that it is mere luck among so many, and left out if that chance is above 80%. So a panel
+#' chance that it is mere luck among so many, and left out if that chance is above 80% or its
+#' chi-squared is below 2. So a panel
 #' can have fewer than `size` markers, but it always has one.
 #'
 #' @section The AUC:
@@ -30,13 +31,18 @@
 #' one more choice made on these data.
 #'
 #' @section Study designs:
-#' `covariates` are in every model, as [glm()] would take them, and the figure to report is the
-#' `gain` in AUC over them alone. For a curve, write one such as `~ splines::ns(age, 3)`.
+#' `covariates` are in every model, and the figure to report is the `gain` in AUC over them alone. A
+#' number can change its slope at three of its values; write `I(age)` for a straight line.
 #'
 #' Under `strata`, the steps are quantiles within each stratum, each has a constant of its own, and
-#' samples are compared only within it. Patients of a new stratum need `controls`. In matched sets
-#' the markers keep their units. A `subject` stays in one fold. For a `Surv()` outcome the risk is
-#' that of the event by the `horizon`. See [rocrange-design].
+#' samples are compared only within it. Patients of a new stratum need `controls`, and its
+#' `prevalence` for their risks.
+#'
+#' Matched sets stay in one fold, as a `subject` does. But a new patient comes without a set, so the
+#' panel is learnt and judged across the sets. A marker that differs much between sets then counts for
+#' little. To allow for that, give what the sets were matched on as `covariates` instead.
+#'
+#' For a `Surv()` outcome the risk is that of the event by the `horizon`. See [rocrange-design].
 #'
 #' @section What takes a panel:
 #' It is a [roc_fit()] whose marker is the risk. So [predict()][predict.roc_fit], `augment()`,
@@ -51,7 +57,7 @@
 #' @param n_folds,n_repeats The folds of the cross-validation, and its repeats; whole numbers. The
 #'   default is 10 folds, or down to 5 where the smaller class has fewer than 40.
 #' @param folds A column of the data or a vector, such as the hospital: each of its groups is left
-#'   out in turn, in place of random folds.
+#'   out in turn, in place of random folds. `tidy(x, "folds")` then has each one's AUC.
 #' @return An object of class `rroc_panel`. `glance()` has one row: the cross-validated `auc` with
 #'   `std.error`, `conf.low`, `conf.high` and `p.value`; `n_markers`; `auc_single`, of the best
 #'   single marker; with covariates `auc_covariates`, `gain`, `gain_low` and `gain_high`; and
@@ -110,6 +116,8 @@ rroc_panel <- function(
     n_folds = if (!is.null(n_folds)) check_count(n_folds, 2, 100),
     n_repeats = check_count(n_repeats, 1, 1000)
   )
+  # A level's own points can be looked up in a table, and a polynomial's cannot.
+  withr::local_options(contrasts = rep("contr.treatment", 2))
   input <- read_input(is_flexible = FALSE)
   check_one_outcome(input)
   if (!is.null(input$extras$folds)) {
@@ -130,20 +138,45 @@ panel_cell <- function(outcome, markers, settings, runner) {
   check_supported("panel", list(as_cell(outcome)))
   held_out <- panel_folds(samples, length(markers$name), settings)
   if (!is.null(samples$folds)) {
-    settings$n_repeats <- 1L
+    settings[c("n_repeats", "left_out")] <- list(1L, outcome$design$folds$name)
   }
   settings$n_folds <- length(held_out) %/% settings$n_repeats
-  samples <- with_fields(samples, folds = NULL)
+  knots <- covariate_knots(samples, outcome$roles)
+  samples <- with_fields(samples, folds = NULL, covariates = with_bends(samples$covariates, knots))
   inputs <- panel_inputs(outcome)
   comparable <- if (!is.null(inputs$outcome$design$strata)) inputs$samples
-  found <- cpp_panel(markers$values, samples, comparable, held_out, settings$size, runner)
+  found <- cpp_panel(
+    markers$values,
+    samples,
+    comparable,
+    held_out,
+    settings$size,
+    length(knots$at),
+    runner
+  )
   picked <- found$picked[[length(found$picked)]]
   if (length(picked) == 0) {
     fail("marker", "Every marker is constant, or follows from the covariates.")
   }
+  shared <- intersect(markers$name[picked], markers$name[duplicated(markers$name)])
+  if (length(shared) > 0) {
+    fail(
+      "marker",
+      sprintf(
+        "Several markers are named %s, so new data could not say which is the panel's.",
+        quote_name(shared[1])
+      ),
+      "Give each its own name, as with make.unique()."
+    )
+  }
   risks <- do.call(rbind, found$risks[seq_along(held_out)])
   by_size <- lapply(rlang::set_names(0:settings$size), function(k) risks[, k + 1])
-  cell <- held_out_cell(as_judged(outcome), held_out, settings$n_folds, by_size[-1])
+  cell <- held_out_cell(
+    as_judged(outcome, !is.null(comparable)),
+    held_out,
+    settings$n_folds,
+    by_size[-1]
+  )
   cell$settings <- c(settings, list(n_candidates = length(markers$name)))
   cell$held_out <- held_out
   cell$selection <- selection_table(found$picked, markers$name)
@@ -159,7 +192,7 @@ panel_cell <- function(outcome, markers, settings, runner) {
 
   cell$markers <- c(
     plain_markers(list(panel = by_size[[length(by_size)]])),
-    list(assay = markers$assay, model = lock_panel(found, picked, inputs, markers, outcome))
+    list(assay = markers$assay, model = lock_panel(found, picked, inputs, markers, outcome, knots))
   )
   replace(cell, "result", list(with_group(panel_summary(cell), outcome)))
 }
@@ -196,9 +229,22 @@ panel_folds <- function(samples, n_markers, settings) {
   held_out_rows(deal_folds(samples, n_folds, settings$n_repeats))
 }
 
+# Markers can bend, so numeric covariates must too. Or a marker that merely follows age would seem
+# to add what a straight line in age misses. The knots are values that the covariate has.
+covariate_knots <- function(samples, roles) {
+  of_column <- function(k) {
+    x <- samples$covariates[in_use(samples), k]
+    at <- unique(stats::quantile(x, c(0.15, 0.5, 0.85), names = FALSE, type = 1))
+    at[at > min(x) & at < max(x)]
+  }
+  columns <- which(roles$bends %||% logical())
+  at <- lapply(columns, of_column)
+  list(column = rep(columns, lengths(at)), at = as.double(unlist(at)))
+}
+
 # The cell in which the markers get their scale. Only large strata have quantiles of their own.
 panel_inputs <- function(outcome) {
-  outcome$design$covariates <- NULL
+  outcome$roles <- outcome$design$covariates <- NULL
   outcome$samples <- with_fields(outcome$samples, covariates = NULL, folds = NULL)
   if (!identical(outcome$design$strata$kind, "large") || outcome$design$strata$are_sets) {
     outcome$design$strata <- NULL
@@ -207,22 +253,25 @@ panel_inputs <- function(outcome) {
 }
 
 # The risk holds the covariates, and is on one scale in all strata. So nothing is adjusted for the
-# former, and cut-offs are no quantiles within the latter.
-as_judged <- function(outcome) {
-  outcome$design$covariates <- NULL
-  outcome$samples$covariates <- NULL
-  if (!is.null(outcome$design$strata)) {
+# former, and cut-offs are no quantiles within the latter. A new patient comes without a matched
+# set, so those are only kept together.
+as_judged <- function(outcome, is_by_stratum) {
+  samples <- with_fields(outcome$samples, covariates = NULL, has_matched_sets = NULL)
+  strata <- outcome$design$strata
+  outcome$roles <- outcome$design$covariates <- NULL
+  if (is_by_stratum) {
     outcome$design$strata$kind <- "pair"
-    kinds <- outcome$samples$stratum_kinds
-    if (any(kinds == "large")) {
-      outcome$samples$has_matched_sets <- outcome$design$strata$are_sets
-    }
-    outcome$samples$stratum_kinds <- replace(kinds, kinds == "large", "small")
+    samples$stratum_kinds[samples$stratum_kinds == "large"] <- "small"
+  } else if (!is.null(strata)) {
+    outcome$design$strata <- NULL
+    outcome$design$sets <- strata$name
+    units <- if (strata$are_sets) samples$strata else samples$subjects
+    samples <- with_fields(samples, subjects = units, strata = NULL, stratum_kinds = NULL)
   }
-  outcome
+  replace(outcome, "samples", list(samples))
 }
 
-lock_panel <- function(found, picked, inputs, markers, outcome) {
+lock_panel <- function(found, picked, inputs, markers, outcome, knots) {
   inputs$markers <- c(
     marker_specs(markers, picked),
     list(values = own_values(lapply(picked, marker_values, markers = markers)))
@@ -233,7 +282,9 @@ lock_panel <- function(found, picked, inputs, markers, outcome) {
     steps = found$steps,
     constant = found$base[1],
     covariates = outcome$design$covariates,
-    coefficients = rlang::set_names(found$base[-1], colnames(outcome$samples$covariates)),
+    columns = colnames(outcome$samples$covariates),
+    knots = knots,
+    coefficients = found$base[-1],
     offsets = found$offsets,
     fitted = replace(
       rep(NA_real_, length(outcome$samples$labels)),
@@ -241,7 +292,20 @@ lock_panel <- function(found, picked, inputs, markers, outcome) {
       fitted[, ncol(fitted)]
     )
   )
+  if (length(model$offsets) > 0) {
+    model$shares <- shares_by_stratum(model$fitted, inputs$samples, length(model$offsets))
+  }
   structure(model, class = "rocrange_points")
+}
+
+# The mean risk in each stratum, and then in all.
+shares_by_stratum <- function(risks, samples, n_strata) {
+  weights <- in_use(samples) * (samples$weights %||% 1)
+  sums <- function(x) {
+    own <- tapply(x, factor(samples$strata, seq_len(n_strata) - 1), sum, na.rm = TRUE, default = 0)
+    c(own, sum(own), use.names = FALSE)
+  }
+  sums(weights * risks) / sums(weights)
 }
 
 # New data are read once for all groups, and augment() shows one table.

@@ -70,9 +70,6 @@ panel_by_stratum <- function(cell, candidates) {
     value = as.double(fit_values(cell)[rows]),
     class = class_legend(cell$outcome)[cell$samples$labels[rows] + 1]
   )
-  is_skewed <- is.null(fit_scale(cell)) &&
-    min(points$value) > 0 &&
-    max(points$value) > 10 * stats::median(points$value)
   levels <- cell$outcome$design$strata$levels
   has_units <- rescaled(cell$outcome)[["cutoff"]] && is.null(cell$outcome$design$covariates)
   if (has_units && length(levels) <= 20) {
@@ -101,14 +98,15 @@ panel_by_stratum <- function(cell, candidates) {
       ggplot2::scale_x_continuous(
         shorten(cell$outcome$design$strata$name, 40),
         place,
-        labels = shorten(class_text(levels), 10)
+        labels = shorten(class_text(levels), 10),
+        guide = ggplot2::guide_axis(n.dodge = 1 + (length(levels) > 3), check.overlap = TRUE)
       )
     )
   } else {
     points$x <- fit_scores(cell, "range")[rows]
     axis <- score_axis(cell, "range")
     layers <- list(
-      shade(cell, kept_range(cell), if (is_skewed) range(points$value) else c(-Inf, Inf)),
+      shade(cell, kept_range(cell), c(-Inf, Inf)),
       threshold_line(cell, ggplot2::geom_vline, xintercept = fit_cut(cell)),
       marker_axis(ggplot2::scale_x_continuous, axis$name, axis$scale)
     )
@@ -124,9 +122,10 @@ panel_by_stratum <- function(cell, candidates) {
     layers +
     class_colours(cell$outcome) +
     marker_axis(
-      if (is_skewed) ggplot2::scale_y_log10 else ggplot2::scale_y_continuous,
+      ggplot2::scale_y_continuous,
       cell$result$marker,
-      fit_scale(cell)
+      fit_scale(cell),
+      points$value
     ) +
     plot_theme()
 }
@@ -143,4 +142,38 @@ panel_rzauc_by_threshold <- function(cell, candidates) {
     rzauc_layers(cell, curves, defined[defined$optimum, ]) +
     threshold_line(cell, ggplot2::geom_vline, xintercept = fit_cut(cell)) +
     marker_axis(ggplot2::scale_x_continuous, axis$name, axis$scale)
+}
+
+# For the first markers of each cell: in the range of those that are restricted.
+hits_by_stratum <- function(cell) {
+  rule <- with_scorer(with_one_cutoff(cell$rules), cell)
+  batch <- own_batch(rule$scorer)
+  kept <- in_range(rule, rule_scores(rule, "range", batch))
+  lower <- rep_len(cell$settings$direction == "lower", length(cell$markers$name))[cell$j]
+  Map(batch$values, kept, lower, f = function(values, kept, lower) {
+    forest_rows(cell, replace(values, !kept %in% TRUE, NA), lower, NULL)
+  })
+}
+
+plot_hits_by_stratum <- function(cells) {
+  labels <- if (length(cells) > 1) {
+    paste(",", vapply(cells, function(cell) describe_outcome(cell$outcome), ""))
+  } else {
+    ""
+  }
+  tables <- Map(cells, labels, f = function(cell, label) {
+    names <- paste0(
+      shorten(cell$markers$name[cell$j], 30),
+      label,
+      ifelse(cell$rules$restrict, "*", "")
+    )
+    titles <- Map(forest_title, names, vctrs::vec_chop(cell$shown))
+    Map(replace, hits_by_stratum(cell), "key", titles)
+  })
+  is_restricted <- any(unlist(lapply(cells, function(cell) cell$rules$restrict)))
+  plot_forest(
+    unlist(tables, FALSE),
+    cells[[1]],
+    if (is_restricted) "*In its best range, which was chosen on these data."
+  )
 }

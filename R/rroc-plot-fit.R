@@ -17,6 +17,7 @@
 #'   * `"rzauc"`: the rzAUC of HIGH and LOW at each false positive rate. The point is the best
 #'     range, which earns its price if it lies beyond the dotted lines.
 #'   * `"all"`: those four together, which is the default without groups.
+#'   * `"strata"`: each stratum's AUC beside the pooled one; if restricted, in the range.
 #'   * `"null"`: the zAUC and the rzAUC under up to 2,048 of the permutations, and as observed.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot; for `"all"`, a patchwork of four.
@@ -29,6 +30,9 @@
 autoplot.rroc_fit <- function(object, type = NULL, ...) {
   check_no_dots(...)
   cells <- rroc_cells(object)
+  if (identical(type, "strata")) {
+    return(plot_hits_by_stratum(cells))
+  }
   if (!has_groups(cells)) {
     return(plot_restriction(cells[[1]], type %||% "all"))
   }
@@ -42,7 +46,14 @@ autoplot.rroc_fit <- function(object, type = NULL, ...) {
     ))
   }
   plots <- lapply(cells, plot_restriction, type)
-  stack_plots(if (type == "all") lapply(plots, patchwork::wrap_elements) else plots, ncol = 2)
+  if (type == "all") {
+    return(join_panels(lapply(plots, patchwork::wrap_elements), 2))
+  }
+  stack_plots(
+    plots,
+    group_labels(cells),
+    marker_title(cells[[1]]$result$marker, cells[[1]]$outcome$name)
+  )
 }
 
 plot_restriction <- function(cell, type) {
@@ -158,7 +169,12 @@ panel_marker <- function(cell, candidates) {
     threshold_line(cell, ggplot2::geom_vline, xintercept = candidates$fpr[candidates$optimum]) +
     cutoff_line(cell, ggplot2::geom_hline, "yintercept") +
     fpr_axis() +
-    marker_axis(ggplot2::scale_y_continuous, cell$result$marker, fit_scale(cell)) +
+    marker_axis(
+      ggplot2::scale_y_continuous,
+      cell$result$marker,
+      fit_scale(cell),
+      fit_values(cell)
+    ) +
     plot_theme()
 }
 

@@ -25,7 +25,14 @@ autoplot.rroc_panel <- function(object, type = "curve", ...) {
   cells <- cells_of(object)
   if (check_choice(type, c(names(plots), roc_plot_types)) %in% names(plots)) {
     check_no_dots(...)
-    return(stack_plots(lapply(cells, plots[[type]])))
+    if (type == "points") {
+      return(plot_points(cells))
+    }
+    return(stack_plots(
+      lapply(cells, plots[[type]]),
+      group_labels(cells),
+      as_shown(cells[[1]]$outcome$name)
+    ))
   }
   if (type == "curve" && length(cells) == 1 && ...length() == 0) {
     object <- new_fit(beside_rivals(object, NULL, NULL), "roc_fit")
@@ -38,29 +45,47 @@ panel_title <- function(what, cell) {
 }
 
 # The steps are equally wide, so the axis runs by quantiles and is labelled in the marker's units.
-plot_points <- function(cell) {
-  model <- cell$markers$model
-  inputs <- model$inputs
-  names <- make.unique(shorten(inputs$markers$name, 26))
+plot_points <- function(cells) {
+  cell <- cells[[1]]
+  inputs <- cell$markers$model$inputs
+  of_cells <- function(f) unlist(lapply(cells, function(cell) f(cell$markers$model)), FALSE)
+  names <- shorten(of_cells(function(model) model$inputs$markers$name), 26)
+  if (length(cells) > 1) {
+    sizes <- of_cells(function(model) length(model$steps))
+    names <- paste0(names, "\n", rep(shorten(group_labels(cells), 26), sizes))
+    cell$outcome$group <- NULL
+  }
+  names <- make.unique(names)
   of_marker <- function(steps, j, scale) {
     n <- length(steps$points)
-    # Each marker has a stretch of the axis to itself, which lets each facet have its own labels.
-    edges <- 100 * j + 0:n
     ticks <- unique(round(seq(2, n, length.out = if (n < 8) 2 else 3)))
+    labels_at <- function(digits) format_marker(steps$starts[ticks], scale, digits)
+    digits <- Find(function(digits) anyDuplicated(labels_at(digits)) == 0, 3:15, nomatch = 3)
+    # Each marker has a stretch of the axis to itself, which lets each facet have its own labels.
     as_table(
       marker = factor(rep(names[j], n + 1), names),
-      x = edges,
+      x = 100 * j + 0:n,
       points = steps$points[c(seq_len(n), n)],
-      label = replace(rep(NA, n + 1), ticks, format_marker(steps$starts[ticks], scale, 3))
+      label = replace(rep(NA, n + 1), ticks, labels_at(digits))
     )
   }
-  rows <- stack_tables(Map(of_marker, model$steps, seq_along(names), rule_scales(inputs, "range")))
+  scales <- of_cells(function(model) rule_scales(model$inputs, "range"))
+  rows <- stack_tables(Map(
+    of_marker,
+    of_cells(function(model) model$steps),
+    seq_along(names),
+    scales
+  ))
   ticks <- rows[!is.na(rows$label), ]
   ggplot2::ggplot(rows, ggplot2::aes(.data$x, .data$points)) +
     ggplot2::geom_hline(yintercept = 0, colour = "grey70") +
     ggplot2::geom_step(colour = colours[["blue"]], linewidth = 0.7) +
     ggplot2::facet_wrap(~marker, scales = "free_x") +
-    ggplot2::scale_x_continuous(breaks = ticks$x, labels = shorten(ticks$label, 10)) +
+    ggplot2::scale_x_continuous(
+      breaks = ticks$x,
+      labels = shorten(ticks$label, 12),
+      guide = ggplot2::guide_axis(check.overlap = TRUE)
+    ) +
     ggplot2::labs(
       title = panel_title("The panel's points", cell),
       x = if (rescaled(inputs$outcome)[["range"]]) "Quantile in the stratum" else "Value, in steps",

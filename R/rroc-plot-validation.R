@@ -25,7 +25,12 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
   if (by_rank) {
     object$marker <- sprintf("Rank %s: %s", object$rank, object$marker)
   }
-  draw(object) +
+  n_keys <- nlevels(marker_keys(object))
+  is_crowded <- n_keys > 10 && length(unique(outcome_labels(object))) > 1
+  if (is_crowded && type != "performance") {
+    fail_limit("This plot", 10, n_keys, "markers times groups", "Keep some of the rows.")
+  }
+  (if (is_crowded) plot_by_cohort else draw)(object) +
     ggplot2::labs(
       title = wrap_text(as_shown(list_some(unique(object$outcome))), 60),
       subtitle = if (type == "stability") {
@@ -35,7 +40,11 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
       },
       caption = wrap_text(
         c(
-          if (type == "performance") performance_note,
+          if (is_crowded) {
+            "The chosen rules."
+          } else if (type == "performance") {
+            performance_note
+          },
           if (by_rank) by_rank_note,
           if (anyNA(object$tp)) lacks_controls_note,
           if (length(ranks) > 10) {
@@ -111,6 +120,54 @@ plot_performance <- function(rows) {
       limits = intersect(rule_names, rows$rule)
     ) +
     ggplot2::scale_shape_manual(values = c(chosen = 16, other = 1), guide = "none")
+}
+
+# A row for each marker, with a point for each group.
+plot_by_cohort <- function(rows) {
+  rows <- if (any(rows$chosen)) rows[rows$chosen, ] else rows
+  labels <- outcome_labels(rows)
+  if (length(unique(rows$outcome)) == 1) {
+    labels <- substring(sub("[)]$", "", labels), nchar(as_shown(rows$outcome)) + 3)
+  }
+  groups <- unique(labels)
+  measures <- shown_measures[c("rauc", "sensitivity_all", "specificity_all")]
+  long <- stack_tables(lapply(names(measures), function(measure) {
+    as_table(
+      marker = factor(rows$marker, unique(rows$marker)),
+      key = factor(labels, groups),
+      measure = factor(rep(measure, nrow(rows)), names(measures), measures),
+      estimate = rows[[measure]],
+      low = rows[[limit_names(measure)[1]]],
+      high = rows[[limit_names(measure)[2]]]
+    )
+  }))
+  apart <- ggplot2::position_dodge(0.75)
+  points <- if (length(groups) <= 8) {
+    list(
+      ggplot2::geom_linerange(
+        ggplot2::aes(xmin = .data$low, xmax = .data$high, colour = .data$key),
+        position = apart,
+        orientation = "y",
+        na.rm = TRUE
+      ),
+      ggplot2::geom_point(
+        ggplot2::aes(colour = .data$key),
+        position = apart,
+        size = 1.2,
+        na.rm = TRUE
+      ),
+      series_scales(NULL, groups, shorten(groups, 30))[[1]],
+      ggplot2::guides(colour = ggplot2::guide_legend(ncol = 3))
+    )
+  } else {
+    ggplot2::geom_point(colour = colours[["blue"]], alpha = 0.3, na.rm = TRUE)
+  }
+  ggplot2::ggplot(long, ggplot2::aes(.data$estimate, .data$marker)) +
+    ggplot2::geom_vline(ggplot2::aes(xintercept = 0.5), long[1, ], linetype = "dotted") +
+    points +
+    ggplot2::facet_wrap("measure") +
+    ggplot2::scale_x_continuous(NULL, limits = 0:1, breaks = 0:2 / 2, labels = c("0", "0.5", "1")) +
+    ggplot2::scale_y_discrete(NULL, limits = rev, labels = function(x) shorten(x, 30))
 }
 
 plot_confusion <- function(rows) {

@@ -91,7 +91,7 @@ format.rroc_panel <- function(x, ..., digits = 2) {
     ),
     new_column_spec("Points", function(digits) {
       # A coefficient is multiplied, and so is its rounding error.
-      is_rate <- values[[1]] %in% "times its value"
+      is_rate <- grepl("^times ", values[[1]])
       ifelse(
         is_rate,
         format_marker(rows$.points, NULL, digits + 3),
@@ -114,6 +114,7 @@ hand_table <- function(cell) {
     columns <- lapply(c(list(.term = term), values), rep_len, length(points))
     do.call(as_table, c(columns, list(.points = unname(points))))
   }
+  covariates <- covariate_rows(model)
   of_marker <- function(j) {
     ranges <- lapply(shown, function(stratum) c(step_ranges(model, j, stratum), "missing"))
     block(model$inputs$markers$name[j], ranges, c(model$steps[[j]]$points, 0))
@@ -121,12 +122,37 @@ hand_table <- function(cell) {
   stack_tables(c(
     list(
       block("Constant", list("always"), model$constant),
-      block(names(model$coefficients) %||% "", list("times its value"), model$coefficients),
+      block(covariates$term, list(covariates$value), model$coefficients),
       block(strata$name %||% "", list(levels[unlist(shown)]), model$offsets[unlist(shown)])
     ),
     lapply(seq_along(model$steps), of_marker),
     list(block("Risk", list("1 / (1 + exp(-sum of points))"), NA_real_))
   ))
+}
+
+# What each coefficient is for. A computed term is spelt out with the numbers that it has locked.
+covariate_rows <- function(model) {
+  spec <- model$covariates
+  term <- as.character(model$columns)
+  value <- rep("times its value", length(term))
+  for (name in names(spec$recipes)) {
+    levels <- spec$levels[[name]] %||% "TRUE"
+    level <- match(model$columns, paste0(name, levels))
+    value[!is.na(level)] <- levels[level[!is.na(level)]]
+    time <- Find(is.object, spec$recipes[[name]]$prototypes)
+    value[model$columns == name & inherits(time, "Date")] <- "times its days since 1970-01-01"
+    value[model$columns == name & inherits(time, "POSIXt")] <- "times its seconds since 1970-01-01"
+    part <- substring(model$columns, nchar(name) + 1)
+    is_own <- startsWith(model$columns, name) & (!is.na(level) | grepl("^[0-9]*$", part))
+    is_own <- is_own & (model$columns == name | !model$columns %in% names(spec$recipes))
+    part <- ifelse(is.na(level) & nzchar(part), paste(", column", part), "")
+    term[is_own] <- paste0(term_name(spec$recipes[[name]]$call), part[is_own])
+  }
+  knots <- model$knots
+  list(
+    term = c(term, term[knots$column]),
+    value = c(value, sprintf("times any excess over %s", format_marker(knots$at, NULL, 10)))
+  )
 }
 
 # As in "2.5 to < 4", in the marker's units: in those of one `stratum`, if they differ.
@@ -141,23 +167,21 @@ step_ranges <- function(model, j, stratum = NULL) {
     cuts <- vapply(cuts, in_units, 0)
   }
   scale <- inputs$markers$scale[[j]]
-  texts <- vapply(
-    cuts,
-    function(cut) {
-      if (is.finite(cut)) format_threshold(cut, values, scale, digits = 6) else paste(cut)
-    },
-    ""
-  )
-  ranges <- c(
-    paste("<", texts[1]),
-    sprintf("%s to < %s", utils::head(texts, -1), texts[-1]),
-    paste(">=", texts[length(texts)])
-  )
-  replace(
-    ranges,
-    !(c(-Inf, cuts) < c(cuts, Inf)) %in% TRUE & seq_along(ranges) < length(ranges),
-    ""
-  )
+  from <- c(-Inf, cuts)
+  to <- c(cuts, Inf)
+  levels <- scale_levels(scale)
+  if (!is.null(levels)) {
+    return(mapply(from, to, FUN = function(a, b) toString(names(levels)[levels >= a & levels < b])))
+  }
+  text_of <- function(cut) {
+    if (is.finite(cut)) format_threshold(cut, values, scale, digits = 6) else ""
+  }
+  low <- vapply(from, text_of, "")
+  high <- vapply(to, text_of, "")
+  ranges <- ifelse(nzchar(low), sprintf("%s to < %s", low, high), paste("<", high))
+  ranges[!nzchar(high)] <- ifelse(nzchar(low), paste(">=", low), "any")[!nzchar(high)]
+  # In a stratum, a step can be too narrow to have values.
+  replace(ranges, !(from < to) %in% TRUE & !(is.null(stratum) & to == Inf), "")
 }
 
 #' @export
@@ -215,6 +239,7 @@ print_panel_cell <- function(cell) {
         with_interval(row$gain, row$gain_low, row$gain_high, 3)
       )
     },
+    describe_fold_aucs(cell),
     if (!isTRUE(row$conf.low > 0.5)) "The panel may be no better than chance."
   )
   if (length(verdict) > 0) {

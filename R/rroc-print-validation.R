@@ -38,6 +38,7 @@ validation_columns <- function(x) {
     measure("sensitivity_all", "sens."),
     measure("specificity_all", "spec."),
     measure("rauc", NULL),
+    replication_columns(x, c(NA, "q.value")),
     if (by_rank) {
       text_column(c("picked", "Folds with this marker"), sprintf("%.0f%%", 100 * x$picked))
     }
@@ -87,6 +88,7 @@ print.rroc_validation <- function(x, ..., n = 20) {
     },
     describe_quantiles(analysis$outcomes[[1]], "range"),
     if (anyNA(x$tp)) lacks_controls_note,
+    describe_other_scale(x$marker[x[["other_scale"]]]),
     settings$caveat,
     if (is_by_rank(settings)) {
       c(by_rank_note, "The percentage says how often that was the marker named.")
@@ -146,6 +148,20 @@ print_validated_outcome <- function(rows, outcome, settings, scales, n) {
     print_one_validation(rows, settings, scales[[as.character(rows$rank[1])]])
   } else {
     print_many_validations(rows, n)
+  }
+  chosen <- rows[order(!rows$chosen), ][1, ]
+  if (!is.null(settings$left_out)) {
+    by_fold <- validated_folds(chosen, "rroc_validate", c("rank", "rule"))
+    what <- paste0("The AUC in range", if (!single) sprintf(" of rank %s", chosen$rank))
+    say()
+    say(describe_by_fold(what, settings$left_out, by_fold$fold, by_fold$rauc))
+  } else if (single && isTRUE(chosen[["p.value"]] >= 0)) {
+    say()
+    say(sprintf(
+      "In its own range and direction, the %s rule has a one-sided %s.",
+      chosen$rule,
+      state_p(chosen$p.value)
+    ))
   }
   say()
 }
@@ -222,5 +238,13 @@ print_many_validations <- function(rows, n) {
   ))
   say()
   say_columns(validation_columns(utils::head(rows, n)))
+  if (!is.null(rows[["q.value"]])) {
+    say(
+      "Replicated with q < 0.05:",
+      sum(rows$q.value < 0.05, na.rm = TRUE),
+      "of",
+      paste0(nrow(rows), ".")
+    )
+  }
   say_more(nrow(rows) - n, "more marker")
 }

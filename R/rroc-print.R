@@ -25,8 +25,12 @@ verdict_columns <- function(rows, cells, labels = NULL) {
     rule_column(c("range", "Range"), range),
     rule_column(c("positive", "Positive if"), positive),
     new_column_spec(c("rauc_cv", "Cross-validated AUC in range"), function(digits) {
-      format_figure(ifelse(rows$restrict %in% TRUE, rows$rauc_cv, NA), digits %||% 2)
-    })
+      format_figure(
+        ifelse(rows$restrict %in% TRUE & range != "all", rows$rauc_cv, NA),
+        digits %||% 2
+      )
+    }),
+    heterogeneity_columns(rows)
   )
 }
 
@@ -70,6 +74,7 @@ print.rroc_fit <- function(x, ...) {
   say(
     describe_direction(first$settings$direction),
     if (is_grouped) describe_columns() else describe_figures(first),
+    describe_heterogeneity(rows),
     describe_quantiles(outcome),
     if (!is.null(outcome$design$strata) && is.null(outcome$design$covariates)) {
       "tidy(x, \"strata\") gives the rule in the marker's units."
@@ -277,7 +282,10 @@ print_screen_cell <- function(rows, cell, n) {
       )
     }
   )
-  say(if (cell$settings$n_perm > 0) describe_hits(rows) else untested_note)
+  say(
+    if (cell$settings$n_perm > 0) describe_hits(rows) else untested_note,
+    describe_heterogeneity(rows)
+  )
   say()
   say_columns(verdict_columns(utils::head(rows, n), list(cell)))
   say_more(nrow(rows) - n, "more marker")

@@ -4,12 +4,10 @@ validate_by_resampling <- function(cell, settings, threads) {
   check_as_found(cell)
   cell$rules <- cell$found
   outcome <- cell$outcome
-  check_enough_for_folds(
-    own_batch(cell)$values,
-    cell$markers$name[cell$j],
-    cell$samples,
-    settings$n_folds
-  )
+  if (is.null(cell$cohorts)) {
+    names <- cell$markers$name[cell$j]
+    check_enough_for_folds(own_batch(cell)$values, names, cell$samples, settings$n_folds)
+  }
   # Its seed is drawn after the folds.
   delayedAssign(
     "core",
@@ -38,7 +36,24 @@ validate_by_resampling <- function(cell, settings, threads) {
   stability <- lapply(seq_along(cell$j), bootstrap_marker, cell, settings, threads)
   summary <- stack_tables(lapply(stability, `[[`, "summary"))
   table[names(summary)] <- summary[replace(marker, table$rule != "restricted", NA), ]
-  list(table = table, stability = stack_tables(lapply(stability, `[[`, "replicates")))
+  spreads <- spread_columns(found, c("auc", "sensitivity_all", "specificity_all"))
+  table[sub("^auc", "rauc", names(spreads))] <- spreads
+  folds <- by_fold_table(found, cell$cohorts, function(own, k) {
+    own$n_dropped <- 0
+    scorer <- attr(found, "rules")[[k]]$scorer
+    scorer$j <- scorer$j[seq(1, length(marker), length(names))]
+    scorer$rules$rank <- cell$rules$rank
+    rows <- validation_table(scorer, names, own)
+    rows[names(rows) != "n_dropped"]
+  })
+  Filter(
+    Negate(is.null),
+    list(
+      table = table,
+      stability = stack_tables(lapply(stability, `[[`, "replicates")),
+      folds = folds
+    )
+  )
 }
 
 # Resampling judges the search, so it has nothing to say of a rule that the search did not give.

@@ -23,6 +23,22 @@
 #' folds implies. They also allow for the rule that was fitted differing from those of the folds.
 #' A bootstrap shows how stable the part and the threshold are.
 #'
+#' @section Does it replicate?:
+#' On new data each rule gets a one-sided `p.value`, for an AUC above 0.5 in its own range and
+#' direction. `q.value` is the false discovery rate among the chosen rules, and in the other rows
+#' among all that were tried. Each group of `newdata` is a family of its own.
+#'
+#' With `folds`, one whole cohort is left out at a time. That gives the figure that a new hospital
+#' can expect. `tidy(x, "folds")` has each cohort's own, and the `_sd` columns their spread. If the
+#' cohorts are the fit's `strata`, half of each gives the controls for the other half's cut-off.
+#'
+#' @section Another scale:
+#' A rule in mg/L means nothing for values in mg/dL. If a marker's new values plainly lie elsewhere
+#' than the fit's, whatever their share of cases, you get a warning, and `other_scale` is `TRUE`. A
+#' shift below about one SD passes. Convert the units, or give known `controls` from the new cohort:
+#' the values are then moved so that those controls lie where the fit's did. Give 20 or more if you
+#' can. With thousands of markers, ranks within each sample need no controls.
+#'
 #' @section Study designs:
 #' A validation follows the design of its fit (see [rocrange-design]), so `newdata` needs the same
 #' columns. It is `predict()` followed by counting, in which every sample counts once, or by its
@@ -37,7 +53,11 @@
 #' @inheritParams roc_compare
 #' @param x A fit from [rroc_fit()]; or a screen from [rroc_screen()], or some of its rows. For a
 #'   panel from [rroc_panel()], the result is that of [roc_validate()].
-#' @param newdata A new cohort: a data frame with the markers and the outcome, found by name.
+#' @param newdata A new cohort: a data frame or container with the markers and the outcome, found
+#'   by name; or with `y`, the markers alone, as in a matrix.
+#' @param y The outcome of `newdata`, as a vector. Or a data frame with it and the design's columns.
+#' @param folds Cohorts to leave out one at a time, in place of random folds: the name of the fit's
+#'   `strata`, or a vector with a value for each of its rows, such as `data$hospital`.
 #' @param ... For a panel, passed to [roc_validate()], as in `sensitivity = 0.9`; otherwise empty.
 #' @param n_best How many of a screen's first markers to validate for each outcome; a whole number.
 #'   The default is all that you pass with `newdata`, and 5 without.
@@ -58,6 +78,7 @@
 #'   | `rauc`, `sensitivity`, `specificity`, ... | In range; see [roc_cutoff()] |
 #'   | `sensitivity_all`, `specificity_all`, `accuracy_all` | Of all samples |
 #'   | `*_low`, `*_high` | Each measure's interval |
+#'   | `p.value`, `q.value`, `other_scale` | On new data; see below |
 #'   | `picked` | By resampling: the share of folds in which this marker had this rank |
 #'   | `restricting` | By resampling: the share of folds that chose to restrict |
 #'   | `same_part` | By resampling: the share of bootstrap replicates that chose this part |
@@ -81,10 +102,12 @@
 rroc_validate <- function(
   x,
   newdata = NULL,
+  y = NULL,
   ...,
   n_best = NULL,
   prevalence = NULL,
   conf_level = 0.95,
+  folds = NULL,
   n_folds = 5,
   n_repeats = 10,
   n_perm = 1000,
@@ -95,9 +118,18 @@ rroc_validate <- function(
   if (inherits(x, "rroc_panel")) {
     check_unused(c("n_best", "n_perm", "n_boot"), "%s is not for a panel.")
     passed <- mget(given_arguments(c("prevalence", "conf_level", "n_folds", "n_repeats")))
-    return(rlang::inject(roc_validate(x, newdata, ..., !!!passed, controls = controls)))
+    return(rlang::inject(roc_validate(
+      x,
+      newdata,
+      y,
+      ...,
+      !!!passed,
+      folds = !!rlang::enquo(folds),
+      controls = controls
+    )))
   }
   check_no_dots(...)
+  folds <- rlang::enquo(folds)
   settings <- c(
     validation_settings(),
     list(
@@ -119,7 +151,10 @@ rroc_validate <- function(
   threads <- resolve_threads(threads)
   cells <- rroc_cells(x, n_best)
   if (!settings$resampled) {
-    cells <- new_cohorts(cells, newdata, cells_of(x))
+    cells <- new_cohorts(cells, newdata, cells_of(x), y = y)
+  } else if (!rlang::quo_is_null(folds)) {
+    cells <- with_cohorts(cells, folds)
+    settings$left_out <- cells[[1]]$cohorts$name
   }
   results <- map_cells(cells, function(cell) {
     found <- if (settings$resampled) {
@@ -129,11 +164,14 @@ rroc_validate <- function(
     }
     lapply(found, with_group, cell$outcome, after = 1)
   })
+  table <- stack_tables(lapply(results, `[[`, "table"))
+  report_other_scale(table$marker[table[["other_scale"]]])
   new_result_table(
-    stack_tables(lapply(results, `[[`, "table")),
+    table,
     "rroc_validation",
     outcomes = lapply(cells, `[[`, "outcome"),
     stability = if (settings$resampled) stack_tables(lapply(results, `[[`, "stability")),
+    folds = if (!is.null(settings$left_out)) stack_tables(lapply(results, `[[`, "folds")),
     scales = lapply(cells, function(cell) {
       rlang::set_names(rule_scales(cell, "range"), cell$rules$rank)
     }),
@@ -142,13 +180,14 @@ rroc_validate <- function(
 }
 
 #' @rdname rroc_validate
-#' @param type `"performance"`, `"table"` or `"stability"`.
+#' @param type `"performance"`, `"table"`, `"stability"` or `"folds"`.
 #' @export
 tidy.rroc_validation <- function(x, type = "performance", ...) {
   check_tidy_dots(..., level = level_of(x))
   x <- read_saved(x)
   switch(
-    check_choice(type, c("performance", "table", "stability")),
+    check_choice(type, c("performance", "table", "stability", "folds")),
+    folds = validated_folds(x, "rroc_validate", c("rank", "rule")),
     performance = plain_table(x),
     table = confusion_table(x),
     stability = stability_table(x)

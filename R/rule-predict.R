@@ -29,7 +29,13 @@ score_rows <- function(scorers, newdata, controls, value_of) {
       if (is.null(newdata)) {
         value_of(k, fitted_batch(scorers[[k]]))[rows[[k]]]
       } else {
-        value_of(k, new_batch(scorers[[k]], columns, rows[[k]], controls))
+        batch <- new_batch(scorers[[k]], columns, rows[[k]], controls)
+        found <- value_of(k, batch)
+        # Fewer samples could not show it.
+        if (length(rows[[k]]) >= 5) {
+          report_other_scale(on_other_scale(scorers[[k]], batch))
+        }
+        found
       }
     )
   }
@@ -39,7 +45,11 @@ score_rows <- function(scorers, newdata, controls, value_of) {
 # A model's own values are held-out risks, several for each sample.
 fitted_batch <- function(scorer) {
   model <- scorer$markers$model
-  if (is.null(model)) own_batch(scorer) else list(values = list(model$fitted))
+  if (is.null(model)) {
+    own_batch(scorer)
+  } else {
+    list(values = list(model$fitted), strata = model$inputs$samples$strata)
+  }
 }
 
 # For each cell, its group's rows of new data. signal() speaks of rows that none of `known` has.

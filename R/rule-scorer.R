@@ -41,12 +41,39 @@ new_batch <- function(scorer, columns, rows = seq_len(NROW(columns[[1]])), contr
   } else {
     list(model_risks(specs$model, columns))
   }
-  list(
+  batch <- list(
     values = if (length(rows) < length(values[[1]])) lapply(values, `[`, rows) else values,
     columns = columns,
     rows = rows,
     controls = if (!is.null(controls)) read_controls(scorer, controls, columns)
   )
+  if (!is.null(controls) && is.null(batch$controls$strata)) {
+    known <- lapply(own_batch(scorer)$values, `[`, scorer$samples$labels %in% FALSE)
+    batch$values <- Map(like_known_controls, batch$values, batch$controls$values, known, specs$name)
+  }
+  batch
+}
+
+# Values on the fit's scale: each quantile of the new `controls` goes to that of the `known` ones,
+# and beyond them the two scales are taken to differ by a factor. Their order stays as it is.
+like_known_controls <- function(values, controls, known, name) {
+  controls <- sort(controls[is.finite(controls)])
+  known <- known[is.finite(known)]
+  if (length(controls) < fewest_controls || controls[1] == max(controls)) {
+    fail(
+      "argument",
+      sprintf("`controls` needs %s values of %s, not all alike.", fewest_controls, quote_name(name))
+    )
+  }
+  from <- unique(controls)
+  middles <- (findInterval(from, controls, left.open = TRUE) + findInterval(from, controls)) / 2
+  to <- stats::quantile(known, middles / length(controls), names = FALSE, type = 5)
+  # A floor, such as "not detected", stays one.
+  has_floor <- controls[2] == controls[1] && sum(known == min(known)) > 1
+  to[1] <- if (has_floor) min(known) else to[1]
+  inside <- pmin(pmax(values, from[1]), max(from))
+  slope <- max(stats::sd(known), 1e-12) / stats::sd(controls)
+  stats::approx(from, to, inside)$y + slope * (values - inside + 1e-9 * (inside - from[1]))
 }
 
 # For a model that scores other scorers' batches.
@@ -55,8 +82,8 @@ model_batch <- function(model, columns, rows, controls) UseMethod("model_batch")
 # Their `strata` are those of all groups, since one new run cannot have two references.
 read_controls <- function(scorer, controls, judged) {
   outcome <- scorer$outcome
-  if (is.null(outcome$design$strata) || !any(rescaled(outcome))) {
-    fail("argument", "`controls` is for a fit whose rules are quantiles within `strata`.")
+  if (!is.null(scorer$markers$model)) {
+    fail("argument", "A glm() takes no `controls`.", "Convert its variables to the fit's units.")
   }
   if (length(dim(controls)) != 2) {
     fail_argument("controls", "a data frame with the markers and the strata", controls)
@@ -67,6 +94,10 @@ read_controls <- function(scorer, controls, judged) {
   )
   if (has_outcome && any(read_new_classes(outcome, columns)$labels, na.rm = TRUE)) {
     fail("argument", "`controls` has rows of the positive class.", "Keep only its controls.")
+  }
+  rows <- which(in_new_group(outcome, columns))
+  if (is.null(outcome$design$strata) || !any(rescaled(outcome))) {
+    return(new_batch(scorer, columns, rows))
   }
   strata_of <- function(columns) {
     values <- new_column(outcome$design$strata$name, outcome$design$strata$recipe, columns)
@@ -82,7 +113,6 @@ read_controls <- function(scorer, controls, judged) {
       )
     )
   }
-  rows <- which(in_new_group(outcome, columns))
   # Controls that have the fit's column of weights count as its samples did.
   weights <- columns[names(columns) %in% outcome$design$weights]
   samples <- new_samples(logical(length(rows)))
@@ -223,7 +253,12 @@ with_new_strata <- function(scores, scorer, kind, batch, samples) {
       score(scorer, kind, training)
     )
   }
-  Map(function(locked, own) ifelse(is_given[samples$strata + 1L], own, locked), scores, own)
+  # The fit's own lowest tie has the score 0, in a new stratum too.
+  floors <- lapply(own_batch(scorer)$values, function(x) min(x, Inf, na.rm = TRUE))
+  either <- function(locked, own, values, floor) {
+    ifelse(is_given[samples$strata + 1L] & !(values == floor & locked %in% 0), own, locked)
+  }
+  Map(either, scores, own, batch$values, floors)
 }
 
 own_scores <- function(values, samples, reference) {

@@ -107,39 +107,19 @@ format_cuts <- function(rule, kind, cuts, lower) {
 strata_table <- function(rule, kinds) {
   cell <- rule$scorer
   levels <- cell$outcome$design$strata$levels %||% fail("argument", "This fit has no `strata`.")
-  data <- roc_data(cell, cell$j)
-  used <- which(in_use(data$samples) & !is.na(data$values[[1]]))
-  of_stratum <- function(rows) {
-    part <- take_samples(data$samples, rows)
-    part <- list(
-      values = list(data$values[[1]][rows]),
-      lower = data$lower,
-      samples = with_fields(part, strata = NULL, stratum_kinds = NULL, subjects = NULL)
-    )
-    auc <- if (length(rows) > 0) {
-      cpp_roc_areas(part, area_scope(), quiet_runner(1))$area
-    }
-    c(sum(part$samples$labels %in% TRUE), sum(part$samples$labels %in% FALSE), auc %||% NA)
-  }
-  found <- vapply(
-    unname(split(used, factor(data$samples$strata[used], seq_along(levels) - 1L))),
-    of_stratum,
-    double(3)
-  )
-  table <- as_table(
-    stratum = levels,
-    n_pos = as.integer(found[1, ]),
-    n_neg = as.integer(found[2, ]),
-    auc = found[3, ]
-  )
+  level <- cell$settings$conf_level %||% 0.95
+  table <- aucs_by(roc_data(cell, cell$j), cell$samples$strata, levels, level)
   table[names(kinds)] <- Map(kinds, names(kinds), f = function(kind, field) {
     report_thresholds(
-      cuts_by_stratum(rule, kind, is_high = field == "cutoff_high"),
+      cuts_by_stratum(rule, kind, is_high = field == "cutoff_high")[order(
+        levels,
+        method = "radix"
+      )],
       cell$markers$scale[[cell$j]],
       kind == "cutoff" && rule$lower
     )
   })
-  table[order(levels, method = "radix"), ]
+  table
 }
 
 # The threshold or the cut-off, in the marker's numbers, in the order of the strata's codes.

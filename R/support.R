@@ -154,7 +154,7 @@ refusals <- list(
     "restricted",
     c("model", "folds"),
     "its permutations would not fit the model again.",
-    "Use roc_fit(), or put step_restrict() ahead of the model."
+    "Use roc_fit() or rroc_panel(). To leave out each cohort, give `folds` to rroc_validate()."
   ),
   refusal(
     "panel",
@@ -170,7 +170,7 @@ refusals <- list(
   ),
   refusal(
     "model",
-    c("strata", "covariates", "censoring", "folds", "groups"),
+    c("strata", "covariates", "censoring", "groups"),
     "the model brings its own data.",
     "Put them in the model, or give its held-out predictions with `folds`."
   ),

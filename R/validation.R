@@ -5,7 +5,7 @@
 validation_settings <- function(frame = parent.frame()) {
   resampled <- is.null(frame$newdata)
   if (resampled) {
-    check_unused(c("controls", "weights", "weight_type"), "%s needs `newdata`.", frame = frame)
+    check_unused(c("y", "controls", "weights", "weight_type"), "%s needs `newdata`.", frame = frame)
   } else {
     for_folds <- c("n_folds", "n_repeats", "n_perm", "n_boot")
     check_unused(
@@ -13,6 +13,12 @@ validation_settings <- function(frame = parent.frame()) {
       "%s is for resampling, so it does not go with `newdata`.",
       frame = frame
     )
+  }
+  if (!rlang::quo_is_null(frame$folds)) {
+    if (!resampled) {
+      fail("argument", "`folds` is for resampling.", "To judge each cohort of `newdata`, group it.")
+    }
+    check_unused(c("n_folds", "n_repeats"), "%s does not go with `folds`.", frame = frame)
   }
   list(
     resampled = resampled,
@@ -28,9 +34,28 @@ validation_settings <- function(frame = parent.frame()) {
 
 # Each cell once for every group of `newdata` that has rows for it, with those as its `cohort`:
 # their `columns`, `rows` and `samples`. The cells must have their markers' numbers `j`.
-new_cohorts <- function(cells, newdata, known = cells, weights = NULL, weight_type = NULL) {
+new_cohorts <- function(
+  cells,
+  newdata,
+  known = cells,
+  weights = NULL,
+  weight_type = NULL,
+  y = NULL
+) {
+  if (!is.null(y)) {
+    newdata <- with_outcome(newdata, y, cells)
+    if (!is.data.frame(y)) {
+      cells <- lapply(cells, function(cell) {
+        replace(cell, "outcome", list(replace(cell$outcome, "recipes", list(NULL))))
+      })
+    }
+  }
   if (length(dim(newdata)) != 2) {
-    fail_argument("newdata", "a data frame with the markers and the outcome", newdata)
+    fail_argument(
+      "newdata",
+      "a data frame with the markers and the outcome, or go with `y`",
+      newdata
+    )
   }
   if (length(weights) == 0) {
     check_not_sampled(newdata)
@@ -82,6 +107,31 @@ new_cohorts <- function(cells, newdata, known = cells, weights = NULL, weight_ty
   lapply(cohorts[!is_empty], c, list(n_tries = sum(!is_empty)))
 }
 
+# One table of the markers in `newdata` and of `y`: the outcome, or a data frame that has it and the
+# design's columns.
+with_outcome <- function(newdata, y, cells) {
+  cell <- replace(cells[[1]], "j", list(unique(unlist(lapply(cells, `[[`, "j")))))
+  columns <- scorer_columns(cell, newdata)
+  if (
+    !is.data.frame(y) && length(unique(vapply(cells, function(cell) cell$outcome$name, ""))) > 1
+  ) {
+    fail_argument("y", "a data frame with a column for each outcome", y)
+  }
+  n_rows <- NROW(columns[[1]])
+  if (NROW(y) != n_rows) {
+    fail(
+      "data",
+      sprintf("`y` has %s, but `newdata` has %s.", count_of(NROW(y), "row"), format_count(n_rows))
+    )
+  }
+  check_same_samples(newdata, y)
+  added <- if (is.data.frame(y)) as.list(y) else rlang::set_names(list(y), cell$outcome$name)
+  like_newdata(
+    c(columns[!names(columns) %in% names(added)], added),
+    if (is.data.frame(y)) y else newdata
+  )
+}
+
 # The new cohort's own design, by which its calls are counted.
 cohort_samples <- function(samples, outcome, cohort) {
   if (length(cohort$rows) == 0) {
@@ -119,7 +169,8 @@ try_on_cohort <- function(rule, controls, settings) {
   }
   count <- function(calls) count_calls(list(new_test(rule, batch, calls)), cohort$samples, settings)
   calls <- tryCatch(classify(rule, batch), rocrange_error_unseen = identity)
-  if (inherits(calls, "error")) {
+  is_unseen <- inherits(calls, "error")
+  if (is_unseen) {
     caution(
       "unseen",
       calls$message[1],
@@ -142,8 +193,30 @@ try_on_cohort <- function(rule, controls, settings) {
   } else {
     found <- count(calls)
   }
+  found$p.value <- replace(
+    replication_p(rule, batch, calls, cohort$samples),
+    is.na(found$auc) & is.na(found$tp),
+    NA
+  )
+  other_scale <- if (!is_unseen) on_other_scale(rule$scorer, batch, cohort$samples$labels)
   n_counted <- vapply(calls, function(own) sum(in_use(cohort$samples) & !is.na(own)), 0)
-  do.call(as_table, c(found, list(n_dropped = length(cohort$rows) - n_counted)))
+  found$n_dropped <- length(cohort$rows) - n_counted
+  is_model <- !is.null(rule$scorer$markers$model)
+  is_off <- rule$scorer$markers$name[rule$scorer$j] %in%
+    other_scale |
+    (is_model && length(other_scale) > 0)
+  found$other_scale <- rep_len(is_off, nrow(found))
+  structure(found, other_scale = other_scale)
+}
+
+# One-sided: whether the AUC is above one half, in each rule's own range and direction.
+replication_p <- function(rule, batch, calls, samples) {
+  test <- new_test(rule, batch, calls)
+  in_range <- function(values, calls, part) {
+    if (part == "all") values else replace(values, !calls %in% c("positive", "negative"), NA)
+  }
+  values <- Map(in_range, test$values, calls, rule$part)
+  cpp_replication(list(values = values, lower = rule$lower %in% TRUE, samples = samples))
 }
 
 lacks_controls_note <- "In a stratum new to the fit, a range or a cut-off needs `controls`."
@@ -165,30 +238,6 @@ check_not_judged <- function(batch) {
       "Controls that set a cut-off cannot judge it: take them out of `newdata`."
     )
   }
-}
-
-# The same in folds of the fit's own samples, with the rules that learn(training samples) gave as
-# the attribute `rules`.
-try_in_folds <- function(samples, learn, settings, progress = NULL) {
-  folds <- deal_folds(samples, settings$n_folds, settings$n_repeats)
-  # Each repeat of held-out predictions is a pass over the samples of its own.
-  samples <- with_fields(samples, folds = NULL, repeats = NULL)
-  held_out <- held_out_rows(folds)
-  tests <- lapply(seq_along(held_out), function(i) {
-    if (!is.null(progress)) {
-      progress("cross-validation", (i - 1) / length(held_out))
-    }
-    rows <- held_out[[i]]
-    training <- leave_out(samples, c(rows, which(is.na(folds[[ceiling(i / settings$n_folds)]]))))
-    rule <- learn(training)
-    # The range's scale never looks at the classes, so it can be that of all samples.
-    rule$scorer$reference <- list(range = samples, cutoff = training)
-    batch <- own_batch(rule$scorer)
-    judged <- replace(rep(NA_integer_, length(samples$labels)), rows, rows)
-    calls <- lapply(classify(rule, batch), vctrs::vec_slice, judged)
-    c(new_test(rule, batch, calls), list(rule = rule))
-  })
-  structure(count_calls(tests, samples, settings), rules = lapply(tests, `[[`, "rule"))
 }
 
 # Two cut-offs put the samples in no other order than that of their calls.
@@ -229,6 +278,9 @@ limit_names <- function(measures) paste0(rep(measures, each = 2), c("_low", "_hi
 describe_validation <- function(settings) {
   if (isFALSE(settings$resampled)) {
     return("on new data")
+  }
+  if (!is.null(settings$left_out)) {
+    return(sprintf("leaving out each %s in turn", quote_name(shorten(settings$left_out, 40))))
   }
   sprintf(
     "by %s-fold cross-validation (%s)",

@@ -29,7 +29,8 @@
 \item{object, x}{A fit from \code{\link[=roc_fit]{roc_fit()}}; or a result of \code{\link[=roc_boot]{roc_boot()}}, which adds its band.}
 
 \item{type}{\code{"curve"}, which overlays markers and groups; \code{"density"} for one marker's
-distribution in each class; \code{"precision"} for precision against recall; or \code{"time"} for the
+distribution in each class; \code{"precision"} for precision against recall; \code{"strata"} for each
+stratum's or left-out cohort's AUC beside the pooled one; or \code{"time"} for the
 AUC at each \code{horizon} of a censored outcome. The curve of a model or of \code{folds} is the mean
 one, which \code{"mean"} draws too. For \code{"calibration"} and \code{"benefit"}, see \link{rocrange-risks}.}
 
@@ -45,7 +46,7 @@ Youden's index. The two rows of a grey zone draw it in grey.}
 \item{prevalence}{For those two, the share of cases in practice; a number between 0 and 1.}
 
 \item{marker}{Names of the markers to draw. Of more than 8 curves, those of the 8 AUCs furthest
-from 0.5 are drawn.}
+from 0.5 are drawn. With groups, each of the best 9 markers then gets a panel instead.}
 }
 \value{
 A ggplot.

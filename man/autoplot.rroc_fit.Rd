@@ -20,6 +20,7 @@
 \item \code{"rzauc"}: the rzAUC of HIGH and LOW at each false positive rate. The point is the best
 range, which earns its price if it lies beyond the dotted lines.
 \item \code{"all"}: those four together, which is the default without groups.
+\item \code{"strata"}: each stratum's AUC beside the pooled one; if restricted, in the range.
 \item \code{"null"}: the zAUC and the rzAUC under up to 2,048 of the permutations, and as observed.
 }}
 

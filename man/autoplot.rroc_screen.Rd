@@ -30,19 +30,20 @@ the floor or a bound. A screen without tests shows the rAUC against the AUC. Its
 screen as a plain tibble.
 \item \code{"heatmap"}: how the best markers' rules call each sample. Its table has a row for each
 marker and \code{sample} (a row number), with the true \code{class}, the \code{value} and the \code{call}.
+\item \code{"strata"}: each stratum's AUC beside the pooled one; for a restricted marker, in its range.
 }}
 
 \item{...}{For \code{plot()}, passed to \code{autoplot()}; otherwise empty.}
 
 \item{n_best}{How many of the first markers to show for each outcome; a whole number. The default
-is 8 names, or 20 rows of the heatmap.}
+is 8 names, 20 rows of the heatmap, or 6 markers by stratum.}
 
 \item{newdata}{For the heatmap, a data frame of other samples, with the markers and the outcome.}
 
 \item{rule}{For the heatmap, the rule to apply; see \code{\link[=predict.rroc_fit]{predict.rroc_fit()}}.}
 }
 \value{
-A ggplot; for several outcomes, a patchwork with one for each. \code{tidy()} gives a tibble.
+A ggplot; for several heatmaps, a patchwork. \code{tidy()} gives a tibble.
 }
 \description{
 Plot a screen, or get the table behind the plot

@@ -22,6 +22,7 @@
   ...,
   data = NULL,
   threshold = NULL,
+  prevalence = NULL,
   marker = NULL,
   controls = NULL
 )
@@ -40,13 +41,13 @@ The default is the data of the fit. It also needs the columns of the fit's \code
 \item{threshold}{One threshold, a row of \code{\link[=roc_cutoff]{roc_cutoff()}}, or its two rows of a grey zone. The
 default is the best by Youden's index; among several, the middle one.}
 
-\item{prevalence}{For \code{"prob"}, the share of cases where the model is used, if that is not its own
+\item{prevalence}{For a risk, the share of cases where the model is used, if that is not its own
 study's; a number between 0 and 1.}
 
 \item{marker}{The name of the marker to use, if the fit has several; a string.}
 
-\item{controls}{For samples from a stratum that the fit has not seen, or a new run of one that it
-has: a data frame of 5 or more known controls from there, one in each row, with the markers and
+\item{controls}{For samples that were measured on another scale, such as a new hospital's or a
+new run's: a data frame of 5 or more known controls from there, one in each row, with the markers and
 the design's columns. See \link{rocrange-design}.}
 
 \item{data}{Another name for \code{newdata}, as in broom.}

@@ -117,7 +117,8 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 
 \item{object}{A fit.}
 
-\item{type}{For \code{tidy()}, \code{"curve"}, \code{"strata"}, \code{"precision"} or \code{"mean"}; or \code{"calibration"} or
+\item{type}{For \code{tidy()}, \code{"curve"}, \code{"strata"}, \code{"folds"}, \code{"precision"} or \code{"mean"}; or
+\code{"calibration"} or
 \code{"benefit"}, for which see \link{rocrange-risks}. For \code{glance()}, \code{"auc"}, \code{"precision"} or \code{"mean"}.}
 
 \item{fpr, tpr, scale}{For a partial area, as in \code{\link[=roc_area]{roc_area()}}.}
@@ -139,8 +140,8 @@ An object of class \code{roc_fit}. \code{glance()} has a row for each marker: \c
 \code{std.error}, \code{conf.low}, \code{conf.high}, \code{p.value}, \code{n_pos}, \code{n_neg}, \code{n_dropped} and a \code{note}.
 \code{tidy()} has a row for each point of each curve: \code{marker}, \code{threshold}, \code{tp}, \code{fp}, \code{tn}, \code{fn},
 \code{tpr}, \code{fpr}. If the marker has infinite values, no threshold may call all samples negative,
-and that point's is \code{NA}. \code{tidy(x, "strata")} has each stratum's class sizes, its own \code{auc},
-and the \code{threshold} in the marker's units there. With \code{by} or \code{horizon}, all tables start with
+and that point's is \code{NA}. \code{tidy(x, "strata")} has each stratum's class sizes, its own \code{auc} with
+its interval, and the \code{threshold} in the marker's units there. With \code{by} or \code{horizon}, all tables start with
 a column for it. The curve of a model or of \code{folds} is the mean one: \code{fpr}, and \code{tpr} with its
 \code{conf.low} and \code{conf.high}.
 }
@@ -183,13 +184,23 @@ sampling weights, the test takes the variance that the AUC has if the marker tel
 its own if that is larger. For a model or \code{folds} it is a Wald test of the AUC's logit.
 }
 
+\section{Strata that disagree}{
+
+A pooled AUC can come from one stratum alone. If at least two strata have 5 samples of each
+class, \code{glance()} has \code{p_heterogeneity}: Cochran's test of whether those strata have one AUC. The
+printout marks a significant marker for which it is below 0.05, and \code{autoplot(fit, "strata")}
+shows each stratum's AUC. The test errs on the safe side in small strata and with \code{subject}.
+}
+
 \section{Models}{
 
 Give a logistic regression from \code{\link[=glm]{glm()}} as \code{x}, for its cross-validated curve and AUC. The model
 is refitted in each stratified fold, and predictions are compared only within a fold. The \code{auc}
 is the mean of the folds', and \code{auc_apparent} is the flattering one of the fitted values. The
 interval allows for the samples serving both to fit and to test. Give \code{subject} if patients
-repeat, so that each stays in one fold. Cut-offs are on the predicted probability, and are chosen
+repeat, so that each stays in one fold. Give \code{folds = hospital} to leave out one hospital at a
+time; \code{tidy(fit, "folds")} then has each one's AUC.
+Cut-offs are on the predicted probability, and are chosen
 on the held-out predictions. The folds cannot repeat a choice of predictors that you made on the
 same data; \code{\link[=rroc_panel]{rroc_panel()}} does. For calibration and net benefit, see \link{rocrange-risks}.
 

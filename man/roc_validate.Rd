@@ -7,6 +7,7 @@
 roc_validate(
   fit,
   newdata = NULL,
+  y = NULL,
   ...,
   sensitivity = NULL,
   specificity = NULL,
@@ -15,6 +16,7 @@ roc_validate(
   prevalence = NULL,
   conf_level = NULL,
   marker = NULL,
+  folds = NULL,
   n_folds = 5,
   n_repeats = 10,
   weights = NULL,
@@ -25,7 +27,10 @@ roc_validate(
 \arguments{
 \item{fit}{A fit from \code{\link[=roc_fit]{roc_fit()}} or \code{\link[=tds_fit]{tds_fit()}}.}
 
-\item{newdata}{A new cohort: a data frame with the markers and the outcome, found by name.}
+\item{newdata}{A new cohort: a data frame or container with the markers and the outcome, found
+by name; or with \code{y}, the markers alone, as in a matrix.}
+
+\item{y}{The outcome of \code{newdata}, as a vector. Or a data frame with it and the design's columns.}
 
 \item{...}{Must be empty: the arguments that follow are given by name.}
 
@@ -44,20 +49,24 @@ the cut-offs with the lowest expected cost at \code{prevalence}.}
 
 \item{marker}{Names of the fit's markers, or their numbers; all by default.}
 
+\item{folds}{Cohorts to leave out one at a time, in place of random folds: the name of the fit's
+\code{strata}, or a vector with a value for each of its rows, such as \code{data$hospital}.}
+
 \item{n_folds, n_repeats}{The folds of the cross-validation, and its repeats; whole numbers.}
 
 \item{weights, weight_type}{The weights of \code{newdata}, as in \code{\link[=roc_fit]{roc_fit()}}. If the fit has weights
 you must give them, or say \code{weights = 1}.}
 
-\item{controls}{For samples from a stratum that the fit has not seen, or a new run of one that it
-has: a data frame of 5 or more known controls from there, one in each row, with the markers and
+\item{controls}{For samples that were measured on another scale, such as a new hospital's or a
+new run's: a data frame of 5 or more known controls from there, one in each row, with the markers and
 the design's columns. See \link{rocrange-design}.}
 }
 \value{
 A tibble of class \code{roc_validation} with the columns of \code{\link[=roc_cutoff]{roc_cutoff()}}, for the new or the
 held-out samples. It adds Youden's index, as \code{youden}; what the cut-off achieved where it was
 chosen, as \code{sensitivity_apparent}, \code{specificity_apparent} and \code{youden_apparent}; \code{n_dropped};
-and with \code{newdata}, the marker's \code{auc} there. By resampling, counts are means over the repeats.
+and with \code{newdata}, the marker's \code{auc} there, its \code{p.value} and \code{q.value}, and \code{other_scale}.
+By resampling, counts are means over the repeats.
 For a model's calibration and net benefit, see \link{rocrange-risks}.
 }
 \description{
@@ -70,6 +79,26 @@ The cut-off is the best by Youden's index unless you give a criterion, as in \co
 equally good ones, the middle one serves. The folds and their intervals are those of
 \code{\link[=rroc_validate]{rroc_validate()}}.
 }
+\section{Does it replicate?}{
+
+On new data each rule gets a one-sided \code{p.value}, for an AUC above 0.5 in its own range and
+direction. \code{q.value} is the false discovery rate among the chosen rules, and in the other rows
+among all that were tried. Each group of \code{newdata} is a family of its own.
+
+With \code{folds}, one whole cohort is left out at a time. That gives the figure that a new hospital
+can expect. \code{tidy(x, "folds")} has each cohort's own, and the \verb{_sd} columns their spread. If the
+cohorts are the fit's \code{strata}, half of each gives the controls for the other half's cut-off.
+}
+
+\section{Another scale}{
+
+A rule in mg/L means nothing for values in mg/dL. If a marker's new values plainly lie elsewhere
+than the fit's, whatever their share of cases, you get a warning, and \code{other_scale} is \code{TRUE}. A
+shift below about one SD passes. Convert the units, or give known \code{controls} from the new cohort:
+the values are then moved so that those controls lie where the fit's did. Give 20 or more if you
+can. With thousands of markers, ranks within each sample need no controls.
+}
+
 \section{Study designs}{
 
 A validation follows the design of its fit (see \link{rocrange-design}), so \code{newdata} needs the same

@@ -174,10 +174,10 @@ Every analysis follows every design, and designs combine, except for these. They
 \item \strong{A restricted analysis} with subjects that are in several strata: no permutation keeps both whole. Give the strata as \code{covariates}, or use roc_fit().
 \item \strong{A restricted analysis} with subjects with one class and subjects with both: no permutation is valid for both kinds. To compare within subjects alone, give them as \code{strata}. roc_fit() takes the mixture.
 \item \strong{A restricted analysis} with weights that are counts or sampling weights: its permutations take each row as one sample. Repeat each row by its count, or for a sample drawn by a marker give its tds_fit().
-\item \strong{A restricted analysis} with a model or held-out predictions: its permutations would not fit the model again. Use roc_fit(), or put step_restrict() ahead of the model.
+\item \strong{A restricted analysis} with a model or held-out predictions: its permutations would not fit the model again. Use roc_fit() or rroc_panel(). To leave out each cohort, give \code{folds} to rroc_validate().
 \item \strong{A panel} with weights that are counts: its folds take each row as one sample. Repeat each row by its count.
 \item \strong{A panel} with a model or a test-result-dependent sample: it is made from a table of markers. Give the table, with any sampling probabilities' inverses as \code{weights}.
-\item \strong{A model} with \code{strata}, \code{covariates}, a \code{Surv()} outcome, held-out predictions or groups: the model brings its own data. Put them in the model, or give its held-out predictions with \code{folds}.
+\item \strong{A model} with \code{strata}, \code{covariates}, a \code{Surv()} outcome or groups: the model brings its own data. Put them in the model, or give its held-out predictions with \code{folds}.
 \item \strong{A bootstrap} with a model or held-out predictions: it would not allow for fitting the model. The fit has a cross-validated interval and band already, and roc_validate() judges a cut-off.
 \item \strong{A comparison of fits} with a model: two models need the same folds. Give two results of glm(). For a marker alone, fit glm(outcome ~ marker, binomial, data).
 \item \strong{A test between groups} with \code{by} the outcome: the classes' curves share all their samples. Compare markers within each class, with \code{between = "markers"}.

@@ -21,7 +21,7 @@
 }
 \arguments{
 \item{type}{\code{"calibration"} or \code{"benefit"}. For \code{tidy()} also \code{"performance"}, the validation's
-own table, and for \code{autoplot()} also \code{"curve"}.}
+own table, or \code{"folds"}; and for \code{autoplot()} also \code{"curve"}.}
 
 \item{...}{Must be empty.}
 
@@ -29,7 +29,7 @@ own table, and for \code{autoplot()} also \code{"curve"}.}
 default is the one given to the validation, or else the sample's.}
 
 \item{threshold}{For \code{"benefit"}, the risks from which one would treat; numbers between 0 and 1.
-The default is 0.01, 0.02 and so on.}
+The default is 0.01, 0.02 and so on, or finer ones for a rare disease.}
 
 \item{x, object}{A result of \code{\link[=roc_validate]{roc_validate()}} or \code{\link[=rroc_validate]{rroc_validate()}} for a model or a panel.}
 }

@@ -72,7 +72,7 @@ apart, up to 1,000. In a table that has a column of that name already, such as \
 groups are in \code{by_auc}. See \link{rocrange-design} for these arguments.}
 
 \item{folds}{A column of the data or a vector, such as the hospital: each of its groups is left
-out in turn, in place of random folds.}
+out in turn, in place of random folds. \code{tidy(x, "folds")} then has each one's AUC.}
 
 \item{n_folds, n_repeats}{The folds of the cross-validation, and its repeats; whole numbers. The
 default is 10 folds, or down to 5 where the smaller class has fewer than 40.}
@@ -116,7 +116,8 @@ second slope must earn a price: \eqn{1 + \log N} in chi-squared.
 
 Markers are picked one at a time, each for what it adds to a logistic model of those before it. A
 marker is passed over if those explain more than half of its variance. Each is shrunk by the
-chance that it is mere luck among so many, and left out if that chance is above 80\%. So a panel
+chance that it is mere luck among so many, and left out if that chance is above 80\% or its
+chi-squared is below 2. So a panel
 can have fewer than \code{size} markers, but it always has one.
 }
 
@@ -131,13 +132,18 @@ one more choice made on these data.
 
 \section{Study designs}{
 
-\code{covariates} are in every model, as \code{\link[=glm]{glm()}} would take them, and the figure to report is the
-\code{gain} in AUC over them alone. For a curve, write one such as \code{~ splines::ns(age, 3)}.
+\code{covariates} are in every model, and the figure to report is the \code{gain} in AUC over them alone. A
+number can change its slope at three of its values; write \code{I(age)} for a straight line.
 
 Under \code{strata}, the steps are quantiles within each stratum, each has a constant of its own, and
-samples are compared only within it. Patients of a new stratum need \code{controls}. In matched sets
-the markers keep their units. A \code{subject} stays in one fold. For a \code{Surv()} outcome the risk is
-that of the event by the \code{horizon}. See \link{rocrange-design}.
+samples are compared only within it. Patients of a new stratum need \code{controls}, and its
+\code{prevalence} for their risks.
+
+Matched sets stay in one fold, as a \code{subject} does. But a new patient comes without a set, so the
+panel is learnt and judged across the sets. A marker that differs much between sets then counts for
+little. To allow for that, give what the sets were matched on as \code{covariates} instead.
+
+For a \code{Surv()} outcome the risk is that of the event by the \code{horizon}. See \link{rocrange-design}.
 }
 
 \section{What takes a panel}{

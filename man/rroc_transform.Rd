@@ -36,8 +36,8 @@ which is refused where it could be mistaken for a value in the range.}
 \item{rule}{\code{"chosen"}; or \code{"restricted"} or \code{"unrestricted"}, to keep only the best range or all
 samples whatever the verdict.}
 
-\item{controls}{For samples from a stratum that the fit has not seen, or a new run of one that it
-has: a data frame of 5 or more known controls from there, one in each row, with the markers and
+\item{controls}{For samples that were measured on another scale, such as a new hospital's or a
+new run's: a data frame of 5 or more known controls from there, one in each row, with the markers and
 the design's columns. See \link{rocrange-design}.}
 }
 \value{

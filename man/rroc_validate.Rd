@@ -11,10 +11,12 @@
 rroc_validate(
   x,
   newdata = NULL,
+  y = NULL,
   ...,
   n_best = NULL,
   prevalence = NULL,
   conf_level = 0.95,
+  folds = NULL,
   n_folds = 5,
   n_repeats = 10,
   n_perm = 1000,
@@ -33,7 +35,10 @@ panel from \code{\link[=rroc_panel]{rroc_panel()}}, the result is that of \code{
 
 \item{n}{The most markers to print for each outcome; a number.}
 
-\item{newdata}{A new cohort: a data frame with the markers and the outcome, found by name.}
+\item{newdata}{A new cohort: a data frame or container with the markers and the outcome, found
+by name; or with \code{y}, the markers alone, as in a matrix.}
+
+\item{y}{The outcome of \code{newdata}, as a vector. Or a data frame with it and the design's columns.}
 
 \item{n_best}{How many of a screen's first markers to validate for each outcome; a whole number.
 The default is all that you pass with \code{newdata}, and 5 without.}
@@ -43,6 +48,9 @@ The default is all that you pass with \code{newdata}, and 5 without.}
 
 \item{conf_level}{The confidence level; the fit's by default.}
 
+\item{folds}{Cohorts to leave out one at a time, in place of random folds: the name of the fit's
+\code{strata}, or a vector with a value for each of its rows, such as \code{data$hospital}.}
+
 \item{n_folds, n_repeats}{The folds of the cross-validation, and its repeats; whole numbers.}
 
 \item{n_perm}{The permutations behind the p-values that rank the markers in each fold, at most
@@ -50,15 +58,15 @@ those of the screen; a whole number.}
 
 \item{n_boot}{The number of bootstrap replicates, a whole number from 20 to a million.}
 
-\item{controls}{For samples from a stratum that the fit has not seen, or a new run of one that it
-has: a data frame of 5 or more known controls from there, one in each row, with the markers and
+\item{controls}{For samples that were measured on another scale, such as a new hospital's or a
+new run's: a data frame of 5 or more known controls from there, one in each row, with the markers and
 the design's columns. See \link{rocrange-design}.}
 
 \item{threads}{The most threads to use, a whole number. The default is
 \code{getOption("rocrange.threads")}, else the environment variable \code{RCPP_PARALLEL_NUM_THREADS},
 else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Results do not depend on it.}
 
-\item{type}{\code{"performance"}, \code{"table"} or \code{"stability"}.}
+\item{type}{\code{"performance"}, \code{"table"}, \code{"stability"} or \code{"folds"}.}
 }
 \value{
 A tibble of class \code{rroc_validation}, with a row for each \code{outcome}, \code{marker} and \code{rule}:
@@ -73,6 +81,7 @@ two cut-offs has a \code{"chosen"} row on new data too, whose \code{rauc} is the
    \code{rauc}, \code{sensitivity}, \code{specificity}, ... \tab In range; see \code{\link[=roc_cutoff]{roc_cutoff()}} \cr
    \code{sensitivity_all}, \code{specificity_all}, \code{accuracy_all} \tab Of all samples \cr
    \verb{*_low}, \verb{*_high} \tab Each measure's interval \cr
+   \code{p.value}, \code{q.value}, \code{other_scale} \tab On new data; see below \cr
    \code{picked} \tab By resampling: the share of folds in which this marker had this rank \cr
    \code{restricting} \tab By resampling: the share of folds that chose to restrict \cr
    \code{same_part} \tab By resampling: the share of bootstrap replicates that chose this part \cr
@@ -109,6 +118,26 @@ Intervals are widened for the overlap of the training sets (Nadeau and Bengio 20
 Student's t on the spread of the folds, and are never narrower than the sampling error within the
 folds implies. They also allow for the rule that was fitted differing from those of the folds.
 A bootstrap shows how stable the part and the threshold are.
+}
+
+\section{Does it replicate?}{
+
+On new data each rule gets a one-sided \code{p.value}, for an AUC above 0.5 in its own range and
+direction. \code{q.value} is the false discovery rate among the chosen rules, and in the other rows
+among all that were tried. Each group of \code{newdata} is a family of its own.
+
+With \code{folds}, one whole cohort is left out at a time. That gives the figure that a new hospital
+can expect. \code{tidy(x, "folds")} has each cohort's own, and the \verb{_sd} columns their spread. If the
+cohorts are the fit's \code{strata}, half of each gives the controls for the other half's cut-off.
+}
+
+\section{Another scale}{
+
+A rule in mg/L means nothing for values in mg/dL. If a marker's new values plainly lie elsewhere
+than the fit's, whatever their share of cases, you get a warning, and \code{other_scale} is \code{TRUE}. A
+shift below about one SD passes. Convert the units, or give known \code{controls} from the new cohort:
+the values are then moved so that those controls lie where the fit's did. Give 20 or more if you
+can. With thousands of markers, ranks within each sample need no controls.
 }
 
 \section{Study designs}{

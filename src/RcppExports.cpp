@@ -296,8 +296,8 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_panel
-Rcpp::List cpp_panel(SEXP markers, const Rcpp::List& samples, SEXP comparable, const Rcpp::List& held_out, int size, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_panel(SEXP markersSEXP, SEXP samplesSEXP, SEXP comparableSEXP, SEXP held_outSEXP, SEXP sizeSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_panel(SEXP markers, const Rcpp::List& samples, SEXP comparable, const Rcpp::List& held_out, int size, int n_bends, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_panel(SEXP markersSEXP, SEXP samplesSEXP, SEXP comparableSEXP, SEXP held_outSEXP, SEXP sizeSEXP, SEXP n_bendsSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
@@ -305,8 +305,9 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< SEXP >::type comparable(comparableSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type held_out(held_outSEXP);
     Rcpp::traits::input_parameter< int >::type size(sizeSEXP);
+    Rcpp::traits::input_parameter< int >::type n_bends(n_bendsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_panel(markers, samples, comparable, held_out, size, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_panel(markers, samples, comparable, held_out, size, n_bends, runner));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -725,6 +726,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_replication
+SEXP cpp_replication(const Rcpp::List& data);
+RcppExport SEXP _rocrange_cpp_replication(SEXP dataSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_replication(data));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_other_scale
+SEXP cpp_other_scale(SEXP markers, const Rcpp::List& samples, SEXP new_markers, const std::vector<int>& groups, const std::vector<bool>& is_control);
+RcppExport SEXP _rocrange_cpp_other_scale(SEXP markersSEXP, SEXP samplesSEXP, SEXP new_markersSEXP, SEXP groupsSEXP, SEXP is_controlSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type new_markers(new_markersSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type groups(groupsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<bool>& >::type is_control(is_controlSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_other_scale(markers, samples, new_markers, groups, is_control));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_tds_regions
 Rcpp::List cpp_tds_regions(SEXP variables, const Rcpp::List& samples);
 RcppExport SEXP _rocrange_cpp_tds_regions(SEXP variablesSEXP, SEXP samplesSEXP) {
@@ -925,7 +950,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_most_folds", (DL_FUNC) &_rocrange_cpp_most_folds, 2},
     {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
     {"_rocrange_cpp_odd_columns", (DL_FUNC) &_rocrange_cpp_odd_columns, 1},
-    {"_rocrange_cpp_panel", (DL_FUNC) &_rocrange_cpp_panel, 6},
+    {"_rocrange_cpp_panel", (DL_FUNC) &_rocrange_cpp_panel, 7},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
     {"_rocrange_cpp_share_of_cases", (DL_FUNC) &_rocrange_cpp_share_of_cases, 2},
     {"_rocrange_cpp_calibration", (DL_FUNC) &_rocrange_cpp_calibration, 1},
@@ -959,6 +984,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_rroc_weighted", (DL_FUNC) &_rocrange_cpp_rroc_weighted, 3},
     {"_rocrange_cpp_classify", (DL_FUNC) &_rocrange_cpp_classify, 3},
     {"_rocrange_cpp_assess", (DL_FUNC) &_rocrange_cpp_assess, 5},
+    {"_rocrange_cpp_replication", (DL_FUNC) &_rocrange_cpp_replication, 1},
+    {"_rocrange_cpp_other_scale", (DL_FUNC) &_rocrange_cpp_other_scale, 5},
     {"_rocrange_cpp_tds_regions", (DL_FUNC) &_rocrange_cpp_tds_regions, 2},
     {"_rocrange_cpp_tds_allocate", (DL_FUNC) &_rocrange_cpp_tds_allocate, 5},
     {"_rocrange_cpp_tds_weights", (DL_FUNC) &_rocrange_cpp_tds_weights, 2},

@@ -73,6 +73,14 @@ inline Rcpp::List pack_comparisons(const std::vector<rocrange::Compared>& all,
       Rcpp::Named("n_neg") = pack(all, [](const Compared& c) { return c.n[0]; }));
 }
 
+template <class Items>
+Rcpp::List pack_heterogeneity(const Items& items) {
+  return Rcpp::List::create(
+      Rcpp::Named("statistic") =
+          pack(items, [](const auto& i) { return i.heterogeneity.statistic; }),
+      Rcpp::Named("df") = pack(items, [](const auto& i) { return i.heterogeneity.df; }));
+}
+
 template <class Items, class Field>
 Rcpp::List pack_confusion(const Items& items, Field field) {
   return Rcpp::List::create(

@@ -32,7 +32,7 @@ Rcpp::NumericMatrix pack_risks(const rocrange::Matrix& log_odds) {
 // their strata.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_panel(SEXP markers, const Rcpp::List& samples, SEXP comparable,
-                     const Rcpp::List& held_out, int size, const Rcpp::List& runner) {
+                     const Rcpp::List& held_out, int size, int n_bends, const Rcpp::List& runner) {
   RExecutor executor(runner);
   const rocrange::Cohort cohort = as_cohort(samples);
   std::optional<rocrange::Designs> designs;
@@ -45,7 +45,7 @@ Rcpp::List cpp_panel(SEXP markers, const Rcpp::List& samples, SEXP comparable,
     for (const int row : Rcpp::IntegerVector(held_out[k])) folds[k].push_back(sample_of[row - 1]);
   }
   const rocrange::PanelProblem problem{stepped, cohort, static_cast<std::size_t>(size),
-                                       designs.has_value()};
+                                       designs.has_value(), static_cast<std::size_t>(n_bends)};
   std::vector<rocrange::Panel> panels(folds.size());
   executor.start_stage("folds", 1);
   executor.for_each(folds.size(), 1, [&](std::size_t k, std::size_t /*worker*/) {

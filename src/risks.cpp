@@ -13,7 +13,7 @@ using Rcpp::Named;
 
 rocrange::JudgedRisks as_judged(const Rcpp::List& judged) {
   return {rocrange::Designs(as_cohort(judged["samples"])), as_column(judged["risks"]),
-          judged["prevalence"], judged["shift"], judged["conf_level"]};
+          judged["prevalence"], judged["conf_level"]};
 }
 
 }  // namespace

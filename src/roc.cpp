@@ -74,6 +74,7 @@ Rcpp::List cpp_roc_summary(const Rcpp::List& data, const Rcpp::List& scope,
       Named("p.value") = pack(all, [](const Row& row) { return row.p_value; }),
       Named("n_pos") = pack(all, [](const Row& row) { return row.n[1]; }),
       Named("n_neg") = pack(all, [](const Row& row) { return row.n[0]; }),
+      Named("heterogeneity") = pack_heterogeneity(all),
       Named("constant") = pack(all, [](const Row& row) { return row.constant; }));
 }
 

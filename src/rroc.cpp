@@ -137,6 +137,7 @@ Rcpp::List pack_screen(const rocrange::ScreenResult& found, const Rcpp::List& se
                                  return restriction_earns_price(marker) &&
                                         all[&marker - found.observed.data()].has_range();
                                }),
+      Named("heterogeneity") = pack_heterogeneity(all),
       Named("rauc_cv") = pack(all, [](const MarkerEstimates& e) { return e.rauc_cv; }),
       Named("constant") = pack(all, [](const MarkerEstimates& e) { return e.constant; }),
       Named("tests") = pack_tests(found));

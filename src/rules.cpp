@@ -1,6 +1,7 @@
 // Bindings that apply rules and count their calls. `rule` comes from new_rule().
 #include <Rcpp.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <optional>
@@ -9,6 +10,7 @@
 #include "convert.h"
 #include "convert_roc.h"
 #include "core/roc/pooling.h"
+#include "core/roc/transfer.h"
 
 namespace {
 
@@ -116,4 +118,40 @@ Rcpp::List cpp_assess(const Rcpp::List& tests, const Rcpp::List& samples, int n_
       all.push_back(rocrange::FoldPooler(folds, n_folds, confidence).pool(prevalence));
   }
   return pack_performances(all);
+}
+
+// The one-sided p-value of each marker's AUC.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_replication(const Rcpp::List& data) {
+  const rocrange::Study study(as_samples(data));
+  return pack(as_markers(data), [&](const rocrange::Marker& marker) {
+    Rcpp::checkUserInterrupt();
+    return study.p_greater(marker);
+  });
+}
+
+// For each marker, whether its new values are on another scale in any of their `groups`, which are
+// numbered from 0. `is_control` is empty if the classes are not known.
+// [[Rcpp::export(rng = false)]]
+SEXP cpp_other_scale(SEXP markers, const Rcpp::List& samples, SEXP new_markers,
+                     const std::vector<int>& groups, const std::vector<bool>& is_control) {
+  const rocrange::Cohort cohort = as_cohort(samples).classified();
+  const std::vector<rocrange::Column> known = as_columns(markers);
+  const std::vector<rocrange::Column> columns = as_columns(new_markers);
+  const std::size_t n_groups =
+      groups.empty() ? 0 : *std::max_element(groups.begin(), groups.end()) + 1;
+  return pack(columns, [&](const rocrange::Column& column) {
+    Rcpp::checkUserInterrupt();
+    const rocrange::KnownScale scale(known[&column - columns.data()], cohort);
+    std::vector<std::vector<double>> values(2 * n_groups);
+    for (std::size_t row = 0; row < groups.size(); ++row) {
+      values[groups[row]].push_back(column[row]);
+      if (!is_control.empty() && is_control[row])
+        values[n_groups + groups[row]].push_back(column[row]);
+    }
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      if (scale.differs(values[k], k >= n_groups)) return true;
+    }
+    return false;
+  });
 }

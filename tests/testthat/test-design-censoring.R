@@ -320,3 +320,16 @@ test_that("few events keep the level where high values are followed briefly", {
   expect_lt(mean(p <= 0.05), 0.07)
   expect_lt(mean(p <= 0.001), 0.004)
 })
+
+test_that("a tied marker whose other values are censored early keeps its level", {
+  withr::local_seed(1)
+  rejected <- replicate(150, {
+    late <- rnorm(50)
+    event <- runif(50) + 9 * (runif(50) < 0.58)
+    end <- 2.5 * pnorm(-late)
+    x <- pmax(0.8 * noise(50, 20) + 0.6 * late - 0.85, 0)
+    fit <- suppressMessages(roc_fit(x, survival::Surv(pmin(event, end), event <= end), horizon = 1))
+    mean(glance(fit)$p.value < 0.05, na.rm = TRUE)
+  })
+  expect_lt(mean(rejected), 0.095)
+})

@@ -82,6 +82,8 @@ test_that("a model of a case-control study is moved to the prevalence, in its va
   for (type in c("calibration", "benefit", "curve")) {
     expect_draws(autoplot(validation, type))
   }
+  expect_message(rows <- tidy(roc_fit(y ~ round(risk), patients), "calibration"), "wrongly 0 or 1")
+  expect_equal(rows$estimate[1:2], c(NA_real_, NA))
   expect_error(tidy(roc_fit(y ~ x, patients), "calibration"), "no risk")
   expect_error(autoplot(roc_validate(roc_fit(y ~ x, patients), patients)), "model or a panel")
 })

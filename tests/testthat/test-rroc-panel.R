@@ -48,10 +48,14 @@ test_that("noise gets an AUC of one half, since each fold picks again", {
 })
 
 test_that("the printed table gives the risks by hand", {
-  aged <- transform(study, age = 50 + 9 * noise.1 + 4 * y)
-  fit <- rroc_panel(y ~ up + down + both, aged, covariates = ~age, n_repeats = 1)
+  aged <- transform(
+    study,
+    age = round(50 + 9 * noise.1 + 4 * y),
+    ward = ordered(noise.2 > 0, labels = c("A", "B"))
+  )
+  fit <- rroc_panel(y ~ up + down + both, aged, covariates = ~ age + ward, n_repeats = 1)
   table <- format(fit, digits = 6)
-  new <- transform(later[1:200, ], age = 40:79, down = replace(down, 1:5, NA))
+  new <- transform(later[1:200, ], age = 40:79, ward = c("A", "B"), down = replace(down, 1:5, NA))
   by_hand <- function(patient) {
     holds <- function(term, text) {
       x <- patient[[term]]
@@ -59,8 +63,11 @@ test_that("the printed table gives the risks by hand", {
       if (text == "missing") is.na(x) else isTRUE(eval(str2lang(rule)))
     }
     steps <- table[table$Term %in% tidy(fit)$marker, ]
-    points <- as.numeric(c(table$Points[1:2], steps$Points[mapply(holds, steps$Term, steps$Value)]))
-    plogis(sum(points * replace(rep(1, length(points)), 2, patient$age)))
+    of_age <- table[table$Term == "age", ]
+    excess <- pmax(0, patient$age - as.numeric(sub(".* ", "", of_age$Value[-1])))
+    is_own <- table$Term == "Constant" | (table$Term == "ward" & table$Value == patient$ward)
+    points <- c(table$Points[is_own], steps$Points[mapply(holds, steps$Term, steps$Value)])
+    plogis(sum(as.numeric(points), as.numeric(of_age$Points) * c(patient$age, excess)))
   }
   expect_message(risks <- predict(fit, new, type = "prob"), "5 in `down`")
   expect_equal(risks, vapply(vctrs::vec_chop(new), by_hand, 0), tolerance = 1e-5)
@@ -71,13 +78,10 @@ test_that("a strong marker's points are those of glm() on its steps' normal scor
   large <- panel_study(20000, 4, 1)
   scores <- qnorm((ceiling(rank(large$up) / 2000) - 0.5) / 10)
   fit <- rroc_panel(y ~ up, large, n_folds = 2, n_repeats = 1)
-  if (is.na(tidy(fit)$bend)) {
-    expect_equal(
-      predict(fit, type = "prob"),
-      unname(fitted(glm(large$y ~ scores, binomial))),
-      tolerance = 2e-3
-    )
-  }
+  bend <- scores[match(tidy(fit)$bend, large$up)]
+  hinge <- pmax(0, scores - bend, na.rm = TRUE)
+  expected <- unname(fitted(glm(large$y ~ scores + hinge, binomial)))
+  expect_equal(predict(fit, type = "prob"), expected, tolerance = 2e-3)
   expect_equal(tidy(fit, "points")$from[-1], sort(large$up)[1:9 * 2000 + 1])
 })
 
@@ -88,12 +92,17 @@ test_that("with covariates the gain is what the markers add", {
   d$y <- rbinom(600, 1, plogis(1.5 * d$age + d$own))
   none <- glance(rroc_panel(y ~ proxy, d, covariates = ~age))
   expect_lt(abs(none$gain), 0.01)
-  fit <- rroc_panel(y ~ ., d, covariates = ~age)
+  fit <- rroc_panel(y ~ ., d, covariates = ~ I(age))
   expect_equal(tidy(fit)$marker[1], "own")
   expect_gt(glance(fit)$gain_low, 0)
   against_glm <- roc_compare(fit, glm(y ~ age, binomial, d))
   expect_equal(against_glm$estimate, glance(fit)$gain)
   expect_equal(against_glm$conf.low, glance(fit)$gain_low)
+  d$y <- rbinom(600, 1, plogis(d$age^2 - 1))
+  expect_lt(glance(rroc_panel(y ~ proxy, d, covariates = ~age))$gain, 0.01)
+  dated <- transform(d, day = as.Date("2020-01-01") + 1:600)
+  fit <- rroc_panel(y ~ own, dated, covariates = ~day, n_repeats = 1)
+  expect_error(predict(fit, transform(dated, day = as.POSIXct(day))), "was a date in the fit")
 })
 
 test_that("under censoring the risk is that of the event by the horizon", {
@@ -118,8 +127,29 @@ test_that("strata are no markers, and each has its own risk", {
   risks <- predict(fit, d, type = "prob")
   expect_equal(risks, predict(fit, type = "prob"))
   expect_equal(tapply(risks, d$site, mean), tapply(d$y, d$site, mean), tolerance = 0.02)
+  own <- d$site == "a"
+  moved <- predict(fit, d[own, ], type = "prob", prevalence = mean(d$y[own]))
+  expect_equal(moved, risks[own], tolerance = 0.03)
+  expect_error(tidy(fit, "benefit", prevalence = 0.1), "grouped by the strata")
   expect_equal(names(format(fit)), c("Term", "Value in a", "Value in b", "Points"))
   expect_equal(predict(fit, d) == "1", risks >= roc_cutoff(fit)$threshold[1])
+})
+
+test_that("matched sets are judged as a lone new patient would be", {
+  withr::local_seed(9)
+  pairs <- data.frame(set = rep(1:300, each = 2), y = 0:1)
+  pairs$x <- rnorm(300, 0, 3)[pairs$set] + rnorm(600, 2 * pairs$y)
+  fit <- rroc_panel(y ~ x, pairs, strata = set)
+  expect_equal(glance(fit)$auc, roc_validate(fit, pairs[-1])$auc, tolerance = 0.03)
+})
+
+test_that("a perfect panel has an interval, and no useless marker", {
+  fit <- rroc_panel(
+    y ~ perfect + none,
+    transform(study, perfect = up + 20 * y, none = rep(1:150, each = 2))
+  )
+  expect_gt(glance(fit)$conf.low, 0.9)
+  expect_equal(tidy(fit)$marker, "perfect")
 })
 
 test_that("a rare class gets steps that are fine enough", {

@@ -121,6 +121,12 @@ class Alignment {
     return reference == Reference::controls && !cohort.has_plain_scores();
   }
 
+  // See Scale::level_floor(). With covariates, Scale::keep_tied() does as much.
+  bool has_common_floor() const {
+    return cohort.n_covariates() == 0 && !cohort.has_plain_scores() &&
+           reference != Reference::new_controls;
+  }
+
   // The first two groups. The others are one stratum each.
   static constexpr std::uint32_t kResiduals = 0;
   static constexpr std::uint32_t kPooled = 1;
@@ -153,6 +159,7 @@ class Scale {
       if (alignment.reference != Reference::balanced) take_quantiles(Column(by_row_.data()), true);
     }
     if (alignment.uses_values) take_quantiles(marker, false);
+    if (alignment.has_common_floor()) level_floor();
   }
 
   // Valid while the scale lives.
@@ -161,6 +168,7 @@ class Scale {
   // The score of a value in a sample of another cohort; NaN in a stratum without a reference.
   double score_of(double value, const Cohort& cohort, std::uint32_t sample, bool lower) const {
     if (!alignment_.is_needed) return value;
+    if (lower ? value <= floor_edges_[1] : value < floor_edges_[0]) return 0;
     if (cohort[sample].stratum >= alignment_.group_of.size()) return kNaN;
     const std::uint32_t group = alignment_.group_of[cohort[sample].stratum];
     if (group != Alignment::kResiduals) return quantiles_[group].at(value, lower);
@@ -178,9 +186,10 @@ class Scale {
     if (stratum >= alignment_.cohort.n_strata() || alignment_.cohort.n_covariates() > 0)
       return kNaN;
     const std::uint32_t group = alignment_.group_of[stratum];
-    const double value = quantiles_[group].value_at(score, lower);
-    if (group != Alignment::kResiduals) return value;
-    return normal_score_.value_at(value + fit_.intercepts[stratum], lower);
+    double value = quantiles_[group].value_at(score, lower);
+    if (group == Alignment::kResiduals)
+      value = normal_score_.value_at(value + fit_.intercepts[stratum], lower);
+    return score > 0 && value < floor_edges_[lower] ? floor_edges_[lower] : value;
   }
 
  private:
@@ -188,6 +197,28 @@ class Scale {
     double score = kNaN;
     double residual = kNaN;
   };
+
+  // A tie at the lowest value, such as "not detected", means the same in every stratum, however
+  // many share it there. Its score is 0, below all others.
+  void level_floor() {
+    const Cohort& cohort = alignment_.cohort;
+    std::array<double, 2> lowest{kInfinity, kInfinity};
+    double n = 0;
+    Column::Reader read(marker_);
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+      const double value = cohort.copies(i) > 0 ? read(cohort[i].row) : kNaN;
+      if (value < lowest[0]) n = 0;
+      if (value <= lowest[0]) n += cohort.copies(i);
+      if (value < lowest[1] && value != lowest[0])
+        lowest = {std::min(value, lowest[0]), std::max(value, lowest[0])};
+    }
+    if (n < 2 - 1e-9) return;
+    floor_edges_ = {threshold_between(lowest[0], lowest[1]),
+                    -threshold_between(-lowest[1], -lowest[0])};
+    for (const Sample& sample : cohort) {
+      if (marker_[sample.row] <= lowest[0]) by_row_[sample.row] = 0;
+    }
+  }
 
   // So that residuals that are equal stay tied, in whatever order they were added up.
   static double rounded(double residual) { return std::round(residual * 0x1p30) * 0x1p-30; }
@@ -342,7 +373,8 @@ class Scale {
   NearestScore normal_score_;
   LinearFit fit_;
   std::array<EndTie, 2> end_ties_{};
-  std::vector<NearestScore> quantiles_;  // of each group
+  std::array<double, 2> floor_edges_{kNaN, kNaN};  // for higher values, and for lower
+  std::vector<NearestScore> quantiles_;            // of each group
 };
 
 }  // namespace rocrange

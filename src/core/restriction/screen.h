@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "../numerics/executor.h"
+#include "../roc/heterogeneity.h"
 #include "permutation/family_wise.h"
 #include "permutation/marginal.h"
 #include "permutation/sequential.h"
@@ -42,6 +43,7 @@ struct MarkerEstimates {
   Rule unrestricted{};
   Rule both_ends{Side::all, -kInfinity};  // without cut-offs, unless it is the chosen rule
   bool constant = false;
+  Heterogeneity heterogeneity{};  // in the range, if that earns its price
 
   // Under a design the best range can lack a case and a control to compare, and so a cut-off.
   bool has_range() const { return best.side != Side::all && !std::isnan(rauc); }
@@ -89,7 +91,11 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   found.rauc = estimator.area_value({}, in_range(range, values, estimator));
   found.restricted = learn_adjusted_rule(range, found.rauc, values, estimator);
   found.unrestricted = learn_adjusted_rule({Side::all, -kInfinity}, found.auc, values, estimator);
-  if (found.has_range() && restriction_earns_price(observed))
+  const bool is_restricted = found.has_range() && restriction_earns_price(observed);
+  found.heterogeneity =
+      find_heterogeneity(estimator, in_range(is_restricted ? range : Rule{}, values, estimator));
+  if (is_restricted)
+
     found.both_ends = learn_both_ends(estimator.curve(), estimator.variance(estimator.area({})).n);
   if (options.with_cv) {
     const std::optional<Estimator> of_folds = marker.estimator_of_folds();

@@ -87,6 +87,15 @@ class RankTest {
     return std::min(1.0, if_much_larger(normal, skewed, 0.1));
   }
 
+  // One-sided, for an AUC above one half. A range can hold very few samples, so this always takes
+  // the correction for continuity, and the heavier of the two tails.
+  double p_greater(double auc) const {
+    const double error = std::sqrt(variance_);
+    const double z = ((auc - 0.5) * pairs_ - steps_ / variance_ / 2) / error;
+    const double skewness = std::abs(third_) / (variance_ * error);
+    return std::fmax(normal_cdf(-z), skewed_tail(z, skewness, fourth_ / (variance_ * variance_)));
+  }
+
  private:
   struct Group {
     double n_neg = 0;

@@ -30,9 +30,8 @@ inline double share_of_cases(const Design& design) {
 
 class JudgedRisks {
  public:
-  // Unless `prevalence` is NaN, the classes are weighted to it. `shift` is added to the log odds.
-  JudgedRisks(const Designs& designs, const Column& risks, double prevalence, double shift,
-              double confidence)
+  // Unless `prevalence` is NaN, the classes are weighted to it.
+  JudgedRisks(const Designs& designs, const Column& risks, double prevalence, double confidence)
       : design_(designs.of(risks)->design.unbalanced()),
         confidence_(confidence),
         is_weighted_(!std::isnan(prevalence)),
@@ -42,9 +41,8 @@ class JudgedRisks {
     const double seen = share_of_cases(design_);
     if (is_weighted_) factors_ = {(1 - prevalence) / (1 - seen), prevalence / seen};
     for (std::uint32_t i = 0; i < cohort().size(); ++i) {
-      const double risk = risks[cohort()[i].row];
-      log_odds_[i] = logit(std::clamp(risk, 1e-12, 1 - 1e-12)) + shift;
-      risks_[i] = shift == 0 ? risk : logistic(log_odds_[i]);
+      risks_[i] = risks[cohort()[i].row];
+      log_odds_[i] = logit(std::clamp(risks_[i], 1e-12, 1 - 1e-12));
       response_.share[i] = static_cast<double>(cohort()[i].positive);
       response_.weight[i] = design_.weights()[i] * factors_[side(i)];
     }
@@ -144,8 +142,10 @@ class JudgedRisks {
     return with_interval(mean, (values.array() - mean) / total);
   }
 
-  // There is none if the risks separate the classes.
+  // There is none if the risks separate the classes, or call impossible what happened.
   Estimate last_coefficient(const Matrix& x, const Response& response) const {
+    const Eigen::ArrayXd errors = (response.share - risks_).array().abs();
+    if ((errors == 1 && response.weight.array() > 0).any()) return {};
     const LogisticFit fit = fit_logistic(x, response, Vector::Zero(x.cols()));
     const Vector residuals = response.share - logistic(fit.log_odds);
     if (!fit.has_converged || residuals.cwiseAbs().maxCoeff() < 1e-6) return {};

@@ -12,6 +12,7 @@
 #include "area_interval.h"
 #include "estimator.h"
 #include "fold_mean.h"
+#include "heterogeneity.h"
 #include "steps.h"
 
 namespace rocrange {
@@ -40,6 +41,7 @@ struct AreaSummary {
   Estimate area;
   double p_value = kNaN;
   bool constant = false;
+  Heterogeneity heterogeneity{};
 };
 
 // A study, which is one fold unless its markers are held-out predictions.
@@ -120,11 +122,14 @@ class Study {
     const double step = extra_step(marker.values, scope);
     double null_variance = 0;
     double p_value = kNaN;
+    Heterogeneity heterogeneity;
     const auto of_fold = [&](const Designs& fold) {
       const Estimator estimator(fold, marker);
       const Linearised area = estimator.area(scope);
       if (std::isnan(area.value)) return Areas{};
       const AreaVariance variance = estimator.variance(area);
+      if (folds_.empty() && scope.rates.is_whole())
+        heterogeneity = find_heterogeneity(estimator, every_sample);
       if (estimator.cohort().has_rank_test()) {
         const RankTest test = estimator.rank_test();
         null_variance += test.variance();
@@ -153,7 +158,20 @@ class Study {
       estimate.high = std::max(estimate.high, around(std::abs(found.bias)).high);
     }
     return {estimate, scope.rates.is_whole() ? (null_variance == 0 ? 1 : p_value) : kNaN,
-            null_variance == 0};
+            null_variance == 0, heterogeneity};
+  }
+
+  // The one-sided test of an AUC above one half. It is 1 where nothing can be compared.
+  double p_greater(const Marker& marker) const {
+    const Estimator estimator(whole_, marker);
+    const double auc = estimator.area_value();
+    if (std::isnan(auc)) return 1;
+    if (estimator.cohort().has_rank_test()) {
+      const RankTest test = estimator.rank_test();
+      return test.variance() > 0 ? test.p_greater(auc) : 1;
+    }
+    const double p = summarise(marker, {}, AucInterval::wald, 0.95).p_value;
+    return p < 1 ? (auc > 0.5 ? p / 2 : 1 - p / 2) : 1;
   }
 
  private:
@@ -173,6 +191,7 @@ class Study {
     FoldMean difference;
     FoldMean second;
     FoldMean bias;
+    std::array<double, 2> n{};
     for (const Designs& fold : folds_) {
       const Areas own = of_fold(fold);
       if (std::isnan(own.first)) continue;
@@ -180,11 +199,18 @@ class Study {
       difference.add(own.first - own.second, own.variance.value, weight);
       second.add(own.second, 0, weight);
       bias.add(own.bias, 0, weight);
+      for (const std::size_t side : {0, 1})
+        n[side] += std::isinf(own.variance.n[side]) ? 1 : own.variance.n[side];
     }
-    return {difference.mean() + second.mean(),
-            second.mean(),
-            {{std::isnan(confidence) ? kNaN : difference.variance(whole_.cohort(), confidence)}},
-            bias.mean()};
+    const Cohort& cohort = whole_.cohort();
+    AreaVariance variance{
+        {std::isnan(confidence) ? kNaN : difference.variance(cohort, confidence)}};
+    // For a small class or an AUC near 1. As the folds overlap, their samples count half.
+    for (const std::size_t side : {0, 1}) {
+      variance.n[side] = n[side] / cohort.n_repeats() / (2 * cohort.selection_factor());
+      variance.of_class[side] = variance.value * n[1 - side] / (n[0] + n[1]);
+    }
+    return {difference.mean() + second.mean(), second.mean(), variance, bias.mean()};
   }
 
   Designs whole_;

@@ -30,6 +30,7 @@ struct PanelProblem {
   const Cohort& cohort;
   std::size_t size = 0;
   bool by_stratum = false;
+  std::size_t n_bends = 0;  // the last covariates, which are further slopes of others
 };
 
 // Without the samples `held_out`, which are judged. If there are none, all are.
@@ -40,16 +41,15 @@ inline Panel learn_panel(const PanelProblem& problem, std::vector<std::uint32_t>
   for (std::uint32_t i = 0, n = held_out.empty() ? cohort.size() : 0; i < n; ++i)
     held_out.push_back(i);
   RiskModel model(cohort, cohort.subset([&](std::uint32_t i) { return !is_held_out[i]; }),
-                  problem.by_stratum);
+                  problem.by_stratum, problem.n_bends);
   Selection selection(problem.markers, model);
   std::vector<Term> terms;
   Panel panel;
   panel.log_odds.resize(static_cast<Index>(held_out.size()), static_cast<Index>(problem.size) + 1);
   for (Index size = 0; size < panel.log_odds.cols(); ++size) {
     Term term;
-    // A marker that is most likely noise would get little weight, and only cost an assay.
-    if (size > 0 && selection.pick(term) &&
-        (terms.empty() || selection.chance_of_real(term) >= 0.2)) {
+
+    if (size > 0 && selection.pick(term) && (terms.empty() || selection.is_worth_an_assay(term))) {
       model.add(selection.features(term), selection.penalty(term));
       model.fit();
       terms.push_back(std::move(term));

@@ -15,7 +15,8 @@ namespace rocrange {
 class RiskModel {
  public:
   // With a constant and the covariates alone. `by_stratum` gives each stratum its own constant.
-  RiskModel(const Cohort& cohort, const Cohort& training, bool by_stratum)
+  // The last `n_bends` covariates are further slopes of others, and are shrunk a little.
+  RiskModel(const Cohort& cohort, const Cohort& training, bool by_stratum, std::size_t n_bends)
       : cohort_(&cohort),
         blind_(training),
         offsets_(Vector::Zero(by_stratum ? cohort.n_strata() : 0)),
@@ -41,6 +42,7 @@ class RiskModel {
     // Just enough to keep a covariate finite that separates the classes.
     penalty_ = Vector::Constant(n_base_, kSlightPenalty);
     penalty_[0] = 1e-6;
+    penalty_.tail(static_cast<Index>(n_bends)).setConstant(1);
     fit();
   }
 

@@ -85,13 +85,15 @@ class Selection {
     return x;
   }
 
-  // That the marker is no mere chance among so many.
-  double chance_of_real(const Term& term) const { return chance_of_real(term.shape.strength); }
+  // It must pay Akaike's price, and have one chance in five of being no mere luck among so many.
+  bool is_worth_an_assay(const Term& term) const {
+    return term.shape.strength >= 2 && chance_of_real(term.shape.strength) >= 0.2;
+  }
 
   // The ridge penalty that shrinks a marker by that chance, and a little for having won.
   double penalty(const Term& term) const {
-    const double share =
-        std::max(0.02, chance_of_real(term)) / (1 + 2 / std::max(1.0, term.shape.strength));
+    const double share = std::max(0.02, chance_of_real(term.shape.strength)) /
+                         (1 + 2 / std::max(1.0, term.shape.strength));
     return information_.sum() * (1 / share - 1);
   }
 
