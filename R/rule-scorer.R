@@ -163,21 +163,33 @@ score <- function(scorer, kind, batch, lower = FALSE) {
   if (!rescaled(scorer$outcome)[[kind]] || length(batch$values[[1]]) == 0) {
     return(batch$values)
   }
-  samples <- batch$samples %||%
-    with_new_design(new_samples(logical(length(batch$rows))), scorer$outcome, batch)
-  lower <- rep_len(lower, length(batch$values))
-  scores <- cpp_scores(
-    own_batch(scorer)$values,
-    scorer$reference[[kind]],
-    kind,
-    lower,
-    batch$values,
-    samples
-  )
-  if (is.null(attr(samples, "strata"))) {
-    return(scores)
+  design_of <- function(batch) {
+    batch$samples %||%
+      with_new_design(new_samples(logical(length(batch$rows))), scorer$outcome, batch)
   }
-  with_new_strata(scores, scorer, kind, batch, samples)
+  lower <- rep_len(lower, length(batch$values))
+  locked <- function(batch) {
+    reference <- scorer$reference[[kind]]
+    cpp_scores(own_batch(scorer)$values, reference, kind, lower, batch$values, design_of(batch))
+  }
+  # The cohorts of one validation are scored together, or each would sort the fit's samples again.
+  memo <- if (is.null(batch$controls) || !is.null(batch$controls$strata)) scorer$cohort$memo
+  key <- rlang::hash(list(kind, lower, scorer$j, is.null(batch$samples)))
+  if (!is.null(batch$samples)) {
+    return(if (is.null(memo)) locked(batch) else (memo[[key]] <- memo[[key]] %||% locked(batch)))
+  }
+  scores <- if (is.null(memo)) {
+    locked(batch)
+  } else {
+    memo[[key]] <- memo[[key]] %||% locked(new_batch(scorer, batch$columns, memo$rows))
+    lapply(memo[[key]], `[`, scorer$cohort$places)
+  }
+  samples <- design_of(batch)
+  if (is.null(attr(samples, "strata"))) {
+    scores
+  } else {
+    with_new_strata(scores, scorer, kind, batch, samples)
+  }
 }
 
 fewest_controls <- 5

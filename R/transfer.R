@@ -17,20 +17,23 @@ on_other_scale <- function(scorer, batch, labels = NULL) {
   scorer$j <- scorer$j[is_first]
   batch$values <- batch$values[is_first]
   batch$controls$values <- batch$controls$values[is_first]
-  kind <- if (rescaled(scorer$outcome)[["cutoff"]]) "cutoff" else "range"
-  # Each stratum can be a run of its own.
-  strata <- if (!is.null(scorer$outcome$design$strata) && kind == "cutoff") {
-    with_new_design(new_samples(logical(length(batch$rows))), scorer$outcome, batch)$strata
+
+  on_scale <- function(batch) {
+    if (rescaled(scorer$outcome)[["cutoff"]]) score(scorer, "cutoff", batch) else batch$values
   }
-  on_scale <- function(batch) if (kind == "cutoff") score(scorer, kind, batch) else batch$values
-  differs <- cpp_other_scale(
-    on_scale(own_batch(scorer)),
-    scorer$samples,
-    on_scale(batch),
-    strata %||% integer(length(batch$rows)),
-    labels %in% FALSE
-  )
-  scorer$markers$name[scorer$j][differs]
+  known <- on_scale(own_batch(scorer))
+  new <- on_scale(batch)
+  differ <- function(samples, strata) {
+    cpp_other_scale(known, samples, new, strata, labels %in% FALSE)
+  }
+  pooled <- with_fields(scorer$samples, strata = NULL, stratum_kinds = NULL)
+  is_off <- differ(pooled, integer(length(batch$rows)))
+  # Each stratum can be a run of its own.
+  if (rescaled(scorer$outcome)[["cutoff"]] && !is.null(scorer$samples$strata)) {
+    samples <- with_new_design(new_samples(logical(length(batch$rows))), scorer$outcome, batch)
+    is_off <- is_off | differ(scorer$samples, samples$strata)
+  }
+  scorer$markers$name[scorer$j][is_off]
 }
 
 # Samples of low and of high risk stand in for the classes.

@@ -33,7 +33,8 @@ validation_settings <- function(frame = parent.frame()) {
 }
 
 # Each cell once for every group of `newdata` that has rows for it, with those as its `cohort`:
-# their `columns`, `rows` and `samples`. The cells must have their markers' numbers `j`.
+# their `columns`, `rows` and `samples`, and their `places` among the rows of the `memo` that they
+# share. The cells must have their markers' numbers `j`.
 new_cohorts <- function(
   cells,
   newdata,
@@ -73,9 +74,16 @@ new_cohorts <- function(
     if (n_ungrouped > 0) {
       tell("groups", sprintf("Left out for lack of a group: %s.", count_of(n_ungrouped, "row")))
     }
+    memo <- if (length(by) > 0) rlang::env(emptyenv(), rows = rows)
     as_cohort <- function(key, own) {
       cell$outcome$group <- c(cell$outcome$group, as.list(key))
-      cohort <- list(columns = columns, rows = rows[own], is_missing = is_missing[rows[own]])
+      cohort <- list(
+        columns = columns,
+        rows = rows[own],
+        is_missing = is_missing[rows[own]],
+        memo = memo,
+        places = own
+      )
       cell$cohort <- c(
         cohort,
         list(samples = cohort_samples(take_samples(samples, rows[own]), cell$outcome, cohort))

@@ -131,7 +131,7 @@ SEXP cpp_replication(const Rcpp::List& data) {
 }
 
 // For each marker, whether its new values are on another scale in any of their `groups`, which are
-// numbered from 0. `is_control` is empty if the classes are not known.
+// strata of the `samples`. `is_control` is empty if the classes are not known.
 // [[Rcpp::export(rng = false)]]
 SEXP cpp_other_scale(SEXP markers, const Rcpp::List& samples, SEXP new_markers,
                      const std::vector<int>& groups, const std::vector<bool>& is_control) {
@@ -150,7 +150,7 @@ SEXP cpp_other_scale(SEXP markers, const Rcpp::List& samples, SEXP new_markers,
         values[n_groups + groups[row]].push_back(column[row]);
     }
     for (std::size_t k = 0; k < values.size(); ++k) {
-      if (scale.differs(values[k], k >= n_groups)) return true;
+      if (scale.differs(values[k], k % n_groups, k >= n_groups)) return true;
     }
     return false;
   });

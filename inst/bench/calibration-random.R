@@ -187,6 +187,24 @@ covered <- function(table, truth) {
 
 rejected <- function(p, level) if (length(p) > 0) mean((p <= level) %in% TRUE) else NA
 
+# The p-values of a study's chosen rules in a second study.
+replicated <- function(study, plan) {
+  as_data <- function(study) {
+    design <- study$design[names(study$design) %in% c("strata", "subject")]
+    tibble::as_tibble(c(as.data.frame(study$x), design, study$design$covariates, list(y = study$y)))
+  }
+  covariates <- names(study$design$covariates)
+  arguments <- c(
+    list(y ~ ., as_data(study), n_perm = 0, horizon = study$design$horizon),
+    list(covariates = if (length(covariates) > 0) stats::reformulate(covariates)),
+    as.list(rlang::set_names(intersect(c("strata", "subject"), names(study$design))))
+  )
+  found <- unless_refused(suppressWarnings(suppressMessages(
+    rroc_validate(do.call(rroc_screen, arguments), as_data(random_study(plan, ncol(study$x), 0)))
+  )))
+  stats::na.omit(found$p.value[found$chosen])
+}
+
 null_figures <- function(plan, n_markers) {
   study <- random_study(plan, n_markers, 0)
   fit <- unless_refused(glance(fit_study(study)))
@@ -201,6 +219,8 @@ null_figures <- function(plan, n_markers) {
     rroc_05 = rejected(hits$p.value, 0.05),
     rroc_001 = rejected(hits$p.value, 0.001),
     fwer = rejected(if (!is.null(hits)) min(hits$fwer, 1, na.rm = TRUE), 0.05),
+    heterogeneity_05 = rejected(stats::na.omit(hits[["p_heterogeneity"]]), 0.05),
+    replication_05 = rejected(if (!is.null(hits)) replicated(study, plan), 0.05),
     null_bias = mean(as.double(fit$auc), na.rm = TRUE) - 0.5,
     null_coverage = covered(fit, 0.5)
   )
@@ -248,6 +268,8 @@ random_limits <- c(
   rroc_05 = 0.07,
   rroc_001 = 0.003,
   fwer = 0.07,
+  heterogeneity_05 = 0.07,
+  replication_05 = 0.07,
   null_bias = 0.02,
   bias = 0.02,
   null_coverage = 0.92,

@@ -76,6 +76,11 @@ test_that("a rule replicates in its own range and direction, cohort by cohort", 
   skip_if_not_installed("dplyr")
   by_site <- suppressWarnings(roc_validate(roc_fit(y ~ local, study), dplyr::group_by(later, site)))
   expect_equal(by_site$p.value < 0.001, by_site$site == "a")
+  within <- rroc_screen(y ~ all + rare, study, strata = site, n_perm = 0)
+  expect_equal(
+    subset(tidy(rroc_validate(within, dplyr::group_by(later, site))), site == "c", -site),
+    tidy(rroc_validate(within, subset(later, site == "c")))
+  )
 })
 
 test_that("each cohort is left out in turn, for cut-offs, screens, models and panels", {

@@ -196,7 +196,10 @@ test_that("in a new site, a cut-off is the same quantile of the given controls",
     predict(fit, rerun(new), threshold = 0.9, controls = rerun(controls)) == "1",
     called(0.9)
   )
-  expect_error(predict(roc_fit(y ~ shifted, patients), new, controls = controls), "`strata`")
+  expect_error(
+    predict(roc_fit(glm(y ~ shifted, binomial, patients)), new, controls = controls),
+    "takes no `controls`"
+  )
 })
 
 test_that("each stratum adds its own variance, however many are small", {

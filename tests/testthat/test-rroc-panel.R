@@ -112,7 +112,8 @@ test_that("under censoring the risk is that of the event by the horizon", {
   event <- rexp(4000, exp(d$x) / 2)
   d <- transform(d, time = pmin(event, end), dead = event <= end, drift = end + rnorm(4000, 0, 0.2))
   fit <- rroc_panel(Surv(time, dead) ~ x + drift, d, horizon = 1, n_folds = 2, n_repeats = 1)
-  expect_lt(mean(abs(predict(fit, type = "prob") - pexp(1, exp(d$x) / 2))), 0.035)
+  in_full <- rroc_panel(d$x, event <= 1, n_folds = 2, n_repeats = 1)
+  expect_lt(mean(abs(predict(fit, type = "prob") - predict(in_full, type = "prob"))), 0.02)
   expect_lt(sum(tidy(fit)$span[tidy(fit)$marker == "drift"]), 0.6)
 })
 
