@@ -118,7 +118,11 @@ choose_classes <- function(coded, present, name, positive, negative) {
     fail(
       "classes",
       paste0(has, "."),
-      many_values_cure(show(present[order(present %in% as.character(positive))]), coded$is_text)
+      many_values_cure(
+        show(present[order(present %in% as.character(positive))]),
+        coded$is_text,
+        name
+      )
     )
   }
   is_binary <- length(present) == 2 && setequal(truth_of(present), c(TRUE, FALSE))
@@ -145,7 +149,7 @@ choose_classes <- function(coded, present, name, positive, negative) {
   list(positive = positive, negative = negative)
 }
 
-many_values_cure <- function(shown, is_text) {
+many_values_cure <- function(shown, is_text, name) {
   c(
     if (length(shown) > 5 && !is_text) {
       "It may be the marker: write outcome ~ marker, or f(marker, outcome)."
@@ -155,7 +159,10 @@ many_values_cure <- function(shown, is_text) {
       shown[length(shown)],
       shown[1]
     ),
-    "Each can be several values. Make a value NA if it means that the outcome is not known."
+    "Each can be several values. Make a value NA if it means that the outcome is not known.",
+    if (is_text || length(shown) <= 50) {
+      sprintf("To set each class against the rest, add `by = %s`.", as_shown(name))
+    }
   )
 }
 

@@ -76,12 +76,31 @@ roc_area <- function(
   check_one_outcome(input)
   cells <- lapply(input$outcomes, as_cell, input$markers)
   check_scope(scope, cells)
-  areas <- map_cells(cells, function(cell) {
-    found <- areas_of(roc_data(cell))
-    report_gaps(cell, found)
+  found <- tallied_areas(cells, scope, threads) %||%
+    map_cells(cells, \(cell) areas_of(roc_data(cell)))
+  areas <- Map(cells, found, f = function(cell, found) {
+    in_group(cell$outcome, report_gaps(cell, found))
     found$area
   })
   present_areas(areas, cells, scope)
+}
+
+# A fast path for several classes, and for sparse matrices. NULL where it does not serve.
+tallied_areas <- function(cells, scope, threads) {
+  data <- roc_data(cells[[1]])
+  if (!is_whole_square(scope) || !has_no_design(data$samples)) {
+    return(NULL)
+  }
+  areas_of <- function(codes, n) {
+    runner <- new_runner(threads, n_values = n_values(data))
+    cpp_class_areas(data$values, codes, n, data$lower, runner)
+  }
+  codes <- class_codes(cells)
+  if (!is.null(codes)) {
+    areas_of(codes, length(cells))
+  } else if (is_sparse(data$values)) {
+    lapply(cells, function(cell) areas_of(as.integer(cell$samples$labels), 2)[[2]])
+  }
 }
 
 # A bare number has no printout to say what was dropped.

@@ -3,7 +3,7 @@
 # Each has the numbers `j` of its rows' markers, and those markers' `rules` as the rows, which are
 # `shown`, state them.
 # `found` has them as the search left them.
-rroc_cells <- function(x, n_best = Inf) {
+rroc_cells <- function(x, n_best = Inf, leads_higher = FALSE) {
   x <- read_saved(x)
   if (inherits(x, "rroc_fit")) {
     return(lapply(cells_of(x), function(cell) with_rows(cell, cell$result)))
@@ -17,10 +17,25 @@ rroc_cells <- function(x, n_best = Inf) {
   }
   has_rows <- lengths(own) > 0
   Map(
-    function(cell, own) with_rows(cell, rows[utils::head(own, n_best), ]),
+    function(cell, own) {
+      with_rows(
+        cell,
+        utils::head(if (leads_higher) higher_first(rows[own, ], cell) else rows[own, ], n_best)
+      )
+    },
     cells[has_rows],
     own[has_rows]
   )
+}
+
+# What marks a class against the rest is what it has more of.
+higher_first <- function(rows, cell) {
+  if (!is_against_rest(cell$outcome) || is.null(rows[["auc"]])) {
+    return(rows)
+  }
+  j <- marker_positions(rows, cell$markers$name)
+  is_lower <- rep_len(cell$settings$direction == "lower", length(cell$markers$name))[j]
+  rows[order(!((rows$auc > 0.5) != is_lower & rows$auc != 0.5) %in% TRUE), ]
 }
 
 with_rows <- function(cell, rows, j = marker_positions(rows, cell$markers$name)) {

@@ -3,7 +3,7 @@
 rroc_most_samples <- 1e7
 rroc_most_relabellings <- 1e8
 
-# `n_perm` is NULL for the default, under which a test can stop early.
+# `n_perm` is NULL for the default, under which a test can stop early, or be computed.
 rroc_settings <- function(input, n_perm, min_kept, max_perm = 0) {
   # The step-down remembers something of every relabelling.
   most <- rroc_most_relabellings / if (length(input$markers$name) > 1) 10 else 1
@@ -22,7 +22,7 @@ rroc_settings <- function(input, n_perm, min_kept, max_perm = 0) {
     check_count(max_perm, 0, 1e9),
     TRUE
   )
-  replace(settings, "stops_early", is.null(n_perm))
+  replace(settings, c("stops_early", "may_compute"), is.null(n_perm))
 }
 
 # Simulations and folds need only the optima and their p-values.
@@ -32,6 +32,7 @@ core_settings <- function(direction, n_perm, min_kept, max_perm = 0, in_full = F
     n_perm = n_perm,
     max_perm = max_perm,
     stops_early = FALSE,
+    may_compute = FALSE,
     min_kept = as.double(min_kept),
     seed = if (n_perm > 0) draw_seed() else c(0L, 0L),
     with_fwer = in_full,
@@ -66,13 +67,13 @@ check_min_kept <- function(min_kept, n_samples) {
 # What a result keeps of its settings.
 kept_settings <- function(settings) {
   c(
-    settings[c("direction", "n_perm", "min_kept")],
+    settings[c("direction", "n_perm", "min_kept", "may_compute")],
     list(verdict = rroc_tests$name[1], has_both_ends = TRUE)
   )
 }
 
 # A row for each marker, in the markers' order. `found` is the core's answer.
-rroc_table <- function(found, cell) {
+rroc_table <- function(found, cell, non_zero = NULL) {
   markers <- cell$markers
   outcome <- cell$outcome
   whole <- found$whole
@@ -91,6 +92,7 @@ rroc_table <- function(found, cell) {
   )
   estimates <- c(
     list(auc = whole$auc),
+    non_zero,
     rule_columns(c(found$rules, found["restrict"]), cell),
     scale_columns(outcome, length(note)),
     list(

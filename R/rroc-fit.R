@@ -45,6 +45,17 @@
 #' the whole sample's term is Chernoff's bound for its own ties. No bound is proven under `strata`,
 #' `covariates` or `subject`, so there the limit stays \eqn{1/(B + 1)}.
 #'
+#' @section Thousands of samples:
+#' With 2,000 or more independent samples, 30 or more in each class, the default computes the
+#' p-values and needs no permutations. That holds in large `strata` too. The whole sample's tail
+#' comes from a saddlepoint approximation, which stays right for a rarely detected marker in a small
+#' class. The parts' tail is Siegmund's (1985). These p-values have no floor and err a little on the
+#' safe side; see `vignette("performance")`. A screen's `fwer` is then Holm's. A number in `n_perm`
+#' still permutes.
+#'
+#' From 2,000 samples without a design, the folds of `rauc_cv` choose among some dozens of
+#' thresholds, which lie closer together at the ends.
+#'
 #' @section The AUC to report:
 #' If `restrict` is `FALSE`, report `auc`. Otherwise report `rauc_cv`, because `rauc` is optimistic:
 #' pure noise in 110 samples gives an rAUC about 0.25 from one half.
@@ -68,7 +79,8 @@
 #' @inheritParams rocrange-input
 #' @inheritParams rocrange-design
 #' @param n_perm The number of random permutations, a whole number up to 100 million, all of which
-#'   are run. `0` skips the tests. The default, `NULL`, runs 10,000, but the test of a marker with
+#'   are run. `0` skips the tests. The default, `NULL`, computes the p-values of a large study, and
+#'   otherwise runs 10,000. But the test of a marker with
 #'   ties or missing values, or under `strata`, `covariates` or `subject`, stops once 400 are as
 #'   extreme. That gives its p-value a relative error of 5%.
 #' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
@@ -83,6 +95,8 @@
 #' @references Glehr G et al. (2024). Restricting datasets to classifiable samples augments
 #'   discovery of immune disease biomarkers. *Nature Communications* 15.
 #'   \doi{10.1038/s41467-024-49094-3}
+#'
+#'   Siegmund D (1985). *Sequential Analysis: Tests and Confidence Intervals*. Springer.
 #' @seealso [autoplot.rroc_fit()]
 #' @family restricted ROC functions
 #' @export

@@ -3,7 +3,7 @@
 heatmap_calls <- c("predicted positive", "predicted negative", "excluded")
 
 heatmap_tables <- function(screen, newdata, n_best, rule) {
-  cells <- rroc_cells(screen, check_count(n_best, 1, .Machine$integer.max))
+  cells <- rroc_cells(screen, check_count(n_best, 1, .Machine$integer.max), leads_higher = TRUE)
   map_cells(
     if (is.null(newdata)) cells else new_cohorts(cells, newdata, cells_of(screen)),
     heatmap_table,

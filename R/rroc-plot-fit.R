@@ -100,7 +100,7 @@ fit_subtitle <- function(cell) {
   result <- cell$result
   positive <- describe_cutoffs(cell_rule(cell))
   paste0(
-    if (result$n_perm > 0) paste0(fit_p(cell), ". "),
+    if (!is.na(result$p.value)) paste0(fit_p(cell), ". "),
     if (result$restrict) {
       sprintf(
         "Restricted to %s (%s of %s)\nrAUC %s cross-validated (AUC of all %s)",

@@ -119,7 +119,9 @@ evidence <- function(p) -log10(replace(p, p == 0, min(p[p > 0], 0.01, na.rm = TR
 
 plot_evidence <- function(rows, n_labels) {
   tested <- !anyNA(rows$p.value)
-  rows <- rows[order(rows$p.value), ]
+  is_of_class <- rows$outcome %in%
+    sub("^by_", "", names(rows)[-1][seq_len(match("marker", names(rows)) - 2)])
+  rows <- rows[order(is_of_class & rows$auc <= 0.5, rows$p.value), ]
   rows$x <- if (tested) evidence(rows$p_global) else rows$auc
   rows$y <- if (tested) evidence(rows$p.value) else rows$rauc
   rows$kind <- verdict_kinds[1 + (rows$q.value < 0.05 | !tested) * (1 + rows$restrict)]

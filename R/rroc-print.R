@@ -22,6 +22,10 @@ verdict_columns <- function(rows, cells, labels = NULL) {
     tested("p.value", "P value"),
     tested("q.value", "Q value"),
     number_column(c("auc", "AUC"), rows$auc, 2),
+    if (!is.null(optional_column(rows, "nonzero_pos"))) {
+      shares <- sprintf("%.0f%% : %.0f%%", 100 * rows$nonzero_pos, 100 * rows$nonzero_neg)
+      text_column(c("not zero", "Not zero, positive : negative"), shares)
+    },
     rule_column(c("range", "Range"), range),
     rule_column(c("positive", "Positive if"), positive),
     new_column_spec(c("rauc_cv", "Cross-validated AUC in range"), function(digits) {
@@ -135,7 +139,7 @@ describe_range <- function(cell, name = as_shown(cell$result$marker)) {
 }
 
 describe_verdict <- function(cell) {
-  if (cell$result$n_perm > 0) {
+  if (!is.na(cell$result$p.value)) {
     sprintf(
       if (cell$result$p.value <= 0.05) {
         "The marker separates the classes (%s)."
@@ -209,7 +213,7 @@ describe_share_kept <- function(result) {
 untested_note <- "No tests were run (n_perm = 0)."
 
 describe_tests <- function(cell) {
-  if (cell$result$n_perm == 0) {
+  if (is.na(cell$result$p.value)) {
     return(untested_note)
   }
   # Each test stops by itself, and the row has the largest number.
@@ -217,14 +221,17 @@ describe_tests <- function(cell) {
   others <- rroc_tests[-1, ]
   alone <- vapply(seq_len(nrow(others)), function(i) fit_p(cell, others[i, ]), "")
   c(
-    sprintf(
-      "The p-value allows for the choice of range, and comes from %s%s.",
-      paste0(
-        if (cell$exact) "all ",
-        count_of(n_perm, if (cell$exact) "permutation" else "random permutation")
-      ),
-      if (cell$result$p_is_bound) ", of which none was as extreme" else ""
-    ),
+    "The p-value allows for the choice of range, and",
+    if (n_perm == 0) {
+      "is computed, since the study is large."
+    } else {
+      sprintf(
+        "comes from %s%s%s.",
+        if (cell$exact) "all " else "",
+        count_of(n_perm, if (cell$exact) "permutation" else "random permutation"),
+        if (cell$result$p_is_bound) ", of which none was as extreme" else ""
+      )
+    },
     sprintf("Taken alone, %s.", list_some(sprintf("the %s test gives %s", others$label, alone)))
   )
 }
@@ -284,10 +291,14 @@ print_screen_cell <- function(rows, cell, n) {
   )
   say(
     if (cell$settings$n_perm > 0) describe_hits(rows) else untested_note,
+    if (any(rows$n_perm == 0 & !is.na(rows$p.value), na.rm = TRUE)) {
+      "The p-values are computed, without permutations, since the study is large."
+    },
+    if (is_against_rest(outcome)) "The markers that are higher in this class come first.",
     describe_heterogeneity(rows)
   )
   say()
-  say_columns(verdict_columns(utils::head(rows, n), list(cell)))
+  say_columns(verdict_columns(utils::head(higher_first(rows, cell), n), list(cell)))
   say_more(nrow(rows) - n, "more marker")
   say_notes(rows, n)
   say()

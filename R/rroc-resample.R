@@ -81,11 +81,12 @@ check_as_found <- function(cell) {
 # The cell with the markers that have its ranks among the `training` samples, and their rules there.
 screen_again <- function(cell, training, core, threads) {
   verdict <- cell$settings$verdict
+  core$may_compute <- core$n_perm > 0 && isTRUE(cell$settings$may_compute)
   screen <- function(values, core) cpp_rroc_screen(values, training, core, quiet_runner(threads))
   cell$j <- best_first(list(screen(cell$markers$values, core)), verdict)[cell$rules$rank]
   found <- screen(
     own_batch(cell)$values,
-    utils::modifyList(core, list(n_perm = 0L, with_estimates = TRUE))
+    utils::modifyList(core, list(n_perm = 0L, may_compute = FALSE, with_estimates = TRUE))
   )
   # The restricted test asks no price, so where it gives the verdict every restriction is applied.
   cell$rules <- c(

@@ -50,6 +50,7 @@
 #'   | `p.value` | The verdict: the two-sided permutation p-value of the priced test |
 #'   | `q.value`, `fwer` | The same, corrected for the number of markers |
 #'   | `auc` | The classical AUC of all those samples |
+#'   | `nonzero_pos`, `nonzero_neg` | For a sparse matrix, the share of each class that is not zero |
 #'   | `restrict` | Whether the best range earns its price, and so is the chosen rule's range |
 #'   | `part` | The best range: `"high"` (`x >= threshold`), `"low"` (below it) or `"all"` |
 #'   | `threshold` | The edge of that range; `-Inf` for `"all"` |
@@ -60,7 +61,7 @@
 #'   | `rauc_cv` | The cross-validated rAUC, the one to report for a restricted marker |
 #'   | `p_restricted`, `p_global` | The two tests of Glehr et al., with and without restriction |
 #'   | `q_*`, `fwer_*` | The same, corrected |
-#'   | `n_perm` | The permutations behind the p-values; if they differ, the largest number |
+#'   | `n_perm` | The permutations behind the p-values; if they differ, the most. 0 if computed |
 #'   | `p_is_bound` | Whether none was as extreme, so that `p.value` is an upper limit |
 #'   | `threshold_scale`, `cutoff_scale` | Under a design, `"quantile"` or `"marker"` units |
 #'   | `n_dropped` | Rows dropped for a missing marker or outcome |
@@ -109,8 +110,9 @@ rroc_screen <- function(
   threads <- resolve_threads(threads)
   settings <- rroc_settings(input, n_perm, min_kept, max_perm)
   check_flag(keep_data)
-  found <- lapply(cells, screen_markers, settings, threads)
-  table <- stack_tables(Map(rroc_table, found, cells))
+  found <- screen_classes(cells, settings, threads) %||%
+    lapply(cells, screen_markers, settings, threads)
+  table <- stack_tables(Map(rroc_table, found, cells, non_zero_columns(cells)))
   with_rules <- function(cell, found) {
     c(cell, list(rules = kept_rules(found), settings = kept_settings(settings)))
   }
@@ -122,12 +124,37 @@ rroc_screen <- function(
   )
 }
 
+computes_tails <- function(cell, settings) {
+  settings$may_compute && cpp_has_computable_tails(cell$samples)
+}
+
+# The core's answers for the classes of one large study, whose markers are ranked once. NULL for
+# other cells. A class that is too small for computed p-values is relabelled by itself.
+screen_classes <- function(cells, settings, threads) {
+  codes <- class_codes(cells)
+  if (is.null(codes) || !has_no_design(cells[[1]]$samples)) {
+    return(NULL)
+  }
+  is_large <- vapply(cells, function(cell) cpp_has_computable_tails(cell$samples), NA)
+  if (!any(is_large) || (settings$n_perm > 0 && !settings$may_compute)) {
+    return(NULL)
+  }
+  found <- cpp_rroc_classes(
+    cells[[1]]$markers$values,
+    codes,
+    length(cells),
+    settings,
+    new_runner(threads)
+  )
+  replace(found, !is_large, lapply(cells[!is_large], screen_markers, settings, threads))
+}
+
 # The core's answer for one cell, from this process or from the workers of a future plan.
 screen_markers <- function(cell, settings, threads) {
   markers <- cell$markers
   runner <- new_runner(threads, describe_outcome(cell$outcome))
   n <- length(markers$name)
-  if (count_workers() == 0 || settings$n_perm == 0) {
+  if (count_workers() == 0 || settings$n_perm == 0 || computes_tails(cell, settings)) {
     return(cpp_rroc_screen(markers$values, cell$samples, settings, runner))
   }
   # No block holds more than 200 MB of values.

@@ -79,7 +79,7 @@ designs <- list(
   several = new_design("rules of several groups or horizons", function(cells) length(cells) > 1),
   classes = new_design(
     "`by` the outcome",
-    in_a_cell(function(samples, cell) cell$outcome$name %in% names(cell$outcome$group))
+    in_a_cell(function(samples, cell) is_against_rest(cell$outcome))
   ),
   shared = new_design("subjects or matched sets that are in several groups", shares_units),
   overlapping = new_design("several horizons, classes or cohorts", function(cells) {

@@ -11,6 +11,33 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_class_areas
+Rcpp::List cpp_class_areas(SEXP markers, const Rcpp::IntegerVector& codes, int n_classes, const Rcpp::LogicalVector& lower, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_class_areas(SEXP markersSEXP, SEXP codesSEXP, SEXP n_classesSEXP, SEXP lowerSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_classes(n_classesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_class_areas(markers, codes, n_classes, lower, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_count_non_zeros
+Rcpp::List cpp_count_non_zeros(const Rcpp::S4& matrix, bool by_row, const Rcpp::IntegerVector& codes, int n_classes);
+RcppExport SEXP _rocrange_cpp_count_non_zeros(SEXP matrixSEXP, SEXP by_rowSEXP, SEXP codesSEXP, SEXP n_classesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::S4& >::type matrix(matrixSEXP);
+    Rcpp::traits::input_parameter< bool >::type by_row(by_rowSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_classes(n_classesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_count_non_zeros(matrix, by_row, codes, n_classes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_fcs_text
 std::vector<std::string> cpp_fcs_text(const Rcpp::RawVector& bytes);
 RcppExport SEXP _rocrange_cpp_fcs_text(SEXP bytesSEXP) {
@@ -569,6 +596,30 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_has_computable_tails
+bool cpp_has_computable_tails(const Rcpp::List& samples);
+RcppExport SEXP _rocrange_cpp_has_computable_tails(SEXP samplesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_has_computable_tails(samples));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rroc_classes
+Rcpp::List cpp_rroc_classes(SEXP markers, const Rcpp::IntegerVector& codes, int n_classes, const Rcpp::List& settings, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_classes(SEXP markersSEXP, SEXP codesSEXP, SEXP n_classesSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_classes(n_classesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_classes(markers, codes, n_classes, settings, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_rroc_test_block
 Rcpp::List cpp_rroc_test_block(SEXP markers, const Rcpp::List& samples, const Rcpp::List& settings, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_rroc_test_block(SEXP markersSEXP, SEXP samplesSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
@@ -926,6 +977,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_rocrange_cpp_class_areas", (DL_FUNC) &_rocrange_cpp_class_areas, 5},
+    {"_rocrange_cpp_count_non_zeros", (DL_FUNC) &_rocrange_cpp_count_non_zeros, 4},
     {"_rocrange_cpp_fcs_text", (DL_FUNC) &_rocrange_cpp_fcs_text, 1},
     {"_rocrange_cpp_fcs_events", (DL_FUNC) &_rocrange_cpp_fcs_events, 5},
     {"_rocrange_cpp_cyto_landmarks", (DL_FUNC) &_rocrange_cpp_cyto_landmarks, 2},
@@ -972,6 +1025,8 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_relabelled_rows", (DL_FUNC) &_rocrange_cpp_relabelled_rows, 1},
     {"_rocrange_cpp_kernel_paths", (DL_FUNC) &_rocrange_cpp_kernel_paths, 0},
     {"_rocrange_cpp_rroc_screen", (DL_FUNC) &_rocrange_cpp_rroc_screen, 4},
+    {"_rocrange_cpp_has_computable_tails", (DL_FUNC) &_rocrange_cpp_has_computable_tails, 1},
+    {"_rocrange_cpp_rroc_classes", (DL_FUNC) &_rocrange_cpp_rroc_classes, 5},
     {"_rocrange_cpp_rroc_test_block", (DL_FUNC) &_rocrange_cpp_rroc_test_block, 4},
     {"_rocrange_cpp_rroc_step_down_block", (DL_FUNC) &_rocrange_cpp_rroc_step_down_block, 6},
     {"_rocrange_cpp_rroc_conclude", (DL_FUNC) &_rocrange_cpp_rroc_conclude, 5},

@@ -15,6 +15,7 @@
 
 #include "core/data/cohort.h"
 #include "core/data/column.h"
+#include "core/data/tally.h"
 #include "core/numerics/intervals.h"
 
 // R knows an enum's values by their names alone.
@@ -62,7 +63,8 @@ inline std::vector<rocrange::Column> view_columns(const Rcpp::List& view) {
   if (Rf_isS4(matrix) != 0) {
     const auto slot = [matrix](const char* name) { return R_do_slot(matrix, Rf_install(name)); };
     sparse = new (R_alloc(1, sizeof(rocrange::SparseMatrix)))
-        rocrange::SparseMatrix{REAL_RO(slot("x")), INTEGER_RO(slot("i")), INTEGER_RO(slot("p"))};
+        rocrange::SparseMatrix{REAL_RO(slot("x")), INTEGER_RO(slot("i")), INTEGER_RO(slot("p")),
+                               INTEGER_RO(slot("Dim"))[0]};
   }
   const Rcpp::IntegerVector index = view["index"];
   std::vector<rocrange::Column> columns;
@@ -139,6 +141,12 @@ inline rocrange::SampleColumns as_sample_columns(const Rcpp::List& samples) {
 
 inline rocrange::Cohort as_cohort(const Rcpp::List& samples) {
   return rocrange::Cohort(as_sample_columns(samples));
+}
+
+// `codes` come from class_codes(). R's NA is negative.
+inline rocrange::Classes as_classes(const Rcpp::IntegerVector& codes, int n_classes) {
+  return {codes.begin(), static_cast<std::size_t>(codes.size()),
+          static_cast<std::size_t>(n_classes)};
 }
 
 // `seed` comes from draw_seed().

@@ -2,6 +2,7 @@
 #include <Rcpp.h>
 
 #include <cstddef>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -29,11 +30,13 @@ rocrange::Path as_path(const Rcpp::List& settings) { return as_enum(settings["pa
 
 rocrange::TestProblem as_problem(SEXP markers, const Rcpp::List& samples,
                                  const Rcpp::List& settings) {
-  rocrange::TestProblem problem(as_columns(markers), as_cohort(samples));
+  const rocrange::Cohort cohort = as_cohort(samples);
+  rocrange::TestProblem problem(as_columns(markers), cohort);
   problem.min_kept = {Rcpp::as<double>(settings["min_kept"])};
   problem.n_perm = Rcpp::as<std::uint32_t>(settings["n_perm"]);
   problem.max_perm = Rcpp::as<std::uint32_t>(settings["max_perm"]);
   problem.stops_early = Rcpp::as<bool>(settings["stops_early"]);
+  problem.computes_tails = Rcpp::as<bool>(settings["may_compute"]) && has_computable_tails(cohort);
   problem.seed = as_seed(settings["seed"]);
   problem.choose_kernel = rocrange::kernels_on(as_path(settings));
   return problem;
@@ -172,6 +175,33 @@ Rcpp::List cpp_rroc_screen(SEXP markers, const Rcpp::List& samples, const Rcpp::
   return pack_screen(
       rocrange::screen(as_problem(markers, samples, settings), as_options(settings), executor),
       settings);
+}
+
+// [[Rcpp::export(rng = false)]]
+bool cpp_has_computable_tails(const Rcpp::List& samples) {
+  return has_computable_tails(as_cohort(samples));
+}
+
+// The same for each of `n_classes` against the rest, without relabelling. `codes` has each row's
+// class, from 0.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rroc_classes(SEXP markers, const Rcpp::IntegerVector& codes, int n_classes,
+                            const Rcpp::List& settings, const Rcpp::List& runner) {
+  RExecutor executor(runner);
+  const std::vector<rocrange::Column> columns = as_columns(markers);
+  rocrange::TalliedProblem problem{columns,
+                                   as_classes(codes, n_classes),
+                                   std::vector<std::size_t>(n_classes),
+                                   {Rcpp::as<double>(settings["min_kept"])},
+                                   Rcpp::as<bool>(settings["may_compute"])};
+  std::iota(problem.positives.begin(), problem.positives.end(), 0);
+  Rcpp::List all;
+  for (rocrange::ScreenResult& found : screen_tallies(problem, as_options(settings), executor)) {
+    if (problem.with_tails) adjust_computed(found);
+    all.push_back(pack_screen(found, settings));
+    found = rocrange::ScreenResult();
+  }
+  return all;
 }
 
 // The same in its three steps, for blocks of markers on workers.

@@ -44,7 +44,16 @@ upwards <- function(uses, layers) {
 
 in_r <- r_uses()
 in_core <- core_uses()
-restriction <- c("statistic/", "kernel/", "permutation/", "validation/", "screen", "panel/")
+restriction <- c(
+  "statistic/",
+  "kernel/",
+  "permutation/",
+  "validation/",
+  "result",
+  "large/",
+  "screen",
+  "panel/"
+)
 is_outside_kernels <- !grepl("/kernel/", in_core$from)
 faults <- rbind(
   in_cycles(in_r),

@@ -13,6 +13,7 @@ struct SparseMatrix {
   const double* values = nullptr;
   const int* rows = nullptr;
   const int* column_starts = nullptr;
+  int n_rows = 0;
 
   double at(std::size_t row, std::size_t column) const {
     const int* last = rows + column_starts[column + 1];
@@ -42,6 +43,27 @@ class Column {
     if (kind_ != Kind::integer) return look_up(sample);
     const int value = static_cast<const int*>(values_)[sample * place_];
     return value == kMissingInteger ? std::numeric_limits<double>::quiet_NaN() : value;
+  }
+
+  // Null unless the marker is a row of a sparse matrix; and its index in that.
+  const SparseMatrix* matrix_of_rows() const {
+    return kind_ == Kind::sparse_row ? static_cast<const SparseMatrix*>(values_) : nullptr;
+  }
+  int index() const { return static_cast<int>(place_); }
+
+  // Calls visit(row, value) for each value that is not zero, missing ones too.
+  template <class Visit>
+  void for_each_non_zero(std::size_t n_rows, Visit visit) const {
+    if (kind_ != Kind::sparse_column) {
+      for (std::size_t row = 0; row < n_rows; ++row) {
+        if (const double value = (*this)[row]; value != 0) visit(row, value);
+      }
+      return;
+    }
+    const auto* matrix = static_cast<const SparseMatrix*>(values_);
+    for (int k = matrix->column_starts[place_]; k < matrix->column_starts[place_ + 1]; ++k) {
+      if (matrix->values[k] != 0) visit(matrix->rows[k], matrix->values[k]);
+    }
   }
 
   // Reads rows in any order, but a sparse column's quickest when they rise.

@@ -3,7 +3,7 @@
 //
 // The folders are its layers, each using only those before it: statistic/ defines the result,
 // kernel/ computes it quickly under many relabellings, permutation/ turns those into p-values, and
-// validation/ judges a rule on samples that did not make it.
+// validation/ judges a rule on samples that did not make it. large/ is for thousands of samples.
 #pragma once
 
 #include <algorithm>
@@ -14,45 +14,14 @@
 #include <vector>
 
 #include "../numerics/executor.h"
-#include "../roc/heterogeneity.h"
+#include "large/tallied.h"
 #include "permutation/family_wise.h"
 #include "permutation/marginal.h"
 #include "permutation/sequential.h"
 #include "permutation/tail_bound.h"
 #include "validation/adjusted_folds.h"
-#include "validation/fold_scan.h"
 
 namespace rocrange {
-
-// The parts of a screen that simulations and folds can do without.
-struct ScreenOptions {
-  bool with_fwer = true;
-  bool with_cv = true;
-  bool with_estimates = true;  // the rules, and the AUCs under a design
-  ChooseRanges choose_ranges = choose_ranges_on(fastest_path());
-};
-
-// What a screen says of a marker, apart from its tests. AUCs are for higher values.
-struct MarkerEstimates {
-  Part whole;  // for their class sizes
-  Part best;
-  double auc = kNaN;
-  double rauc = kNaN;
-  double rauc_cv = kNaN;
-  Rule restricted{};
-  Rule unrestricted{};
-  Rule both_ends{Side::all, -kInfinity};  // without cut-offs, unless it is the chosen rule
-  bool constant = false;
-  Heterogeneity heterogeneity{};  // in the range, if that earns its price
-
-  // Under a design the best range can lack a case and a control to compare, and so a cut-off.
-  bool has_range() const { return best.side != Side::all && !std::isnan(rauc); }
-};
-
-// Everything about each marker, in the markers' order.
-struct ScreenResult : TestedMarkers {
-  std::vector<MarkerEstimates> estimates;
-};
 
 inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenOptions& options,
                                        const SearchedMarker& marker, const Ranking& ranking,
@@ -106,16 +75,35 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   return found;
 }
 
+inline ScreenResult tally_markers(const TestProblem& problem, const ScreenOptions& options,
+                                  Executor& executor) {
+  std::vector<int> codes(problem.cohort.n_rows(), -1);
+  for (const Sample& sample : problem.cohort) codes[sample.row] = static_cast<int>(sample.positive);
+  const TalliedProblem tallied{problem.markers,
+                               {codes.data(), codes.size(), 2},
+                               {1},
+                               problem.min_kept,
+                               problem.computes_tails};
+  return std::move(screen_tallies(tallied, options, executor).front());
+}
+
+// Computed p-values have no joint relabellings, so their family-wise errors are Holm's.
+inline void adjust_computed(TestedMarkers& tested) {
+  const std::vector<std::size_t> markers = testable_markers(tested.observed);
+  for (Test test = 0; test < kTests.size(); ++test)
+    adjust_separately(test, markers, markers.size(), tested);
+}
+
 // Step 1: each marker's optimum and its own p-values.
 inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions& options,
                                  Executor& executor) {
   const std::size_t n_markers = problem.markers.size();
-  const bool testing = problem.n_perm > 0;
+  const bool testing = problem.n_perm > 0 && !problem.computes_tails;
   const bool has_bounds = problem.cohort.is_exchangeable();
-  ScreenResult found;
-  found.observed.resize(n_markers);
-  found.results.resize(n_markers);
-  found.estimates.resize(n_markers);
+  const bool is_tallied = !problem.design && problem.cohort.size() >= kLargeStudy;
+  ScreenResult found =
+      is_tallied ? tally_markers(problem, options, executor) : ScreenResult(n_markers);
+  if (is_tallied && !testing) return found;
   executor.start_stage(testing ? "p-values" : "restrictions", static_cast<double>(n_markers));
   for (std::size_t first = 0; first < n_markers; first += problem.batch_size()) {
     std::vector<NullModel> models(std::min(problem.batch_size(), n_markers - first));
@@ -127,7 +115,7 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
           observe(ranking, problem.cohort, problem.min_kept);
       observed.retained = searched.retained();
       MarkerEstimates& estimates = found.estimates[marker];
-      if (observed.is_testable) {
+      if (observed.is_testable && !is_tallied) {
         estimates = estimate_marker(problem, options, searched, ranking, observed);
       }
       // Controls that only stand in give no AUC, and so no result.
@@ -135,6 +123,13 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
         estimates = {searched.counted_in_full(observed.optimum.whole), {}};
         observed = {};
         return;
+      }
+      if (problem.computes_tails) {
+        Tails tails;
+        tails.take(ranking.ends, problem.min_kept);
+        const RankTest whole = searched.estimator().rank_test();
+        for (Test test = 0; test < kTests.size(); ++test)
+          found.results[marker][test].computed = tails.p_value(test, observed, whole);
       }
       if (!testing) return;
       // Aligning splits a marker's ties by stratum, but leaves its tails as heavy.
@@ -173,6 +168,7 @@ inline PerTest<Exceedances> find_exceedances(const TestProblem& problem,
 template <class ExceedancesOf>
 void conclude(const TestProblem& problem, const ScreenOptions& options,
               ExceedancesOf exceedances_of, Executor& executor, TestedMarkers& tested) {
+  if (problem.computes_tails) return adjust_computed(tested);
   if (problem.n_perm == 0) return;
   const Families families = options.with_fwer ? divide_family(tested.observed) : Families{};
   for (Test test = 0; test < kTests.size(); ++test) {

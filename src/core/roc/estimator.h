@@ -180,18 +180,16 @@ class Estimator {
   [[gnu::flatten]] RankTest rank_test() const {
     const auto totals = class_weights(cohort(), design().corrected());
     RankTest test;
-    bool has_started = false;
+    RankMoments ranks;
     double tied = 0;
     const auto take = [&](std::uint32_t i, bool ends_tie, bool ends_group) {
-      if (!has_started) {
-        const std::uint32_t s = cohort()[i].stratum;
-        test.start_group(totals[s][0], totals[s][1],
-                         is_within_strata() ? design().factor_of_pairs(s) : 1);
-      }
       tied += design().has_unit_weights() ? 1 : design().corrected()[i];
-      if (ends_tie && tied > 0) test.add_tie(std::exchange(tied, 0));
-      if (ends_group) test.end_group();
-      has_started = !ends_group;
+      if (ends_tie && tied > 0) ranks.add(std::exchange(tied, 0));
+      if (!ends_group) return;
+      const std::uint32_t s = cohort()[i].stratum;
+      test.add_group(totals[s][0], totals[s][1],
+                     is_within_strata() ? design().factor_of_pairs(s) : 1,
+                     std::exchange(ranks, {}));
     };
     for_each_in_order(take);
     return test;

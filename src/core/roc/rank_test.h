@@ -26,45 +26,67 @@ inline double skewed_tail(double z, double skewness, double kurtosis) {
   return normal_cdf(z < 0.1 ? -z : -root - std::log(wald / root) / root);
 }
 
+// The midranks of a group's samples, whose ties come in order.
+class RankMoments {
+ public:
+  void add(double size) {
+    const double middle = n_ + size / 2;
+    const double square = size * middle * middle;
+    squares_ += n_ * (n_ + size) * size / 4;
+    raw_ = {raw_[0] + square * middle, raw_[1] + square * middle * middle};
+    if (n_ > 0 && size + last_size_ > 2 * widest_) {
+      widest_ = (size + last_size_) / 2;
+      below_widest_ = n_;
+    }
+    n_ += size;
+    last_size_ = size;
+  }
+
+  double n() const { return n_; }
+
+  // The sums of the centred ranks' powers.
+  double squares() const { return squares_; }
+  double cubes() const { return raw_[0] - n_ / 2 * (3 * squares_ + n_ * n_ * n_ / 4); }
+  double fourth_powers() const {
+    return raw_[1] - n_ / 2 * (4 * cubes() + n_ / 2 * (6 * squares_ + n_ * n_ * n_ / 4));
+  }
+  double without_ties() const { return (n_ - 1) * n_ * (n_ + 1) / 12; }
+
+  // The widest gap between the ranks of two ties, and what the squares would be with no other.
+  double widest() const { return widest_; }
+  double squares_of_widest() const { return n_ * below_widest_ * (n_ - below_widest_) / 4; }
+
+ private:
+  double n_ = 0;
+  double squares_ = 0;
+  std::array<double, 2> raw_{};
+  double last_size_ = 0;
+  double widest_ = 0;
+  double below_widest_ = 0;
+};
+
 // The exact cumulants of the ordered pairs, where classes are exchanged within groups.
 class RankTest {
  public:
   // A pair of the group counts `factor`.
-  void start_group(double n_neg, double n_pos, double factor) { group_ = {n_neg, n_pos, factor}; }
-
-  // Ties must come in order.
-  void add_tie(double size) {
-    Group& g = group_;
-    const double rank = g.below + (size - g.n_neg - g.n_pos) / 2;
-    g.sums = {g.sums[0] + size * rank * rank, g.sums[1] + size * rank * rank * rank,
-              g.sums[2] + size * rank * rank * rank * rank};
-    if (g.below > 0 && size + g.last_size > 2 * g.widest) {
-      g.widest = (size + g.last_size) / 2;
-      g.below_widest = g.below;
-    }
-    g.below += size;
-    g.last_size = size;
-  }
-
-  void end_group() {
-    const Group& g = group_;
-    if (!(g.n_neg * g.n_pos > 0)) return;
-    const double n = g.n_neg + g.n_pos;
+  void add_group(double n_neg, double n_pos, double factor, const RankMoments& ranks) {
+    if (!(n_neg * n_pos > 0)) return;
+    const double n = n_neg + n_pos;
     // The chances that 1 to 4 given samples are all in the smaller class.
     std::array<double, 5> all{1};
     for (int k = 0; k < 4; ++k)
-      all[k + 1] = n > k ? all[k] * std::max(0.0, std::min(g.n_neg, g.n_pos) - k) / (n - k) : 0;
-    const double unit = g.factor * g.factor * (all[1] - all[2]);
-    const double variance = unit * g.sums[0];
-    const double fourth = g.sums[2] * (all[1] - 7 * all[2] + 12 * all[3] - 6 * all[4]) +
-                          3 * g.sums[0] * g.sums[0] * (all[2] - 2 * all[3] + all[4]);
-    pairs_ += g.factor * g.n_neg * g.n_pos;
+      all[k + 1] = n > k ? all[k] * std::max(0.0, std::min(n_neg, n_pos) - k) / (n - k) : 0;
+    const double unit = factor * factor * (all[1] - all[2]);
+    const double variance = unit * ranks.squares();
+    const double fourth = ranks.fourth_powers() * (all[1] - 7 * all[2] + 12 * all[3] - 6 * all[4]) +
+                          3 * ranks.squares() * ranks.squares() * (all[2] - 2 * all[3] + all[4]);
+    pairs_ += factor * n_neg * n_pos;
     variance_ += variance;
-    third_ += std::pow(g.n_pos < g.n_neg ? g.factor : -g.factor, 3) * g.sums[1] *
+    third_ += std::pow(n_pos < n_neg ? factor : -factor, 3) * ranks.cubes() *
               (all[1] - 3 * all[2] + 2 * all[3]);
-    fourth_ += std::pow(g.factor, 4) * fourth - 3 * variance * variance;
-    steps_ += variance * g.factor * g.widest;
-    between_steps_ += variance - unit * n * g.below_widest * (n - g.below_widest) / 4;
+    fourth_ += std::pow(factor, 4) * fourth - 3 * variance * variance;
+    steps_ += variance * factor * ranks.widest();
+    between_steps_ += variance - unit * ranks.squares_of_widest();
   }
 
   // Of the AUC. It is 0 for a marker that is constant within each group.
@@ -73,8 +95,11 @@ class RankTest {
   // Mann and Whitney's, or van Elteren's, by the normal approximation. But where a few samples
   // outside a large tie decide, the statistic is skewed and moves in steps, and that is too small.
   double p_value(double auc) const {
+    return p_of_z(std::abs(auc - 0.5) * pairs_ / std::sqrt(variance_));
+  }
+
+  double p_of_z(double z) const {
     const double error = std::sqrt(variance_);
-    const double z = std::abs(auc - 0.5) * pairs_ / error;
     const double normal = 2 * normal_cdf(-z);
     const double step = steps_ / variance_;
     // What varies between the steps smooths them out.
@@ -97,18 +122,6 @@ class RankTest {
   }
 
  private:
-  struct Group {
-    double n_neg = 0;
-    double n_pos = 0;
-    double factor = 1;
-    double below = 0;
-    double last_size = 0;
-    double widest = 0;  // gap between the ranks of two ties
-    double below_widest = 0;
-    std::array<double, 3> sums{};  // of the centred ranks to the powers 2, 3 and 4
-  };
-
-  Group group_;
   double pairs_ = 0;
   double variance_ = 0;
   double third_ = 0;

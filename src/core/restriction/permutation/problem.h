@@ -28,8 +28,9 @@ struct TestProblem {
   std::shared_ptr<const SearchDesign> design;
   MinKept min_kept;
   std::uint32_t n_perm = 0;
-  std::uint32_t max_perm = 0;  // with extra rounds
-  bool stops_early = false;    // whether a test may stop short of n_perm once it is precise enough
+  std::uint32_t max_perm = 0;   // with extra rounds
+  bool stops_early = false;     // whether a test may stop short of n_perm once it is precise enough
+  bool computes_tails = false;  // in place of relabelling
   std::uint64_t seed = 0;
   ChooseKernel choose_kernel;
   // Rankings are held for one batch of markers at a time, about this many values in all.
@@ -55,13 +56,17 @@ struct TestProblem {
 // One test of one marker.
 struct TestResult {
   PermutationCount count;
-  double bound = 1;  // proven to be at least the true p-value
+  double bound = 1;        // proven to be at least the true p-value
+  double computed = kNaN;  // in place of a count
   double fwer = kNaN;
 
   // Whether no relabelling was as extreme, so that the p-value is only an upper limit.
   bool is_bound() const { return count.n_perm > 0 && count.n_as_extreme == 0; }
 
-  double p_value() const { return is_bound() ? std::min(bound, count.p_value()) : count.p_value(); }
+  double p_value() const {
+    if (count.n_perm == 0) return computed;
+    return is_bound() ? std::min(bound, count.p_value()) : count.p_value();
+  }
 };
 
 // Each marker's statistics and the results of its tests, in the markers' order.

@@ -19,6 +19,13 @@ struct Part {
   std::int64_t n_neg = 0;
   std::int64_t concordance = 0;  // pairs with the positive higher, less those with it lower
 
+  // A tie above all its samples.
+  void take_in(std::int64_t positives, std::int64_t negatives) {
+    concordance += positives * n_neg - negatives * n_pos;
+    n_pos += positives;
+    n_neg += negatives;
+  }
+
   std::int64_t size() const { return n_pos + n_neg; }
   std::int64_t pairs() const { return n_pos * n_neg; }
 

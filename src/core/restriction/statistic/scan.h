@@ -38,10 +38,7 @@ void grow_low_part(const Ranking& ranking, IsPositive is_positive, Visit visit) 
     for (std::uint32_t rank = start; rank < end; ++rank) {
       tied_pos += is_positive(ranking.order[rank]);
     }
-    const std::int64_t tied_neg = end - start - tied_pos;
-    low.concordance += tied_pos * low.n_neg - tied_neg * low.n_pos;
-    low.n_pos += tied_pos;
-    low.n_neg += tied_neg;
+    low.take_in(tied_pos, end - start - tied_pos);
     visit(low);
     start = end;
   }
@@ -64,8 +61,8 @@ inline Part high_part(const Part& whole, const Part& low) {
 }
 
 // Calls visit(low, high) at every cut between neighbouring distinct values.
-template <class IsPositive, class Visit>
-void for_each_cut(const Ranking& ranking, IsPositive is_positive, const Part& whole, Visit visit) {
+template <class Ties, class IsPositive, class Visit>
+void for_each_cut(const Ties& ranking, IsPositive is_positive, const Part& whole, Visit visit) {
   grow_low_part(ranking, is_positive, [&](const Part& low) {
     if (low.size() < whole.size()) visit(low, high_part(whole, low));
   });
@@ -80,14 +77,16 @@ struct Optimum {
 };
 
 // `whole` is the whole sample. Knowing that the best part's strength is `at_least` saves time.
-template <class IsPositive>
-Optimum find_optimum(const Ranking& ranking, IsPositive is_positive, MinKept min_kept,
+template <class Ties, class IsPositive>
+Optimum find_optimum(const Ties& ranking, IsPositive is_positive, MinKept min_kept,
                      const Part& whole, double at_least) {
   const std::int64_t fewest = min_kept.of(ranking.size());
   Part best = whole;
   const auto consider = [&](const Part& part) {
     if (part.signal() < at_least * part.variance() || part.size() < fewest) return;
-    if (is_better(part, best)) best = part;
+    if (!is_better(part, best)) return;
+    best = part;
+    at_least = best.strength() * (1 - 1e-9);
   };
   for_each_cut(ranking, is_positive, whole, [&](const Part& low, const Part& high) {
     consider(high);

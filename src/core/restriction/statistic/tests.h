@@ -82,21 +82,28 @@ inline bool has_mixed_set(const Ranking& ranking, const Cohort& cohort) {
                      [](const ExchangeSet& set) { return set.n_minority() > 0; });
 }
 
-inline Observed observe(const Ranking& ranking, const Cohort& cohort, MinKept min_kept) {
-  Observed observed{observed_optimum(ranking, cohort, min_kept)};
-  observed.is_testable = observed.optimum.whole.pairs() > 0 &&
-                         (cohort.is_exchangeable() || has_mixed_set(ranking, cohort));
+// All but what depends on the classes. `ends` are those of the marker's ties.
+inline Observed observe_ties(const std::vector<std::uint32_t>& ends) {
+  Observed observed;
   double untied = 0;  // (n^3 - sum of ties^3) / 3, added up without cancellation
   std::uint32_t start = 0;
-  for (const std::uint32_t end : ranking.ends) {
+  for (const std::uint32_t end : ends) {
     untied += static_cast<double>(start) * end * (end - start);
+    observed.largest_tie = std::max(observed.largest_tie, end - start);
     start = end;
   }
-  observed.largest_tie = largest_tie(ranking);
-  const double n = ranking.size();
+  const double n = start;
   if (observed.largest_tie > 1 && untied > 0) {
     observed.tie_correction = (n - 1) * n * (n + 1) / (3 * untied);
   }
+  return observed;
+}
+
+inline Observed observe(const Ranking& ranking, const Cohort& cohort, MinKept min_kept) {
+  Observed observed = observe_ties(ranking.ends);
+  observed.optimum = observed_optimum(ranking, cohort, min_kept);
+  observed.is_testable = observed.optimum.whole.pairs() > 0 &&
+                         (cohort.is_exchangeable() || has_mixed_set(ranking, cohort));
   if (ranking.size() < cohort.size()) {
     for (const std::uint32_t sample : ranking.order) observed.samples_key += scramble(sample + 1);
   }

@@ -1,0 +1,117 @@
+// P-values that are computed, for thousands of independent samples.
+//
+// A statistic reaches t if the whole sample's term does, or any proper part's. The first chance is
+// that of the rank test. For the second, a part's concordance is a martingale as the part grows,
+// and its chance to cross a boundary is Siegmund's (1985). Their sum errs a little on the safe
+// side.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "../../roc/rank_test.h"
+#include "../statistic/tests.h"
+
+namespace rocrange {
+
+// What a marker's ties say of its tails, whichever samples are positive.
+class Tails {
+ public:
+  // `ends` are those of its ties.
+  void take(const std::vector<std::uint32_t>& ends, MinKept min_kept) {
+    stretches_.clear();
+    const std::uint32_t n = ends.empty() ? 0 : ends.back();
+    const auto size_of = [&](std::size_t tie) {
+      return ends[tie] - (tie == 0 ? 0 : ends[tie - 1]);
+    };
+    for (const bool from_top : {true, false}) {
+      whole_ = {};
+      Stretch open{};
+      double before = 0;
+      bool is_first = true;
+      for (std::size_t step = 0; step < ends.size(); ++step) {
+        const double previous = whole_.squares();
+        whole_.add(size_of(from_top ? ends.size() - 1 - step : step));
+        if (step + 1 == ends.size() || whole_.squares() == 0 || whole_.n() < min_kept.of(n))
+          continue;
+        if (open.n_cuts++ == 0) before = is_first ? 0 : previous;
+        is_first = false;
+        const double growth = whole_.squares() / before;
+        const double tie_factor = whole_.without_ties() / whole_.squares();
+        // Where ties matter, the boundary moves as the part grows, and so the steps are shorter.
+        if (growth < (tie_factor > kHeavyTies ? 1.2 : 2.5) && step + 2 < ends.size()) continue;
+        stretches_.push_back({whole_, open.n_cuts, std::log(growth) / 2 / open.n_cuts, tie_factor});
+        open = {};
+      }
+    }
+  }
+
+  // `whole` is the rank test of all samples.
+  double p_value(Test test, const Observed& marker, const RankTest& whole) const {
+    if (!(whole.variance() > 0)) return 1;
+    const Formula formula = kTests[test].formula(marker);
+    const double value = std::max(0.0, statistic_of(test, marker).value());
+    const double of_whole =
+        whole.p_of_z(formula.whole_z_at(value) * std::sqrt(marker.tie_correction));
+    double crossings = 0;
+    const Part& all = marker.optimum.whole;
+    const double share =
+        static_cast<double>(std::min(all.n_pos, all.n_neg)) / static_cast<double>(all.size());
+    for (std::size_t k = 0; formula.searches() && k < stretches_.size() && crossings < 10; ++k)
+      crossings += expected_crossings(stretches_[k], formula.best_z_at(value), share, of_whole);
+    const double p = of_whole - (1 - of_whole) * std::expm1(-crossings);
+    return std::clamp(p, std::numeric_limits<double>::min(), 1.0);
+  }
+
+  RankTest rank_test(const Part& whole) const {
+    RankTest test;
+    test.add_group(static_cast<double>(whole.n_neg), static_cast<double>(whole.n_pos), 1, whole_);
+    return test;
+  }
+
+ private:
+  static constexpr double kHeavyTies = 1.15;
+
+  // Neighbouring cuts on one side, over which the variance grows little.
+  struct Stretch {
+    RankMoments part;  // at the last cut
+    double n_cuts = 0;
+    double step = 0;        // minus the log of the correlation between two cuts' z
+    double tie_factor = 1;  // the variance without ties, over that with them
+  };
+
+  // Of the uncorrected z, through `rz`. `share` is the smaller class's.
+  static double expected_crossings(const Stretch& stretch, double rz, double share, double beside) {
+    const double k = stretch.part.n();
+    // No z^2 is above 3 m n / (k + 1), so a small part cannot reach it.
+    if (rz * rz > 0.75 * k * k / (k + 1)) return 0;
+    double b = rz * std::sqrt(stretch.tie_factor);
+    // That z is sub-Gaussian, whatever the ties.
+    const double most = 2 * stretch.n_cuts * std::exp(-rz * rz / 2);
+    if (most < 1e-4 * beside) return most;
+    double at_one_cut = 2 * normal_cdf(-b);
+    if (stretch.tie_factor > kHeavyTies && b > 1.5) {
+      const double n_smaller = std::clamp(share * k, 1.0, k - 1);
+      RankTest test;
+      test.add_group(k - n_smaller, n_smaller, 1, stretch.part);
+      at_one_cut = test.p_of_z(b);
+      if (!(at_one_cut > 1e-300)) return 0;
+      b = -rough_normal_quantile(at_one_cut / 2);
+    }
+    if (std::isinf(stretch.step) || b < 0.1) return std::min(most, stretch.n_cuts * at_one_cut);
+    const double half = b * std::sqrt(stretch.step / 2);
+    const double below = normal_cdf(half);
+    const double overshoot = (below - 0.5) / half / (half * below + normal_density(half));
+    const double at_first = 2 * b * normal_density(b) * stretch.step * overshoot;
+    return std::min(most, stretch.n_cuts * std::min(at_first, at_one_cut));
+  }
+
+  RankMoments whole_;
+  std::vector<Stretch> stretches_;
+};
+
+}  // namespace rocrange
