@@ -16,10 +16,23 @@ lock_model <- function(model) {
       lock_call(offset, frame[["(offset)"]], variables, environment(model$terms))
     },
     coefficients = replace(unname(model$coefficients), is.na(model$coefficients), 0),
-    risk_of = self_contained(model$family$linkinv),
+    risk_of = risk_function(model$family),
     fitted = unname(model$fitted.values)[rows],
     frame = lapply(frame[which(c(TRUE, is_kept))], function(x) unname(take_rows(x, rows)))
   )
+}
+
+risk_function <- function(family) {
+  self_contained(
+    if (family$link == "logit") rlang::set_env(ordered_risks, baseenv()) else family$linkinv
+  )
+}
+
+# Far out, risks would be rounded to 0 or 1 and lose their order. These differ from the exact ones
+# by less than 1e-8.
+ordered_risks <- function(log_odds) {
+  beyond <- pmax(abs(log_odds) - 20, 0)
+  stats::plogis(log_odds - sign(log_odds) * (beyond - log1p(beyond)))
 }
 
 # Which rows of its data the model's frame has.

@@ -19,7 +19,16 @@ new_columns <- function(newdata, specs = NULL) {
       specs$model$spec$columns,
       unlist(lapply(specs$recipes, `[[`, "columns"))
     )
-    newdata <- as_container(newdata, specs$assay %||% if (is.null(specs)) 1)
+    newdata <- withCallingHandlers(
+      as_container(newdata, specs$assay %||% if (is.null(specs)) 1),
+      rocrange_error_argument = function(e) {
+        fail(
+          "argument",
+          "`newdata` lacks the fit's assay, or has several.",
+          "Keep only the one to use."
+        )
+      }
+    )
     if (is_container(newdata)) {
       return(container_columns(newdata, wanted))
     }

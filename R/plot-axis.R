@@ -22,7 +22,7 @@ skewed_axis <- function(values, scale) {
 
 # `axis` is scale_x_continuous or scale_y_continuous.
 marker_axis <- function(axis, name, scale, values = NULL) {
-  name <- shorten(name, 40)
+  name <- shorten(name, if (identical(axis, ggplot2::scale_y_continuous)) 20 else 40)
   levels <- scale_levels(scale)
   if (!is.null(levels)) {
     return(axis(name, breaks = unname(levels), labels = shorten(names(levels), 16)))

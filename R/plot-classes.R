@@ -1,16 +1,23 @@
 # Each class's distribution: a density, or bars for a marker with fixed levels or a large tie.
 
-plot_classes <- function(values, labels, name, scale, outcome, weights = NULL) {
+# The axis is made for the values `along`, which all groups can share.
+plot_classes <- function(values, labels, name, scale, outcome, weights = NULL, along = values) {
   classes <- class_legend(outcome)
   by_class <- list(values[!labels], values[labels])
   weights <- list(weights[!labels], weights[labels])
   levels <- scale_levels(scale)
-  transform <- skewed_axis(values, scale)$transform %||% scales::identity_trans()
+  transform <- skewed_axis(along, scale)$transform %||% scales::identity_trans()
   finite <- values[is.finite(values)]
   layers <- if (!is.null(levels)) {
     bar_layers(by_class, classes, weights, levels)
   } else if (length(unique(finite)) > 1 && mean(finite == min(finite)) > 0.2) {
-    floor_layers(by_class, classes, weights, transform)
+    floor_layers(
+      by_class,
+      classes,
+      weights,
+      transform,
+      c(min(finite), max(along[is.finite(along)]))
+    )
   } else {
     density_layers(by_class, classes, weights, transform)
   }
@@ -18,7 +25,7 @@ plot_classes <- function(values, labels, name, scale, outcome, weights = NULL) {
   legend <- shorten(outcome$name, 24)
   ggplot2::ggplot() +
     layers +
-    marker_axis(ggplot2::scale_x_continuous, name, scale, values) +
+    marker_axis(ggplot2::scale_x_continuous, name, scale, along) +
     class_colours(outcome) +
     ggplot2::scale_linetype_manual(
       legend,
@@ -84,9 +91,9 @@ density_layers <- function(by_class, classes, weights, transform) {
 
 # A density cannot show a large tie at the lowest value, so that gets a bar of its own. The heights
 # go by the square root, or that bar would dwarf the others.
-floor_layers <- function(by_class, classes, weights, transform) {
+floor_layers <- function(by_class, classes, weights, transform, ends) {
   by_class <- lapply(by_class, function(values) transform$transform(as.double(values)))
-  ends <- range(unlist(by_class), finite = TRUE)
+  ends <- transform$transform(as.double(ends))
   width <- diff(ends) / 12
   bars_of <- function(values, side, weight) {
     weight <- weight %||% rep(1, length(values))

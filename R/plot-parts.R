@@ -89,6 +89,11 @@ class_colours <- function(outcome) {
   )
 }
 
+y_title <- function(plot) {
+  name <- Find(rlang::is_string, list(plot$scales$get_scales("y")$name, plot$labels$y))
+  if (!is.null(name)) paste0("Vertical: ", name, ".")
+}
+
 # One plot, or those of several groups as one figure, in which their `labels` stand for the titles.
 stack_plots <- function(plots, labels, title, ncol = ceiling(sqrt(length(plots) / 1.5))) {
   if (length(plots) == 1) {
@@ -97,6 +102,7 @@ stack_plots <- function(plots, labels, title, ncol = ceiling(sqrt(length(plots) 
   if (length(plots) > 24) {
     fail_limit("This plot", 24, length(plots), "groups", "Fit or keep fewer of them.")
   }
+  is_flat <- length(plots) > 2 * ncol
   small <- function(size) ggplot2::element_text(size = ggplot2::rel(size))
   titled <- function(plot, label) {
     plot +
@@ -105,10 +111,16 @@ stack_plots <- function(plots, labels, title, ncol = ceiling(sqrt(length(plots) 
         plot.title = small(1),
         plot.subtitle = if (ncol > 2) ggplot2::element_blank() else small(0.75),
         axis.title = small(0.8),
+        axis.title.y = if (is_flat) ggplot2::element_blank() else ggplot2::element_text(),
         axis.text = small(0.7)
       )
   }
-  join_panels(Map(titled, plots, labels), ncol, title = title)
+  join_panels(
+    Map(titled, plots, labels),
+    ncol,
+    title = title,
+    caption = if (is_flat) y_title(plots[[1]])
+  )
 }
 
 # plot() draws, as R's own methods do; autoplot() only builds.

@@ -121,13 +121,13 @@ roc_compare <- function(
     check_unused("paired"[isFALSE(paired)], "A panel is compared on its own patients: drop %s.")
     cells <- if (is_model_first) beside_rivals(y, x, paired, FALSE) else beside_rivals(x, y, paired)
   } else if (of_models) {
+    extras <- rlang::enquos(subject = subject, folds = folds)
     lapply(Filter(function(model) !inherits(model, "glm"), list(x, y)), check_not_model)
     if (!inherits(x, "glm") || !inherits(y, "glm")) {
       check_design_arguments("comparison", "model")
     }
     check_only_model(c("between", "paired", "reference", "adjust", "method", "n_boot"))
     folded <- c(settings, list(n_folds = n_folds, n_repeats = n_repeats))
-    extras <- rlang::enquos(subject = subject, folds = folds)
     if (is_whole_square(scope) && rlang::quo_is_null(extras$folds)) {
       return(model_comparison(compare_models(list(x, y), extras, weight_type, folded)))
     }

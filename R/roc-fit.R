@@ -137,9 +137,9 @@ roc_fit <- function(
     interval = check_choice(interval, c("logit", "wald"))
   )
   if (!missing(x) && inherits(x, "glm")) {
+    extras <- rlang::enquos(subject = subject, folds = folds)
     check_only_model("y")
     settings[c("n_folds", "n_repeats")] <- list(n_folds, n_repeats)
-    extras <- rlang::enquos(subject = subject, folds = folds)
     if (!rlang::quo_is_null(extras$folds)) {
       check_unused(c("n_folds", "n_repeats"), "%s does not go with `folds`.")
     }

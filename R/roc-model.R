@@ -169,7 +169,11 @@ cross_validate_models <- function(read, settings) {
     list(folds = folds, held_out = held_out, n_folds = n_folds, fits = fits)
   }
   if (!is.null(samples$folds)) {
-    return(refitted(NULL, given_folds(samples), max(samples$folds) + 1L))
+    held_out <- given_folds(samples)
+    columns <- do.call(c, unname(lapply(read$parts, function(parts) as.data.frame(parts$x))))
+    columns <- Filter(function(x) length(unique(x)) > 2, columns[!duplicated(names(columns))])
+    report_cohort_scales(columns, samples, held_out, read$outcome$design$folds, samples$folds + 1L)
+    return(refitted(NULL, held_out, length(held_out)))
   }
   n_folds <- check_count(settings$n_folds, 2, 100, "n_folds")
   n_repeats <- check_count(settings$n_repeats, 1, 1000, "n_repeats")
@@ -201,7 +205,7 @@ judge_models <- function(validation, samples, settings) {
 # With each model's held-out risks as a marker.
 models_cell <- function(models, read, validation, settings) {
   risks_of <- function(model, fit) {
-    model$family$linkinv(unlist(Map(`[`, fit$of_fold, validation$held_out)))
+    risk_function(model$family)(unlist(Map(`[`, fit$of_fold, validation$held_out)))
   }
   risks <- Map(risks_of, models, validation$fits)
   names(risks) <- vapply(read$parts, `[[`, "", "name")

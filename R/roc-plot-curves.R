@@ -185,13 +185,13 @@ curve_points <- function(curve) {
 plot_curves_by_marker <- function(cells, curves) {
   names <- vapply(curves, function(one) one$cell$markers$name[one$j], "")
   aucs <- split(vapply(curves, curve_auc, 0), factor(names, unique(names)))
-  best <- utils::head(names(aucs)[strongest_first(vapply(aucs, mean, 0))], 9)
+  best <- utils::head(names(aucs)[strongest_first(vapply(aucs, mean, 0))], 8)
   titles <- vapply(
     aucs[best],
     function(x) format_interval(min(x), max(x), \(x) format_fixed(x, 2)),
     ""
   )
-  titles <- make.unique(paste0(shorten(best, 28), "\nAUC ", titles))
+  titles <- make.unique(paste0(shorten(best, 26), "\nAUC ", titles))
   rows <- stack_tables(Map(
     curves[names %in% best],
     names[names %in% best],
@@ -216,7 +216,7 @@ plot_curves_by_marker <- function(cells, curves) {
   }
   roc_canvas() +
     lines +
-    ggplot2::facet_wrap(~marker, ncol = min(length(best), 3 + (length(best) %in% c(4, 7, 8)))) +
+    ggplot2::facet_wrap(~marker, ncol = if (length(best) > 3) ceiling(length(best) / 2)) +
     ggplot2::scale_x_continuous(breaks = 0:2 / 2, labels = c("0", "0.5", "1")) +
     ggplot2::scale_y_continuous(breaks = 0:2 / 2, labels = c("0", "0.5", "1")) +
     ggplot2::labs(
@@ -224,11 +224,14 @@ plot_curves_by_marker <- function(cells, curves) {
         sprintf("%s, in %s groups", as_shown(cells[[1]]$outcome$name), length(groups)),
         50
       ),
-      caption = if (length(aucs) > 9) {
-        sprintf("The best 9 of %s markers.", format_count(length(aucs)))
+      caption = if (length(aucs) > 8) {
+        sprintf("The best 8 of %s markers.", format_count(length(aucs)))
       }
     ) +
-    ggplot2::theme(strip.text = ggplot2::element_text(size = ggplot2::rel(0.65)))
+    ggplot2::theme(
+      strip.text = ggplot2::element_text(size = ggplot2::rel(0.65)),
+      aspect.ratio = if (length(best) == 1) 1
+    )
 }
 
 # The stretch of each curve between the cut-offs of its grey zone.

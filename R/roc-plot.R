@@ -12,7 +12,7 @@
 #' @param threshold Cut-offs to mark: thresholds, rows of [roc_cutoff()], or `TRUE` for the best by
 #'   Youden's index. The two rows of a grey zone draw it in grey.
 #' @param marker Names of the markers to draw. Of more than 8 curves, those of the 8 AUCs furthest
-#'   from 0.5 are drawn. With groups, each of the best 9 markers then gets a panel instead.
+#'   from 0.5 are drawn. With groups, each of the best 8 markers then gets a panel instead.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @return A ggplot.
 #' @family classical ROC functions
@@ -104,7 +104,8 @@ plot_roc_density <- function(cell, j, threshold) {
     if (rescaled(cell$outcome)[["cutoff"]]) "Quantile among comparable controls" else name,
     rule_scales(cell, "cutoff", j)[[1]],
     cell$outcome,
-    weights[used]
+    weights[used],
+    along = values
   ) +
     (if (any(cutoffs$is_grey)) {
       ggplot2::annotate(

@@ -72,6 +72,12 @@ print.roc_compare <- function(x, ..., n = 20) {
         describe_validation(settings)
       )
     },
+    if (isTRUE(settings$is_held_out) && !is.null(analysis$outcome$design$folds$name)) {
+      sprintf(
+        "Each %s was left out in turn, and the interval allows for their spread.",
+        quote_name(analysis$outcome$design$folds$name)
+      )
+    },
     if (isTRUE(settings$is_nested)) {
       paste(
         "The difference is the larger model's gain. A small p says that",

@@ -105,7 +105,9 @@ print.roc_cutoff <- function(x, ..., n = 20) {
     },
     describe_quantiles(outcome, "cutoff"),
     if (anyNA(x$tp)) lacks_controls_note,
-    if (any(optional_column(x, "other_scale"))) describe_other_scale(settings$other_scale),
+    if (any(optional_column(x, "other_scale"))) {
+      describe_other_scale(settings$other_scale, settings$takes_controls)
+    },
     if (!is.null(settings$left_out)) describe_left_out(x, settings$left_out),
     if (isTRUE(settings$is_chosen)) {
       "A cut-off flatters the samples that chose it; roc_validate() corrects for that."

@@ -79,7 +79,7 @@ risk_cell <- function(cell, controls, settings) {
   risks <- cell$markers$values
   cohort <- cell$cohort
   if (!is.null(cohort)) {
-    batch <- suppressMessages(new_batch(cell, cohort$columns, cohort$rows, controls))
+    batch <- suppressMessages(cohort_batch(cell, controls))
     if (length(batch$absent) > 0) {
       fail("marker", sprintf("`newdata` has no value of %s.", list_some(quote_name(batch$absent))))
     }

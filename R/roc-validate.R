@@ -83,7 +83,8 @@ roc_validate <- function(
   }
   found <- map_cells(cells, validate_markers, controls, settings)
   settings$other_scale <- unique(unlist(lapply(found, `[[`, "other_scale")))
-  report_other_scale(settings$other_scale)
+  settings$takes_controls <- !is_glm(cells[[1]])
+  report_other_scale(settings$other_scale, settings$takes_controls)
   new_result_table(
     stack_tables(lapply(found, `[[`, "table")),
     "roc_validation",

@@ -27,6 +27,13 @@ validate_on_cohort <- function(cell, controls, settings) {
   table
 }
 
+# Quoted, with their groups.
+markers_on_other_scale <- function(table) {
+  rows <- plain_table(table)[which(as.logical(table[["other_scale"]])), ]
+  keys <- rows[seq_len(match("marker", names(rows)) - 1)][-1]
+  lapply(seq_len(nrow(rows)), function(i) in_cohort(quote_name(rows$marker[i]), keys[i, ]))
+}
+
 # `found` has a row for each of compared_rules().
 validation_table <- function(cell, names, found) {
   each <- function(x) rep(x, each = length(names))

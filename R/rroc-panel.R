@@ -169,6 +169,19 @@ panel_cell <- function(outcome, markers, settings, runner) {
       "Give each its own name, as with make.unique()."
     )
   }
+  if (!is.null(outcome$design$folds) && is.null(comparable)) {
+    values <- rlang::set_names(
+      lapply(picked, marker_values, markers = markers),
+      markers$name[picked]
+    )
+    report_cohort_scales(
+      values,
+      inputs$samples,
+      held_out,
+      outcome$design$folds,
+      outcome$samples$folds + 1L
+    )
+  }
   risks <- do.call(rbind, found$risks[seq_along(held_out)])
   by_size <- lapply(rlang::set_names(0:settings$size), function(k) risks[, k + 1])
   cell <- held_out_cell(

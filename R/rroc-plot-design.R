@@ -99,7 +99,7 @@ panel_by_stratum <- function(cell, candidates) {
         shorten(cell$outcome$design$strata$name, 40),
         place,
         labels = shorten(class_text(levels), 10),
-        guide = ggplot2::guide_axis(n.dodge = 1 + (length(levels) > 3), check.overlap = TRUE)
+        guide = ggplot2::guide_axis(angle = if (length(levels) > 3) 35 else 0)
       )
     )
   } else {

@@ -139,7 +139,8 @@ panel_density <- function(cell, candidates) {
     cell$result$marker,
     fit_scale(cell),
     cell$outcome,
-    weights[rows]
+    weights[rows],
+    along = fit_values(cell)
   ) +
     shade(cell, kept_range(cell), c(-Inf, Inf)) +
     threshold_line(cell, ggplot2::geom_vline, xintercept = fit_cut(cell)) +

@@ -1,7 +1,7 @@
 #' Plot a validation
 #'
 #' @param object,x A result of [rroc_validate()], or some of its rows. The first 10 markers are
-#'   drawn.
+#'   drawn. With groups, the table and the stability take at most 10 markers times groups.
 #' @param type `"performance"`: each rule's measures with their intervals. `"table"`: predicted
 #'   against true classes. `"stability"`: the parts and thresholds that the bootstrap chose.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
@@ -47,6 +47,7 @@ autoplot.rroc_validation <- function(object, type = "performance", ...) {
           },
           if (by_rank) by_rank_note,
           if (anyNA(object$tp)) lacks_controls_note,
+          describe_other_scale(markers_on_other_scale(object))[1],
           if (length(ranks) > 10) {
             sprintf("The first 10 of %s markers.", format_count(length(ranks)))
           }

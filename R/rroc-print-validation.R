@@ -88,7 +88,7 @@ print.rroc_validation <- function(x, ..., n = 20) {
     },
     describe_quantiles(analysis$outcomes[[1]], "range"),
     if (anyNA(x$tp)) lacks_controls_note,
-    describe_other_scale(x$marker[x[["other_scale"]]]),
+    describe_other_scale(markers_on_other_scale(x)),
     settings$caveat,
     if (is_by_rank(settings)) {
       c(by_rank_note, "The percentage says how often that was the marker named.")

@@ -16,6 +16,16 @@ score_rows <- function(scorers, newdata, controls, value_of) {
   if (is.null(newdata) && !is.null(controls)) {
     fail("argument", "`controls` needs `newdata`.")
   }
+  design <- scorers[[1]]$outcome$design
+  if (
+    !is.null(controls) && is.null(design$strata) && !all(grouping_of(newdata) %in% names(design$by))
+  ) {
+    fail(
+      "argument",
+      "`controls` stand for one cohort, but `newdata` is grouped.",
+      "Predict each alone."
+    )
+  }
   columns <- if (!is.null(newdata)) scorer_columns(scorers[[1]], newdata)
   rows <- if (is.null(newdata)) {
     lapply(scorers, function(scorer) scorer$rows %||% TRUE)
@@ -33,7 +43,8 @@ score_rows <- function(scorers, newdata, controls, value_of) {
         found <- value_of(k, batch)
         # Fewer samples could not show it.
         if (length(rows[[k]]) >= 5) {
-          report_other_scale(on_other_scale(scorers[[k]], batch))
+          strayed <- lapply(on_other_scale(scorers[[k]], batch), quote_name)
+          report_other_scale(strayed, !is_glm(scorers[[k]]))
         }
         found
       }

@@ -31,7 +31,9 @@ on_other_scale <- function(scorer, batch, labels = NULL) {
   # Each stratum can be a run of its own.
   if (rescaled(scorer$outcome)[["cutoff"]] && !is.null(scorer$samples$strata)) {
     samples <- with_new_design(new_samples(logical(length(batch$rows))), scorer$outcome, batch)
-    is_off <- is_off | differ(scorer$samples, samples$strata)
+    # Above a floor, the quantiles depend on how often that stratum detects the marker.
+    has_floor <- vapply(known, function(values) sum(values %in% 0) > 1, TRUE)
+    is_off <- (is_off & !has_floor) | differ(scorer$samples, samples$strata)
   }
   scorer$markers$name[scorer$j][is_off]
 }
@@ -65,25 +67,60 @@ beyond_known_values <- function(scorer, batch) {
   unique(scorer$markers$name[scorer$j][mapply(is_beyond, batch$values, cutoffs)])
 }
 
-describe_other_scale <- function(names) {
+# `names` are quoted.
+describe_other_scale <- function(names, takes_controls = TRUE) {
   names <- unique(unlist(names))
   if (length(names) > 0) {
     c(
       sprintf(
-        "The new samples are on another scale in %s, so the calls are not to be trusted.",
-        list_some(quote_name(names))
+        "The new samples are on another scale in %s, so the calls are not to be trusted.%s",
+        list_some(names),
+        if (length(names) > 1) " Other markers may be too." else ""
       ),
-      paste(
-        "Convert the units, or give known controls from there as `controls`. For thousands of",
-        "markers, replace the values by their ranks within each sample, in both cohorts."
+      paste0(
+        "Convert the units",
+        if (takes_controls) ", or give known controls from there as `controls`",
+        ". For thousands of markers, replace the values by their ranks within each sample, in both",
+        " cohorts."
       )
     )
   }
 }
 
-report_other_scale <- function(names) {
-  text <- describe_other_scale(names)
+report_other_scale <- function(names, takes_controls = TRUE) {
+  text <- describe_other_scale(names, takes_controls)
   if (length(text) > 0) {
     caution("scale", text[1], text[2])
+  }
+}
+
+is_glm <- function(cell) !is.null(cell$markers$model$risk_of)
+
+# For cohorts that are left out in turn. `values` are named, and `held_out` has each cohort's rows.
+report_cohort_scales <- function(values, samples, held_out, cohorts, codes) {
+  pooled <- with_fields(samples, strata = NULL, stratum_kinds = NULL, folds = NULL, repeats = NULL)
+  of_cohort <- function(rows) {
+    own <- lapply(values, `[`, rows)
+    is_control <- samples$labels[rows] %in% FALSE
+    differs <- cpp_other_scale(
+      values,
+      leave_out(pooled, rows),
+      own,
+      integer(length(rows)),
+      is_control
+    )
+    key <- rlang::set_names(list(cohorts$levels[codes[rows[1]]]), cohorts$name)
+    sprintf("%s (%s)", quote_name(names(values))[differs], describe_group(key))
+  }
+  found <- unlist(lapply(held_out, of_cohort))
+  if (length(values) > 0 && length(found) > 0) {
+    caution(
+      "scale",
+      sprintf(
+        "A cohort that is left out is on another scale than the rest in %s.",
+        list_some(found)
+      ),
+      "Convert the units, or give the cohorts as `strata` too."
+    )
   }
 }

@@ -16,6 +16,11 @@ with_cohorts <- function(cells, folds) {
       c(cell$outcome$design[[own]][c("name", "levels")], list(codes = cell$samples[[own]]))
     cell$samples <- leave_out(cell$samples, is.na(cohorts$codes))
     cell$samples$cohorts <- cohorts$codes + 1L
+    if (is.null(cell$markers$model) && !identical(own, "strata") && !any(rescaled(cell$outcome))) {
+      values <- rlang::set_names(own_batch(cell)$values, cell$markers$name[cell$j])
+      held_out <- given_folds(with_fields(cell$samples, folds = cohorts$codes))
+      report_cohort_scales(values, cell$samples, held_out, cohorts, cohorts$codes + 1L)
+    }
     replace(cell, "cohorts", list(cohorts[c("name", "levels")]))
   })
 }

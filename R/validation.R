@@ -81,6 +81,7 @@ new_cohorts <- function(
         columns = columns,
         rows = rows[own],
         is_missing = is_missing[rows[own]],
+        key = key,
         memo = memo,
         places = own
       )
@@ -157,11 +158,37 @@ cohort_samples <- function(samples, outcome, cohort) {
   if (is.null(samples$strata)) samples else with_strata(samples, samples$strata)
 }
 
+# Each group of the new data takes its own controls, and without any it is judged as it is.
+cohort_batch <- function(cell, controls) {
+  key <- cell$cohort$key
+  if (length(key) > 0 && !is.null(controls)) {
+    if (is.data.frame(controls) && all(names(key) %in% names(controls))) {
+      is_same <- Map(
+        function(x, own) class_text(plain_groups(x)) %in% class_text(own),
+        controls[names(key)],
+        key
+      )
+      controls <- controls[Reduce(`&`, is_same), , drop = FALSE]
+      controls <- if (nrow(controls) > 0) controls
+    } else if (is.null(cell$outcome$design$strata)) {
+      fail(
+        "argument",
+        sprintf("`controls` needs %s, as `newdata` is grouped.", list_some(quote_name(names(key))))
+      )
+    }
+  }
+  new_batch(cell, cell$cohort$columns, cell$cohort$rows, controls)
+}
+
+in_cohort <- function(texts, key) {
+  if (length(key) > 0) sprintf("%s (%s)", texts, describe_group(key)) else texts
+}
+
 # The performance of each rule on its scorer's cohort. In a stratum that the fit has not seen, and
 # without controls, only the AUC of a whole marker can be known.
 try_on_cohort <- function(rule, controls, settings) {
   cohort <- rule$scorer$cohort
-  batch <- new_batch(rule$scorer, cohort$columns, cohort$rows, controls)
+  batch <- cohort_batch(rule$scorer, controls)
   check_not_judged(batch)
   if (cohort$samples$are_counts) {
     names <- rule$scorer$markers$name[rule$scorer$j]
@@ -203,7 +230,7 @@ try_on_cohort <- function(rule, controls, settings) {
   }
   found$p.value <- replace(
     replication_p(rule, batch, calls, cohort$samples),
-    is.na(found$auc) & is.na(found$tp),
+    is.na(found$auc) & (is.na(found$tp) | found$n_pos * found$n_neg == 0),
     NA
   )
   other_scale <- if (!is_unseen) on_other_scale(rule$scorer, batch, cohort$samples$labels)
@@ -214,7 +241,10 @@ try_on_cohort <- function(rule, controls, settings) {
     other_scale |
     (is_model && length(other_scale) > 0)
   found$other_scale <- rep_len(is_off, nrow(found))
-  structure(found, other_scale = other_scale)
+  structure(
+    found,
+    other_scale = in_cohort(quote_name(other_scale)[seq_along(other_scale)], cohort$key)
+  )
 }
 
 # One-sided: whether the AUC is above one half, in each rule's own range and direction.

@@ -46,7 +46,7 @@ Youden's index. The two rows of a grey zone draw it in grey.}
 \item{prevalence}{For those two, the share of cases in practice; a number between 0 and 1.}
 
 \item{marker}{Names of the markers to draw. Of more than 8 curves, those of the 8 AUCs furthest
-from 0.5 are drawn. With groups, each of the best 9 markers then gets a panel instead.}
+from 0.5 are drawn. With groups, each of the best 8 markers then gets a panel instead.}
 }
 \value{
 A ggplot.

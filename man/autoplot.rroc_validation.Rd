@@ -11,7 +11,7 @@
 }
 \arguments{
 \item{object, x}{A result of \code{\link[=rroc_validate]{rroc_validate()}}, or some of its rows. The first 10 markers are
-drawn.}
+drawn. With groups, the table and the stability take at most 10 markers times groups.}
 
 \item{type}{\code{"performance"}: each rule's measures with their intervals. \code{"table"}: predicted
 against true classes. \code{"stability"}: the parts and thresholds that the bootstrap chose.}

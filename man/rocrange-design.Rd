@@ -38,7 +38,9 @@ A value that is high in one batch can be low in another, so ranges and cut-offs 
 within the stratum. A range is a quantile among all its samples, since the search must not look
 at the classes. A cut-off is a quantile among its controls (Janes and Pepe 2009).
 \code{tidy(fit, "strata")} gives both in the marker's units for each stratum, and \code{predict()} applies
-them. The curve is drawn on the cut-offs' scale, and its area is close to the AUC.
+them. The curve is drawn on the cut-offs' scale, and its area is close to the AUC. A tie at the
+marker's lowest value, such as zeros, has the quantile 0 in every stratum, and so gets one call.
+For such a marker, a low cut-off can simply mean "detected".
 
 A quantile from a few controls fits them better than it will fit new ones. So the curve counts
 each control as if it were new, and the cases between two controls make the scale finer there.

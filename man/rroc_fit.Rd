@@ -55,7 +55,8 @@ guessed from the data, which would bias the AUC upwards.}
 makes them an error.}
 
 \item{n_perm}{The number of random permutations, a whole number up to 100 million, all of which
-are run. \code{0} skips the tests. The default, \code{NULL}, runs 10,000, but the test of a marker with
+are run. \code{0} skips the tests. The default, \code{NULL}, computes the p-values of a large study, and
+otherwise runs 10,000. But the test of a marker with
 ties or missing values, or under \code{strata}, \code{covariates} or \code{subject}, stops once 400 are as
 extreme. That gives its p-value a relative error of 5\%.}
 
@@ -146,6 +147,19 @@ the whole sample's term is Chernoff's bound for its own ties. No bound is proven
 \code{covariates} or \code{subject}, so there the limit stays \eqn{1/(B + 1)}.
 }
 
+\section{Thousands of samples}{
+
+With 2,000 or more independent samples, 30 or more in each class, the default computes the
+p-values and needs no permutations. That holds in large \code{strata} too. The whole sample's tail
+comes from a saddlepoint approximation, which stays right for a rarely detected marker in a small
+class. The parts' tail is Siegmund's (1985). These p-values have no floor and err a little on the
+safe side; see \code{vignette("performance")}. A screen's \code{fwer} is then Holm's. A number in \code{n_perm}
+still permutes.
+
+From 2,000 samples without a design, the folds of \code{rauc_cv} choose among some dozens of
+thresholds, which lie closer together at the ends.
+}
+
 \section{The AUC to report}{
 
 If \code{restrict} is \code{FALSE}, report \code{auc}. Otherwise report \code{rauc_cv}, because \code{rauc} is optimistic:
@@ -184,6 +198,8 @@ tidy(fit)
 Glehr G et al. (2024). Restricting datasets to classifiable samples augments
 discovery of immune disease biomarkers. \emph{Nature Communications} 15.
 \doi{10.1038/s41467-024-49094-3}
+
+Siegmund D (1985). \emph{Sequential Analysis: Tests and Confidence Intervals}. Springer.
 }
 \seealso{
 \code{\link[=autoplot.rroc_fit]{autoplot.rroc_fit()}}

@@ -96,6 +96,7 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{p.value} \tab The verdict: the two-sided permutation p-value of the priced test \cr
    \code{q.value}, \code{fwer} \tab The same, corrected for the number of markers \cr
    \code{auc} \tab The classical AUC of all those samples \cr
+   \code{nonzero_pos}, \code{nonzero_neg} \tab For a sparse matrix, the share of each class that is not zero \cr
    \code{restrict} \tab Whether the best range earns its price, and so is the chosen rule's range \cr
    \code{part} \tab The best range: \code{"high"} (\code{x >= threshold}), \code{"low"} (below it) or \code{"all"} \cr
    \code{threshold} \tab The edge of that range; \code{-Inf} for \code{"all"} \cr
@@ -106,7 +107,7 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{rauc_cv} \tab The cross-validated rAUC, the one to report for a restricted marker \cr
    \code{p_restricted}, \code{p_global} \tab The two tests of Glehr et al., with and without restriction \cr
    \verb{q_*}, \verb{fwer_*} \tab The same, corrected \cr
-   \code{n_perm} \tab The permutations behind the p-values; if they differ, the largest number \cr
+   \code{n_perm} \tab The permutations behind the p-values; if they differ, the most. 0 if computed \cr
    \code{p_is_bound} \tab Whether none was as extreme, so that \code{p.value} is an upper limit \cr
    \code{threshold_scale}, \code{cutoff_scale} \tab Under a design, \code{"quantile"} or \code{"marker"} units \cr
    \code{n_dropped} \tab Rows dropped for a missing marker or outcome \cr

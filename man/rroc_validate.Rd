@@ -135,9 +135,9 @@ cohorts are the fit's \code{strata}, half of each gives the controls for the oth
 
 A rule in mg/L means nothing for values in mg/dL. If a marker's new values plainly lie elsewhere
 than the fit's, whatever their share of cases, you get a warning, and \code{other_scale} is \code{TRUE}. A
-shift below about one SD passes. Convert the units, or give known \code{controls} from the new cohort:
+shift below about one SD passes, as can a rarely detected marker. Convert the units, or give known \code{controls} from the new cohort:
 the values are then moved so that those controls lie where the fit's did. Give 20 or more if you
-can. With thousands of markers, ranks within each sample need no controls.
+can. Each group of \code{newdata} takes its own. With thousands of markers, ranks within each sample need no controls.
 }
 
 \section{Study designs}{

@@ -149,8 +149,8 @@ SEXP cpp_other_scale(SEXP markers, const Rcpp::List& samples, SEXP new_markers,
       if (!is_control.empty() && is_control[row])
         values[n_groups + groups[row]].push_back(column[row]);
     }
-    for (std::size_t k = 0; k < values.size(); ++k) {
-      if (scale.differs(values[k], k % n_groups, k >= n_groups)) return true;
+    for (std::size_t k = 0; k < n_groups; ++k) {
+      if (scale.differs(values[k], values[n_groups + k], k)) return true;
     }
     return false;
   });

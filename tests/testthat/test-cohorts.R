@@ -161,6 +161,43 @@ test_that("a cohort on another scale is named, and controls carry the rule over"
   expect_warning(rroc_validate(sparse, transform(later, rare = 100 * rare)), "another scale")
 })
 
+test_that("each cohort has its own controls, and its own scale when it is left out", {
+  far <- function(data) {
+    transform(data, all = all * ifelse(site == "b", 18, 1) + 200 * (site == "b"))
+  }
+  fit <- roc_fit(y ~ all, study)
+  expect_warning(roc_validate(fit, transform(later, all = (all - 0.5) / 10 + 0.5)), "another scale")
+  moved <- far(study)
+  expect_warning(roc_validate(roc_fit(y ~ all, moved), folds = moved$site), "`all` \\(site = b\\)")
+  expect_warning(rroc_panel(y ~ all, moved, folds = site), "site = b")
+  model <- glm(y ~ all, binomial, study)
+  found <- suppressWarnings(roc_validate(roc_fit(model), transform(later, all = 9 * all + 90)))
+  expect_equal(found$auc, c(roc_area(later$all, later$y)), tolerance = 1e-3)
+  expect_no_error(roc_fit(glm(y ~ all, binomial, transform(study, class = site)), folds = class))
+  skip_if_not_installed("dplyr")
+  controls <- far(subset(hospitals(seed = 3), y == 0))
+  rows <- roc_validate(fit, dplyr::group_by(far(later), site), controls = controls)
+  alone <- roc_validate(
+    fit,
+    subset(far(later), site == "b"),
+    controls = subset(controls, site == "b")
+  )
+  expect_equal(rows$tp[2], alone$tp)
+  expect_true(all(rows$specificity > 0.4 & rows$sensitivity > 0.4))
+})
+
+test_that("the tests hold where a small class shows no variance, or much", {
+  withr::local_seed(4)
+  y <- rep(c(1, 0, 1, 0), c(12, 100, 100, 100))
+  x <- matrix(rbinom(312 * 2000, 1, ifelse(y == 1, 0.25, 0.01)) * rexp(312 * 2000), 312)
+  p <- glance(suppressMessages(roc_fit(x, y, strata = rep(1:2, c(112, 200)))))$p_heterogeneity
+  expect_true(mean(p < 0.05) < 0.062 && mean(p < 0.001) < 0.004)
+  y <- rep(1:0, c(20, 200))
+  draw <- function() noise(220, 1500) * (1 + 2 * y)
+  rows <- suppressWarnings(rroc_validate(rroc_screen(draw(), y, n_perm = 0), draw(), y))
+  expect_lt(mean(rows$p.value[rows$rule == "unrestricted"] < 0.05), 0.072)
+})
+
 test_that("new data can be a matrix and a vector, as the fit's were", {
   as_matrix <- function(d) unname(as.matrix(d[c("all", "local")]))
   hits <- rroc_screen(as_matrix(study), study$y, n_perm = 0)

@@ -44,15 +44,19 @@ struct StratumAuc {
   bool is_large() const { return std::min(n(0), n(1)) > 5 - 1e-9; }
   double auc() const { return sums[1] / weight[1]; }
 
+  // Of a class's placements, times its degrees of freedom.
+  double spread(std::size_t side) const {
+    return n(side) * (squares[side] / weight[side] - auc() * auc());
+  }
+
   // DeLong's. But few samples, or a rarely detected marker, can show too little. So it is at least
-  // the variance under the null hypothesis, less what an AUC as far out as the `common` one saves.
-  double variance(double common) const {
-    double own = 0;
-    for (const std::size_t side : {0, 1})
-      own += (squares[side] / weight[side] - auc() * auc()) / (n(side) - 1);
+  // what the placements' `usual` variances in all strata give, and the variance under the null
+  // hypothesis, less what an AUC as far out as the `common` one saves.
+  double variance(double common, const std::array<double, 2>& usual) const {
+    const double own = spread(0) / (n(0) - 1) / n(0) + spread(1) / (n(1) - 1) / n(1);
     // A constant marker counts as if one sample stood out.
     const double if_null = std::max(0.2, of_quantiles) / (n(0) + n(1) - 1) * (1 / n(0) + 1 / n(1));
-    return std::max(own, if_null * 4 * common * (1 - common));
+    return std::max({own, usual[0] / n(0) + usual[1] / n(1), if_null * 4 * common * (1 - common)});
   }
 };
 
@@ -97,16 +101,27 @@ Heterogeneity find_heterogeneity(const Estimator& estimator, const Keep& keep) {
   const auto is_small = [](const auto& s) { return !s.is_large(); };
   strata.erase(std::remove_if(strata.begin(), strata.end(), is_small), strata.end());
   if (strata.size() < 2) return {};
+  std::array<double, 2> usual{};
+  for (const std::size_t side : {0, 1}) {
+    double df = 0;
+    for (const auto& s : strata) {
+      usual[side] += s.spread(side);
+      df += s.n(side) - 1;
+    }
+    usual[side] /= df;
+  }
   const auto mean_by = [&](double common) {
     std::array<double, 2> sums{};
     for (const auto& s : strata)
-      sums = {sums[0] + s.auc() / s.variance(common), sums[1] + 1 / s.variance(common)};
+      sums = {sums[0] + s.auc() / s.variance(common, usual),
+              sums[1] + 1 / s.variance(common, usual)};
     return sums[0] / sums[1];
   };
   const double common = std::clamp(mean_by(0.5), 1e-3, 1 - 1e-3);
   const double mean = mean_by(common);
   Heterogeneity found{0, static_cast<double>(strata.size() - 1)};
-  for (const auto& s : strata) found.statistic += std::pow(s.auc() - mean, 2) / s.variance(common);
+  for (const auto& s : strata)
+    found.statistic += std::pow(s.auc() - mean, 2) / s.variance(common, usual);
   return found;
 }
 

@@ -113,10 +113,12 @@ class RankTest {
   }
 
   // One-sided, for an AUC above one half. A range can hold very few samples, so this always takes
-  // the correction for continuity, and the heavier of the two tails.
-  double p_greater(double auc) const {
+  // the correction for continuity, and the heavier of the two tails. A restricted marker's
+  // classes differ in spread, so the AUC's `own` variance serves where it is the larger.
+  double p_greater(double auc, double own) const {
     const double error = std::sqrt(variance_);
-    const double z = ((auc - 0.5) * pairs_ - steps_ / variance_ / 2) / error;
+    const double z = ((auc - 0.5) * pairs_ - steps_ / variance_ / 2) / error /
+                     std::sqrt(std::fmax(1, own / variance()));
     const double skewness = std::abs(third_) / (variance_ * error);
     return std::fmax(normal_cdf(-z), skewed_tail(z, skewness, fourth_ / (variance_ * variance_)));
   }

@@ -168,7 +168,8 @@ class Study {
     if (std::isnan(auc)) return 1;
     if (estimator.cohort().has_rank_test()) {
       const RankTest test = estimator.rank_test();
-      return test.variance() > 0 ? test.p_greater(auc) : 1;
+      return test.variance() > 0 ? test.p_greater(auc, estimator.variance(estimator.area()).value)
+                                 : 1;
     }
     const double p = summarise(marker, {}, AucInterval::wald, 0.95).p_value;
     return p < 1 ? (auc > 0.5 ? p / 2 : 1 - p / 2) : 1;
