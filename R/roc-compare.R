@@ -20,8 +20,8 @@
 #' and the p-value is the likelihood-ratio test's, whose `statistic` has `df` degrees of freedom.
 #' DeLong's test is not valid there, and has far less power. The test can find a gain that is too
 #' small for the interval to exclude zero. With `subject` or sampling weights the likelihood does
-#' not hold, and the test is the one-sided one of the gain. Partial areas, and cohorts that are left out
-#' with `folds`, are compared as for held-out predictions.
+#' not hold, and the test is the one-sided one of the gain. Partial areas, and cohorts that are left
+#' out with `folds`, are compared as for held-out predictions.
 #'
 #' A panel from [rroc_panel()] is compared in its own folds: alone, with its best single marker and
 #' its covariates; or with a [glm()], a [roc_fit()] of markers, or another panel of the same rows.

@@ -86,10 +86,10 @@
 #'   `std.error`, `conf.low`, `conf.high`, `p.value`, `n_pos`, `n_neg`, `n_dropped` and a `note`.
 #'   `tidy()` has a row for each point of each curve: `marker`, `threshold`, `tp`, `fp`, `tn`, `fn`,
 #'   `tpr`, `fpr`. If the marker has infinite values, no threshold may call all samples negative,
-#'   and that point's is `NA`. `tidy(x, "strata")` has each stratum's class sizes, its own `auc` with
-#'   its interval, and the `threshold` in the marker's units there. With `by` or `horizon`, all tables start with
-#'   a column for it. The curve of a model or of `folds` is the mean one: `fpr`, and `tpr` with its
-#'   `conf.low` and `conf.high`.
+#'   and that point's is `NA`. `tidy(x, "strata")` has each stratum's class sizes, its own `auc`
+#'   with its interval, and the `threshold` in the marker's units there. With `by` or `horizon`, all
+#'   tables start with a column for it. The curve of a model or of `folds` is the mean one: `fpr`,
+#'   and `tpr` with its `conf.low` and `conf.high`.
 #' @references DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more
 #'   correlated receiver operating characteristic curves. *Biometrics* 44, 837-845.
 #'

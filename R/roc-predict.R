@@ -8,8 +8,8 @@
 #'   The default is the data of the fit. It also needs the columns of the fit's `strata`,
 #'   `covariates` and `by`.
 #' @param controls For samples that were measured on another scale, such as a new hospital's or a
-#'   new run's: a data frame of 5 or more known controls from there, one in each row, with the markers and
-#'   the design's columns. See [rocrange-design].
+#'   new run's: a data frame of 5 or more known controls from there, one in each row, with the
+#'   markers and the design's columns. See [rocrange-design].
 #' @param data Another name for `newdata`, as in broom.
 #' @param threshold One threshold, a row of [roc_cutoff()], or its two rows of a grey zone. The
 #'   default is the best by Youden's index; among several, the middle one.

@@ -33,9 +33,9 @@
 #' @param threshold For `"benefit"`, the risks from which one would treat; numbers between 0 and 1.
 #'   The default is 0.01, 0.02 and so on, or finer ones for a rare disease.
 #' @param ... Must be empty.
-#' @return `tidy()` gives a tibble with `estimate`, `std.error`, `conf.low` and `conf.high`: for each
-#'   `term` of calibration, or for each `threshold` and `strategy` (`"model"` or `"treat all"`).
-#'   `autoplot()` gives a ggplot.
+#' @return `tidy()` gives a tibble with `estimate`, `std.error`, `conf.low` and `conf.high`: for
+#'   each `term` of calibration, or for each `threshold` and `strategy` (`"model"` or
+#'   `"treat all"`). `autoplot()` gives a ggplot.
 #' @references Vickers AJ, Elkin EB (2006). Decision curve analysis. *Medical Decision Making* 26,
 #'   565-574.
 #' @name rocrange-risks
@@ -90,8 +90,8 @@ risk_cell <- function(cell, controls, settings) {
   with_markers(kept, rlang::set_names(risks, cell$markers$name))
 }
 
-# The share of cases that the risks were learnt at, if that was in this study. Where each stratum has
-# a constant of its own, that is a share for each row of the batch, or else of the cell.
+# The share of cases that the risks were learnt at, if that was in this study. Where each stratum
+# has a constant of its own, that is a share for each row of the batch, or else of the cell.
 learnt_shares <- function(cell, j, batch = NULL) {
   if (!is.null(cell$learnt_share) || !has_folds(cell)) {
     return(cell$learnt_share)

@@ -42,7 +42,8 @@ folded_cells <- function(x) {
 #' @rdname roc_fit
 #' @param type For `tidy()`, `"curve"`, `"strata"`, `"folds"`, `"precision"` or `"mean"`; or
 #' `"calibration"` or
-#'   `"benefit"`, for which see [rocrange-risks]. For `glance()`, `"auc"`, `"precision"` or `"mean"`.
+#'   `"benefit"`, for which see [rocrange-risks]. For `glance()`, `"auc"`, `"precision"` or
+#'   `"mean"`.
 #' @param threshold For `"strata"`, one threshold or a row of [roc_cutoff()]. The default is the
 #'   best by Youden's index. For `"benefit"`, risks.
 #' @param prevalence For `"calibration"` and `"benefit"`, the share of cases in practice.

@@ -48,10 +48,11 @@
 #' @section Thousands of samples:
 #' With 2,000 or more independent samples, 30 or more in each class, the default computes the
 #' p-values and needs no permutations. That holds in large `strata` too. The whole sample's tail
-#' comes from a saddlepoint approximation, which stays right for a rarely detected marker in a small
-#' class. The parts' tail is Siegmund's (1985). These p-values have no floor and err a little on the
-#' safe side; see `vignette("performance")`. A screen's `fwer` is then Holm's. A number in `n_perm`
-#' still permutes.
+#' comes from a saddlepoint approximation, or for a rarely detected marker from a sum over the
+#' number of detected cases. The parts' tail is Siegmund's (1985). These p-values have no floor, and
+#' `vignette("performance")` says how close they are. A screen's `fwer` is then Holm's. A number in
+#' `n_perm` still permutes.
+
 #'
 #' From 2,000 samples without a design, the folds of `rauc_cv` choose among some dozens of
 #' thresholds, which lie closer together at the ends.
@@ -80,9 +81,10 @@
 #' @inheritParams rocrange-design
 #' @param n_perm The number of random permutations, a whole number up to 100 million, all of which
 #'   are run. `0` skips the tests. The default, `NULL`, computes the p-values of a large study, and
-#'   otherwise runs 10,000. But the test of a marker with
-#'   ties or missing values, or under `strata`, `covariates` or `subject`, stops once 400 are as
-#'   extreme. That gives its p-value a relative error of 5%.
+#'   otherwise runs 10,000. But the test of a marker with ties or missing values, or under `strata`,
+#'   `covariates` or `subject`, stops once 400 are as extreme. That gives its p-value a relative
+#'   error of 5%.
+
 #' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
 #'   the marker's complete samples. It holds in every permutation too.
 #' @return An object of class `rroc_fit`. `glance()` gives one row, with the columns of

@@ -25,10 +25,11 @@
 #'
 #' @section The AUC:
 #' The `auc` is the mean over the held-out folds, and its interval allows for their overlap, as for
-#' `folds` in [roc_fit()]. It is wider still where the folds disagree on the markers. Each fold's panel has fewer patients than the final one, so in a small
-#' study the AUC is a little too low. The best single marker is picked and judged in the same way,
-#' and [roc_compare()] tests the difference. If you choose `size` by the plot of the sizes, that is
-#' one more choice made on these data.
+#' `folds` in [roc_fit()]. It is wider still where the folds disagree on the markers. Each fold's
+#' panel has fewer patients than the final one, so in a small study the AUC is a little too low. The
+#' best single marker is picked and judged in the same way, and [roc_compare()] tests the
+#' difference. If you choose `size` by the plot of the sizes, that is one more choice made on these
+#' data.
 #'
 #' @section Study designs:
 #' `covariates` are in every model, and the figure to report is the `gain` in AUC over them alone. A
@@ -39,8 +40,8 @@
 #' `prevalence` for their risks.
 #'
 #' Matched sets stay in one fold, as a `subject` does. But a new patient comes without a set, so the
-#' panel is learnt and judged across the sets. A marker that differs much between sets then counts for
-#' little. To allow for that, give what the sets were matched on as `covariates` instead.
+#' panel is learnt and judged across the sets. A marker that differs much between sets then counts
+#' for little. To allow for that, give what the sets were matched on as `covariates` instead.
 #'
 #' For a `Surv()` outcome the risk is that of the event by the `horizon`. See [rocrange-design].
 #'

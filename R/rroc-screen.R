@@ -36,7 +36,8 @@
 #' @inheritParams rocrange-design
 #' @inheritParams rroc_fit
 #' @param n_perm The number of random permutations that every marker gets, a whole number. `0` skips
-#'   the tests. The default, `NULL`, is 10,000 but can stop earlier; see [rroc_fit()].
+#'   the tests. The default, `NULL`, is 10,000 but can stop earlier, and in a large study it
+#'   computes the p-values; see [rroc_fit()].
 #' @param max_perm The most that a marker gets with extra rounds, a whole number up to a billion.
 #' @param keep_data `TRUE` keeps the markers in the result, for the heatmap and for validation by
 #'   resampling. A data frame is copied for that, a matrix is not; [saveRDS()] writes either.
@@ -50,7 +51,7 @@
 #'   | `p.value` | The verdict: the two-sided permutation p-value of the priced test |
 #'   | `q.value`, `fwer` | The same, corrected for the number of markers |
 #'   | `auc` | The classical AUC of all those samples |
-#'   | `nonzero_pos`, `nonzero_neg` | For a sparse matrix, the share of each class that is not zero |
+#'   | `nonzero_pos`, `nonzero_neg` | For a sparse matrix, each class's share that is not zero |
 #'   | `restrict` | Whether the best range earns its price, and so is the chosen rule's range |
 #'   | `part` | The best range: `"high"` (`x >= threshold`), `"low"` (below it) or `"all"` |
 #'   | `threshold` | The edge of that range; `-Inf` for `"all"` |

@@ -35,9 +35,10 @@
 #' @section Another scale:
 #' A rule in mg/L means nothing for values in mg/dL. If a marker's new values plainly lie elsewhere
 #' than the fit's, whatever their share of cases, you get a warning, and `other_scale` is `TRUE`. A
-#' shift below about one SD passes, as can a rarely detected marker. Convert the units, or give known `controls` from the new cohort:
-#' the values are then moved so that those controls lie where the fit's did. Give 20 or more if you
-#' can. Each group of `newdata` takes its own. With thousands of markers, ranks within each sample need no controls.
+#' shift below about one SD passes, as can a rarely detected marker. Convert the units, or give
+#' known `controls` from the new cohort: the values are then moved so that those controls lie where
+#' the fit's did. Give 20 or more if you can. Each group of `newdata` takes its own. With thousands
+#' of markers, ranks within each sample need no controls.
 #'
 #' @section Study designs:
 #' A validation follows the design of its fit (see [rocrange-design]), so `newdata` needs the same

@@ -5,7 +5,9 @@
 # `points` of one marker's steps.
 
 #' @export
+# nolint start: object_name_linter.
 model_batch.rocrange_points <- function(model, columns, rows, controls) {
+  # nolint end
   batch <- new_batch(model$inputs, columns, rows, controls)
   has_any <- !Reduce(`&`, lapply(batch$values, is.na))
   n_missing <- vapply(batch$values, function(x) sum(is.na(x) & has_any), 0)

@@ -11,7 +11,8 @@ predict_cells <- function(cells, rule_of, newdata, controls, has_third_call) {
   class_factor(as.integer(codes) - 1L, scorers[[1]]$outcome, third)
 }
 
-# For each row of `newdata`, or of the fit's own, value_of(k, batch) by the k-th scorer: its group's.
+# For each row of `newdata`, or of the fit's own, value_of(k, batch) by the k-th scorer: its
+# group's.
 score_rows <- function(scorers, newdata, controls, value_of) {
   if (is.null(newdata) && !is.null(controls)) {
     fail("argument", "`controls` needs `newdata`.")

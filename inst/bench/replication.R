@@ -22,7 +22,7 @@ tried <- function(study) {
 }
 found <- do.call(rbind, lapply(unique(species$study), tried))
 counts <- function(rows) {
-  with(rows, cbind(hits = table(restricted), replicated = tapply(replicated, restricted, sum)))
+  cbind(hits = table(rows$restricted), replicated = tapply(rows$replicated, rows$restricted, sum))
 }
 show("Hits with p < 0.05, by whether they are restricted", counts(found))
 show("Those with q < 0.05", counts(found[found$is_strong, ]))

@@ -60,7 +60,9 @@ found <- rbind(
   "5,000 with 100, counts with 70% zeros" = ratios(counts(5000, 0.4), 100),
   "20,000 with 400, 99% zeros" = ratios(sparse(20000, 0.01), 400),
   "3,000 with 300 in 3 strata, no ties" = ratios(stats::rnorm(3000), 300, rep(1:3, 1000)),
-  "3,000 with 150 in 3 strata, counts" = ratios(counts(3000, 1:3 / 10), 150, rep(1:3, 1000))
+  "3,000 with 150 in 3 strata, counts" = ratios(counts(3000, 1:3 / 10), 150, rep(1:3, 1000)),
+  "3,000 with 150 in 3 strata, 97% zeros" = ratios(sparse(3000, 0.03), 150, rep(1:3, 1000)),
+  "3,000 with 300 in 10 strata, counts" = ratios(counts(3000, 0.5), 300, rep(1:10, 300))
 )
 if (requireNamespace("HSMMSingleCell", quietly = TRUE)) {
   utils::data("HSMM_expr_matrix", package = "HSMMSingleCell")

@@ -112,6 +112,13 @@ class RankTest {
     return std::min(1.0, if_much_larger(normal, skewed, 0.1));
   }
 
+  // The chance that `sign` times the cases' centred rank sum reaches `least`.
+  double p_at_least(double least, double sign) const {
+    const double error = std::sqrt(variance_);
+    return skewed_tail((least - 0.5) / error, sign * third_ / (variance_ * error),
+                       fourth_ / (variance_ * variance_));
+  }
+
   // One-sided, for an AUC above one half. A range can hold very few samples, so this always takes
   // the correction for continuity, and the heavier of the two tails. A restricted marker's
   // classes differ in spread, so the AUC's `own` variance serves where it is the larger.

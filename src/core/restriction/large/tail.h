@@ -15,6 +15,7 @@
 
 #include "../../roc/rank_test.h"
 #include "../statistic/tests.h"
+#include "lattice.h"
 
 namespace rocrange {
 
@@ -24,6 +25,8 @@ class Tails {
   // `ends` are those of its ties.
   void take(const std::vector<std::uint32_t>& ends, MinKept min_kept) {
     stretches_.clear();
+    lattice_.take(ends);
+
     const std::uint32_t n = ends.empty() ? 0 : ends.back();
     const auto size_of = [&](std::size_t tie) {
       return ends[tie] - (tie == 0 ? 0 : ends[tie - 1]);
@@ -50,30 +53,46 @@ class Tails {
     }
   }
 
-  // `whole` is the rank test of all samples.
+  // For exchangeable samples.
+  double p_value(Test test, const Observed& marker) const {
+    const auto n_pos = static_cast<double>(marker.optimum.whole.n_pos);
+    const double n_neg = whole_.n() - n_pos;
+    RankTest whole;
+    whole.add_group(n_neg, n_pos, 1, whole_);
+    if (!(whole.variance() > 0)) return 1;
+    if (!lattice_.is_coarse(n_pos))
+      return with_parts(test, marker, [&](double z) { return whole.p_of_z(z); });
+
+    const double error = std::sqrt(whole.variance()) * n_pos * n_neg;
+    return with_parts(test, marker, [&](double z) { return lattice_.p_value(n_pos, z * error); });
+  }
+
+  // `whole` is the rank test of all samples, within their strata.
+
   double p_value(Test test, const Observed& marker, const RankTest& whole) const {
     if (!(whole.variance() > 0)) return 1;
+    return with_parts(
+        test, marker, [&](double z) { return whole.p_of_z(z); }, &whole);
+  }
+
+ private:
+  template <class OfWhole>
+  double with_parts(Test test, const Observed& marker, OfWhole p_of_z,
+                    const RankTest* in_strata = nullptr) const {
     const Formula formula = kTests[test].formula(marker);
     const double value = std::max(0.0, statistic_of(test, marker).value());
-    const double of_whole =
-        whole.p_of_z(formula.whole_z_at(value) * std::sqrt(marker.tie_correction));
+    const double of_whole = p_of_z(formula.whole_z_at(value) * std::sqrt(marker.tie_correction));
     double crossings = 0;
     const Part& all = marker.optimum.whole;
-    const double share =
-        static_cast<double>(std::min(all.n_pos, all.n_neg)) / static_cast<double>(all.size());
+    const auto n_smaller = static_cast<double>(std::min(all.n_pos, all.n_neg));
+
     for (std::size_t k = 0; formula.searches() && k < stretches_.size() && crossings < 10; ++k)
-      crossings += expected_crossings(stretches_[k], formula.best_z_at(value), share, of_whole);
+      crossings += expected_crossings(stretches_[k], formula.best_z_at(value), n_smaller, of_whole,
+                                      in_strata);
     const double p = of_whole - (1 - of_whole) * std::expm1(-crossings);
     return std::clamp(p, std::numeric_limits<double>::min(), 1.0);
   }
 
-  RankTest rank_test(const Part& whole) const {
-    RankTest test;
-    test.add_group(static_cast<double>(whole.n_neg), static_cast<double>(whole.n_pos), 1, whole_);
-    return test;
-  }
-
- private:
   static constexpr double kHeavyTies = 1.15;
 
   // Neighbouring cuts on one side, over which the variance grows little.
@@ -84,24 +103,37 @@ class Tails {
     double tie_factor = 1;  // the variance without ties, over that with them
   };
 
-  // Of the uncorrected z, through `rz`. `share` is the smaller class's.
-  static double expected_crossings(const Stretch& stretch, double rz, double share, double beside) {
+  // Of the uncorrected z, through `rz`. A chance far below `beside` need not be precise.
+  double expected_crossings(const Stretch& stretch, double rz, double n_smaller, double beside,
+                            const RankTest* in_strata) const {
     const double k = stretch.part.n();
+    const double expected = n_smaller * k / whole_.n();
+
     // No z^2 is above 3 m n / (k + 1), so a small part cannot reach it.
     if (rz * rz > 0.75 * k * k / (k + 1)) return 0;
     double b = rz * std::sqrt(stretch.tie_factor);
-    // That z is sub-Gaussian, whatever the ties.
-    const double most = 2 * stretch.n_cuts * std::exp(-rz * rz / 2);
+    // Each stratum has a tie of its own, so the pooled ties do not show how skewed a part is.
+    const bool is_as_whole = in_strata != nullptr && stretch.tie_factor > 1.01;
+    // Else that z is sub-Gaussian, whatever the ties.
+    const double most = is_as_whole ? kInfinity : 2 * stretch.n_cuts * std::exp(-rz * rz / 2);
+
     if (most < 1e-4 * beside) return most;
     double at_one_cut = 2 * normal_cdf(-b);
-    if (stretch.tie_factor > kHeavyTies && b > 1.5) {
-      const double n_smaller = std::clamp(share * k, 1.0, k - 1);
+    if ((is_as_whole || stretch.tie_factor > kHeavyTies) && b > 1.5) {
+      const double n_in_part = std::clamp(expected, 1.0, k - 1);
       RankTest test;
-      test.add_group(k - n_smaller, n_smaller, 1, stretch.part);
-      at_one_cut = test.p_of_z(b);
+      test.add_group(k - n_in_part, n_in_part, 1, stretch.part);
+      at_one_cut = std::max(test.p_of_z(b), is_as_whole ? in_strata->p_of_z(b) : 0);
       if (!(at_one_cut > 1e-300)) return 0;
       b = -rough_normal_quantile(at_one_cut / 2);
+    } else {
+      // A few cases' ranks have lighter tails (Cramer's first term), even if they are as many as
+      // is plausible for this z.
+      const double n_in_part = std::min(n_smaller, expected + std::sqrt(expected) + b * b / 3);
+      b *= std::sqrt(1 + b * b / (10 * n_in_part));
+      at_one_cut = 2 * normal_cdf(-b);
     }
+
     if (std::isinf(stretch.step) || b < 0.1) return std::min(most, stretch.n_cuts * at_one_cut);
     const double half = b * std::sqrt(stretch.step / 2);
     const double below = normal_cdf(half);
@@ -111,6 +143,8 @@ class Tails {
   }
 
   RankMoments whole_;
+  Lattice lattice_;
+
   std::vector<Stretch> stretches_;
 };
 

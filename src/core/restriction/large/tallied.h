@@ -162,7 +162,7 @@ inline std::vector<ScreenResult> screen_tallies(const TalliedProblem& problem,
       found = {whole, best, whole.auc(), best.auc()};
       found.constant = tally.n_ties() == 1;
       for (Test test = 0; problem.with_tails && test < kTests.size(); ++test)
-        all[k].results[j][test].computed = tails.p_value(test, observed, tails.rank_test(whole));
+        all[k].results[j][test].computed = tails.p_value(test, observed);
       if (!options.with_estimates) continue;
       found.unrestricted = runs.learn_rule(whole);
       found.restricted = best.side == Side::all ? found.unrestricted : runs.learn_rule(best);
