@@ -18,7 +18,6 @@
 #' them. The curve is drawn on the cut-offs' scale, and its area is close to the AUC. A tie at the
 #' marker's lowest value, such as zeros, has the quantile 0 in every stratum, and so gets one call.
 #' For such a marker, a low cut-off can simply mean "detected".
-
 #'
 #' A quantile from a few controls fits them better than it will fit new ones. So the curve counts
 #' each control as if it were new, and the cases between two controls make the scale finer there.

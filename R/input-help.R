@@ -29,7 +29,6 @@
 #' when the marker decided who had the reference test, and every figure from the rest is then
 #' biased. The call stops: use [tds_fit()], or remove those rows yourself. Outcomes that are missing
 #' at random raise this alarm in fewer than 1 of 1,000 tables, however many markers there are.
-
 #'
 #' @section Markers:
 #' A marker is anything with a meaningful order: numbers, logicals, ordered factors, dates, times,

@@ -52,7 +52,6 @@
 #' number of detected cases. The parts' tail is Siegmund's (1985). These p-values have no floor, and
 #' `vignette("performance")` says how close they are. A screen's `fwer` is then Holm's. A number in
 #' `n_perm` still permutes.
-
 #'
 #' From 2,000 samples without a design, the folds of `rauc_cv` choose among some dozens of
 #' thresholds, which lie closer together at the ends.
@@ -84,7 +83,6 @@
 #'   otherwise runs 10,000. But the test of a marker with ties or missing values, or under `strata`,
 #'   `covariates` or `subject`, stops once 400 are as extreme. That gives its p-value a relative
 #'   error of 5%.
-
 #' @param min_kept The fewest samples that a restriction may keep: a count, or below 1 a share of
 #'   the marker's complete samples. It holds in every permutation too.
 #' @return An object of class `rroc_fit`. `glance()` gives one row, with the columns of

@@ -21,7 +21,6 @@
 #' verified, as at a prevalence of 1 or 2%, a heavily weighted range often shows none. The intervals
 #' allow for that, but the estimates lean high: by 0.02 for the AUC and 0.05 for the sensitivity
 #' with 40 cases in the cohort and a tenth of the low values verified.
-
 #'
 #' Where verification went with covariates, [rroc_fit()] adjusts for them, since its permutations
 #' are valid only among people who were as likely to be verified.

@@ -47,8 +47,8 @@ study's; a number between 0 and 1.}
 \item{marker}{The name of the marker to use, if the fit has several; a string.}
 
 \item{controls}{For samples that were measured on another scale, such as a new hospital's or a
-new run's: a data frame of 5 or more known controls from there, one in each row, with the markers and
-the design's columns. See \link{rocrange-design}.}
+new run's: a data frame of 5 or more known controls from there, one in each row, with the
+markers and the design's columns. See \link{rocrange-design}.}
 
 \item{data}{Another name for \code{newdata}, as in broom.}
 }

@@ -22,8 +22,8 @@ The default is the data of the fit. It also needs the columns of the fit's \code
 samples whatever the verdict.}
 
 \item{controls}{For samples that were measured on another scale, such as a new hospital's or a
-new run's: a data frame of 5 or more known controls from there, one in each row, with the markers and
-the design's columns. See \link{rocrange-design}.}
+new run's: a data frame of 5 or more known controls from there, one in each row, with the
+markers and the design's columns. See \link{rocrange-design}.}
 
 \item{data}{Another name for \code{newdata}, as in broom.}
 }

@@ -159,8 +159,8 @@ the rest add. The larger model is then \code{a}, the \code{estimate} is its cros
 and the p-value is the likelihood-ratio test's, whose \code{statistic} has \code{df} degrees of freedom.
 DeLong's test is not valid there, and has far less power. The test can find a gain that is too
 small for the interval to exclude zero. With \code{subject} or sampling weights the likelihood does
-not hold, and the test is the one-sided one of the gain. Partial areas, and cohorts that are left out
-with \code{folds}, are compared as for held-out predictions.
+not hold, and the test is the one-sided one of the gain. Partial areas, and cohorts that are left
+out with \code{folds}, are compared as for held-out predictions.
 
 A panel from \code{\link[=rroc_panel]{rroc_panel()}} is compared in its own folds: alone, with its best single marker and
 its covariates; or with a \code{\link[=glm]{glm()}}, a \code{\link[=roc_fit]{roc_fit()}} of markers, or another panel of the same rows.

@@ -119,7 +119,8 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 
 \item{type}{For \code{tidy()}, \code{"curve"}, \code{"strata"}, \code{"folds"}, \code{"precision"} or \code{"mean"}; or
 \code{"calibration"} or
-\code{"benefit"}, for which see \link{rocrange-risks}. For \code{glance()}, \code{"auc"}, \code{"precision"} or \code{"mean"}.}
+\code{"benefit"}, for which see \link{rocrange-risks}. For \code{glance()}, \code{"auc"}, \code{"precision"} or
+\code{"mean"}.}
 
 \item{fpr, tpr, scale}{For a partial area, as in \code{\link[=roc_area]{roc_area()}}.}
 
@@ -140,10 +141,10 @@ An object of class \code{roc_fit}. \code{glance()} has a row for each marker: \c
 \code{std.error}, \code{conf.low}, \code{conf.high}, \code{p.value}, \code{n_pos}, \code{n_neg}, \code{n_dropped} and a \code{note}.
 \code{tidy()} has a row for each point of each curve: \code{marker}, \code{threshold}, \code{tp}, \code{fp}, \code{tn}, \code{fn},
 \code{tpr}, \code{fpr}. If the marker has infinite values, no threshold may call all samples negative,
-and that point's is \code{NA}. \code{tidy(x, "strata")} has each stratum's class sizes, its own \code{auc} with
-its interval, and the \code{threshold} in the marker's units there. With \code{by} or \code{horizon}, all tables start with
-a column for it. The curve of a model or of \code{folds} is the mean one: \code{fpr}, and \code{tpr} with its
-\code{conf.low} and \code{conf.high}.
+and that point's is \code{NA}. \code{tidy(x, "strata")} has each stratum's class sizes, its own \code{auc}
+with its interval, and the \code{threshold} in the marker's units there. With \code{by} or \code{horizon}, all
+tables start with a column for it. The curve of a model or of \code{folds} is the mean one: \code{fpr},
+and \code{tpr} with its \code{conf.low} and \code{conf.high}.
 }
 \description{
 Fits the empirical ROC curve of one or several markers, with the AUC, its standard error and

@@ -58,8 +58,8 @@ the cut-offs with the lowest expected cost at \code{prevalence}.}
 you must give them, or say \code{weights = 1}.}
 
 \item{controls}{For samples that were measured on another scale, such as a new hospital's or a
-new run's: a data frame of 5 or more known controls from there, one in each row, with the markers and
-the design's columns. See \link{rocrange-design}.}
+new run's: a data frame of 5 or more known controls from there, one in each row, with the
+markers and the design's columns. See \link{rocrange-design}.}
 }
 \value{
 A tibble of class \code{roc_validation} with the columns of \code{\link[=roc_cutoff]{roc_cutoff()}}, for the new or the
@@ -94,9 +94,10 @@ cohorts are the fit's \code{strata}, half of each gives the controls for the oth
 
 A rule in mg/L means nothing for values in mg/dL. If a marker's new values plainly lie elsewhere
 than the fit's, whatever their share of cases, you get a warning, and \code{other_scale} is \code{TRUE}. A
-shift below about one SD passes, as can a rarely detected marker. Convert the units, or give known \code{controls} from the new cohort:
-the values are then moved so that those controls lie where the fit's did. Give 20 or more if you
-can. Each group of \code{newdata} takes its own. With thousands of markers, ranks within each sample need no controls.
+shift below about one SD passes, as can a rarely detected marker. Convert the units, or give
+known \code{controls} from the new cohort: the values are then moved so that those controls lie where
+the fit's did. Give 20 or more if you can. Each group of \code{newdata} takes its own. With thousands
+of markers, ranks within each sample need no controls.
 }
 
 \section{Study designs}{

@@ -34,9 +34,9 @@ The default is 0.01, 0.02 and so on, or finer ones for a rare disease.}
 \item{x, object}{A result of \code{\link[=roc_validate]{roc_validate()}} or \code{\link[=rroc_validate]{rroc_validate()}} for a model or a panel.}
 }
 \value{
-\code{tidy()} gives a tibble with \code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}: for each
-\code{term} of calibration, or for each \code{threshold} and \code{strategy} (\code{"model"} or \code{"treat all"}).
-\code{autoplot()} gives a ggplot.
+\code{tidy()} gives a tibble with \code{estimate}, \code{std.error}, \code{conf.low} and \code{conf.high}: for
+each \code{term} of calibration, or for each \code{threshold} and \code{strategy} (\code{"model"} or
+\code{"treat all"}). \code{autoplot()} gives a ggplot.
 }
 \description{
 The AUC says whether a model puts patients in the right order. Calibration says whether its risks

@@ -56,9 +56,9 @@ makes them an error.}
 
 \item{n_perm}{The number of random permutations, a whole number up to 100 million, all of which
 are run. \code{0} skips the tests. The default, \code{NULL}, computes the p-values of a large study, and
-otherwise runs 10,000. But the test of a marker with
-ties or missing values, or under \code{strata}, \code{covariates} or \code{subject}, stops once 400 are as
-extreme. That gives its p-value a relative error of 5\%.}
+otherwise runs 10,000. But the test of a marker with ties or missing values, or under \code{strata},
+\code{covariates} or \code{subject}, stops once 400 are as extreme. That gives its p-value a relative
+error of 5\%.}
 
 \item{min_kept}{The fewest samples that a restriction may keep: a count, or below 1 a share of
 the marker's complete samples. It holds in every permutation too.}
@@ -151,10 +151,10 @@ the whole sample's term is Chernoff's bound for its own ties. No bound is proven
 
 With 2,000 or more independent samples, 30 or more in each class, the default computes the
 p-values and needs no permutations. That holds in large \code{strata} too. The whole sample's tail
-comes from a saddlepoint approximation, which stays right for a rarely detected marker in a small
-class. The parts' tail is Siegmund's (1985). These p-values have no floor and err a little on the
-safe side; see \code{vignette("performance")}. A screen's \code{fwer} is then Holm's. A number in \code{n_perm}
-still permutes.
+comes from a saddlepoint approximation, or for a rarely detected marker from a sum over the
+number of detected cases. The parts' tail is Siegmund's (1985). These p-values have no floor, and
+\code{vignette("performance")} says how close they are. A screen's \code{fwer} is then Holm's. A number in
+\code{n_perm} still permutes.
 
 From 2,000 samples without a design, the folds of \code{rauc_cv} choose among some dozens of
 thresholds, which lie closer together at the ends.

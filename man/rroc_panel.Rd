@@ -124,10 +124,11 @@ can have fewer than \code{size} markers, but it always has one.
 \section{The AUC}{
 
 The \code{auc} is the mean over the held-out folds, and its interval allows for their overlap, as for
-\code{folds} in \code{\link[=roc_fit]{roc_fit()}}. It is wider still where the folds disagree on the markers. Each fold's panel has fewer patients than the final one, so in a small
-study the AUC is a little too low. The best single marker is picked and judged in the same way,
-and \code{\link[=roc_compare]{roc_compare()}} tests the difference. If you choose \code{size} by the plot of the sizes, that is
-one more choice made on these data.
+\code{folds} in \code{\link[=roc_fit]{roc_fit()}}. It is wider still where the folds disagree on the markers. Each fold's
+panel has fewer patients than the final one, so in a small study the AUC is a little too low. The
+best single marker is picked and judged in the same way, and \code{\link[=roc_compare]{roc_compare()}} tests the
+difference. If you choose \code{size} by the plot of the sizes, that is one more choice made on these
+data.
 }
 
 \section{Study designs}{
@@ -140,8 +141,8 @@ samples are compared only within it. Patients of a new stratum need \code{contro
 \code{prevalence} for their risks.
 
 Matched sets stay in one fold, as a \code{subject} does. But a new patient comes without a set, so the
-panel is learnt and judged across the sets. A marker that differs much between sets then counts for
-little. To allow for that, give what the sets were matched on as \code{covariates} instead.
+panel is learnt and judged across the sets. A marker that differs much between sets then counts
+for little. To allow for that, give what the sets were matched on as \code{covariates} instead.
 
 For a \code{Surv()} outcome the risk is that of the event by the \code{horizon}. See \link{rocrange-design}.
 }

@@ -56,7 +56,8 @@ guessed from the data, which would bias the AUC upwards.}
 makes them an error.}
 
 \item{n_perm}{The number of random permutations that every marker gets, a whole number. \code{0} skips
-the tests. The default, \code{NULL}, is 10,000 but can stop earlier; see \code{\link[=rroc_fit]{rroc_fit()}}.}
+the tests. The default, \code{NULL}, is 10,000 but can stop earlier, and in a large study it
+computes the p-values; see \code{\link[=rroc_fit]{rroc_fit()}}.}
 
 \item{max_perm}{The most that a marker gets with extra rounds, a whole number up to a billion.}
 
@@ -96,7 +97,7 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{p.value} \tab The verdict: the two-sided permutation p-value of the priced test \cr
    \code{q.value}, \code{fwer} \tab The same, corrected for the number of markers \cr
    \code{auc} \tab The classical AUC of all those samples \cr
-   \code{nonzero_pos}, \code{nonzero_neg} \tab For a sparse matrix, the share of each class that is not zero \cr
+   \code{nonzero_pos}, \code{nonzero_neg} \tab For a sparse matrix, each class's share that is not zero \cr
    \code{restrict} \tab Whether the best range earns its price, and so is the chosen rule's range \cr
    \code{part} \tab The best range: \code{"high"} (\code{x >= threshold}), \code{"low"} (below it) or \code{"all"} \cr
    \code{threshold} \tab The edge of that range; \code{-Inf} for \code{"all"} \cr

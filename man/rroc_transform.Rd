@@ -37,8 +37,8 @@ which is refused where it could be mistaken for a value in the range.}
 samples whatever the verdict.}
 
 \item{controls}{For samples that were measured on another scale, such as a new hospital's or a
-new run's: a data frame of 5 or more known controls from there, one in each row, with the markers and
-the design's columns. See \link{rocrange-design}.}
+new run's: a data frame of 5 or more known controls from there, one in each row, with the
+markers and the design's columns. See \link{rocrange-design}.}
 }
 \value{
 \code{newdata} as a tibble, with those markers recoded as numbers. Missing values stay

@@ -45,7 +45,7 @@ test_that("the cross-validated rAUC of a large study is what new samples show", 
   draw <- function(spread) matrix(rnorm(2000 * 200, 0, 1 + spread * y), 2000)
   hits <- rroc_screen(draw(1), y, n_perm = 0)
   new <- subset(tidy(rroc_validate(hits, draw(1), y)), rule == "restricted")
-  expect_lt(abs(mean(hits$rauc_cv) - mean(new$auc)), 0.01)
+  expect_lt(abs(mean(hits$rauc_cv) - mean(new$rauc)), 0.01)
   expect_lt(abs(mean(rroc_screen(draw(0), y, n_perm = 0)$rauc_cv) - 0.5), 0.015)
 })
 
