@@ -5,6 +5,10 @@ cpp_class_areas <- function(markers, codes, n_classes, lower, runner) {
     .Call(`_rocrange_cpp_class_areas`, markers, codes, n_classes, lower, runner)
 }
 
+cpp_overall_areas <- function(data, codes, n_classes, are_stages, interval, confidence, runner) {
+    .Call(`_rocrange_cpp_overall_areas`, data, codes, n_classes, are_stages, interval, confidence, runner)
+}
+
 cpp_count_non_zeros <- function(matrix, by_row, codes, n_classes) {
     .Call(`_rocrange_cpp_count_non_zeros`, matrix, by_row, codes, n_classes)
 }

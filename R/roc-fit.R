@@ -36,6 +36,15 @@
 #' printout marks a significant marker for which it is below 0.05, and `autoplot(fit, "strata")`
 #' shows each stratum's AUC. The test errs on the safe side in small strata and with `subject`.
 #'
+#' @section Several classes:
+#' Give the outcome as `by` too, to set each class against the rest. The printout and
+#' `glance(fit, "overall")` then add one AUC over all classes, with its interval.
+#'
+#' For an ordered factor, that is the concordance: the chance that of two samples from different
+#' stages, the later stage has the higher value. For other outcomes it is Hand and Till's (2001)
+#' mean of the AUCs of each two classes. Each of those is taken in its better direction, so a
+#' useless marker lies a little above 0.5. The interval allows for that.
+#'
 #' @section Models:
 #' Give a logistic regression from [glm()] as `x`, for its cross-validated curve and AUC. The model
 #' is refitted in each stratified fold, and predictions are compared only within a fold. The `auc`
@@ -43,9 +52,10 @@
 #' interval allows for the samples serving both to fit and to test. Give `subject` if patients
 #' repeat, so that each stays in one fold. Give `folds = hospital` to leave out one hospital at a
 #' time; `tidy(fit, "folds")` then has each one's AUC.
-#' Cut-offs are on the predicted probability, and are chosen
-#' on the held-out predictions. The folds cannot repeat a choice of predictors that you made on the
-#' same data; [rroc_panel()] does. For calibration and net benefit, see [rocrange-risks].
+#'
+#' Cut-offs are on the predicted probability, and are chosen on the held-out predictions. The folds
+#' cannot repeat a choice of predictors that you made on the same data; [rroc_panel()] does. For
+#' calibration and net benefit, see [rocrange-risks].
 #'
 #' The fit keeps the model's coefficients and what its terms use, and nothing else of your data or
 #' your workspace. New data must bring every variable. A term such as `x > median(x)`, whose value
@@ -92,6 +102,9 @@
 #'   and `tpr` with its `conf.low` and `conf.high`.
 #' @references DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more
 #'   correlated receiver operating characteristic curves. *Biometrics* 44, 837-845.
+#'
+#'   Hand DJ, Till RJ (2001). A simple generalisation of the area under the ROC curve for multiple
+#'   class classification problems. *Machine Learning* 45, 171-186.
 #'
 #'   Newcombe RG (2006). Confidence intervals for an effect size measure based on the Mann-Whitney
 #'   statistic. Part 2. *Statistics in Medicine* 25, 559-573.

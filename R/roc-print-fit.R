@@ -78,6 +78,7 @@ print.roc_fit <- function(x, ..., n = NULL) {
     all$marker <- render_columns(fit_columns(cells))[[1]]
   }
   say_notes(all, n)
+  say_overall(cells)
   say()
   say(
     if (is_model) {

@@ -5,7 +5,7 @@ glance.roc_fit <- function(x, type = "auc", ..., fpr = c(0, 1), tpr = c(0, 1), s
   check_no_dots(...)
   cells <- cells_of(x)
   scope <- area_scope(fpr, tpr, scale)
-  if (check_choice(type, c("auc", "precision", "mean")) != "auc") {
+  if (check_choice(type, c("auc", "precision", "mean", "overall")) != "auc") {
     check_unused(c("fpr", "tpr", "scale"), "%s is for `type = \"auc\"`.")
   }
   switch(
@@ -15,6 +15,7 @@ glance.roc_fit <- function(x, type = "auc", ..., fpr = c(0, 1), tpr = c(0, 1), s
     } else {
       stack_cells(cells, partial_table, scope)
     },
+    overall = overall_table(cells),
     precision = stack_markers(cells, precision_summary),
     mean = stack_markers(folded_cells(x), function(cell, j) {
       row <- cell$result[j, c("auc", "std.error", "conf.low", "conf.high")]
@@ -41,9 +42,8 @@ folded_cells <- function(x) {
 
 #' @rdname roc_fit
 #' @param type For `tidy()`, `"curve"`, `"strata"`, `"folds"`, `"precision"` or `"mean"`; or
-#' `"calibration"` or
-#'   `"benefit"`, for which see [rocrange-risks]. For `glance()`, `"auc"`, `"precision"` or
-#'   `"mean"`.
+#'   `"calibration"` or `"benefit"`, for which see [rocrange-risks]. For `glance()`, `"auc"`,
+#'   `"overall"`, `"precision"` or `"mean"`.
 #' @param threshold For `"strata"`, one threshold or a row of [roc_cutoff()]. The default is the
 #'   best by Youden's index. For `"benefit"`, risks.
 #' @param prevalence For `"calibration"` and `"benefit"`, the share of cases in practice.

@@ -25,6 +25,22 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_overall_areas
+Rcpp::List cpp_overall_areas(const Rcpp::List& data, const std::vector<int>& codes, int n_classes, bool are_stages, const std::string& interval, double confidence, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_overall_areas(SEXP dataSEXP, SEXP codesSEXP, SEXP n_classesSEXP, SEXP are_stagesSEXP, SEXP intervalSEXP, SEXP confidenceSEXP, SEXP runnerSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type codes(codesSEXP);
+    Rcpp::traits::input_parameter< int >::type n_classes(n_classesSEXP);
+    Rcpp::traits::input_parameter< bool >::type are_stages(are_stagesSEXP);
+    Rcpp::traits::input_parameter< const std::string& >::type interval(intervalSEXP);
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_overall_areas(data, codes, n_classes, are_stages, interval, confidence, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_count_non_zeros
 Rcpp::List cpp_count_non_zeros(const Rcpp::S4& matrix, bool by_row, const Rcpp::IntegerVector& codes, int n_classes);
 RcppExport SEXP _rocrange_cpp_count_non_zeros(SEXP matrixSEXP, SEXP by_rowSEXP, SEXP codesSEXP, SEXP n_classesSEXP) {
@@ -978,6 +994,7 @@ END_RCPP
 
 static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_class_areas", (DL_FUNC) &_rocrange_cpp_class_areas, 5},
+    {"_rocrange_cpp_overall_areas", (DL_FUNC) &_rocrange_cpp_overall_areas, 7},
     {"_rocrange_cpp_count_non_zeros", (DL_FUNC) &_rocrange_cpp_count_non_zeros, 4},
     {"_rocrange_cpp_fcs_text", (DL_FUNC) &_rocrange_cpp_fcs_text, 1},
     {"_rocrange_cpp_fcs_events", (DL_FUNC) &_rocrange_cpp_fcs_events, 5},

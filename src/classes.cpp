@@ -3,10 +3,13 @@
 
 #include <cmath>
 #include <cstddef>
+#include <string>
 #include <vector>
 
 #include "convert.h"
+#include "convert_roc.h"
 #include "core/restriction/statistic/part.h"
+#include "core/roc/overall.h"
 #include "parallel.h"
 
 namespace {
@@ -51,6 +54,35 @@ Rcpp::List cpp_class_areas(SEXP markers, const Rcpp::IntegerVector& codes, int n
             pack(parts, [](const Part& p) { return static_cast<double>(p.n_neg); })));
   }
   return all;
+}
+
+// `data` comes from roc_data() of any of the classes.
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_overall_areas(const Rcpp::List& data, const std::vector<int>& codes, int n_classes,
+                             bool are_stages, const std::string& interval, double confidence,
+                             const Rcpp::List& runner) {
+  const std::vector<rocrange::Marker> markers = as_markers(data);
+  rocrange::SampleColumns columns = as_sample_columns(data["samples"]);
+  std::vector<int> labels(codes.size());
+  columns.labels = labels.data();
+  std::vector<rocrange::Study> pairs;
+  for (int later = 1; later < n_classes; ++later) {
+    for (int earlier = 0; earlier < later; ++earlier) {
+      for (std::size_t row = 0; row < codes.size(); ++row)
+        labels[row] = codes[row] == later ? 1 : (codes[row] == earlier ? 0 : -1);
+      pairs.emplace_back(rocrange::Cohort(columns));
+    }
+  }
+  const rocrange::AucInterval kind = as_interval(interval);
+  std::vector<rocrange::Estimate> all(markers.size());
+  RExecutor executor(runner);
+  executor.start_stage("curves", 1);
+  executor.for_each(all.size(), 1, [&](std::size_t j, std::size_t /*worker*/) {
+    rocrange::OverallArea overall(are_stages, kind, confidence);
+    for (const rocrange::Study& pair : pairs) overall.add(pair, markers[j]);
+    all[j] = overall.estimate();
+  });
+  return pack_estimates(all);
 }
 
 // For each marker and class, how many values are not zero, and how many are missing. `matrix` is

@@ -33,7 +33,6 @@ test_that("each class gets the optimum and the cut-off that a search of all cuts
       youden <- function(cut) (mean(x[y] >= cut) - mean(x[!y] >= cut)) * sign(row$auc - 0.5)
       found <- youden(row$cutoff + 1e-9)
       expect_equal(found, max(vapply(cuts, youden, 0)))
-    
     }
   }
   expect_true(any(hits$restrict))
