@@ -32,7 +32,8 @@ non_zero_columns <- function(cells) {
     })
     sizes <- t(tabulate(codes + 1L, n) - t(counts$missing))
     share <- function(k) {
-      rowSums(counts$non_zero[, k, drop = FALSE]) / rowSums(sizes[, k, drop = FALSE])
+      size <- rowSums(sizes[, k, drop = FALSE])
+      rowSums(counts$non_zero[, k, drop = FALSE]) / replace(size, size == 0, NA)
     }
     lapply(positives + 1L, function(k) list(nonzero_pos = share(k), nonzero_neg = share(-k)))
   }

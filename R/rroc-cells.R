@@ -35,7 +35,9 @@ higher_first <- function(rows, cell) {
   }
   j <- marker_positions(rows, cell$markers$name)
   is_lower <- rep_len(cell$settings$direction == "lower", length(cell$markers$name))[j]
-  rows[order(!((rows$auc > 0.5) != is_lower & rows$auc != 0.5) %in% TRUE), ]
+  is_higher <- (rows$auc > 0.5) != is_lower & rows$auc != 0.5
+  is_hit <- (rows[["q.value"]] %||% rep(NA, nrow(rows))) < 0.05
+  rows[order(!is_hit %in% TRUE, !is_higher %in% TRUE), ]
 }
 
 with_rows <- function(cell, rows, j = marker_positions(rows, cell$markers$name)) {

@@ -291,10 +291,8 @@ print_screen_cell <- function(rows, cell, n) {
   )
   say(
     if (cell$settings$n_perm > 0) describe_hits(rows) else untested_note,
-    if (any(rows$n_perm == 0 & !is.na(rows$p.value), na.rm = TRUE)) {
-      "The p-values are computed, without permutations, since the study is large."
-    },
-    if (is_against_rest(outcome)) "The markers that are higher in this class come first.",
+    describe_computed(rows$n_perm[!is.na(rows$p.value)] %in% 0),
+    if (is_against_rest(outcome)) "The hits that are higher in this class come first.",
     describe_heterogeneity(rows)
   )
   say()
@@ -302,6 +300,15 @@ print_screen_cell <- function(rows, cell, n) {
   say_more(nrow(rows) - n, "more marker")
   say_notes(rows, n)
   say()
+}
+
+describe_computed <- function(is_computed) {
+  if (any(is_computed)) {
+    sprintf(
+      "The p-values%s are computed, without permutations, since the study is large.",
+      if (all(is_computed)) "" else paste(" of", count_of(sum(is_computed), "marker"))
+    )
+  }
 }
 
 describe_hits <- function(rows) {

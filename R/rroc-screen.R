@@ -130,7 +130,7 @@ computes_tails <- function(cell, settings) {
 }
 
 # The core's answers for the classes of one large study, whose markers are ranked once. NULL for
-# other cells. A class that is too small for computed p-values is relabelled by itself.
+# other cells. A class with markers that need relabelling is screened by itself.
 screen_classes <- function(cells, settings, threads) {
   codes <- class_codes(cells)
   if (is.null(codes) || !has_no_design(cells[[1]]$samples)) {
@@ -147,7 +147,8 @@ screen_classes <- function(cells, settings, threads) {
     settings,
     new_runner(threads)
   )
-  replace(found, !is_large, lapply(cells[!is_large], screen_markers, settings, threads))
+  is_open <- lengths(found) == 0
+  replace(found, is_open, lapply(cells[is_open], screen_markers, settings, threads))
 }
 
 # The core's answer for one cell, from this process or from the workers of a future plan.

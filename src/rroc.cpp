@@ -182,8 +182,8 @@ bool cpp_has_computable_tails(const Rcpp::List& samples) {
   return has_computable_tails(as_cohort(samples));
 }
 
-// The same for each of `n_classes` against the rest, without relabelling. `codes` has each row's
-// class, from 0.
+// The same for each of `n_classes` against the rest, or NULL for one with a marker that needs
+// relabelling. `codes` has each row's class, from 0.
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rroc_classes(SEXP markers, const Rcpp::IntegerVector& codes, int n_classes,
                             const Rcpp::List& settings, const Rcpp::List& runner) {
@@ -197,7 +197,14 @@ Rcpp::List cpp_rroc_classes(SEXP markers, const Rcpp::IntegerVector& codes, int 
   std::iota(problem.positives.begin(), problem.positives.end(), 0);
   Rcpp::List all;
   for (rocrange::ScreenResult& found : screen_tallies(problem, as_options(settings), executor)) {
-    if (problem.with_tails) adjust_computed(found);
+    const std::vector<std::size_t> tested = testable_markers(found.observed);
+    const auto is_open = [&](std::size_t marker) { return needs_relabelling(found, marker); };
+    if (problem.with_tails && std::any_of(tested.begin(), tested.end(), is_open)) {
+      all.push_back(R_NilValue);
+      continue;
+    }
+    for (rocrange::Test test = 0; problem.with_tails && test < rocrange::kTests.size(); ++test)
+      adjust_separately(test, tested, tested.size(), found);
     all.push_back(pack_screen(found, settings));
     found = rocrange::ScreenResult();
   }

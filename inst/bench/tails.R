@@ -60,8 +60,11 @@ found <- rbind(
   "5,000 with 100, counts with 70% zeros" = ratios(counts(5000, 0.4), 100),
   "20,000 with 400, 99% zeros" = ratios(sparse(20000, 0.01), 400),
   "3,000 with 300 in 3 strata, no ties" = ratios(stats::rnorm(3000), 300, rep(1:3, 1000)),
-  "3,000 with 150 in 3 strata, counts" = ratios(counts(3000, 1:3 / 10), 150, rep(1:3, 1000)),
-  "3,000 with 150 in 3 strata, 97% zeros" = ratios(sparse(3000, 0.03), 150, rep(1:3, 1000)),
+  "3,000 with 300 in 3 strata, counts" = ratios(counts(3000, 1:3 / 10), 300, rep(1:3, 1000)),
+  "3,000 with 1,200 in 3 strata, 95% zeros" = ratios(sparse(3000, 0.05), 1200, rep(1:3, 1000)),
+  "2,000 with 700 in 2 uneven strata, no ties" = ratios(stats::rnorm(2000), 700, rep(1:2, 1000)),
+  "2,000 with 1,000, 94% zeros in the middle" = ratios(sparse(2000, 0.06) * c(-1, 1), 1000),
+  "2,000 with 100, 70% zeros in the middle" = ratios(sparse(2000, 0.3) * c(-1, 1), 100),
   "3,000 with 300 in 10 strata, counts" = ratios(counts(3000, 0.5), 300, rep(1:10, 300))
 )
 if (requireNamespace("HSMMSingleCell", quietly = TRUE)) {

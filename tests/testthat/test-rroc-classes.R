@@ -104,3 +104,48 @@ test_that("computed p-values agree with those of permutations", {
     expect_lt(max(ratio), 3)
   }
 })
+
+test_that("markers and strata for which the formulas do not hold are permuted", {
+  withr::local_seed(1)
+  y <- rep(1:0, c(30, 1970))
+  x <- cbind(
+    signed = replace(0 * y, c(1:3, 101:105, 201:208), rep(c(1, -1), each = 8)),
+    few = replace(NA * y, c(1:3, 31:33), 6:1),
+    plain = rnorm(2000, y)
+  )
+  hits <- suppressMessages(rroc_screen(x, y))
+  hits <- hits[match(colnames(x), hits$marker), ]
+  expect_equal(hits$n_perm > 0, c(TRUE, TRUE, FALSE))
+  expect_equal(hits$p_global[2], 0.1)
+  expect_equal(hits$fwer, p.adjust(hits$p.value, "holm"))
+  expect_match(printed(hits), "p-values of 1 marker are computed")
+  each <- suppressMessages(rroc_screen(x, y, by = y))
+  expect_equal(each$p_global[each$marker == "few"], c(0.1, 0.1))
+
+  ways <- outer(0:8, 0:8, \(up, down) {
+    choose(8, up) * choose(8, down) * choose(1984, 30 - up - down)
+  })
+  exact <- sum(ways[abs(outer(0:8, 0:8, "-")) >= 3]) / sum(ways)
+  expect_gt(hits$p_global[1], exact / 10)
+  ratio <- glance(suppressWarnings(roc_fit(x[, "signed"], y)))$p.value / exact
+  expect_true(ratio > 0.8 && ratio < 3)
+
+  site <- rep(1:2, each = 1000)
+  n_perm <- function(x, n_cases) {
+    y <- rep(c(1, 0, 1, 0), c(rbind(n_cases, 1000 - n_cases)))
+    glance(rroc_fit(x, y, strata = site))$n_perm
+  }
+  expect_equal(n_perm(rnorm(2000), c(100, 300)), 0)
+  expect_gt(n_perm(rnorm(2000), c(100, 900)), 0)
+  expect_gt(n_perm(as.double(1:2000 %in% c(1, 1500, 1501)), c(100, 300)), 0)
+})
+
+test_that("computed p-values keep their level with a tie in the middle", {
+  withr::local_seed(1)
+  x <- matrix(rnorm(4e6) * (runif(4e6) < 0.06), 2000)
+  hits <- rroc_screen(x, rep(0:1, 1000))
+  for (p in list(hits$p.value, hits$p_restricted)) {
+    expect_lt(mean(p < 0.05), 0.065)
+    expect_gt(min(p), 1e-6)
+  }
+})

@@ -87,28 +87,26 @@ inline ScreenResult tally_markers(const TestProblem& problem, const ScreenOption
   return std::move(screen_tallies(tallied, options, executor).front());
 }
 
-// Computed p-values have no joint relabellings, so their family-wise errors are Holm's.
-inline void adjust_computed(TestedMarkers& tested) {
-  const std::vector<std::size_t> markers = testable_markers(tested.observed);
-  for (Test test = 0; test < kTests.size(); ++test)
-    adjust_separately(test, markers, markers.size(), tested);
-}
-
 // Step 1: each marker's optimum and its own p-values.
 inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions& options,
                                  Executor& executor) {
   const std::size_t n_markers = problem.markers.size();
-  const bool testing = problem.n_perm > 0 && !problem.computes_tails;
+  const bool testing = problem.n_perm > 0;
   const bool has_bounds = problem.cohort.is_exchangeable();
   const bool is_tallied = !problem.design && problem.cohort.size() >= kLargeStudy;
   ScreenResult found =
       is_tallied ? tally_markers(problem, options, executor) : ScreenResult(n_markers);
-  if (is_tallied && !testing) return found;
-  executor.start_stage(testing ? "p-values" : "restrictions", static_cast<double>(n_markers));
-  for (std::size_t first = 0; first < n_markers; first += problem.batch_size()) {
-    std::vector<NullModel> models(std::min(problem.batch_size(), n_markers - first));
+  std::vector<std::size_t> markers;
+  for (std::size_t marker = 0; marker < n_markers; ++marker) {
+    if (!is_tallied || (testing && needs_relabelling(found, marker))) markers.push_back(marker);
+  }
+  if (markers.empty()) return found;
+  executor.start_stage(testing ? "p-values" : "restrictions", static_cast<double>(markers.size()));
+  const bool mostly_relabels = testing && (is_tallied || !problem.computes_tails);
+  for (std::size_t first = 0; first < markers.size(); first += problem.batch_size()) {
+    std::vector<NullModel> models(std::min(problem.batch_size(), markers.size() - first));
     const auto observe_one = [&](std::size_t i, std::size_t /*worker*/) {
-      const std::size_t marker = first + i;
+      const std::size_t marker = markers[first + i];
       const SearchedMarker searched = problem.searched(marker);
       Ranking ranking = rank_marker(searched.tested(), problem.cohort);
       Observed& observed = found.observed[marker] =
@@ -124,14 +122,14 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
         observed = {};
         return;
       }
-      if (problem.computes_tails) {
+      if (problem.computes_tails && !is_tallied) {
         Tails tails;
         tails.take(ranking.ends, problem.min_kept);
         const RankTest whole = searched.estimator().rank_test();
         for (Test test = 0; test < kTests.size(); ++test)
           found.results[marker][test].computed = tails.p_value(test, observed, whole);
       }
-      if (!testing) return;
+      if (!testing || !needs_relabelling(found, marker)) return;
       // Aligning splits a marker's ties by stratum, but leaves its tails as heavy.
       if (problem.cohort.is_confounded() && observed.largest_tie > 1) {
         observed.largest_tie = largest_tie(rank_marker(searched.raw(), problem.cohort));
@@ -141,11 +139,13 @@ inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions
       }
       models[i] = null_model(std::move(ranking), problem.cohort);
     };
-    executor.for_each(models.size(), testing ? 0 : static_cast<double>(models.size()), observe_one);
+    executor.for_each(models.size(), mostly_relabels ? 0 : static_cast<double>(models.size()),
+                      observe_one);
 
     MarginalTests batch;
     for (std::size_t i = 0; testing && i < models.size(); ++i) {
-      if (found.observed[first + i].is_testable) batch.add(first + i, std::move(models[i]));
+      const std::size_t marker = markers[first + i];
+      if (needs_relabelling(found, marker)) batch.add(marker, std::move(models[i]));
     }
     batch.run(problem, first_round(problem), executor, found);
   }
@@ -168,9 +168,15 @@ inline PerTest<Exceedances> find_exceedances(const TestProblem& problem,
 template <class ExceedancesOf>
 void conclude(const TestProblem& problem, const ScreenOptions& options,
               ExceedancesOf exceedances_of, Executor& executor, TestedMarkers& tested) {
-  if (problem.computes_tails) return adjust_computed(tested);
   if (problem.n_perm == 0) return;
-  const Families families = options.with_fwer ? divide_family(tested.observed) : Families{};
+  Families families;
+  if (problem.computes_tails) {
+    // Computed p-values have no joint relabellings, so the family-wise errors are Holm's.
+    families.separate = testable_markers(tested.observed);
+    families.n_markers = families.separate.size();
+  } else if (options.with_fwer) {
+    families = divide_family(tested.observed);
+  }
   for (Test test = 0; test < kTests.size(); ++test) {
     ExtraRounds rounds(test, problem, executor, tested);
     rounds.resolve_false_discovery_rate();

@@ -12,9 +12,27 @@
 
 namespace rocrange {
 
-// The chance that a standardised binomial count with this skewness and excess kurtosis is above z,
-// by the saddlepoint (Barndorff-Nielsen 1986). Where none has them, it is nearly a Poisson count.
+// Barndorff-Nielsen's (1986) saddlepoint tail.
+inline double saddlepoint_tail(double z, double root, double wald) {
+  return normal_cdf(z < 0.1 ? -z : -root - std::log(wald / root) / root);
+}
+
+// The share of a statistic's kurtosis that rare steps in one direction do not explain.
+inline double two_sidedness(double skewness, double kurtosis) {
+  return kurtosis > 1e-4 ? std::max(0.0, 1 - skewness * skewness / kurtosis) : 0;
+}
+
+// The chance that a standardised count with this skewness and excess kurtosis is above z. It is a
+// binomial count or, where none has them, the difference of two Poisson counts.
 inline double skewed_tail(double z, double skewness, double kurtosis) {
+  if (two_sidedness(skewness, kurtosis) > 1e-4) {
+    const double lean = skewness / std::sqrt(kurtosis);
+    const double seen = z / std::sqrt(kurtosis) + lean / kurtosis;
+    const double curvature = std::hypot(seen, std::sqrt(1 - lean * lean) / kurtosis);
+    const double saddle = std::log((seen + curvature) * kurtosis / (1 + lean));
+    return saddlepoint_tail(z, std::sqrt(2 * (saddle * seen - curvature + 1 / kurtosis)),
+                            saddle * std::sqrt(curvature));
+  }
   const double trials = 2 / std::max(1e-7, skewness * skewness - kurtosis);
   const double rate = (1 - skewness / std::sqrt(skewness * skewness + 4 / trials)) / 2;
   const double seen = rate + z * std::sqrt(rate * (1 - rate) / trials);
@@ -22,8 +40,7 @@ inline double skewed_tail(double z, double skewness, double kurtosis) {
   const double up = std::log(seen / rate);
   const double down = std::log((1 - seen) / (1 - rate));
   const double root = std::sqrt(2 * trials * (seen * up + (1 - seen) * down));
-  const double wald = (up - down) * std::sqrt(trials * seen * (1 - seen));
-  return normal_cdf(z < 0.1 ? -z : -root - std::log(wald / root) / root);
+  return saddlepoint_tail(z, root, (up - down) * std::sqrt(trials * seen * (1 - seen)));
 }
 
 // The midranks of a group's samples, whose ties come in order.
@@ -92,6 +109,9 @@ class RankTest {
   // Of the AUC. It is 0 for a marker that is constant within each group.
   double variance() const { return variance_ / (pairs_ * pairs_); }
 
+  // Whether the statistic's SD is only a few of its steps.
+  bool is_coarse() const { return variance_ < 20 * std::pow(steps_ / variance_, 2); }
+
   // Mann and Whitney's, or van Elteren's, by the normal approximation. But where a few samples
   // outside a large tie decide, the statistic is skewed and moves in steps, and that is too small.
   double p_value(double auc) const {
@@ -104,9 +124,12 @@ class RankTest {
     const double step = steps_ / variance_;
     // What varies between the steps smooths them out.
     const double sharpness = std::exp(-2 * std::max(0.0, between_steps_) / (step * step) * 9.87);
-    const double corrected = std::max(0.0, z - sharpness * step / error / 2);
     const double skewness = third_ / (variance_ * error);
     const double kurtosis = fourth_ / (variance_ * variance_);
+    // But steps down from a tie in the middle do not smooth out those up from it.
+    const double both_ways = std::min(1.0, 4 * two_sidedness(skewness, kurtosis)) *
+                             std::min(step / error, std::sqrt(std::abs(kurtosis)));
+    const double corrected = std::max(0.0, z - std::max(sharpness * step / error, both_ways) / 2);
     const double skewed =
         skewed_tail(corrected, skewness, kurtosis) + skewed_tail(corrected, -skewness, kurtosis);
     return std::min(1.0, if_much_larger(normal, skewed, 0.1));
@@ -115,8 +138,8 @@ class RankTest {
   // The chance that `sign` times the cases' centred rank sum reaches `least`.
   double p_at_least(double least, double sign) const {
     const double error = std::sqrt(variance_);
-    return skewed_tail((least - 0.5) / error, sign * third_ / (variance_ * error),
-                       fourth_ / (variance_ * variance_));
+    return skewed_tail((least - steps_ / variance_ / 2) / error,
+                       sign * third_ / (variance_ * error), fourth_ / (variance_ * variance_));
   }
 
   // One-sided, for an AUC above one half. A range can hold very few samples, so this always takes

@@ -35,6 +35,8 @@ class Lattice {
     }
   }
 
+  bool has_floor() const { return !levels_.empty(); }
+
   // Whether the steps matter, for a class of this size.
   bool is_coarse(double n_cases, std::size_t depth = 0) const {
     if (depth >= levels_.size()) return false;

@@ -3,7 +3,8 @@
 // A statistic reaches t if the whole sample's term does, or any proper part's. The first chance is
 // that of the rank test. For the second, a part's concordance is a martingale as the part grows,
 // and its chance to cross a boundary is Siegmund's (1985). Their sum errs a little on the safe
-// side.
+// side. Where these formulas do not hold for a marker, its p-value is NaN, and it must be
+// relabelled.
 #pragma once
 
 #include <algorithm>
@@ -19,6 +20,11 @@
 
 namespace rocrange {
 
+// From these sizes on, a computed p-value agrees with that of a million relabellings; see
+// inst/bench/tails.R. A marker can miss half of the study.
+constexpr std::uint32_t kLargeStudy = 2000;
+constexpr std::uint32_t kLargeClass = 30;
+
 // What a marker's ties say of its tails, whichever samples are positive.
 class Tails {
  public:
@@ -32,13 +38,16 @@ class Tails {
       return ends[tie] - (tie == 0 ? 0 : ends[tie - 1]);
     };
     for (const bool from_top : {true, false}) {
+      const auto size_at = [&](std::size_t step) {
+        return size_of(from_top ? ends.size() - 1 - step : step);
+      };
       whole_ = {};
       Stretch open{};
       double before = 0;
       bool is_first = true;
       for (std::size_t step = 0; step < ends.size(); ++step) {
         const double previous = whole_.squares();
-        whole_.add(size_of(from_top ? ends.size() - 1 - step : step));
+        whole_.add(size_at(step));
         if (step + 1 == ends.size() || whole_.squares() == 0 || whole_.n() < min_kept.of(n))
           continue;
         if (open.n_cuts++ == 0) before = is_first ? 0 : previous;
@@ -46,7 +55,8 @@ class Tails {
         const double growth = whole_.squares() / before;
         const double tie_factor = whole_.without_ties() / whole_.squares();
         // Where ties matter, the boundary moves as the part grows, and so the steps are shorter.
-        if (growth < (tie_factor > kHeavyTies ? 1.2 : 2.5) && step + 2 < ends.size()) continue;
+        const bool is_last = step + 2 == ends.size() || size_at(step + 1) > 2 + whole_.n() / 4;
+        if (growth < (tie_factor > kHeavyTies ? 1.2 : 2.5) && !is_last) continue;
         stretches_.push_back({whole_, open.n_cuts, std::log(growth) / 2 / open.n_cuts, tie_factor});
         open = {};
       }
@@ -60,8 +70,9 @@ class Tails {
     RankTest whole;
     whole.add_group(n_neg, n_pos, 1, whole_);
     if (!(whole.variance() > 0)) return 1;
-    if (!lattice_.is_coarse(n_pos))
+    if (!whole.is_coarse() && !lattice_.is_coarse(n_pos))
       return with_parts(test, marker, [&](double z) { return whole.p_of_z(z); });
+    if (!lattice_.has_floor()) return kNaN;
 
     const double error = std::sqrt(whole.variance()) * n_pos * n_neg;
     return with_parts(test, marker, [&](double z) { return lattice_.p_value(n_pos, z * error); });
@@ -71,6 +82,7 @@ class Tails {
 
   double p_value(Test test, const Observed& marker, const RankTest& whole) const {
     if (!(whole.variance() > 0)) return 1;
+    if (whole.is_coarse()) return kNaN;
     return with_parts(
         test, marker, [&](double z) { return whole.p_of_z(z); }, &whole);
   }
@@ -79,12 +91,13 @@ class Tails {
   template <class OfWhole>
   double with_parts(Test test, const Observed& marker, OfWhole p_of_z,
                     const RankTest* in_strata = nullptr) const {
+    const Part& all = marker.optimum.whole;
+    const auto n_smaller = static_cast<double>(std::min(all.n_pos, all.n_neg));
+    if (2 * all.size() < kLargeStudy || n_smaller < kLargeClass) return kNaN;
     const Formula formula = kTests[test].formula(marker);
     const double value = std::max(0.0, statistic_of(test, marker).value());
     const double of_whole = p_of_z(formula.whole_z_at(value) * std::sqrt(marker.tie_correction));
     double crossings = 0;
-    const Part& all = marker.optimum.whole;
-    const auto n_smaller = static_cast<double>(std::min(all.n_pos, all.n_neg));
 
     for (std::size_t k = 0; formula.searches() && k < stretches_.size() && crossings < 10; ++k)
       crossings += expected_crossings(stretches_[k], formula.best_z_at(value), n_smaller, of_whole,

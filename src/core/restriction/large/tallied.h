@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -14,20 +15,24 @@
 
 namespace rocrange {
 
-// From these sizes on, a computed p-value agrees with that of a million relabellings; see
-// inst/bench/tails.R.
-constexpr std::uint32_t kLargeStudy = 2000;
-constexpr std::uint32_t kLargeClass = 30;
-
-// Whether the samples are independent, in large strata if any, and enough for computed p-values.
+// Whether the samples are independent, and enough for computed p-values. Strata must be large, and
+// have similar shares of cases: where a stratum nearly gives the class away, a small part's z has
+// much heavier tails.
 inline bool has_computable_tails(const Cohort& all) {
-  const auto n_pos = static_cast<std::uint32_t>(
-      std::count_if(all.begin(), all.end(), [](const Sample& sample) { return sample.positive; }));
-  const auto is_large = [&](const Sample& sample) {
-    return all.kind_of(sample.stratum) == StratumKind::large;
+  if (all.size() < kLargeStudy || !all.has_rank_test()) return false;
+  std::vector<std::array<double, 2>> strata(all.n_strata());
+  std::array<double, 2> n{};
+  for (const Sample& sample : all) {
+    if (all.kind_of(sample.stratum) != StratumKind::large) return false;
+    ++strata[sample.stratum][sample.positive];
+    ++n[sample.positive];
+  }
+  const auto spread_of = [](const std::array<double, 2>& of) {
+    return of[0] * of[1] / std::max(1.0, of[0] + of[1]);
   };
-  return all.size() >= kLargeStudy && std::min(n_pos, all.size() - n_pos) >= kLargeClass &&
-         all.has_rank_test() && std::all_of(all.begin(), all.end(), is_large);
+  double within = 0;
+  for (const auto& stratum : strata) within += spread_of(stratum);
+  return std::min(n[0], n[1]) >= kLargeClass && within >= 0.9 * spread_of(n);
 }
 
 // One class against the rest. Neighbouring ties that have none of it can be one run: a part's

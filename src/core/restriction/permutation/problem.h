@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -30,7 +31,7 @@ struct TestProblem {
   std::uint32_t n_perm = 0;
   std::uint32_t max_perm = 0;   // with extra rounds
   bool stops_early = false;     // whether a test may stop short of n_perm once it is precise enough
-  bool computes_tails = false;  // in place of relabelling
+  bool computes_tails = false;  // in place of relabelling, for the markers that allow it
   std::uint64_t seed = 0;
   ChooseKernel choose_kernel;
   // Rankings are held for one batch of markers at a time, about this many values in all.
@@ -74,6 +75,10 @@ struct TestedMarkers {
   std::vector<Observed> observed;
   std::vector<PerTest<TestResult>> results;
 };
+
+inline bool needs_relabelling(const TestedMarkers& tested, std::size_t marker) {
+  return tested.observed[marker].is_testable && std::isnan(tested.results[marker][0].computed);
+}
 
 // The markers that can be tested.
 inline std::vector<std::size_t> testable_markers(const std::vector<Observed>& observed) {

@@ -28,8 +28,9 @@ class ExtraRounds {
     // A bound that passes any correction with room to spare leaves nothing to decide.
     n_overwhelming_ = remove_if([&](std::size_t marker) {
       const TestResult& result = tested.results[marker][test];
-      return result.is_bound() && result.bound * n_markers_ <= kLevel / 5;
+      return (result.is_bound() ? result.bound : result.computed) * n_markers_ <= kLevel / 5;
     });
+    remove_if([&](std::size_t marker) { return !needs_relabelling(tested, marker); });
   }
 
   // With k markers at the top among m, B relabellings resolve q down to 10 m / (k B). The rounds
