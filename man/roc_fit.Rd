@@ -118,9 +118,8 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 \item{object}{A fit.}
 
 \item{type}{For \code{tidy()}, \code{"curve"}, \code{"strata"}, \code{"folds"}, \code{"precision"} or \code{"mean"}; or
-\code{"calibration"} or
-\code{"benefit"}, for which see \link{rocrange-risks}. For \code{glance()}, \code{"auc"}, \code{"precision"} or
-\code{"mean"}.}
+\code{"calibration"} or \code{"benefit"}, for which see \link{rocrange-risks}. For \code{glance()}, \code{"auc"},
+\code{"overall"}, \code{"precision"} or \code{"mean"}.}
 
 \item{fpr, tpr, scale}{For a partial area, as in \code{\link[=roc_area]{roc_area()}}.}
 
@@ -193,6 +192,17 @@ printout marks a significant marker for which it is below 0.05, and \code{autopl
 shows each stratum's AUC. The test errs on the safe side in small strata and with \code{subject}.
 }
 
+\section{Several classes}{
+
+Give the outcome as \code{by} too, to set each class against the rest. The printout and
+\code{glance(fit, "overall")} then add one AUC over all classes, with its interval.
+
+For an ordered factor, that is the concordance: the chance that of two samples from different
+stages, the later stage has the higher value. For other outcomes it is Hand and Till's (2001)
+mean of the AUCs of each two classes. Each of those is taken in its better direction, so a
+useless marker lies a little above 0.5. The interval allows for that.
+}
+
 \section{Models}{
 
 Give a logistic regression from \code{\link[=glm]{glm()}} as \code{x}, for its cross-validated curve and AUC. The model
@@ -201,9 +211,10 @@ is the mean of the folds', and \code{auc_apparent} is the flattering one of the 
 interval allows for the samples serving both to fit and to test. Give \code{subject} if patients
 repeat, so that each stays in one fold. Give \code{folds = hospital} to leave out one hospital at a
 time; \code{tidy(fit, "folds")} then has each one's AUC.
-Cut-offs are on the predicted probability, and are chosen
-on the held-out predictions. The folds cannot repeat a choice of predictors that you made on the
-same data; \code{\link[=rroc_panel]{rroc_panel()}} does. For calibration and net benefit, see \link{rocrange-risks}.
+
+Cut-offs are on the predicted probability, and are chosen on the held-out predictions. The folds
+cannot repeat a choice of predictors that you made on the same data; \code{\link[=rroc_panel]{rroc_panel()}} does. For
+calibration and net benefit, see \link{rocrange-risks}.
 
 The fit keeps the model's coefficients and what its terms use, and nothing else of your data or
 your workspace. New data must bring every variable. A term such as \code{x > median(x)}, whose value
@@ -250,6 +261,9 @@ roc_fit(glm(type ~ glu + bmi + age, binomial, MASS::Pima.tr))
 \references{
 DeLong ER, DeLong DM, Clarke-Pearson DL (1988). Comparing the areas under two or more
 correlated receiver operating characteristic curves. \emph{Biometrics} 44, 837-845.
+
+Hand DJ, Till RJ (2001). A simple generalisation of the area under the ROC curve for multiple
+class classification problems. \emph{Machine Learning} 45, 171-186.
 
 Newcombe RG (2006). Confidence intervals for an effect size measure based on the Mann-Whitney
 statistic. Part 2. \emph{Statistics in Medicine} 25, 559-573.

@@ -150,11 +150,15 @@ the whole sample's term is Chernoff's bound for its own ties. No bound is proven
 \section{Thousands of samples}{
 
 With 2,000 or more independent samples, 30 or more in each class, the default computes the
-p-values and needs no permutations. That holds in large \code{strata} too. The whole sample's tail
+p-values and needs no permutations. The whole sample's tail
 comes from a saddlepoint approximation, or for a rarely detected marker from a sum over the
 number of detected cases. The parts' tail is Siegmund's (1985). These p-values have no floor, and
 \code{vignette("performance")} says how close they are. A screen's \code{fwer} is then Holm's. A number in
 \code{n_perm} still permutes.
+
+\code{strata} must be large, and have similar shares of cases. A marker is permuted all the same if it
+has values for under 1,000 samples or under 30 of a class. So is a rarely detected marker under
+\code{strata}, or one with values on both sides of its zeros.
 
 From 2,000 samples without a design, the folds of \code{rauc_cv} choose among some dozens of
 thresholds, which lie closer together at the ends.
