@@ -4,7 +4,7 @@ source(system.file("bench", "common.R", package = "rocrange"))
 n_cells <- as.integer(c(commandArgs(TRUE), 30000)[1])
 options(rocrange.threads = 1)
 
-# Counts of 3,000 genes, about 11% of them not zero. A twentieth of the genes mark a cluster.
+# Counts of 3,000 genes, about 10% of them not zero. A twentieth of the genes mark a cluster.
 simulate_cells <- function(n_cells, n_genes = 3000) {
   set.seed(1)
   cluster <- sample(10, n_cells, TRUE, prob = c(25, 20, 15, 10, 10, 7, 5, 4, 2, 2))

@@ -83,7 +83,11 @@ counts <- withr::with_seed(
 )
 counts[2, 3] <- NA
 group <- rep(0:1, 15)
-screened <- function(...) tidy(withr::with_seed(1, rroc_screen(..., n_perm = 200)))[-1]
+# Without the columns that only a sparse matrix gets.
+screened <- function(...) {
+  rows <- tidy(withr::with_seed(1, rroc_screen(..., n_perm = 200)))[-1]
+  rows[!startsWith(names(rows), "nonzero_")]
+}
 
 test_that("sparse and integer matrices give the dense result", {
   skip_if_not_installed("Matrix")
