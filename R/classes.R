@@ -74,6 +74,9 @@ overall_table <- function(cells, j = NULL) {
     first$settings$conf_level,
     new_runner(NULL, n_values = n_values(data))
   )
+  # The mean of fewer pairs would be another figure.
+  lacks_class <- Reduce(`|`, lapply(cells, function(cell) is.na(cell$result$auc[j %||% TRUE])))
+  found <- lapply(found, replace, lacks_class, NA)
   as_table(
     marker = first$markers$name[j %||% TRUE],
     auc = found$estimate,

@@ -48,10 +48,12 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
       }
     }
   }
-  is_by_outcome <- names(extras) == "by" &
-    vapply(extras, `[[`, "", "name") %in% names(columns$outcomes)
-  by_outcome <- vapply(extras[is_by_outcome], `[[`, "", "name")
-  extras <- extras[!is_by_outcome]
+  outcomes_in <- function(extra) {
+    is_same <- vapply(columns$outcomes, identical, NA, extra$values)
+    names(columns$outcomes)[is_same | names(columns$outcomes) == extra$name]
+  }
+  by_outcome <- lapply(extras[names(extras) == "by"], outcomes_in)
+  extras[which(names(extras) == "by")[lengths(by_outcome) > 0]] <- NULL
   input <- list(
     markers = c(
       new_markers(columns$markers, n_rows),
@@ -62,7 +64,7 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
       argument("positive"),
       argument("negative"),
       design,
-      by_outcome
+      unlist(by_outcome)
     ),
     extras = extras,
     skipped = columns$skipped %||% character()

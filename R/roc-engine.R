@@ -119,7 +119,7 @@ one_fit_marker <- function(cell, marker) {
 # Says one thing about the markers for which `applies` is TRUE.
 note_markers <- function(signal, kind, names, applies, text, cure = NULL) {
   if (any(applies, na.rm = TRUE)) {
-    signal(kind, paste0(list_some(quote_name(names[which(applies)])), ": ", text), cure)
+    signal(kind, paste0(list_some(quote_name(unique(names[which(applies)]))), ": ", text), cure)
   }
 }
 

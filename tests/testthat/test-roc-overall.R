@@ -22,6 +22,18 @@ test_that("the overall AUC is Hand and Till's, or the concordance of stages", {
   expect_error(glance(roc_fit(am ~ mpg, mtcars), "overall"), "`by` the outcome")
 })
 
+test_that("it takes the outcome in any spelling, counts as rows, and needs every class", {
+  expected <- glance(roc_fit(Species ~ Sepal.Width, iris, by = Species), "overall")[-1]
+  spelled <- roc_fit(iris$Sepal.Width, iris$Species, by = iris$Species)
+  expect_equal(glance(spelled, "overall")[-1], expected)
+  counted <- aggregate(n ~ Species + Sepal.Width, cbind(iris, n = 1), sum)
+  fit <- roc_fit(Species ~ Sepal.Width, counted, by = Species, weights = n, weight_type = "counts")
+  expect_equal(glance(fit, "overall")[-1], expected)
+  gappy <- transform(iris, gap = replace(Sepal.Length, 1:50, NA))
+  fit <- suppressMessages(roc_fit(Species ~ Sepal.Width + gap, gappy, by = Species))
+  expect_equal(glance(fit, "overall")$auc, c(expected$auc, NA))
+})
+
 test_that("its interval covers, for a useless marker, a nearly perfect one and repeated samples", {
   withr::local_seed(1)
   class <- rep(1:3, c(10, 20, 40))
