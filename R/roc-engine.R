@@ -176,8 +176,9 @@ area_table <- function(
 # table_of(cell, j) for every analysed marker.
 stack_markers <- function(cells, table_of) {
   stack_cells(cells, function(cell) {
-    stack_tables(lapply(fit_markers(cell), function(j) {
-      with_group(table_of(cell, j), list(group = list(marker = cell$markers$name[j])))
-    }))
+    analysed <- fit_markers(cell)
+    tables <- lapply(analysed, table_of, cell = cell)
+    marker <- rep(cell$markers$name[analysed], vctrs::list_sizes(tables))
+    vctrs::vec_cbind(as_table(marker = marker), stack_tables(tables))
   })
 }
