@@ -9,8 +9,6 @@
 
 namespace {
 
-using Rcpp::Named;
-
 rocrange::JudgedRisks as_judged(const Rcpp::List& judged) {
   return {rocrange::Designs(as_cohort(judged["samples"])), as_column(judged["risks"]),
           judged["prevalence"], judged["conf_level"]};

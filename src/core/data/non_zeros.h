@@ -41,6 +41,7 @@ class NonZeros {
     starts_.resize(highest - lowest + 3);
     for_each_entry([&](int row, std::size_t /*column*/, double /*value*/) { ++starts_[row + 2]; });
     for (std::size_t k = 1; k < starts_.size(); ++k) starts_[k] += starts_[k - 1];
+    // NOLINTNEXTLINE(modernize-make-unique): it would zero them
     entries_.reset(new Entry[starts_.back()]);
     for_each_entry([&](int row, std::size_t column, double value) {
       entries_[starts_[row + 1]++] = {value, static_cast<std::uint32_t>(column)};

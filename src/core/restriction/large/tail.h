@@ -129,9 +129,8 @@ class Tails {
     const bool is_as_whole = in_strata != nullptr && stretch.tie_factor > 1.01;
     // Else that z is sub-Gaussian, whatever the ties.
     const double most = is_as_whole ? kInfinity : 2 * stretch.n_cuts * std::exp(-rz * rz / 2);
-
     if (most < 1e-4 * beside) return most;
-    double at_one_cut = 2 * normal_cdf(-b);
+    double at_one_cut = kNaN;
     if ((is_as_whole || stretch.tie_factor > kHeavyTies) && b > 1.5) {
       const double n_in_part = std::clamp(expected, 1.0, k - 1);
       RankTest test;
