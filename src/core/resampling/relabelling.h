@@ -114,6 +114,9 @@ inline std::uint64_t capped_choose(std::uint64_t n, std::uint64_t k, std::uint32
   return std::min(ways, std::uint64_t{cap} + 1);
 }
 
+// A count of this many gives a p-value a relative error of 5% (Besag and Clifford 1991).
+constexpr std::uint32_t kPreciseCount = 400;
+
 // How many of a test's relabellings were at least as extreme as the data.
 struct PermutationCount {
   std::uint32_t n_as_extreme = 0;

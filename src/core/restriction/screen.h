@@ -64,7 +64,6 @@ inline MarkerEstimates estimate_marker(const TestProblem& problem, const ScreenO
   found.heterogeneity =
       find_heterogeneity(estimator, in_range(is_restricted ? range : Rule{}, values, estimator));
   if (is_restricted)
-
     found.both_ends = learn_both_ends(estimator.curve(), estimator.variance(estimator.area({})).n);
   if (options.with_cv) {
     const std::optional<Estimator> of_folds = marker.estimator_of_folds();
@@ -188,8 +187,10 @@ void conclude(const TestProblem& problem, const ScreenOptions& options,
     const Relabeller relabeller = JointRelabelling(problem, group.front()).relabeller;
     PerTest<Exceedances> exceedances = exceedances_of(g, group);
     for (Test test = 0; test < kTests.size(); ++test) {
-      adjust_jointly(test, group, families.n_markers, relabeller, std::move(exceedances[test]),
-                     tested);
+      const StepDownCounts counts(std::move(exceedances[test]),
+                                  static_cast<std::uint32_t>(group.size()), relabeller,
+                                  relabeller.n_blocks(), problem.stops_early);
+      adjust_jointly(test, group, families.n_markers, counts, tested);
     }
   }
 }

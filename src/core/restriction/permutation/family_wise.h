@@ -13,28 +13,17 @@ namespace rocrange {
 
 // Step-down max-T within one group, at the group's share of the level.
 inline void adjust_jointly(Test test, const std::vector<std::size_t>& group, std::size_t n_markers,
-                           const Relabeller& relabeller, Exceedances exceedances,
-                           TestedMarkers& tested) {
+                           const StepDownCounts& counts, TestedMarkers& tested) {
   const OrderedStatistics observed(test, group, tested.observed);
-  unite(exceedances);
-  std::vector<std::int64_t> changes(observed.size() + std::size_t{1});
-  for (const Exceedance& range : exceedances) {
-    ++changes.at(range.first);
-    --changes.at(range.end);
-  }
-
   const auto n_in_all = static_cast<double>(n_markers);
-  std::int64_t n_as_extreme = 0;
-  std::int64_t most = 0;
+  double most = 0;
   for (std::uint32_t position = observed.size(); position-- > 0;) {
-    n_as_extreme -= changes[position + 1];
-    most = std::max(most, n_as_extreme);
+    most = std::max(most, counts.at(position).p_value());
     TestResult& result = tested.results[observed.marker(position)][test];
-    const double within =
-        std::max(result.p_value(), relabeller.count_of(static_cast<std::uint32_t>(most)).p_value());
-    result.fwer = std::min(1.0, within * (n_in_all / observed.size()));
+    result.fwer = std::min(1.0, std::max(result.p_value(), most) * (n_in_all / observed.size()));
     // At levels below max-T's floor it rejects nothing, so Bonferroni's method can take over there.
-    if (most == 0) result.fwer = std::min(result.fwer, n_in_all * result.p_value());
+    if (counts.at(position).n_as_extreme == 0)
+      result.fwer = std::min(result.fwer, n_in_all * result.p_value());
   }
 }
 

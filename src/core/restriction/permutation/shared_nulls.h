@@ -25,9 +25,6 @@ struct Round {
   bool stops_early = false;
 };
 
-// A count of this many gives a p-value a relative error of 5% (Besag and Clifford 1991).
-constexpr std::uint32_t kPreciseCount = 400;
-
 // A pattern of slots, and the markers that have it.
 struct SharedNull {
   const Ranking* pattern;

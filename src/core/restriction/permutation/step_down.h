@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "exceedances.h"
 #include "problem.h"
 #include "relabelled_block.h"
+#include "step_down_counts.h"
 
 namespace rocrange {
 
@@ -57,29 +59,21 @@ class StepDownScan {
     }
   }
 
-  // One scan serves all tests.
+  // One scan serves all tests. Each round loads the markers anew, so there are few rounds.
   PerTest<Exceedances> run(Executor& executor) {
     executor.start_stage("family-wise error", static_cast<double>(order_.size()));
-    std::vector<PerTest<Exceedances>> others(executor.workers());
-    for (std::size_t first = 0; first < order_.size(); first += batch_size_) {
-      std::vector<Member> batch(std::min(batch_size_, order_.size() - first));
-      executor.for_each(batch.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
-        const std::size_t marker = order_[first + i];
-        batch[i] = {positions_[marker], formulas_of(all_[offset_ + marker])};
-        Ranking ranking = problem_.rank(marker, joint_.cohort);
-        for (std::uint32_t& sample : ranking.order) sample = joint_.slot_of_sample[sample];
-        kernel_->load(i, make_pattern(std::move(ranking), joint_.sets, joint_.cohort));
-      });
-      executor.for_each(
-          joint_.relabeller.n_blocks(), static_cast<double>(batch.size()),
-          [&](std::size_t block, std::size_t worker) { scan_block(block, batch, others[worker]); });
+    others_.resize(executor.workers());
+    constexpr std::size_t kFirstRound = 12;
+    const std::size_t n_blocks = joint_.relabeller.n_blocks();
+    const bool stops_early = problem_.stops_early && !joint_.relabeller.is_exact();
+    std::size_t end = stops_early ? std::min(kFirstRound, n_blocks) : n_blocks;
+    for (std::size_t first = 0; first < end;) {
+      scan_blocks(first, end, executor);
+      first = end;
+      if (first < n_blocks) end = plan_round(first);
     }
-    PerTest<Exceedances> all = std::move(longest_);
-    for (Test test = 0; test < kTests.size(); ++test) {
-      for (const auto& more : others) {
-        all[test].insert(all[test].end(), more[test].begin(), more[test].end());
-      }
-    }
+    PerTest<Exceedances> all;
+    for (Test test = 0; test < kTests.size(); ++test) all[test] = exceedances(test);
     return all;
   }
 
@@ -89,6 +83,50 @@ class StepDownScan {
     PerTest<std::uint32_t> positions{};
     PerTest<Formula> formulas;
   };
+
+  Exceedances exceedances(Test test) const {
+    Exceedances all = longest_[test];
+    for (const auto& more : others_) all.insert(all.end(), more[test].begin(), more[test].end());
+    return all;
+  }
+
+  // The block by which the strongest marker's counts should be precise. The remaining relabellings
+  // start as if they counted against all markers that have stopped, so no search looks for those.
+  // Other blocks of markers only add to the counts, so these have stopped there too.
+  std::size_t plan_round(std::size_t n_done) {
+    double n_needed = 0;
+    for (Test test = 0; test < kTests.size(); ++test) {
+      const std::uint32_t n_markers = observed_[test].size();
+      const StepDownCounts counts(exceedances(test), n_markers, joint_.relabeller, n_done, true);
+      for (std::size_t i = n_done * kLanes; i < longest_[test].size(); ++i)
+        longest_[test][i] = {static_cast<std::uint32_t>(i), 0, counts.n_stopped()};
+      if (counts.n_stopped() == n_markers) continue;
+      const double count = std::max(1U, counts.at(n_markers - 1).n_as_extreme);
+      const double with_margin = kPreciseCount / count * (1 + 1.5 / std::sqrt(count));
+      n_needed = std::max(n_needed, std::ceil(static_cast<double>(n_done) * with_margin));
+    }
+    return std::min(joint_.relabeller.n_blocks(), static_cast<std::size_t>(n_needed));
+  }
+
+  void scan_blocks(std::size_t first_block, std::size_t end_block, Executor& executor) {
+    const std::size_t n_blocks = end_block - first_block;
+    const double share =
+        static_cast<double>(n_blocks) / static_cast<double>(joint_.relabeller.n_blocks());
+    for (std::size_t first = 0; first < order_.size(); first += batch_size_) {
+      std::vector<Member> batch(std::min(batch_size_, order_.size() - first));
+      executor.for_each(batch.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
+        const std::size_t marker = order_[first + i];
+        batch[i] = {positions_[marker], formulas_of(all_[offset_ + marker])};
+        Ranking ranking = problem_.rank(marker, joint_.cohort);
+        for (std::uint32_t& sample : ranking.order) sample = joint_.slot_of_sample[sample];
+        kernel_->load(i, make_pattern(std::move(ranking), joint_.sets, joint_.cohort));
+      });
+      executor.for_each(n_blocks, share * static_cast<double>(batch.size()),
+                        [&](std::size_t i, std::size_t worker) {
+                          scan_block(first_block + i, batch, others_[worker]);
+                        });
+    }
+  }
 
   // Turns the recorders to a marker. The search can skip what adds to no test's record. The markers
   // of a group have the same samples, and so the same prices.
@@ -148,6 +186,7 @@ class StepDownScan {
   std::vector<PerTest<std::uint32_t>> positions_;  // of each of the problem's markers
   std::vector<std::size_t> order_;                 // in which to scan them
   PerTest<Exceedances> longest_;                   // of each relabelling
+  std::vector<PerTest<Exceedances>> others_;       // by worker
 };
 
 }  // namespace rocrange
