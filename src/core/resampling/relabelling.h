@@ -154,6 +154,8 @@ class Relabeller {
   PermutationCount count_of(std::uint32_t n_as_extreme) const {
     return {n_as_extreme, count_, exact_};
   }
+  const ExchangeSets& sets() const { return sets_; }
+  std::size_t n_slots() const { return n_slots_; }
   bool is_exact() const { return exact_; }
   std::uint32_t count() const { return count_; }
   std::size_t n_blocks() const { return (std::size_t{count_} + kLanes - 1) / kLanes; }

@@ -24,7 +24,7 @@ class ChunkScan {
       : marker_(marker), labels_(labels), limits_(limits), floor_(std::max(0.0F, limits.floor)) {}
 
   // `n_positive` is that of all the block's slots, which is the same in every lane.
-  ROCRANGE_INLINE void score(std::uint32_t n_positive, SimdStore& scratch, LaneScores& scores) {
+  ROCRANGE_INLINE bool score(std::uint32_t n_positive, SimdStore& scratch, LaneScores& scores) {
     auto* sums = scratch.take<Block>(n_chunks());
     sum_chunks(n_positive, sums);
     // The closer bound pays while a part has few of the smaller class.
@@ -32,14 +32,14 @@ class ChunkScan {
     close_below_ = std::size_t{3} * kChunkSize<Count> * labels_.size() / (n_smaller + 1);
 #pragma GCC unroll 16
     for (Reals& best : best_) best = Reals{};
-    Block part;
-    grow<Side::low>(sums, part);
-    store_whole(part, scores);
-    if (floor_ < kOutOfReach) grow<Side::high>(sums, part);
-#pragma GCC unroll 16
-    for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
-      Lanes::store(best_[v], &scores.best[std::size_t{v} * kWidth]);
-    }
+    Block whole;
+    grow<Side::low>(sums, whole);
+    const bool whole_matters = store_whole(whole, scores);
+    Block again;
+    if (floor_ < kOutOfReach) grow<Side::high>(sums, again);
+    if (!whole_matters && !best_matters()) return false;
+    store_rest(whole, scores);
+    return true;
   }
 
  private:
@@ -97,15 +97,31 @@ class ChunkScan {
     }
   }
 
+  ROCRANGE_INLINE void load_floors(std::uint32_t v, Reals& to) const {
+    Simd<float, kWidth> floors;
+    std::memcpy(&floors, &limits_.lane_floor[std::size_t{v} * kWidth], sizeof floors);
+    to = __builtin_convertvector(floors, Reals);
+    raise_to(to, Reals{} + Real{floor_});
+  }
+
+  ROCRANGE_INLINE bool best_matters() const {
+    Reals lead = Reals{} - 1;
+#pragma GCC unroll 16
+    for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
+      Reals floors;
+      load_floors(v, floors);
+      raise_to(lead, best_[v] - floors);
+    }
+    return !all_negative(lead);
+  }
+
   // In each lane, the strength that a part needs in order to matter.
   ROCRANGE_INLINE void find_limits(Limits& limits) const {
     std::array<Reals, Lanes::kVectors> needed;
 #pragma GCC unroll 16
     for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
-      Simd<float, kWidth> floors;
-      std::memcpy(&floors, &limits_.lane_floor[std::size_t{v} * kWidth], sizeof floors);
-      Reals limit = __builtin_convertvector(floors, Reals);
-      raise_to(limit, Reals{} + Real{floor_});
+      Reals limit;
+      load_floors(v, limit);
       raise_to(limit, best_[v]);
       needed[v] = best_[v] > Real{limits_.ceiling} ? Reals{} + Real{kOutOfReach} : limit;
     }
@@ -229,7 +245,9 @@ class ChunkScan {
     }
   }
 
-  ROCRANGE_INLINE void store_whole(const Block& whole, LaneScores& scores) {
+  // Whether the whole sample's strength reaches its floor in any lane.
+  ROCRANGE_INLINE bool store_whole(const Block& whole, LaneScores& scores) {
+    Reals strongest{};
     const Reals size = Reals{} + static_cast<Real>(marker_.pattern.size());
     const Step cut = marker_.whole;
 #pragma GCC unroll 32
@@ -241,8 +259,21 @@ class ChunkScan {
       Lanes::to_reals(whole[v % kGroups].concordance, v / kGroups, concordance);
       keep_stronger(n_pos, size, concordance - cut.centre, cut.factor, strength);
       raise_to(best_[v], strength);
+      raise_to(strongest, strength);
+      Lanes::store(strength, &scores.whole[std::size_t{v} * kWidth]);
+    }
+    return !all_negative(strongest - Real{limits_.whole_floor});
+  }
+
+  ROCRANGE_INLINE void store_rest(const Block& whole, LaneScores& scores) const {
+#pragma GCC unroll 32
+    for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
+      Reals n_pos;
+      Reals concordance;
+      Lanes::to_reals(whole[v % kGroups].n_pos, v / kGroups, n_pos);
+      Lanes::to_reals(whole[v % kGroups].concordance, v / kGroups, concordance);
       const std::size_t lane = std::size_t{v} * kWidth;
-      Lanes::store(strength, &scores.whole[lane]);
+      Lanes::store(best_[v], &scores.best[lane]);
       Lanes::store(n_pos, &scores.n_pos[lane]);
       Lanes::store(concordance, &scores.concordance[lane]);
     }
@@ -303,8 +334,10 @@ class ChunkMethod {
     for (const LabelSlot& slot : labels) n_positive_ += slot[0] & 1U;
   }
 
-  void scan(const Marker& marker, const SearchLimits& limits, LaneScores& scores) {
-    Instructions::run(Job{*this, marker, limits, scores});
+  bool scan(const Marker& marker, const SearchLimits& limits, LaneScores& scores) {
+    bool matters = false;
+    Instructions::run(Job{*this, marker, limits, scores, matters});
+    return matters;
   }
 
  private:
@@ -313,11 +346,12 @@ class ChunkMethod {
     const Marker& marker;
     const SearchLimits& limits;
     LaneScores& scores;
+    bool& matters;
 
     template <std::uint32_t Bytes>
     ROCRANGE_INLINE void run() const {
-      ChunkScan<Count, Bytes>(marker, method.labels_, limits)
-          .score(method.n_positive_, method.scratch_, scores);
+      matters = ChunkScan<Count, Bytes>(marker, method.labels_, limits)
+                    .score(method.n_positive_, method.scratch_, scores);
     }
   };
 

@@ -31,6 +31,7 @@ struct SearchLimits {
   float floor = 0;
   float ceiling = kOutOfReach;
   LaneValues lane_floor{};
+  float whole_floor = 0;  // below which the caller has no use for the whole sample's strength
 };
 
 // What a scan finds under each relabelling.
@@ -61,7 +62,9 @@ struct Workload {
 class Scanner {
  public:
   virtual ~Scanner() = default;
-  virtual void scan(std::size_t marker, const SearchLimits& limits, LaneScores& scores) = 0;
+
+  // May return false, with the scores unwritten, if no lane reaches any of its floors.
+  virtual bool scan(std::size_t marker, const SearchLimits& limits, LaneScores& scores) = 0;
 };
 
 // Holds a workload's markers, in the form that its scan needs.
@@ -111,8 +114,8 @@ class KernelOf final : public Kernel {
     BlockScanner(const KernelOf& kernel, const LabelBlock& labels)
         : markers_(kernel.markers_), method_(kernel.workload_, labels) {}
 
-    void scan(std::size_t marker, const SearchLimits& limits, LaneScores& scores) override {
-      method_.scan(markers_[marker], limits, scores);
+    bool scan(std::size_t marker, const SearchLimits& limits, LaneScores& scores) override {
+      return method_.scan(markers_[marker], limits, scores);
     }
 
    private:

@@ -20,7 +20,7 @@ class ReferenceMethod {
   ReferenceMethod(const Workload& workload, const LabelBlock& labels)
       : min_kept_(workload.min_kept), labels_(labels) {}
 
-  void scan(const Marker& marker, const SearchLimits& /*limits*/, LaneScores& scores) const {
+  bool scan(const Marker& marker, const SearchLimits& /*limits*/, LaneScores& scores) const {
     for (std::uint32_t lane = 0; lane < kLanes; ++lane) {
       const Optimum optimum =
           find_optimum(marker.pattern, marker.pattern, lane_labels(labels_, lane), min_kept_);
@@ -29,6 +29,7 @@ class ReferenceMethod {
       scores.whole[lane] = static_cast<float>(optimum.of_whole.strength(optimum.whole));
       scores.best[lane] = static_cast<float>(optimum.of_best.strength(optimum.best));
     }
+    return true;
   }
 
  private:

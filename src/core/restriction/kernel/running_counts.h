@@ -116,8 +116,9 @@ class RunningCountMethod {
   RunningCountMethod(const Workload& workload, const LabelBlock& labels)
       : workload_(workload), labels_(labels) {}
 
-  void scan(const Marker& marker, const SearchLimits& /*limits*/, LaneScores& scores) {
+  bool scan(const Marker& marker, const SearchLimits& /*limits*/, LaneScores& scores) {
     Instructions::run(Job{*this, marker, scores});
+    return true;
   }
 
  private:

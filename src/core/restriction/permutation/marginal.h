@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -29,9 +30,11 @@ class MarginalTests {
   // whole ones. Otherwise the threads share the relabellings of one batch at a time.
   void run(const TestProblem& problem, const Round& round, Executor& executor,
            TestedMarkers& tested) const {
-    const std::vector<Batch> batches = make_batches();
-    const auto run_batch = [&](const Batch& batch, Executor& by) {
-      NullCounts(problem, round, *batch.sets, batch.nulls, by, tested).run();
+    std::vector<Batch> batches = make_batches(round);
+    const auto run_batch = [&](Batch& batch, Executor& by) {
+      // The last batch with these sets frees their relabellings.
+      const std::shared_ptr<const DrawnBlocks> drawn = std::move(batch.drawn);
+      NullCounts(problem, round, *drawn, batch.nulls, by, tested).run();
     };
     constexpr double kMostQuickSteps = 1e9;
     const auto is_quick = [&](const Batch& batch) {
@@ -41,7 +44,7 @@ class MarginalTests {
     };
     if (batches.size() < 4 * executor.workers() ||
         !std::all_of(batches.begin(), batches.end(), is_quick)) {
-      for (const Batch& batch : batches) run_batch(batch, executor);
+      for (Batch& batch : batches) run_batch(batch, executor);
       return;
     }
     double n_markers = 0;
@@ -57,16 +60,18 @@ class MarginalTests {
 
  private:
   struct Batch {
-    const ExchangeSets* sets;
+    std::shared_ptr<const DrawnBlocks> drawn;
     std::vector<SharedNull> nulls;
   };
 
-  std::vector<Batch> make_batches() const {
+  std::vector<Batch> make_batches(const Round& round) const {
     std::vector<Batch> batches;
     for (const auto& [sets, by_pattern] : markers_) {
+      const auto drawn = std::make_shared<const DrawnBlocks>(
+          Relabeller(sets, round.n_perm, round.seed), by_pattern.size() > kMarkersInCache);
       std::size_t n_taken = 0;
       for (const auto& [pattern, markers] : by_pattern) {
-        if (n_taken++ % kMarkersInCache == 0) batches.push_back({&sets, {}});
+        if (n_taken++ % kMarkersInCache == 0) batches.push_back({drawn, {}});
         batches.back().nulls.push_back({&pattern, &markers});
       }
     }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "../../resampling/drawn_blocks.h"
 #include "../kernel/kernel.h"
 #include "ordered_statistics.h"
 
@@ -20,16 +21,17 @@ inline float strength_needed(const Formula& formula, float value) {
 // One block of relabellings, and the statistics of the marker that was last scanned under it.
 class RelabelledBlock {
  public:
-  RelabelledBlock(const Kernel& kernel, MinKept min_kept, const Relabeller& relabeller,
+  RelabelledBlock(const Kernel& kernel, MinKept min_kept, const DrawnBlocks& blocks,
                   std::size_t block)
-      : kernel_(kernel), min_kept_(min_kept) {
-    relabeller.fill(block, labels_);
-    scanner_ = kernel.scanner(labels_);
-  }
+      : kernel_(kernel),
+        min_kept_(min_kept),
+        labels_(blocks[block]),
+        scanner_(kernel.scanner(*labels_)) {}
 
-  void scan(std::size_t marker, const SearchLimits& limits) {
+  // False if there is nothing to read, since no relabelling reaches a floor.
+  bool scan(std::size_t marker, const SearchLimits& limits) {
     marker_ = marker;
-    scanner_->scan(marker, limits, scores_);
+    return scanner_->scan(marker, limits, scores_);
   }
 
   // Rounded, and right only within the limits of the scan. Valid until the next call.
@@ -56,14 +58,14 @@ class RelabelledBlock {
     // Most close calls are ties of the whole sample's statistic, which need no second search.
     if (margin * best < formula.whole_factor * scores_.whole[lane] + formula.price)
       return formula.of_whole({whole, whole, pattern.of_whole()});
-    return formula.of(find_optimum(pattern, pattern, lane_labels(labels_, lane), min_kept_, whole,
+    return formula.of(find_optimum(pattern, pattern, lane_labels(*labels_, lane), min_kept_, whole,
                                    best / margin));
   }
 
  private:
   const Kernel& kernel_;
   MinKept min_kept_;
-  LabelBlock labels_;
+  std::shared_ptr<const LabelBlock> labels_;
   std::unique_ptr<Scanner> scanner_;
   std::size_t marker_ = 0;
   LaneScores scores_;

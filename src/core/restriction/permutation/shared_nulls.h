@@ -34,10 +34,11 @@ struct SharedNull {
 // One round of relabellings for some null distributions. It changes only their markers' results.
 class NullCounts {
  public:
-  NullCounts(const TestProblem& problem, const Round& round, const ExchangeSets& sets,
+  NullCounts(const TestProblem& problem, const Round& round, const DrawnBlocks& drawn,
              const std::vector<SharedNull>& shared, Executor& executor, TestedMarkers& tested)
       : min_kept_(problem.min_kept),
-        relabeller_(sets, round.n_perm, round.seed),
+        drawn_(drawn),
+        relabeller_(drawn.relabeller()),
         kernel_(problem.choose_kernel(workload_of(shared, problem, round))),
         executor_(executor),
         tested_(tested),
@@ -45,7 +46,7 @@ class NullCounts {
     executor.for_each(shared.size(), 0, [&](std::size_t i, std::size_t /*worker*/) {
       const Ranking& pattern = *shared[i].pattern;
       const std::vector<std::size_t>& markers = *shared[i].markers;
-      kernel_->load(i, make_pattern(pattern, sets, problem.cohort));
+      kernel_->load(i, make_pattern(pattern, relabeller_.sets(), problem.cohort));
       // All complete markers without ties share one null distribution, which costs next to nothing.
       const bool is_common =
           problem.cohort.is_exchangeable() && pattern.ends.size() == problem.cohort.size();
@@ -178,7 +179,7 @@ class NullCounts {
             : std::min(nulls_.size(), n_workers / std::gcd(n_workers, end - first));
     const auto count_block = [&](std::size_t item, std::size_t worker) {
       const std::size_t index = first + item / n_slices;
-      RelabelledBlock block(*kernel_, min_kept_, relabeller_, index);
+      RelabelledBlock block(*kernel_, min_kept_, drawn_, index);
       SearchLimits limits;
       for (std::size_t i = item % n_slices; i < nulls_.size(); i += n_slices) {
         limits.floor = nulls_[i].floor;
@@ -224,7 +225,8 @@ class NullCounts {
   }
 
   MinKept min_kept_;
-  Relabeller relabeller_;
+  const DrawnBlocks& drawn_;
+  const Relabeller& relabeller_;
   std::unique_ptr<Kernel> kernel_;
   Executor& executor_;
   TestedMarkers& tested_;

@@ -41,6 +41,7 @@ class StepDownScan {
                const std::vector<std::size_t>& group, std::size_t member)
       : problem_(problem),
         joint_(problem, member - offset),
+        drawn_(joint_.relabeller, true),
         batch_size_(std::min({problem.batch_size(), 2 * kMarkersInCache, group.size()})),
         kernel_(problem.choose_kernel({batch_size_, joint_.cohort.size(), problem.min_kept,
                                        !problem.cohort.is_exchangeable()})),
@@ -133,12 +134,15 @@ class StepDownScan {
   static void turn_to(const Member& member, std::vector<ExceedanceRecorder>& recorders,
                       SearchLimits& limits) {
     limits.floor = kOutOfReach;
+    limits.whole_floor = kOutOfReach;
     bool has_new_floors = false;
     for (Test test = 0; test < kTests.size(); ++test) {
       const Formula& formula = member.formulas[test];
       has_new_floors |= recorders[test].turn_to(member.positions[test]) && formula.searches();
-      limits.floor =
-          std::min(limits.floor, strength_needed(formula, recorders[test].lowest_floor()));
+      const float lowest = recorders[test].lowest_floor();
+      limits.floor = std::min(limits.floor, strength_needed(formula, lowest));
+      limits.whole_floor =
+          std::min(limits.whole_floor, lowest / static_cast<float>(formula.whole_factor));
     }
     if (!has_new_floors) return;
     LaneValues floors;
@@ -155,7 +159,7 @@ class StepDownScan {
 
   void scan_block(std::size_t index, const std::vector<Member>& batch,
                   PerTest<Exceedances>& others) {
-    RelabelledBlock block(*kernel_, problem_.min_kept, joint_.relabeller, index);
+    RelabelledBlock block(*kernel_, problem_.min_kept, drawn_, index);
     std::vector<ExceedanceRecorder> recorders;
     recorders.reserve(kTests.size());
     for (Test test = 0; test < kTests.size(); ++test) {
@@ -165,7 +169,7 @@ class StepDownScan {
     SearchLimits limits;
     for (std::size_t i = 0; i < batch.size(); ++i) {
       turn_to(batch[i], recorders, limits);
-      block.scan(i, limits);
+      if (!block.scan(i, limits)) continue;
       for (Test test = 0; test < kTests.size(); ++test) {
         const Formula& formula = batch[i].formulas[test];
         recorders[test].record(block.statistics(formula), [&](std::uint32_t lane) {
@@ -178,6 +182,7 @@ class StepDownScan {
 
   const TestProblem& problem_;
   JointRelabelling joint_;
+  DrawnBlocks drawn_;
   std::size_t batch_size_;
   std::unique_ptr<Kernel> kernel_;
   const std::vector<Observed>& all_;
