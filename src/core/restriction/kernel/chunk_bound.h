@@ -47,7 +47,8 @@ struct CutRange {
 // A part that takes in a chunk, in every lane of a group.
 template <class Counts>
 struct Growth {
-  Counts pairs;  // before
+  Counts before;  // the concordance
+  Counts pairs;   // before
   Counts more_pos;
   Counts more_neg;
   Counts rise;
@@ -72,8 +73,8 @@ class ChunkBound {
     double unit = 1 - 1e-6;
     if constexpr (std::is_integral_v<Count>) {
       constexpr double kMost = INT16_MAX;
-      const double widest_gap =
-          (size_before + length) * (size_before + length) / 4 + length * length + farthest;
+      const double widest_gap = (size_before + length) * (size_before + length) / 4 +
+                                length * length + kMostOwnPairs + farthest;
       greatest_ = static_cast<Count>(std::min(kMost, range.greatest_strength * kShortsPerStrength));
       // With its factors left at 0, the bound passes every lane that has both classes.
       if (widest_gap > kMost) return;
@@ -99,9 +100,8 @@ class ChunkBound {
     centre_margin_ = static_cast<Count>(farthest == 0 ? kPlenty : -farthest);
   }
 
-  // Whether, in any lane, a cut could reach `limit`. Unless kClose, it takes the wider of the two
-  // gaps over the smaller of their variances, which is quicker, and close enough in a large part.
-  template <bool kClose, class Counts>
+  // Whether, in any lane, a cut could reach `limit`.
+  template <class Counts>
   ROCRANGE_INLINE bool may_reach(const Growth<Counts>& growth, const Counts& limit) const {
     const Counts own_pairs = growth.more_pos * growth.more_neg;
     Counts up = growth.fall;
@@ -110,35 +110,48 @@ class ChunkBound {
     raise_to(down, own_pairs);
     up += growth.mixed - lowest_centre_;
     down += highest_centre_ - growth.mixed;
-    Counts room = growth.pairs + centre_margin_;
-    if constexpr (kClose) {
-      Counts rise = growth.rise;
-      Counts fall = growth.fall;
-      lower_to(rise, room);
-      lower_to(fall, room);
-      Counts lead_up;
-      Counts lead_down;
-      find_lead(up, growth.pairs + rise, growth.more_pos * variance_per_sample_ + variance_, limit,
-                lead_up);
-      find_lead(down, growth.pairs + fall, growth.more_neg * variance_per_sample_ + variance_,
-                limit, lead_down);
-      // A gap of 0 is no strength, even without pairs.
-      lower_to(lead_up, up - 1);
-      lower_to(lead_down, down - 1);
-      raise_to(lead_up, lead_down);
-      lower_to(lead_up, greatest_ - limit);
-      return !all_negative(lead_up);
-    } else {
-      raise_to(up, down);
-      lower_to(room, growth.rise);
-      lower_to(room, growth.fall);
-      Counts either;
-      find_lead(up, growth.pairs + room, first_variance_, limit, either);
-      return !all_negative(either);
+    const Counts room = growth.pairs + centre_margin_;
+    Counts rise = growth.rise;
+    Counts fall = growth.fall;
+    lower_to(rise, room);
+    lower_to(fall, room);
+    Counts lead_up;
+    Counts lead_down;
+    find_lead(up, growth.pairs + rise, growth.more_pos * variance_per_sample_ + variance_, limit,
+              lead_up);
+    find_lead(down, growth.pairs + fall, growth.more_neg * variance_per_sample_ + variance_, limit,
+              lead_down);
+    // A gap of 0 is no strength, even without pairs.
+    lower_to(lead_up, up - 1);
+    lower_to(lead_down, down - 1);
+    raise_to(lead_up, lead_down);
+    lower_to(lead_up, greatest_ - limit);
+    return !all_negative(lead_up);
+  }
+
+  // The same by the wider of the two gaps over the smaller of their variances, which is quicker,
+  // and close enough in a large part.
+  template <bool kCentred, class Counts>
+  ROCRANGE_INLINE bool may_reach_roughly(const Growth<Counts>& growth, const Counts& limit) const {
+    Counts gap = growth.before + growth.rise;
+    Counts down = growth.fall - growth.before;
+    Counts room = growth.rise;
+    lower_to(room, growth.fall);
+    if constexpr (kCentred) {
+      gap -= lowest_centre_;
+      down += highest_centre_;
+      lower_to(room, growth.pairs + centre_margin_);
     }
+    raise_to(gap, down);
+    Counts lead;
+    find_lead(gap + kMostOwnPairs, growth.pairs + room, first_variance_, limit, lead);
+    return !all_negative(lead);
   }
 
  private:
+  static constexpr auto kMostOwnPairs =
+      static_cast<Count>(kChunkSize<Count> * kChunkSize<Count> >> 2U);
+
   // The lead is negative only if gap^2 / (pairs variance) is below the limit.
   template <class Counts, class Factor>
   ROCRANGE_INLINE void find_lead(const Counts& gap, const Counts& pairs, const Factor& variance,

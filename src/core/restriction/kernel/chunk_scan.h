@@ -57,6 +57,8 @@ class ChunkScan {
   // So many chunks are bounded before any is searched, which keeps branches out of that loop.
   static constexpr std::size_t kRun = std::is_integral_v<Count> ? 48 : 16;
 
+  enum class Bound : std::uint8_t { close, centred, plain };
+
   using Limits = std::array<Counts, kGroups>;
 
   // The groups and chunks of a run that the bound could not rule out, and the parts before each
@@ -148,6 +150,7 @@ class ChunkScan {
     const Chunk<Count>* chunks = marker_.chunks.data();
     const std::size_t n = n_chunks();
     const float floor = floor_;
+    const bool is_centred = marker_.pattern.is_adjusted();
     const std::size_t close_below = close_below_;
     const auto chunk_at = [n](std::size_t step) {
       return kSide == Side::low ? step : n - 1 - step;
@@ -171,9 +174,11 @@ class ChunkScan {
             take_in<kSide>(part[g], size, sums[i][g], chunk.size, growth);
           if (may_matter) try_tie<kSide>(part, i, size + chunk.size);
         } else if (size < close_below) {
-          bound_chunk<kSide, true>(part, size, chunk, sums[i], limits, step, run);
+          bound_chunk<kSide, Bound::close>(part, size, chunk, sums[i], limits, step, run);
+        } else if (is_centred) {
+          bound_chunk<kSide, Bound::centred>(part, size, chunk, sums[i], limits, step, run);
         } else {
-          bound_chunk<kSide, false>(part, size, chunk, sums[i], limits, step, run);
+          bound_chunk<kSide, Bound::plain>(part, size, chunk, sums[i], limits, step, run);
         }
         size += chunk.size;
       }
@@ -186,7 +191,7 @@ class ChunkScan {
     grown = part;
   }
 
-  template <Side kSide, bool kClose>
+  template <Side kSide, Bound kBound>
   ROCRANGE_INLINE static void bound_chunk(Block& part, std::uint32_t size,
                                           const Chunk<Count>& chunk, const Block& sums,
                                           const Limits& limits, std::uint32_t step, Run& run) {
@@ -199,7 +204,10 @@ class ChunkScan {
       Growth<Counts> growth;
       take_in<kSide>(part[g], size, sums[g], length, growth);
       run.to_search[run.n_to_search] = step * kGroups + g;
-      run.n_to_search += bound.template may_reach<kClose>(growth, limits[g]);
+      run.n_to_search +=
+          kBound == Bound::close
+              ? bound.may_reach(growth, limits[g])
+              : bound.template may_reach_roughly<kBound == Bound::centred>(growth, limits[g]);
     }
   }
 
@@ -207,6 +215,7 @@ class ChunkScan {
   ROCRANGE_INLINE static void take_in(Parts& part, std::uint32_t size, const Parts& next,
                                       std::uint32_t next_size, Growth<Counts>& growth) {
     const Counts n_neg = static_cast<Count>(size) - part.n_pos;
+    growth.before = part.concordance;
     growth.pairs = part.n_pos * n_neg;
     growth.more_pos = next.n_pos;
     growth.more_neg = static_cast<Count>(next_size) - next.n_pos;

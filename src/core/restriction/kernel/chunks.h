@@ -56,30 +56,17 @@ class ChunkedRanking {
   };
   using Steps = std::array<Step, kChunkSize<Count>>;
 
-  ChunkedRanking() = default;
-
-  ChunkedRanking(Pattern from, MinKept min_kept) : pattern(std::move(from)) {
-    const std::uint32_t fewest = min_kept.of(pattern.size());
-    std::vector<std::uint32_t> first_ties;
-    for (std::uint32_t tie = 0, begin = 0; tie < pattern.ends.size(); ++tie) {
-      if (tie > 0 && pattern.ends[tie] - begin <= kChunkSize<Count>) continue;
-      first_ties.push_back(tie);
-      begin = pattern.start_of(tie);
+  // Markers with the same ties, such as all that have none, differ only in their slots.
+  void load(Pattern from, MinKept min_kept) {
+    const bool has_same_chunks =
+        !from.is_adjusted() && !pattern.is_adjusted() && from.ends == pattern.ends;
+    pattern = std::move(from);
+    if (!has_same_chunks) cut_chunks(min_kept.of(pattern.size()));
+    for (Chunk<Count>& chunk : chunks) {
+      const std::uint32_t* first = &pattern.order[chunk.begin];
+      chunk.slots.fill(*first);
+      if (!chunk.is_large_tie()) std::copy_n(first, chunk.size, chunk.slots.begin());
     }
-    chunks.resize(first_ties.size());
-    steps.resize(pattern.is_adjusted() || std::is_integral_v<Count> ? chunks.size() : 0);
-    first_ties.push_back(pattern.n_ties());
-    for (std::size_t i = 0; i < chunks.size(); ++i) {
-      allow_interrupt_at(i);
-      list_samples(chunks[i], first_ties[i], first_ties[i + 1]);
-      for (const Side side : {Side::low, Side::high})
-        list_cuts(i, first_ties[i], first_ties[i + 1], side, fewest);
-    }
-    const auto is_vast = [&](const Chunk<Count>& chunk) {
-      return chunk.is_large_tie() && 2 * chunk.size > pattern.size();
-    };
-    vast_tie = std::find_if(chunks.begin(), chunks.end(), is_vast) - chunks.begin();
-    whole = step_of(0, pattern.of_whole(), pattern.size());
   }
 
   // The i-th step of a chunk, without adjustments. A large tie is one step.
@@ -108,18 +95,37 @@ class ChunkedRanking {
             static_cast<Real>(adjustment.scale / (size + 1))};
   }
 
-  void list_samples(Chunk<Count>& chunk, std::uint32_t first_tie, std::uint32_t end_tie) const {
+  void cut_chunks(std::uint32_t fewest) {
+    std::vector<std::uint32_t> first_ties;
+    for (std::uint32_t tie = 0, begin = 0; tie < pattern.ends.size(); ++tie) {
+      if (tie > 0 && pattern.ends[tie] - begin <= kChunkSize<Count>) continue;
+      first_ties.push_back(tie);
+      begin = pattern.start_of(tie);
+    }
+    chunks.assign(first_ties.size(), {});
+    steps.assign(pattern.is_adjusted() || std::is_integral_v<Count> ? chunks.size() : 0, {});
+    first_ties.push_back(pattern.n_ties());
+    for (std::size_t i = 0; i < chunks.size(); ++i) {
+      allow_interrupt_at(i);
+      weigh_samples(chunks[i], first_ties[i], first_ties[i + 1]);
+      for (const Side side : {Side::low, Side::high})
+        list_cuts(i, first_ties[i], first_ties[i + 1], side, fewest);
+    }
+    const auto is_vast = [&](const Chunk<Count>& chunk) {
+      return chunk.is_large_tie() && 2 * chunk.size > pattern.size();
+    };
+    vast_tie = std::find_if(chunks.begin(), chunks.end(), is_vast) - chunks.begin();
+    whole = step_of(0, pattern.of_whole(), pattern.size());
+  }
+
+  void weigh_samples(Chunk<Count>& chunk, std::uint32_t first_tie, std::uint32_t end_tie) const {
     chunk.begin = pattern.start_of(first_tie);
     chunk.size = pattern.start_of(end_tie) - chunk.begin;
     chunk.is_untied = end_tie - first_tie == kChunkSize<Count>;
-    chunk.slots.fill(pattern.order[chunk.begin]);
     for (std::uint32_t tie = first_tie; !chunk.is_large_tie() && tie < end_tie; ++tie) {
       const std::uint32_t first = pattern.start_of(tie) - chunk.begin;
       const std::uint32_t end = pattern.ends[tie] - chunk.begin;
-      for (std::uint32_t place = first; place < end; ++place) {
-        chunk.slots[place] = pattern.order[chunk.begin + place];
-        chunk.weights[place] = static_cast<std::uint16_t>(first + end - 1);
-      }
+      std::fill_n(&chunk.weights[first], end - first, static_cast<std::uint16_t>(first + end - 1));
     }
   }
 

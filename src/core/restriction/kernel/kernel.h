@@ -84,8 +84,8 @@ class Kernel {
 
 using ChooseKernel = std::function<std::unique_ptr<Kernel>(const Workload&)>;
 
-// A kernel made of a `Method`, which has a contract(workload), a `Marker` made from a pattern and
-// the MinKept and holding the first as `pattern`, and a scan(marker, limits, scores) for the labels
+// A kernel made of a `Method`, which has a contract(workload), a `Marker` that can load(pattern,
+// min_kept) and holds the first as `pattern`, and a scan(marker, limits, scores) for the labels
 // that it was made with.
 template <class Method>
 class KernelOf final : public Kernel {
@@ -99,7 +99,7 @@ class KernelOf final : public Kernel {
   KernelContract contract() const override { return Method::contract(workload_); }
 
   void load(std::size_t marker, Pattern pattern) override {
-    markers_[marker] = typename Method::Marker(std::move(pattern), workload_.min_kept);
+    markers_[marker].load(std::move(pattern), workload_.min_kept);
   }
 
   const Pattern& pattern(std::size_t marker) const override { return markers_[marker].pattern; }
@@ -129,8 +129,7 @@ class KernelOf final : public Kernel {
 
 // The `Marker` of a method that needs nothing but the pattern.
 struct PlainPattern {
-  PlainPattern() = default;
-  PlainPattern(Pattern from, MinKept /*min_kept*/) : pattern(std::move(from)) {}
+  void load(Pattern from, MinKept /*min_kept*/) { pattern = std::move(from); }
 
   Pattern pattern;
 };
