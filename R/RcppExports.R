@@ -101,6 +101,10 @@ cpp_most_folds <- function(marker, samples) {
     .Call(`_rocrange_cpp_most_folds`, marker, samples)
 }
 
+cpp_round_cuts <- function(cuts, values, marker, n_rows, lower, digits) {
+    .Call(`_rocrange_cpp_round_cuts`, cuts, values, marker, n_rows, lower, digits)
+}
+
 cpp_count_binary <- function(values) {
     .Call(`_rocrange_cpp_count_binary`, values)
 }
@@ -145,20 +149,16 @@ cpp_roc_precision <- function(data, confidence) {
     .Call(`_rocrange_cpp_roc_precision`, data, confidence)
 }
 
-cpp_roc_curve <- function(data) {
-    .Call(`_rocrange_cpp_roc_curve`, data)
+cpp_roc_curve <- function(data, confidence = NA_real_) {
+    .Call(`_rocrange_cpp_roc_curve`, data, confidence)
 }
 
 cpp_roc_areas <- function(data, scope, runner) {
     .Call(`_rocrange_cpp_roc_areas`, data, scope, runner)
 }
 
-cpp_roc_cutoffs <- function(data, criteria) {
-    .Call(`_rocrange_cpp_roc_cutoffs`, data, criteria)
-}
-
-cpp_roc_measures <- function(data, cutoffs, criteria, confidence) {
-    .Call(`_rocrange_cpp_roc_measures`, data, cutoffs, criteria, confidence)
+cpp_roc_cutoffs <- function(data, criteria, confidence = NA_real_) {
+    .Call(`_rocrange_cpp_roc_cutoffs`, data, criteria, confidence)
 }
 
 cpp_roc_boot <- function(data, scope, criteria, band_fpr, confidence, plan, runner) {

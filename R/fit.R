@@ -57,7 +57,7 @@ has_groups <- function(cells) length(cells) > 1 || !is.null(cells[[1]]$outcome$d
 roc_data <- function(cell, j = NULL) {
   markers <- cell$markers
   list(
-    values = if (is.null(j)) markers$values else lapply(j, marker_values, markers = markers),
+    values = if (is.null(j)) markers$values else some_markers(markers$values, j),
     lower = markers$lower[j %||% TRUE],
     samples = cell$samples
   )

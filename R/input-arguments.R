@@ -37,10 +37,15 @@ check_tidy_dots <- function(..., level = NULL, conf.int = TRUE, conf.level = lev
 
 # Those of the caller's arguments `names` that differ from their defaults, however they were typed.
 given_arguments <- function(names, frame = parent.frame()) {
+  is_named <- function(name) name %in% names(frame) && !eval(call("missing", as.name(name)), frame)
+  names <- names[vapply(names, is_named, NA)]
+  if (length(names) == 0) {
+    return(character())
+  }
   defaults <- formals(rlang::frame_fn(frame))
   is_given <- function(name) {
     is_same <- function() all.equal(get(name, frame), eval(defaults[[name]], frame))
-    !eval(call("missing", as.name(name)), frame) && !isTRUE(tryCatch(is_same(), error = identity))
+    !isTRUE(tryCatch(is_same(), error = identity))
   }
   Filter(is_given, intersect(names, names(defaults)))
 }

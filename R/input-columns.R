@@ -54,8 +54,7 @@ as_column_list <- function(x) {
 column_names <- function(x) {
   given <- if (is_grid(x)) colnames(x) %||% character(ncol(x)) else names(x)
   unnamed <- which(is.na(given) | !nzchar(given))
-  given[unnamed] <- paste0("V", unnamed)
-  given
+  if (length(unnamed) > 0) replace(given, unnamed, paste0("V", unnamed)) else given
 }
 
 formula_data <- function(data) {
@@ -192,6 +191,9 @@ check_same_samples <- function(x, y, of_y = "the outcome") {
 # A wrong name is an error in the call. A term that fails on its data is only that marker's loss.
 evaluate_term <- function(term, columns, env) {
   used <- columns[names(columns) %in% all.vars(term)]
+  if (is.name(term) && length(used) == 1) {
+    return(used[[1]])
+  }
   check_one_each(names(used), used)
   is_known <- function(name) {
     value <- get0(name, env)

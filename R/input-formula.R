@@ -12,8 +12,8 @@ read_formula <- function(formula, data, reserved = NULL) {
   outcome_terms <- split_outcomes(formula[[2]])
   env <- with_surv(formula[[2]], env)
   outcomes <- lapply(outcome_terms, evaluate_outcome, columns, env)
-  for (outcome in Filter(is_failed_term, outcomes)) {
-    fail("outcome", outcome$cause)
+  for (outcome in outcomes) {
+    if (is_failed_term(outcome)) fail("outcome", outcome$cause)
   }
 
   terms <- split_terms(formula[[3]], names(columns))

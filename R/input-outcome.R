@@ -255,6 +255,9 @@ count_dropped <- function(outcome, n_pos, n_neg) {
 
 # Why each marker cannot be analysed, or NA. `found` has its class sizes.
 marker_notes <- function(problem, found, n_dropped, estimates) {
+  if (!anyNA(estimates)) {
+    return(problem)
+  }
   note <- problem
   lost <- which(is.na(note) & (found$n_pos == 0 | found$n_neg == 0))
   class <- ifelse(

@@ -25,7 +25,13 @@ study_fields <- c(
   "flexibility"
 )
 
-with_fields <- function(samples, ...) utils::modifyList(samples, list(...))
+with_fields <- function(samples, ...) {
+  fields <- list(...)
+  for (name in names(fields)) {
+    samples[[name]] <- fields[[name]]
+  }
+  samples
+}
 
 is_confounded <- function(samples) !is.null(samples$strata) || length(samples$covariates) > 0
 

@@ -136,25 +136,27 @@ format_marker <- function(values, scale, digits = 4) {
 
 is_stepped <- function(scale) isTRUE(scale$kind %in% c("ordered", "ranked", "logical", "date"))
 
-# With as many digits as it takes for the printed number to split `values` as the threshold does.
-format_threshold <- function(threshold, values, scale, lower = FALSE, digits = 4) {
-  n_called <- function(cut) sum(if (lower) values <= cut else values >= cut, na.rm = TRUE)
-  n_wanted <- n_called(threshold)
-  splits_alike <- function(digits) {
-    rounded <- as.double(sprintf("%.*g", digits, threshold))
-    if (is.null(values)) digits == 15 || rounded == threshold else n_called(rounded) == n_wanted
+# With as many digits as it takes for the printed number to split the values as the threshold does.
+# Each threshold is of one `marker` among the `values` and their `scales`.
+format_thresholds <- function(thresholds, values, scales, marker = 1L, lower = FALSE, digits = 4) {
+  marker <- rep_len(marker, length(thresholds))
+  lower <- rep_len(lower, length(thresholds))
+  n_rows <- if (is_grid(values)) nrow(values) else length(values[[1]])
+  rounded <- cpp_round_cuts(thresholds, values, marker, n_rows, lower, digits)
+  format_scaled(rounded$cut, scales, marker, lower, rounded$digits)
+}
+
+format_scaled <- function(cuts, scales, marker, lower, digits) {
+  text <- paste(replace(cuts, is.finite(cuts), 0))
+  digits <- rep_len(digits, length(cuts))
+  # Plain numbers go together.
+  alike <- marker * (lengths(scales) > 0)[marker] * 100 + digits
+  for (rows in split(which(is.finite(cuts)), alike[is.finite(cuts)])) {
+    scale <- scales[[marker[rows[1]]]]
+    shown <- ifelse(lower[rows] & is_stepped(scale), floor(cuts[rows]), cuts[rows])
+    text[rows] <- format_marker(shown, scale, digits[rows[1]])
   }
-  whole_digits <- if (abs(threshold) < 1e15) nchar(sprintf("%.0f", abs(threshold))) else 0
-  fewest <- max(digits, whole_digits)
-  digits <- Find(splits_alike, fewest:17, nomatch = 17)
-  # A threshold that lies a rounding error beside a value cuts as well halfway to the next one.
-  if (digits > 15 && is.finite(threshold)) {
-    is_above <- if (lower) values > threshold else values >= threshold
-    halfway <- max(-Inf, values[which(!is_above)]) / 2 + min(Inf, values[which(is_above)]) / 2
-    threshold <- if (is.finite(halfway) && n_called(halfway) == n_wanted) halfway else threshold
-    digits <- Find(splits_alike, fewest:17, nomatch = 17)
-  }
-  format_marker(if (lower && is_stepped(scale)) floor(threshold) else threshold, scale, digits)
+  text
 }
 
 describe_scale <- function(scale) {

@@ -7,7 +7,8 @@ sampling_of <- function(table) {
 }
 
 components_of <- function(table) {
-  Find(function(column) inherits(column, "tds_component"), table) %||% table[["component"]]
+  columns <- unclass(table)
+  c(columns[vapply(columns, inherits, NA, "tds_component")], columns["component"])[[1]]
 }
 
 check_not_sampled <- function(table) {

@@ -31,6 +31,15 @@ view_values <- function(view, j) {
   as.vector(if (view$by_row) matrix[view$index[j], ] else matrix[, view$index[j]])
 }
 
+# Markers `j` where they lie.
+some_markers <- function(values, j) {
+  if (is_view(values)) {
+    values$index <- values$index[j]
+    return(values)
+  }
+  if (is.matrix(values)) new_view(values, FALSE, j) else values[j]
+}
+
 # A copy of some markers alone, for a worker.
 marker_block <- function(values, j) {
   if (!is_view(values)) {

@@ -7,13 +7,16 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
   if (eval(quote(missing(x)), frame)) {
     fail_spelling("The markers and the outcome are missing.")
   }
-  for (name in intersect(row_arguments, names(frame))) {
-    extras[[name]] <- rlang::eval_bare(rlang::call2(rlang::enquo, as.name(name)), frame)
+  for (name in row_arguments[row_arguments %in% names(frame)]) {
+    quosure <- eval(as.call(list(rlang::enquo, as.name(name))), frame)
+    extras[[name]] <- if (!rlang::quo_is_null(quosure)) quosure
   }
-  design <- utils::modifyList(
-    lapply(rlang::set_names(c("covariates", "horizon", "censoring", "weight_type")), argument),
-    list(...)
+  design <- mget(
+    c("covariates", "horizon", "censoring", "weight_type"),
+    frame,
+    ifnotfound = list(NULL)
   )
+  design[...names()] <- list(...)
   spelled <- eval(quote(list(x = substitute(x), y = substitute(y))), frame)
   na_rm <- check_flag(argument("na_rm"), "na_rm")
   assay <- argument("assay")
@@ -21,7 +24,7 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
   x <- as_container(argument("x"), assay)
   y <- without_runs(as_container(with_valid_status(argument("y"), spelled$y), assay))
   data <- as_container(argument("data"), assay)
-  assays <- unlist(lapply(Filter(is_container, list(x, y, data)), `[[`, "assay"))
+  assays <- unlist(lapply(list(x, y, data), function(part) if (is_container(part)) part$assay))
   if (!is.null(assay) && is.null(assays)) {
     fail("argument", "`assay` is for a SummarizedExperiment.")
   }
@@ -32,7 +35,9 @@ read_input <- function(extras = list(), ..., frame = parent.frame()) {
   if (is.null(table) && length(grouping_of(x)) > 0) {
     fail("argument", "Grouped data need a formula, as in `outcome ~ .`.", "Or ungroup them first.")
   }
-  extras <- read_extras(with_groups(extras, table), table)
+  if (length(extras) + length(grouping_of(table)) > 0) {
+    extras <- read_extras(with_groups(extras, table), table)
+  }
   reserved <- c(
     unlist(lapply(extras, `[[`, "uses")),
     if (is.language(design$covariates)) all.vars(design$covariates)

@@ -19,7 +19,11 @@ resolve_threads <- function(threads) {
     unname(parallelly::availableCores())
   }
   # TBB does not survive a fork. The second test is for a package first loaded in the child.
-  if (Sys.getpid() != loaded$process || parallelly::isForkedChild()) 1L else threads
+  if (threads > 1 && (Sys.getpid() != loaded$process || parallelly::isForkedChild())) {
+    1L
+  } else {
+    threads
+  }
 }
 
 # The bar closes when `frame` returns. cli shows it only after a couple of seconds.

@@ -82,7 +82,7 @@ roc_cutoff <- function(
     is_constant <- result$note %in% roc_notes[["constant"]]
     note_markers(tell, "constant", result$marker, is_constant, roc_notes[["constant"]])
     note_reversed(cell, chosen)
-    stack_tables(lapply(chosen, cutoff_rows, cell, criteria, settings))
+    cutoff_rows(cell, chosen, criteria, settings)
   })
   new_result_table(
     table,
@@ -92,22 +92,21 @@ roc_cutoff <- function(
   )
 }
 
-cutoff_rows <- function(j, cell, criteria, settings) {
-  found <- find_cutoffs(cell, j, criteria)
-  measures <- cpp_roc_measures(
-    roc_data(cell, j),
-    found,
-    criteria_for(criteria, cell, j),
-    settings$conf_level
-  )
+cutoff_rows <- function(cell, chosen, criteria, settings) {
+  found <- find_cutoffs(cell, chosen, criteria, settings$conf_level)
+  measures <- found$measures
   counts <- found[c("tp", "fp", "tn", "fn")]
   in_sample <- (counts$tp + counts$fn) / Reduce(`+`, counts)
+  zone_of <- function(j, cuts) {
+    rule <- cutoff_rule(cell, j, cuts[2], cuts[1])
+    calls <- count_calls(list(new_test(rule, own_batch(rule$scorer))), cell$samples, settings)
+    do.call(as_table, grey_columns(calls))
+  }
   zone <- if (criteria$is_grey) {
-    rule <- cutoff_rule(cell, j, found$threshold[2], found$threshold[1])
-    grey_columns(count_calls(list(new_test(rule, own_batch(rule$scorer))), cell$samples, settings))
+    stack_tables(Map(zone_of, chosen, split(found$threshold, found$marker)))
   }
   columns <- c(
-    cutoff_columns(cell, j, criteria, found),
+    cutoff_columns(cell, chosen[found$marker], criteria, found),
     counts,
     estimate_columns(measures),
     list(
@@ -123,11 +122,11 @@ cutoff_rows <- function(j, cell, criteria, settings) {
   do.call(as_table, columns)
 }
 
-# Marker `j` over its whole range. A cut-off of NA calls nobody positive.
+# Marker `j` over its whole range, or one marker for each cut-off. A cut-off of NA calls nobody positive.
 cutoff_rule <- function(cell, j, cutoff, rule_out = cutoff) {
   lower <- cell$markers$lower[j]
   with_scorer(
-    new_rule(cutoff, lower, replace(rule_out, is.na(rule_out), if (lower) -Inf else Inf)),
+    new_rule(cutoff, lower, ifelse(is.na(rule_out), ifelse(lower, -Inf, Inf), rule_out)),
     cell,
     j
   )
@@ -137,10 +136,10 @@ cutoff_rule <- function(cell, j, cutoff, rule_out = cutoff) {
 cutoff_columns <- function(cell, j, criteria, found) {
   c(
     list(
-      marker = rep(cell$markers$name[j], length(found$threshold)),
+      marker = rep_len(cell$markers$name[j], length(found$threshold)),
       criterion = criteria$labels[found$criterion]
     ),
-    if (criteria$is_grey) list(role = grey_roles),
+    if (criteria$is_grey) list(role = grey_roles[found$criterion]),
     list(
       threshold = report_cutoffs(found$threshold, cell, j),
       rule = describe_cutoffs(cutoff_rule(cell, j, found$threshold))
@@ -216,8 +215,12 @@ criteria_for <- function(criteria, cell, j) {
   criteria
 }
 
-find_cutoffs <- function(cell, j, criteria) {
-  cpp_roc_cutoffs(roc_data(cell, j), criteria_for(criteria, cell, j))
+# Of markers `j`, with their measures if there is a `conf_level`.
+find_cutoffs <- function(cell, j, criteria, conf_level = NA) {
+  if (!is_chosen(criteria)) {
+    criteria$values <- lapply(j, encode_cutoffs, cutoffs = criteria$values, cell = cell)
+  }
+  cpp_roc_cutoffs(roc_data(cell, j), criteria, conf_level)
 }
 
 encode_cutoffs <- function(cutoffs, cell, j) {
@@ -232,6 +235,14 @@ encode_cutoffs <- function(cutoffs, cell, j) {
   cutoffs
 }
 
+# `j` is one marker, or one for each cut-off.
 report_cutoffs <- function(cutoffs, cell, j) {
-  report_thresholds(cutoffs, rule_scales(cell, "cutoff", j)[[1]], cell$markers$lower[j])
+  scales <- rule_scales(cell, "cutoff", TRUE)
+  j <- rep_len(j, length(cutoffs))
+  scaled <- if (any(lengths(scales) > 0)) which(lengths(scales)[j] > 0) else integer()
+  for (rows in split(scaled, j[scaled])) {
+    own <- j[rows[1]]
+    cutoffs[rows] <- report_thresholds(cutoffs[rows], scales[[own]], cell$markers$lower[own])
+  }
+  cutoffs
 }

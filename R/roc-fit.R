@@ -182,7 +182,7 @@ fit_curves <- function(input, settings = list(conf_level = 0.95, interval = "log
 }
 
 report_notes <- function(result) {
-  for (kind in names(roc_notes)) {
+  for (kind in names(roc_notes)[roc_notes %in% result$note]) {
     signal <- if (kind == "no_variance") caution else tell
     note_markers(signal, kind, result$marker, result$note == roc_notes[[kind]], roc_notes[[kind]])
   }

@@ -72,6 +72,9 @@ tidy.roc_fit <- function(
   if (type %in% c("strata", "folds", "precision")) {
     check_unused(c("conf.int", "conf.level"), "%s is for a ROC curve.")
   }
+  if (type == "curve" && !has_folds(cells[[1]])) {
+    return(stack_cells(cells, curve_table, if (check_flag(conf.int)) level))
+  }
   stack_markers(cells, function(cell, j) {
     switch(
       type,
@@ -81,11 +84,7 @@ tidy.roc_fit <- function(
       ),
       folds = fold_aucs(cell, j),
       precision = precision_curve(cell, j),
-      if (has_folds(cell)) {
-        mean_curve(cell, j, level)
-      } else {
-        curve_table(cell, j, if (check_flag(conf.int)) level)
-      }
+      mean_curve(cell, j, level)
     )
   })
 }
@@ -98,26 +97,22 @@ mean_curve <- function(cell, j, conf_level = cell$settings$conf_level) {
   as_table(fpr = fpr, tpr = band$estimate, conf.low = band$conf.low, conf.high = band$conf.high)
 }
 
-curve_table <- function(cell, j, conf_level = NULL) {
-  curve <- cpp_roc_curve(roc_data(cell, j))
-  n_pos <- curve$tp[length(curve$tp)]
-  n_neg <- curve$fp[length(curve$fp)]
+curve_table <- function(cell, conf_level = NULL) {
+  analysed <- fit_markers(cell)
+  curve <- cpp_roc_curve(roc_data(cell, analysed), conf_level %||% NA)
+  j <- analysed[curve$marker]
   table <- as_table(
+    marker = cell$markers$name[j],
     threshold = report_cutoffs(curve$threshold, cell, j),
     tp = curve$tp,
     fp = curve$fp,
-    tn = n_neg - curve$fp,
-    fn = n_pos - curve$tp,
-    tpr = curve$tp / n_pos,
-    fpr = curve$fp / n_neg
+    tn = curve$tn,
+    fn = curve$fn,
+    tpr = curve$tp / (curve$tp + curve$fn),
+    fpr = curve$fp / (curve$fp + curve$tn)
   )
   if (!is.null(conf_level)) {
-    found <- cpp_roc_measures(
-      roc_data(cell, j),
-      c(curve, table[c("tn", "fn")], list(criterion = rep(1L, nrow(table)))),
-      roc_criteria(threshold = 0),
-      conf_level
-    )
+    found <- curve$measures
     table[c("tpr_low", "tpr_high")] <- found$sensitivity[c("conf.low", "conf.high")]
     table[c("fpr_low", "fpr_high")] <- list(
       1 - found$specificity$conf.high,

@@ -173,11 +173,9 @@ step_ranges <- function(model, j, stratum = NULL) {
   if (!is.null(levels)) {
     return(mapply(from, to, FUN = function(a, b) toString(names(levels)[levels >= a & levels < b])))
   }
-  text_of <- function(cut) {
-    if (is.finite(cut)) format_threshold(cut, values, scale, digits = 6) else ""
-  }
-  low <- vapply(from, text_of, "")
-  high <- vapply(to, text_of, "")
+  texts <- format_thresholds(cuts, if (!is.null(values)) list(values), list(scale), digits = 6)
+  low <- c("", texts)
+  high <- c(texts, "")
   ranges <- ifelse(nzchar(low), sprintf("%s to < %s", low, high), paste("<", high))
   ranges[!nzchar(high)] <- ifelse(nzchar(low), paste(">=", low), "any")[!nzchar(high)]
   # In a stratum, a step can be too narrow to have values.

@@ -85,21 +85,22 @@ describe_cuts <- function(rule, kind, cuts, signs, lower) {
 # kept, and are too slow to check for a grid of thresholds.
 format_cuts <- function(rule, kind, cuts, lower) {
   scorer <- rule$scorer
-  has_data <- !is.null(scorer$markers$values)
-  is_grid <- length(cuts) > 50 * length(scorer$j)
-  scores <- if (has_data && !is_grid) rule_scores(rule, kind, own_batch(scorer)) else list(NULL)
-  format_cut <- function(cut, scores, scale, lower) {
-    if (!is.finite(cut)) {
-      paste(cut)
-    } else if (has_data) {
-      format_threshold(cut, scores, scale, lower)
-    } else {
-      format_marker(if (lower && is_stepped(scale)) floor(cut) else cut, scale, 7)
-    }
+  j <- unique(scorer$j)
+  marker <- rep_len(match(scorer$j, j), length(cuts))
+  lower <- rep_len(lower, length(cuts))
+  scales <- rule_scales(scorer, kind, j)
+  if (is.null(scorer$markers$values)) {
+    return(format_scaled(cuts, scales, marker, lower, 7))
   }
-  as.character(
-    if (length(cuts) > 0) Map(format_cut, cuts, scores, rule_scales(scorer, kind), lower)
-  )
+  scores <- if (length(cuts) == 0 || length(cuts) > 50 * length(j)) {
+    NULL
+  } else if (rescaled(scorer$outcome)[[kind]] && (kind == "cutoff" || any(rule$part != "all"))) {
+    scorer$j <- j
+    score(scorer, kind, own_batch(scorer), kind == "cutoff" & rule$lower[!duplicated(marker)])
+  } else {
+    some_markers(scorer$markers$values, j)
+  }
+  format_thresholds(cuts, scores, scales, marker, lower)
 }
 
 # A row for each stratum, with its class sizes, its own AUC, and the rule's cuts of these `kinds` in

@@ -3,7 +3,7 @@
 # A row for each of the `levels`, in their order, with its class sizes and its own AUC. `data` has
 # one marker, and `codes` number its rows' levels from 0.
 aucs_by <- function(data, codes, levels, conf_level, keeps_strata = FALSE) {
-  values <- data$values[[1]]
+  values <- marker_values(data, 1)
   used <- which(in_use(data$samples) & !is.na(values))
   of_level <- function(rows) {
     part <- with_fields(take_samples(data$samples, rows), selection_factor = NULL)

@@ -3,7 +3,7 @@
 # As tibble(), without its checks, which take longer than a small analysis does.
 as_table <- function(...) {
   columns <- list(...)
-  tibble::new_tibble(columns, nrow = length(columns[[1]]))
+  vctrs::new_data_frame(columns, length(columns[[1]]), class = c("tbl_df", "tbl"))
 }
 
 plain_table <- function(table) tibble::new_tibble(lapply(table, identity), nrow = nrow(table))

@@ -318,6 +318,21 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_round_cuts
+Rcpp::List cpp_round_cuts(const Rcpp::NumericVector& cuts, SEXP values, const Rcpp::IntegerVector& marker, int n_rows, const Rcpp::LogicalVector& lower, int digits);
+RcppExport SEXP _rocrange_cpp_round_cuts(SEXP cutsSEXP, SEXP valuesSEXP, SEXP markerSEXP, SEXP n_rowsSEXP, SEXP lowerSEXP, SEXP digitsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::NumericVector& >::type cuts(cutsSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type values(valuesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type marker(markerSEXP);
+    Rcpp::traits::input_parameter< int >::type n_rows(n_rowsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::LogicalVector& >::type lower(lowerSEXP);
+    Rcpp::traits::input_parameter< int >::type digits(digitsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_round_cuts(cuts, values, marker, n_rows, lower, digits));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_count_binary
 SEXP cpp_count_binary(SEXP values);
 RcppExport SEXP _rocrange_cpp_count_binary(SEXP valuesSEXP) {
@@ -448,12 +463,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_roc_curve
-Rcpp::List cpp_roc_curve(const Rcpp::List& data);
-RcppExport SEXP _rocrange_cpp_roc_curve(SEXP dataSEXP) {
+Rcpp::List cpp_roc_curve(const Rcpp::List& data, double confidence);
+RcppExport SEXP _rocrange_cpp_roc_curve(SEXP dataSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_curve(data));
+    Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_curve(data, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -470,26 +486,14 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_roc_cutoffs
-Rcpp::List cpp_roc_cutoffs(const Rcpp::List& data, const Rcpp::List& criteria);
-RcppExport SEXP _rocrange_cpp_roc_cutoffs(SEXP dataSEXP, SEXP criteriaSEXP) {
+Rcpp::List cpp_roc_cutoffs(const Rcpp::List& data, const Rcpp::List& criteria, double confidence);
+RcppExport SEXP _rocrange_cpp_roc_cutoffs(SEXP dataSEXP, SEXP criteriaSEXP, SEXP confidenceSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type criteria(criteriaSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_cutoffs(data, criteria));
-    return rcpp_result_gen;
-END_RCPP
-}
-// cpp_roc_measures
-Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs, const Rcpp::List& criteria, double confidence);
-RcppExport SEXP _rocrange_cpp_roc_measures(SEXP dataSEXP, SEXP cutoffsSEXP, SEXP criteriaSEXP, SEXP confidenceSEXP) {
-BEGIN_RCPP
-    Rcpp::RObject rcpp_result_gen;
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type data(dataSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type cutoffs(cutoffsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type criteria(criteriaSEXP);
     Rcpp::traits::input_parameter< double >::type confidence(confidenceSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_roc_measures(data, cutoffs, criteria, confidence));
+    rcpp_result_gen = Rcpp::wrap(cpp_roc_cutoffs(data, criteria, confidence));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1018,6 +1022,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_threshold_by_stratum", (DL_FUNC) &_rocrange_cpp_threshold_by_stratum, 6},
     {"_rocrange_cpp_deal_folds", (DL_FUNC) &_rocrange_cpp_deal_folds, 3},
     {"_rocrange_cpp_most_folds", (DL_FUNC) &_rocrange_cpp_most_folds, 2},
+    {"_rocrange_cpp_round_cuts", (DL_FUNC) &_rocrange_cpp_round_cuts, 6},
     {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
     {"_rocrange_cpp_odd_columns", (DL_FUNC) &_rocrange_cpp_odd_columns, 1},
     {"_rocrange_cpp_panel", (DL_FUNC) &_rocrange_cpp_panel, 7},
@@ -1029,10 +1034,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_missing_outcomes", (DL_FUNC) &_rocrange_cpp_missing_outcomes, 2},
     {"_rocrange_cpp_extra_step", (DL_FUNC) &_rocrange_cpp_extra_step, 2},
     {"_rocrange_cpp_roc_precision", (DL_FUNC) &_rocrange_cpp_roc_precision, 2},
-    {"_rocrange_cpp_roc_curve", (DL_FUNC) &_rocrange_cpp_roc_curve, 1},
+    {"_rocrange_cpp_roc_curve", (DL_FUNC) &_rocrange_cpp_roc_curve, 2},
     {"_rocrange_cpp_roc_areas", (DL_FUNC) &_rocrange_cpp_roc_areas, 3},
-    {"_rocrange_cpp_roc_cutoffs", (DL_FUNC) &_rocrange_cpp_roc_cutoffs, 2},
-    {"_rocrange_cpp_roc_measures", (DL_FUNC) &_rocrange_cpp_roc_measures, 4},
+    {"_rocrange_cpp_roc_cutoffs", (DL_FUNC) &_rocrange_cpp_roc_cutoffs, 3},
     {"_rocrange_cpp_roc_boot", (DL_FUNC) &_rocrange_cpp_roc_boot, 7},
     {"_rocrange_cpp_roc_compare", (DL_FUNC) &_rocrange_cpp_roc_compare, 10},
     {"_rocrange_cpp_roc_models", (DL_FUNC) &_rocrange_cpp_roc_models, 6},

@@ -2,7 +2,9 @@
 #include <Rcpp.h>
 
 #include <array>
+#include <cmath>
 #include <cstddef>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -20,12 +22,56 @@ using Rcpp::Named;
 using rocrange::Criterion;
 using rocrange::Marker;
 
-rocrange::Estimator estimator_of(const Rcpp::List& data) {
-  return {rocrange::Designs(as_samples(data)), as_markers(data).front()};
+// visit(j, marker, estimator) for each of the data's markers.
+template <class Visit>
+void for_each_estimator(const Rcpp::List& data, Visit visit) {
+  const rocrange::Designs designs(as_samples(data));
+  const std::vector<Marker> markers = as_markers(data);
+  for (std::size_t j = 0; j < markers.size(); ++j) {
+    visit(j, markers[j], rocrange::Estimator(designs, markers[j]));
+    Rcpp::checkUserInterrupt();
+  }
 }
 
-// `criteria` comes from roc_criteria().
-std::vector<Criterion> as_criteria(const Rcpp::List& criteria, const Marker& marker) {
+// Cut-offs, and their measures unless `confidence` is NaN.
+class CutoffTable {
+ public:
+  explicit CutoffTable(double confidence) : confidence_(confidence) {}
+
+  void add(std::size_t j, const Marker& marker, const rocrange::Estimator& estimator,
+           const rocrange::Curve& curve, const rocrange::Cutoff& cutoff,
+           const Criterion& criterion) {
+    rows_.push_back({j + 1, marker.to_score(cutoff.threshold), cutoff.counts});
+    if (std::isnan(confidence_)) return;
+    measures_.push_back(measure_cutoff(estimator, curve, cutoff, criterion, confidence_));
+    if (measures_.size() % 64 == 0) Rcpp::checkUserInterrupt();
+  }
+
+  Rcpp::List packed() const {
+    Rcpp::List table = pack_confusion(rows_, [](const Row& row) { return row.counts; });
+    table["marker"] = pack(rows_, [](const Row& row) { return row.marker; });
+    table["threshold"] = pack(rows_, [](const Row& row) { return row.threshold; });
+    if (!std::isnan(confidence_))
+      table["measures"] =
+          pack_measures(measures_, [](const rocrange::Measures& row) { return row; });
+    return table;
+  }
+
+ private:
+  struct Row {
+    std::size_t marker;  // from 1
+    double threshold;
+    rocrange::Confusion counts;
+  };
+
+  double confidence_;
+  std::deque<Row> rows_;
+  std::deque<rocrange::Measures> measures_;
+};
+
+// `criteria` comes from criteria_for(). Given thresholds are the j-th marker's.
+std::vector<Criterion> as_criteria(const Rcpp::List& criteria, const Marker& marker,
+                                   std::size_t j = 0) {
   using Kind = Criterion::Kind;
   const std::vector<Kind> kinds =
       as_enums<Kind>(criteria["kind"], {{"youden", Kind::youden},
@@ -35,7 +81,9 @@ std::vector<Criterion> as_criteria(const Rcpp::List& criteria, const Marker& mar
                                         {"threshold", Kind::threshold},
                                         {"rule out", Kind::rule_out},
                                         {"rule in", Kind::rule_in}});
-  const Rcpp::NumericVector values = criteria["values"];
+  SEXP given = criteria["values"];
+  const Rcpp::NumericVector values =
+      TYPEOF(given) == VECSXP ? VECTOR_ELT(given, static_cast<R_xlen_t>(j)) : given;
   std::vector<Criterion> all;
   for (R_xlen_t i = 0; i < values.size(); ++i) {
     const Kind kind = kinds[i];
@@ -97,23 +145,24 @@ double cpp_extra_step(const Rcpp::List& samples, const Rcpp::List& scope) {
 
 // [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_roc_precision(const Rcpp::List& data, double confidence) {
-  const rocrange::Estimator estimator = estimator_of(data);
+  const rocrange::Estimator estimator(rocrange::Designs(as_samples(data)),
+                                      as_markers(data).front());
   const rocrange::Linearised found = estimator.average_precision();
   return pack_estimates({area_interval(found.value, {estimator.design().variance(found)},
                                        rocrange::AucInterval::logit, confidence)});
 }
 
+// Every point of each marker's curve.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_roc_curve(const Rcpp::List& data) {
-  using rocrange::Point;
-  const Marker marker = as_markers(data).front();
-  const rocrange::Curve curve = estimator_of(data).curve();
-  const auto threshold = [&](const Point& point) {
-    return marker.to_score(curve.threshold(&point - curve.points.data()));
-  };
-  return Rcpp::List::create(Named("threshold") = pack(curve.points, threshold),
-                            Named("tp") = pack(curve.points, [](const Point& p) { return p.tp; }),
-                            Named("fp") = pack(curve.points, [](const Point& p) { return p.fp; }));
+Rcpp::List cpp_roc_curve(const Rcpp::List& data, double confidence = NA_REAL) {
+  CutoffTable table(confidence);
+  const Criterion given{Criterion::Kind::threshold, 0, NA_REAL};
+  for_each_estimator(data, [&](std::size_t j, const Marker& marker, const auto& estimator) {
+    const rocrange::Curve curve = estimator.curve();
+    for (std::size_t point = 0; point < curve.points.size(); ++point)
+      table.add(j, marker, estimator, curve, rocrange::cutoff_at(curve, point, {}), given);
+  });
+  return table.packed();
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -141,49 +190,25 @@ Rcpp::List cpp_roc_areas(const Rcpp::List& data, const Rcpp::List& scope,
 }
 
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_roc_cutoffs(const Rcpp::List& data, const Rcpp::List& criteria) {
-  struct Row {
-    int criterion;
-    rocrange::Cutoff cutoff;
-  };
-  const Marker marker = as_markers(data).front();
-  const rocrange::Curve curve = estimator_of(data).curve();
-  std::vector<Row> rows;
-  int number = 0;
-  for (const Criterion& criterion : as_criteria(criteria, marker)) {
-    ++number;
-    for (const std::size_t point : rocrange::choose_points(curve, criterion)) {
-      rows.push_back({number, rocrange::cutoff_at(curve, point, criterion)});
+Rcpp::List cpp_roc_cutoffs(const Rcpp::List& data, const Rcpp::List& criteria,
+                           double confidence = NA_REAL) {
+  CutoffTable table(confidence);
+  std::vector<int> numbers;
+  for_each_estimator(data, [&](std::size_t j, const Marker& marker, const auto& estimator) {
+    const rocrange::Curve curve = estimator.curve();
+    int number = 0;
+    for (const Criterion& criterion : as_criteria(criteria, marker, j)) {
+      ++number;
+      for (const std::size_t point : rocrange::choose_points(curve, criterion)) {
+        table.add(j, marker, estimator, curve, rocrange::cutoff_at(curve, point, criterion),
+                  criterion);
+        numbers.push_back(number);
+      }
     }
-  }
-  Rcpp::List packed = pack_confusion(rows, [](const Row& r) { return r.cutoff.counts; });
-  packed["criterion"] = pack(rows, [](const Row& r) { return r.criterion; });
-  packed["threshold"] =
-      pack(rows, [&](const Row& r) { return marker.to_score(r.cutoff.threshold); });
+  });
+  Rcpp::List packed = table.packed();
+  packed["criterion"] = numbers;
   return packed;
-}
-
-// `cutoffs` comes from cpp_roc_cutoffs() with these `criteria`.
-// [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_roc_measures(const Rcpp::List& data, const Rcpp::List& cutoffs,
-                            const Rcpp::List& criteria, double confidence) {
-  const Rcpp::NumericVector tp = cutoffs["tp"];
-  const Rcpp::NumericVector fp = cutoffs["fp"];
-  const Rcpp::NumericVector tn = cutoffs["tn"];
-  const Rcpp::NumericVector fn = cutoffs["fn"];
-  const Rcpp::NumericVector thresholds = cutoffs["threshold"];
-  const Marker marker = as_markers(data).front();
-  const rocrange::Estimator estimator = estimator_of(data);
-  const rocrange::Curve curve = estimator.curve();
-  const std::vector<Criterion> all = as_criteria(criteria, marker);
-  const Rcpp::IntegerVector numbers = cutoffs["criterion"];
-  std::vector<rocrange::Measures> rows(tp.size());
-  for (R_xlen_t i = 0; i < tp.size(); ++i) {
-    const rocrange::Cutoff cutoff{marker.to_score(thresholds[i]), {tp[i], fp[i], tn[i], fn[i]}};
-    rows[i] = measure_cutoff(estimator, curve, cutoff, all.at(numbers[i] - 1), confidence);
-    Rcpp::checkUserInterrupt();
-  }
-  return pack_measures(rows, [](const rocrange::Measures& row) { return row; });
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -55,8 +55,11 @@ test_that("a loop in an asis chunk prints tables", {
 })
 
 test_that("no threshold prints its rounding error", {
-  expect_identical(format_threshold(0.05 / 2 + 0.07 / 2, c(0.05, 0.06, 0.07), NULL), "0.065")
-  expect_identical(format_threshold(0.05 / 2 + 0.07 / 2, NULL, NULL), "0.06")
+  expect_identical(
+    format_thresholds(0.05 / 2 + 0.07 / 2, list(c(0.05, 0.06, 0.07)), list(NULL)),
+    "0.065"
+  )
+  expect_identical(format_thresholds(0.05 / 2 + 0.07 / 2, NULL, list(NULL)), "0.06")
 })
 
 test_that("a number that rounds to zero has no sign", {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 #include "normal.h"
@@ -60,26 +61,52 @@ inline Estimate wilson_interval(double hits, double n, double z) {
           std::sqrt(hits * (n - hits) / n) / n};
 }
 
+// Where f turns positive on the way from `from` to `last`, or `last` if it never does. Steps that
+// double find a bracket, which the Illinois method (Dowell and Jarratt 1971) closes.
+template <class F>
+double first_root(F f, double from, double step, double last) {
+  double f_from = f(from);
+  double to = from;
+  double f_to = f_from;
+  for (; !(f_to > 0); step *= 2) {
+    if (to == last || !(std::abs(step) > 0)) return to;
+    from = std::exchange(to, std::abs(step) < std::abs(last - to) ? to + step : last);
+    f_from = std::exchange(f_to, f(to));
+  }
+  constexpr int kMostSteps = 200;
+  for (int i = 0; i < kMostSteps && f_to != 0 && std::abs(to - from) > 1e-13; ++i) {
+    const double next = to - f_to * (to - from) / (f_to - f_from);
+    const double f_next = f(next);
+    if ((f_next > 0) == (f_to > 0)) {
+      f_from /= 2;
+    } else {
+      from = to;
+      f_from = f_to;
+    }
+    to = next;
+    f_to = f_next;
+  }
+  return to;
+}
+
 // Koopman's (1984) score interval for (a / m) / (b / n), which stays sound when a or b is 0.
 inline Estimate koopman_interval(double a, double m, double b, double n, double z) {
   if (m == 0 || n == 0 || a + b == 0) return {};
-  const auto is_rejected = [&](double ratio) {
+  const auto excess = [&](double log_ratio) {
+    const double ratio = std::exp(log_ratio);
     const double linear = ratio * (m + b) + a + n;
     const double root = std::sqrt(std::max(0.0, linear * linear - 4 * ratio * (m + n) * (a + b)));
     const double bottom = std::min(1.0, 2 * (a + b) / (linear + root));
     const double top = std::min(1.0, ratio * bottom);
     const double gap = a / m - ratio * b / n;
-    return gap * gap > z * z * (top * (1 - top) / m + ratio * ratio * bottom * (1 - bottom) / n);
+    const double variance = top * (1 - top) / m + ratio * ratio * bottom * (1 - bottom) / n;
+    return variance > 0 ? std::abs(gap) / std::sqrt(variance) - z : -z;
   };
   constexpr double kFar = 60;
   const double ratio = (a / m) / (b / n);
   const auto limit = [&](double outside) {
-    double inside = std::clamp(std::log(ratio), -kFar, kFar);
-    for (int step = 0; step < 52; ++step) {
-      const double middle = (inside + outside) / 2;
-      (is_rejected(std::exp(middle)) ? outside : inside) = middle;
-    }
-    return std::exp(inside);
+    const double step = std::copysign(z * std::sqrt(1 / (a + 1) + 1 / (b + 1)), outside);
+    return std::exp(first_root(excess, std::clamp(std::log(ratio), -kFar, kFar), step, outside));
   };
   return {ratio, a == 0 ? 0 : limit(-kFar), b == 0 ? kInfinity : limit(kFar)};
 }
