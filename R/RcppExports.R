@@ -201,8 +201,8 @@ cpp_has_computable_tails <- function(samples) {
     .Call(`_rocrange_cpp_has_computable_tails`, samples)
 }
 
-cpp_rroc_classes <- function(markers, codes, n_classes, settings, runner) {
-    .Call(`_rocrange_cpp_rroc_classes`, markers, codes, n_classes, settings, runner)
+cpp_rroc_classes <- function(markers, codes, samples, settings, runner) {
+    .Call(`_rocrange_cpp_rroc_classes`, markers, codes, samples, settings, runner)
 }
 
 cpp_rroc_test_block <- function(markers, samples, settings, runner) {

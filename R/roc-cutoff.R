@@ -97,14 +97,7 @@ cutoff_rows <- function(cell, chosen, criteria, settings) {
   measures <- found$measures
   counts <- found[c("tp", "fp", "tn", "fn")]
   in_sample <- (counts$tp + counts$fn) / Reduce(`+`, counts)
-  zone_of <- function(j, cuts) {
-    rule <- cutoff_rule(cell, j, cuts[2], cuts[1])
-    calls <- count_calls(list(new_test(rule, own_batch(rule$scorer))), cell$samples, settings)
-    do.call(as_table, grey_columns(calls))
-  }
-  zone <- if (criteria$is_grey) {
-    stack_tables(Map(zone_of, chosen, split(found$threshold, found$marker)))
-  }
+  zone <- if (criteria$is_grey) grey_columns(count_zones(cell, chosen, found$threshold, settings))
   columns <- c(
     cutoff_columns(cell, chosen[found$marker], criteria, found),
     counts,
@@ -120,6 +113,16 @@ cutoff_rows <- function(cell, chosen, criteria, settings) {
     zone
   )
   do.call(as_table, columns)
+}
+
+# `cuts` has both of each marker's. The calls of a few million values are held at a time.
+count_zones <- function(cell, chosen, cuts, settings) {
+  count <- function(k) {
+    rule <- cutoff_rule(cell, chosen[k], cuts[2 * k], cuts[2 * k - 1])
+    count_calls(list(new_test(rule, own_batch(rule$scorer))), cell$samples, settings)
+  }
+  k <- seq_along(chosen)
+  stack_tables(lapply(unname(split(k, k %/% ceiling(5e6 / length(cell$samples$labels)))), count))
 }
 
 # Marker `j` over its whole range, or one marker for each cut-off. A cut-off of NA calls nobody positive.
@@ -149,7 +152,7 @@ cutoff_columns <- function(cell, j, criteria, found) {
 
 grey_roles <- c("rule out", "rule in")
 
-# For the rows of both cut-offs, from the zone's row of count_calls().
+# For the rows of both cut-offs, from each zone's row of count_calls().
 grey_columns <- function(zone) {
   columns <- list(
     grey = 1 - zone$classifiable,
@@ -159,7 +162,7 @@ grey_columns <- function(zone) {
     lr_grey_low = zone$lr_unclassified_low,
     lr_grey_high = zone$lr_unclassified_high
   )
-  lapply(columns, rep, 2)
+  lapply(columns, rep, each = 2)
 }
 
 roc_criteria <- function(
@@ -238,8 +241,11 @@ encode_cutoffs <- function(cutoffs, cell, j) {
 # `j` is one marker, or one for each cut-off.
 report_cutoffs <- function(cutoffs, cell, j) {
   scales <- rule_scales(cell, "cutoff", TRUE)
+  if (all(lengths(scales) == 0)) {
+    return(cutoffs)
+  }
   j <- rep_len(j, length(cutoffs))
-  scaled <- if (any(lengths(scales) > 0)) which(lengths(scales)[j] > 0) else integer()
+  scaled <- which(lengths(scales)[j] > 0)
   for (rows in split(scaled, j[scaled])) {
     own <- j[rows[1]]
     cutoffs[rows] <- report_thresholds(cutoffs[rows], scales[[own]], cell$markers$lower[own])

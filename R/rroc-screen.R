@@ -130,20 +130,18 @@ computes_tails <- function(cell, settings) {
 }
 
 # The core's answers for the classes of one large study, whose markers are ranked once. NULL for
-# other cells. A class with markers that need relabelling is screened by itself.
+# other cells. A small class is screened by itself.
 screen_classes <- function(cells, settings, threads) {
   codes <- class_codes(cells)
-  if (is.null(codes) || !has_no_design(cells[[1]]$samples)) {
-    return(NULL)
-  }
-  is_large <- vapply(cells, function(cell) cpp_has_computable_tails(cell$samples), NA)
-  if (!any(is_large) || (settings$n_perm > 0 && !settings$may_compute)) {
+  samples <- lapply(cells, `[[`, "samples")
+  is_relabelled <- settings$n_perm > 0 && !settings$may_compute
+  if (is.null(codes) || !has_no_design(samples[[1]]) || is_relabelled) {
     return(NULL)
   }
   found <- cpp_rroc_classes(
     cells[[1]]$markers$values,
     codes,
-    length(cells),
+    samples,
     settings,
     new_runner(threads)
   )

@@ -627,16 +627,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_rroc_classes
-Rcpp::List cpp_rroc_classes(SEXP markers, const Rcpp::IntegerVector& codes, int n_classes, const Rcpp::List& settings, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_rroc_classes(SEXP markersSEXP, SEXP codesSEXP, SEXP n_classesSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
+Rcpp::List cpp_rroc_classes(SEXP markers, const Rcpp::IntegerVector& codes, const Rcpp::List& samples, const Rcpp::List& settings, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_rroc_classes(SEXP markersSEXP, SEXP codesSEXP, SEXP samplesSEXP, SEXP settingsSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type markers(markersSEXP);
     Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type codes(codesSEXP);
-    Rcpp::traits::input_parameter< int >::type n_classes(n_classesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type samples(samplesSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_rroc_classes(markers, codes, n_classes, settings, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_rroc_classes(markers, codes, samples, settings, runner));
     return rcpp_result_gen;
 END_RCPP
 }

@@ -2,7 +2,6 @@
 #include <Rcpp.h>
 
 #include <cstddef>
-#include <numeric>
 #include <string>
 #include <vector>
 
@@ -182,31 +181,33 @@ bool cpp_has_computable_tails(const Rcpp::List& samples) {
   return has_computable_tails(as_cohort(samples));
 }
 
-// The same for each of `n_classes` against the rest, or NULL for one with a marker that needs
-// relabelling. `codes` has each row's class, from 0.
+// The same for each class against the rest, or NULL for one that is too small for computed
+// p-values. `codes` has each row's class, from 0, and `samples` has those of each class's cell.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_rroc_classes(SEXP markers, const Rcpp::IntegerVector& codes, int n_classes,
-                            const Rcpp::List& settings, const Rcpp::List& runner) {
+Rcpp::List cpp_rroc_classes(SEXP markers, const Rcpp::IntegerVector& codes,
+                            const Rcpp::List& samples, const Rcpp::List& settings,
+                            const Rcpp::List& runner) {
+  std::vector<std::size_t> large;
+  for (R_xlen_t k = 0; k < samples.size(); ++k) {
+    if (has_computable_tails(as_cohort(samples[k]))) large.push_back(k);
+  }
+  Rcpp::List all(samples.size());
+  if (large.empty()) return all;
   RExecutor executor(runner);
   const std::vector<rocrange::Column> columns = as_columns(markers);
-  rocrange::TalliedProblem problem{columns,
-                                   as_classes(codes, n_classes),
-                                   std::vector<std::size_t>(n_classes),
-                                   {Rcpp::as<double>(settings["min_kept"])},
-                                   Rcpp::as<bool>(settings["may_compute"])};
-  std::iota(problem.positives.begin(), problem.positives.end(), 0);
-  Rcpp::List all;
-  for (rocrange::ScreenResult& found : screen_tallies(problem, as_options(settings), executor)) {
-    const std::vector<std::size_t> tested = testable_markers(found.observed);
-    const auto is_open = [&](std::size_t marker) { return needs_relabelling(found, marker); };
-    if (problem.with_tails && std::any_of(tested.begin(), tested.end(), is_open)) {
-      all.push_back(R_NilValue);
-      continue;
-    }
-    for (rocrange::Test test = 0; problem.with_tails && test < rocrange::kTests.size(); ++test)
-      adjust_separately(test, tested, tested.size(), found);
-    all.push_back(pack_screen(found, settings));
-    found = rocrange::ScreenResult();
+  const rocrange::ScreenOptions options = as_options(settings);
+  std::vector<rocrange::ScreenResult> tallied =
+      rocrange::screen_tallies({columns,
+                                as_classes(codes, static_cast<int>(samples.size())),
+                                large,
+                                {Rcpp::as<double>(settings["min_kept"])},
+                                Rcpp::as<bool>(settings["may_compute"])},
+                               options, executor);
+  for (std::size_t i = 0; i < large.size(); ++i) {
+    const auto k = static_cast<R_xlen_t>(large[i]);
+    all[k] = pack_screen(rocrange::screen(as_problem(markers, samples[k], settings), options,
+                                          executor, std::move(tallied[i])),
+                         settings);
   }
   return all;
 }

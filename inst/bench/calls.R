@@ -68,5 +68,5 @@ report(
   )
 )
 covariates <- data.frame(matrix(rnorm(2000 * 5), 2000))
-adjusted <- roc_fit(y ~ X1, study(2000, 1), covariates = covariates)
+adjusted <- roc_fit(y ~ X1, study(2000, 2), covariates = covariates)
 cat("roc_boot() of 2,000 samples with 5 covariates:", seconds(roc_boot(adjusted)), "s\n")

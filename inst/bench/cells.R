@@ -47,3 +47,13 @@ for (assay in c("logcounts", "counts")) {
   report("rroc_screen()", seconds[names(seconds) != "area"], "screen")
   report("roc_area()", seconds[names(seconds) != "screen"], "area")
 }
+saved <- tempfile()
+saveRDS(cells, saved, compress = FALSE)
+prepare <- eval(bquote(function() {
+  loadNamespace("SingleCellExperiment")
+  readRDS(.(saved))
+}))
+memory <- peak_megabytes(prepare, function(cells) {
+  rocrange::rroc_screen(cluster ~ ., cells, assay = "logcounts", by = cluster, threads = 1)
+})
+cat(sprintf("The screen adds %.0f MB to the memory of its input\n", memory[["added"]]))

@@ -1,6 +1,10 @@
 # Shared by the benchmarks. All data are simulated.
 library(rocrange)
 options(cli.progress_show_after = Inf)
+# Most laptops have no wider vectors than these.
+if ("avx2" %in% rocrange:::cpp_kernel_paths()) {
+  options(rocrange.path = "avx2")
+}
 
 # Seconds for each call: warmed up, then the best of `times` runs, taken in turns so that a busy
 # machine slows all alike. Quick calls are repeated within a run.

@@ -14,25 +14,34 @@ report(
   )
 )
 
-# The default stops a test once its p-value is precise, and an explicit `n_perm` never does.
+# The default stops a test once its p-value is precise, and an explicit `n_perm` never does. When
+# that is depends on the luck of the best marker, so the default is timed on 10 draws of the data.
 source(system.file("bench", "workloads.R", package = "rocrange"))
 figures <- sapply(workloads, function(make) {
-  study <- make()
-  by_row <- t(study$x)
-  screen <- function(..., path = "fastest") {
+  screen <- function(study, ..., path = getOption("rocrange.path")) {
     arguments <- c(list(study$x, study$y, threads = 1, ...), study$design)
     function() withr::with_options(list(rocrange.path = path), do.call(rroc_screen, arguments))
   }
+  studies <- replicate(10, make(), simplify = FALSE)
+  on_each <- function(...) {
+    vapply(studies, \(study) system.time(screen(study, ...)())[["elapsed"]], 0)
+  }
+  by_row <- t(studies[[1]]$x)
   seconds <- race(
-    default = screen(),
-    "all 10,000" = screen(n_perm = 10000),
-    portable = screen(path = "portable"),
+    all = screen(studies[[1]], n_perm = 10000),
     peer = function() {
-      utils::capture.output(multtest::mt.maxT(by_row, study$y, test = "wilcoxon", B = 10000))
+      utils::capture.output(multtest::mt.maxT(by_row, studies[[1]]$y, test = "wilcoxon", B = 10000))
     },
-    times = getOption("times", 2)
+    times = 2
   )
-  c(seconds = seconds[["default"]], seconds[["peer"]] / seconds[1:3])
+  default <- on_each()
+  ours <- c(
+    default = mean(default),
+    "slowest draw" = max(default),
+    "all 10,000" = seconds[["all"]],
+    portable = mean(on_each(path = "portable"))
+  )
+  c(seconds = mean(default), seconds[["peer"]] / ours)
 })
 show("Screens on one thread: seconds, and times as fast as multtest::mt.maxT()", t(figures))
 

@@ -130,6 +130,53 @@ Pattern random_pattern(RandomStream& random, Ranking ranking, bool is_confounded
 }
 
 // A bound that is ever too low would hide a lane's best part.
+void check_best_parts(const Kernel& kernel, const LabelBlock& labels, MinKept min_kept,
+                      RandomStream& random) {
+  const Pattern& pattern = kernel.pattern(0);
+  const float error = kernel.contract().relative_error;
+  const auto scanner = kernel.scanner(labels);
+  // One lane at a time, so that no other lane's search opens a chunk for it.
+  for (std::uint32_t lane = 0; lane < kLanes; lane += 1 + random.below(8)) {
+    const Optimum optimum = find_optimum(pattern, pattern, lane_labels(labels, lane), min_kept);
+    const double exact = optimum.of_best.strength(optimum.best);
+    SearchLimits limits;
+    limits.floor = static_cast<float>(exact) * (1 - error);
+    limits.whole_floor = kOutOfReach;
+    limits.lane_floor.fill(kOutOfReach);
+    limits.lane_floor[lane] = 0;
+    LaneScores scores;
+    CHECK(scanner->scan(0, limits, scores));
+    CHECK(std::abs(scores.best[lane] - exact) <= exact * error / 4);
+    CHECK(scores.concordance[lane] == static_cast<double>(optimum.whole.concordance));
+  }
+}
+
+void check_subjects(Path path) {
+  RandomStream random(10, 1);
+  for (int trial = 0; trial < 120; ++trial) {
+    CAPTURE(trial);
+    const ExchangeSets sets{{2 + random.below(20), 1}, {6 + random.below(9), 1 + random.below(5)}};
+    const std::uint32_t n_subjects = sets[0].size + sets[1].size;
+    const std::uint32_t n = 2 + random.below(1500);
+    auto x =
+        random_marker(random, n, trial % 2 == 0 ? 1000 : 1 + random.below(30), 0, trial % 3 * 40);
+    std::vector<std::uint32_t> subjects(n);
+    for (std::uint32_t i = 0; i < n; ++i) {
+      subjects[i] = random.below(1 + random.below(n_subjects));
+      if (trial % 4 == 0) x[i] += 20 * subjects[i];
+    }
+    Ranking ranking = rank_marker(Column(x.data()), cohort_of(std::vector<int>(n)));
+    for (std::uint32_t& sample : ranking.order) sample = subjects[sample];
+    const MinKept min_kept{trial % 5 == 0 ? 0.3 : 0};
+    const auto kernel = kernels_on(path)({1, n, min_kept, true, false, 1e6});
+    kernel->load(0, {ranking, adjust_parts(ranking, sets, Side::low),
+                     adjust_parts(ranking, sets, Side::high)});
+    LabelBlock labels;
+    Relabeller(sets, kLanes, trial).fill(0, labels);
+    check_best_parts(*kernel, labels, min_kept, random);
+  }
+}
+
 void check_stated_error(Path path) {
   RandomStream random(5, 1);
   for (int trial = 0; trial < 300; ++trial) {
@@ -151,7 +198,6 @@ void check_stated_error(Path path) {
     const auto kernel =
         kernels_on(path)({3, n, min_kept, is_adjusted, is_in_slot_order && !is_adjusted});
     kernel->load(0, pattern);
-    const float error = kernel->contract().relative_error;
     LabelBlock labels;
     Relabeller(sets, kLanes, trial).fill(0, labels);
     // One lane has all its positives on top, which gives the largest sums there are.
@@ -159,19 +205,7 @@ void check_stated_error(Path path) {
       std::uint32_t& word = labels[pattern.order[rank]][0];
       word = (word & ~1U) | static_cast<std::uint32_t>(rank >= n - sets[0].n_pos);
     }
-    const auto scanner = kernel->scanner(labels);
-    // One lane at a time, so that no other lane's search opens a chunk for it.
-    for (std::uint32_t lane = 0; lane < kLanes; lane += 1 + random.below(8)) {
-      const Optimum optimum = find_optimum(pattern, pattern, lane_labels(labels, lane), min_kept);
-      const double exact = optimum.of_best.strength(optimum.best);
-      SearchLimits limits;
-      limits.floor = static_cast<float>(exact) * (1 - error);
-      limits.lane_floor.fill(kOutOfReach);
-      limits.lane_floor[lane] = 0;
-      LaneScores scores;
-      scanner->scan(0, limits, scores);
-      CHECK(std::abs(scores.best[lane] - exact) <= exact * error / 4);
-    }
+    check_best_parts(*kernel, labels, min_kept, random);
   }
 }
 
@@ -240,6 +274,7 @@ void check_path(Path path) {
   check_small_markers(path);
   check_large_markers(path);
   check_stated_error(path);
+  check_subjects(path);
 }
 
 }  // namespace
@@ -346,6 +381,42 @@ TEST_CASE("a test that stops early has the count that its marker would have alon
   for (const std::size_t n_workers : {1, 5}) CHECK(counts_of(problem, n_workers) == expected);
 }
 
+TEST_CASE("a family-wise error that stops early is that of the relabellings until then") {
+  RandomStream random(11, GENERATE(range(0, 6)));
+  const auto y = random_labels(random, 40);
+  std::vector<std::vector<double>> markers(150);
+  for (std::size_t j = 0; j < markers.size(); ++j) {
+    markers[j] = random_marker(random, 40, 1000);
+    for (std::size_t i = 0; j < 12 && i < 40; ++i)
+      markers[j][i] += 30.0 * static_cast<double>(j) * y[i];
+  }
+  TestProblem problem = problem_of(markers, y, 4000);
+  BackwardsExecutor executor(2);
+  const std::vector<Observed> observed = test_markers(problem, {}, executor).observed;
+  const std::vector<std::size_t> group = testable_markers(observed);
+  const PerTest<Exceedances> all = find_exceedances(problem, observed, 0, group, executor);
+  problem.stops_early = true;
+  const PerTest<Exceedances> fewer = find_exceedances(problem, observed, 0, group, executor);
+  const Relabeller relabeller = JointRelabelling(problem, 0).relabeller;
+  for (Test test = 0; test < kTests.size(); ++test) {
+    const StepDownCounts counts(fewer[test], 150, relabeller, relabeller.n_blocks(), true);
+    for (std::uint32_t position = 0; position < 150; ++position) {
+      const PermutationCount& count = counts.at(position);
+      const auto until = [&](std::size_t n_blocks) {
+        return StepDownCounts(all[test], 150, relabeller, n_blocks, false)
+            .at(position)
+            .n_as_extreme;
+      };
+      if (position % 10 != 0 && position < 135) continue;
+      const std::size_t n_blocks = (count.n_perm + kLanes - 1) / kLanes;
+      CHECK(count.n_as_extreme == until(n_blocks));
+      CHECK((count.n_perm == 4000 || count.n_as_extreme >= kPreciseCount));
+      CHECK(until(n_blocks - 1) < kPreciseCount);
+    }
+    CHECK(counts.at(0).n_perm == 7 * kLanes);
+  }
+}
+
 TEST_CASE("blocks of markers give the family-wise errors of one pass") {
   RandomStream random(6, GENERATE(range(0, 10)));
   const auto y = random_labels(random, 30);
@@ -354,7 +425,8 @@ TEST_CASE("blocks of markers give the family-wise errors of one pass") {
     x = random_marker(random, 30, 2 + random.below(40), random.below(4) / 3 * 20);
     if (random.below(3) == 0) x[7] = NAN;
   }
-  const TestProblem problem = problem_of(markers, y, 300);
+  TestProblem problem = problem_of(markers, y, 2500);
+  problem.stops_early = GENERATE(false, true);
   BackwardsExecutor executor(2);
   ScreenResult found = test_markers(problem, {}, executor);
   const auto from_blocks = [&](std::size_t /*g*/, const std::vector<std::size_t>& group) {

@@ -67,7 +67,6 @@ class NonZeros {
 #pragma pack(pop)
 
   const std::vector<Column>& markers_;
-
   std::size_t n_rows_;
   int lowest_ = 0;
   std::vector<std::size_t> starts_;

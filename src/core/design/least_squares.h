@@ -50,12 +50,9 @@ class LeastSquares {
       means_.col(s) += (centred_.col(i) - means_.col(s)) * (weights_[i] / totals_[s]);
     }
     if (p == 0) return;
-    Matrix moments = Matrix::Zero(p, p);
-    for (std::uint32_t i = 0; i < cohort.size(); ++i) {
+    for (std::uint32_t i = 0; i < cohort.size(); ++i)
       centred_.col(i) -= means_.col(cohort[i].stratum);
-      for (Index k = 0; k < p && weights_[i] > 0; ++k)
-        moments.col(k).tail(p - k) += weights_[i] * centred_(k, i) * centred_.col(i).tail(p - k);
-    }
+    Matrix moments = lower_moments();
     const auto n_flexible = static_cast<Index>(cohort.n_flexible());
     if (n_flexible > 0) {
       auto flexible = moments.diagonal().tail(n_flexible);
@@ -136,6 +133,24 @@ class LeastSquares {
   }
 
  private:
+  // A run of samples at a time, laid out so that each moment is one long product.
+  Matrix lower_moments() const {
+    constexpr Index kRun = 128;
+    const Index p = centred_.rows();
+    Matrix moments = Matrix::Zero(p, p);
+    Matrix run(kRun, p);
+    for (Index i = 0; i < centred_.cols();) {
+      Index n = 0;
+      for (; n < kRun && i < centred_.cols(); ++i) {
+        if (weights_[i] > 0) run.row(n++) = std::sqrt(weights_[i]) * centred_.col(i).transpose();
+      }
+      for (Index k = 0; k < p; ++k) {
+        for (Index j = k; j < p; ++j) moments(j, k) += run.col(j).head(n).dot(run.col(k).head(n));
+      }
+    }
+    return moments;
+  }
+
   std::vector<double> weights_;
   std::vector<double> totals_;  // the weight of each stratum
   Matrix means_;                // a column for each stratum

@@ -16,8 +16,9 @@
 // Inlining everything into its caller is what lets one body serve every instruction set.
 #define ROCRANGE_INLINE [[gnu::always_inline]] inline
 
-// GCC on Windows can spill 32-byte vectors to a misaligned stack (GCC bug 54412).
-#if defined(__x86_64__) && !defined(_WIN32)
+// GCC on Windows can spill wide vectors to a misaligned stack (GCC bug 54412). There they are used
+// only if the build says that its assembler makes every such move an unaligned one.
+#if defined(__x86_64__) && (!defined(_WIN32) || defined(ROCRANGE_UNALIGNED_MOVES))
 #define ROCRANGE_AVX
 #endif
 

@@ -86,15 +86,15 @@ inline ScreenResult tally_markers(const TestProblem& problem, const ScreenOption
   return std::move(screen_tallies(tallied, options, executor).front());
 }
 
-// Step 1: each marker's optimum and its own p-values.
+// Step 1: each marker's optimum and its own p-values. Markers may have been `tallied` already.
 inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions& options,
-                                 Executor& executor) {
+                                 Executor& executor, std::optional<ScreenResult> tallied = {}) {
   const std::size_t n_markers = problem.markers.size();
   const bool testing = problem.n_perm > 0;
   const bool has_bounds = problem.cohort.is_exchangeable();
   const bool is_tallied = !problem.design && problem.cohort.size() >= kLargeStudy;
-  ScreenResult found =
-      is_tallied ? tally_markers(problem, options, executor) : ScreenResult(n_markers);
+  if (is_tallied && !tallied) tallied = tally_markers(problem, options, executor);
+  ScreenResult found = is_tallied ? std::move(*tallied) : ScreenResult(n_markers);
   std::vector<std::size_t> markers;
   for (std::size_t marker = 0; marker < n_markers; ++marker) {
     if (!is_tallied || (testing && needs_relabelling(found, marker))) markers.push_back(marker);
@@ -196,8 +196,8 @@ void conclude(const TestProblem& problem, const ScreenOptions& options,
 }
 
 inline ScreenResult screen(const TestProblem& problem, const ScreenOptions& options,
-                           Executor& executor) {
-  ScreenResult found = test_markers(problem, options, executor);
+                           Executor& executor, std::optional<ScreenResult> tallied = {}) {
+  ScreenResult found = test_markers(problem, options, executor, std::move(tallied));
   const auto scan_here = [&](std::size_t /*g*/, const std::vector<std::size_t>& group) {
     return find_exceedances(problem, found.observed, 0, group, executor);
   };

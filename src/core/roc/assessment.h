@@ -76,12 +76,18 @@ inline Assessment assess(const std::vector<Call>& calls, const Estimator& estima
 inline RuleRates effective_rates(const std::vector<Call>& calls, const Design& design,
                                  double confidence) {
   const Design unbalanced = design.unbalanced();
+  std::array<std::array<RuleRates, 2>, 4> of_one;  // by call and class
+  for (const Call call : {Call::negative, Call::positive, Call::unclassifiable, Call::missing}) {
+    for (const bool is_positive : {false, true}) {
+      Assessment one;
+      one.add(is_positive, call);
+      of_one[static_cast<std::size_t>(call)][is_positive] = rates_of(one);
+    }
+  }
   RuleRates rates;
   for (std::size_t m = 0; m < rates.size(); ++m) {
     const auto of_sample = [&](std::uint32_t i, bool is_positive) {
-      Assessment one;
-      one.add(is_positive, calls[design.cohort()[i].row]);
-      return rates_of(one)[m];
+      return of_one[static_cast<std::size_t>(calls[design.cohort()[i].row])][is_positive][m];
     };
     rates[m] = unbalanced.effective_proportion(of_sample, confidence);
   }

@@ -21,6 +21,11 @@
 
 namespace rocrange {
 
+constexpr std::size_t index_of(Side side) { return side == Side::low ? 0 : 1; }
+
+// Taken off the pairs, it gives a part with one class a negative strength.
+constexpr float kHair = 1e-10F;
+
 // What the cuts of one chunk and side have in common.
 struct CutRange {
   double lowest_centre = kInfinity;
@@ -31,16 +36,20 @@ struct CutRange {
 
   // `factor` is the scale over size + 1.
   void add(const Adjustment& adjustment, double factor, double size) {
-    lowest_centre = std::min(lowest_centre, adjustment.centre);
-    highest_centre = std::max(highest_centre, adjustment.centre);
-    largest_scale = std::max(largest_scale, adjustment.scale);
-    largest_factor = std::max(largest_factor, factor);
     // A concordance is at most the pairs, and the strength is then convex in their number.
     const auto at = [&, off = std::abs(adjustment.centre)](double pairs) {
       return off == 0 ? pairs : (pairs + off) * (pairs + off) / pairs;
     };
-    greatest_strength =
-        std::max(greatest_strength, 1.001 * factor * std::max(at(size - 1), at(size * size / 4)));
+    add({adjustment.centre, adjustment.centre, adjustment.scale, factor,
+         1.001 * factor * std::max(at(size - 1), at(size * size / 4))});
+  }
+
+  void add(const CutRange& other) {
+    lowest_centre = std::min(lowest_centre, other.lowest_centre);
+    highest_centre = std::max(highest_centre, other.highest_centre);
+    largest_scale = std::max(largest_scale, other.largest_scale);
+    largest_factor = std::max(largest_factor, other.largest_factor);
+    greatest_strength = std::max(greatest_strength, other.greatest_strength);
   }
 };
 
@@ -54,6 +63,19 @@ struct Growth {
   Counts rise;
   Counts fall;
   Counts mixed;  // the concordance before, plus `rise`, less `fall`
+
+  template <class Count>
+  ROCRANGE_INLINE void take(const Counts& n_pos, const Counts& concordance, Count size,
+                            const Counts& next_pos, Count next_size) {
+    const Counts n_neg = size - n_pos;
+    before = concordance;
+    pairs = n_pos * n_neg;
+    more_pos = next_pos;
+    more_neg = next_size - next_pos;
+    rise = more_pos * n_neg;
+    fall = more_neg * n_pos;
+    mixed = before + rise - fall;
+  }
 };
 
 // Strengths in 16-bit lanes are multiples of 1 / 1024, up to 32.

@@ -6,7 +6,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <type_traits>
 
 #include "chunks.h"
@@ -99,19 +98,12 @@ class ChunkScan {
     }
   }
 
-  ROCRANGE_INLINE void load_floors(std::uint32_t v, Reals& to) const {
-    Simd<float, kWidth> floors;
-    std::memcpy(&floors, &limits_.lane_floor[std::size_t{v} * kWidth], sizeof floors);
-    to = __builtin_convertvector(floors, Reals);
-    raise_to(to, Reals{} + Real{floor_});
-  }
-
   ROCRANGE_INLINE bool best_matters() const {
     Reals lead = Reals{} - 1;
 #pragma GCC unroll 16
     for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
       Reals floors;
-      load_floors(v, floors);
+      limits_.load_floors(v * kWidth, floors);
       raise_to(lead, best_[v] - floors);
     }
     return !all_negative(lead);
@@ -122,10 +114,8 @@ class ChunkScan {
     std::array<Reals, Lanes::kVectors> needed;
 #pragma GCC unroll 16
     for (std::uint32_t v = 0; v < Lanes::kVectors; ++v) {
-      Reals limit;
-      load_floors(v, limit);
-      raise_to(limit, best_[v]);
-      needed[v] = best_[v] > Real{limits_.ceiling} ? Reals{} + Real{kOutOfReach} : limit;
+      limits_.load_floors(v * kWidth, needed[v]);
+      limits_.raise_floors(best_[v], needed[v]);
     }
 #pragma GCC unroll 16
     for (std::uint32_t g = 0; g < kGroups; ++g) {
@@ -214,23 +204,16 @@ class ChunkScan {
   template <Side kSide>
   ROCRANGE_INLINE static void take_in(Parts& part, std::uint32_t size, const Parts& next,
                                       std::uint32_t next_size, Growth<Counts>& growth) {
-    const Counts n_neg = static_cast<Count>(size) - part.n_pos;
-    growth.before = part.concordance;
-    growth.pairs = part.n_pos * n_neg;
-    growth.more_pos = next.n_pos;
-    growth.more_neg = static_cast<Count>(next_size) - next.n_pos;
-    growth.rise = growth.more_pos * n_neg;
-    growth.fall = growth.more_neg * part.n_pos;
-    growth.mixed = part.concordance + growth.rise - growth.fall;
+    growth.take(part.n_pos, part.concordance, static_cast<Count>(size), next.n_pos,
+                static_cast<Count>(next_size));
     part.n_pos += next.n_pos;
     part.concordance =
         kSide == Side::low ? growth.mixed + next.concordance : growth.mixed - next.concordance;
   }
 
-  // A hair is taken off the pairs, which gives a part with one class a negative strength.
   ROCRANGE_INLINE static void keep_stronger(const Reals& n_pos, const Reals& size, const Reals& gap,
                                             Real factor, Reals& best) {
-    raise_to(best, gap * gap * factor / (n_pos * (size - n_pos) - Real{1e-10F}));
+    raise_to(best, gap * gap * factor / (n_pos * (size - n_pos) - Real{kHair}));
   }
 
   template <Side kSide>

@@ -37,8 +37,6 @@ struct Chunk {
   }
 };
 
-constexpr std::size_t index_of(Side side) { return side == Side::low ? 0 : 1; }
-
 // A ranking with its chunks, from the lowest up. HIGH grows from the top, which flips the sign of
 // its concordance, and so of its centres here.
 template <class Count>

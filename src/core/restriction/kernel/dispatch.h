@@ -8,6 +8,7 @@
 #include "kernel.h"
 #include "reference.h"
 #include "running_counts.h"
+#include "subject_scan.h"
 
 namespace rocrange {
 
@@ -24,6 +25,10 @@ std::unique_ptr<Kernel> first_that_fits(const Workload& workload) {
 template <class Instructions>
 std::unique_ptr<Kernel> vector_kernel(const Workload& workload) {
   using InDoubles = ChunkMethod<Instructions, double>;
+  // Below this, a step for each sample is quicker than the search by subjects.
+  constexpr double kManyPerSubject = 800;
+  if (workload.samples_per_slot >= kManyPerSubject)
+    return first_that_fits<SubjectMethod<Instructions>>(workload);
   // The running counts cost about as much to fill as two markers cost to scan.
   if (workload.is_in_slot_order && workload.n_markers > 2)
     return first_that_fits<RunningCountMethod<Instructions>, InDoubles>(workload);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <stdexcept>
@@ -25,13 +26,32 @@ constexpr std::size_t kMarkersInCache = 64;
 
 using LaneValues = std::array<float, kLanes>;
 
-// The range in which the caller needs the best part's strength. One below `floor` or its lane's
-// floor may come out lower still; one above `ceiling` may come out as any value above that.
+// The strengths of the best part that the caller must tell apart. One below `floor` or its lane's
+// floor may come out lower still. One above `ceiling` may come out as any value above that, and one
+// within the `gap` as any value there.
 struct SearchLimits {
   float floor = 0;
   float ceiling = kOutOfReach;
+  std::array<float, 2> gap{};
   LaneValues lane_floor{};
   float whole_floor = 0;  // below which the caller has no use for the whole sample's strength
+
+  // In each lane of a vector, from `lane` on.
+  template <class Reals>
+  ROCRANGE_INLINE void load_floors(std::uint32_t lane, Reals& to) const {
+    Simd<float, sizeof to / sizeof to[0]> floors;
+    std::memcpy(&floors, &lane_floor[lane], sizeof floors);
+    to = __builtin_convertvector(floors, Reals);
+    raise_to(to, Reals{} + floor);
+  }
+
+  // From the floors to the strengths that a part needs in order to matter, given the best so far.
+  template <class Reals>
+  ROCRANGE_INLINE void raise_floors(const Reals& best, Reals& floors) const {
+    raise_to(floors, best);
+    raise_to(floors, best > gap[0] ? Reals{} + gap[1] : Reals{});
+    floors = best > ceiling ? Reals{} + kOutOfReach : floors;
+  }
 };
 
 // What a scan finds under each relabelling.
@@ -56,6 +76,7 @@ struct Workload {
   bool is_adjusted = false;  // whether the patterns are
   // Every marker has the slots 0, 1, 2, ... as its ranks, and most relabellings need a full search.
   bool is_in_slot_order = false;
+  double samples_per_slot = 0;  // on average, outside a marker's largest tie
 };
 
 // Scans markers under one block of relabellings. One thread uses it at a time.

@@ -15,6 +15,13 @@
 
 namespace rocrange {
 
+// The size of the tie that is `step` from one end. `ends` are those of the marker's ties.
+inline double tie_from_end(const std::vector<std::uint32_t>& ends, bool from_top,
+                           std::size_t step) {
+  const std::size_t tie = from_top ? ends.size() - 1 - step : step;
+  return ends[tie] - (tie == 0 ? 0 : ends[tie - 1]);
+}
+
 class Lattice {
  public:
   // `ends` are those of the marker's ties.
@@ -22,11 +29,8 @@ class Lattice {
     levels_.clear();
     const std::size_t n_ties = ends.size();
     if (n_ties < 2) return;
-    const bool from_top = ends.back() - ends[n_ties - 2] > ends[0];
-    const auto size_of = [&](std::size_t step) {
-      const std::size_t tie = from_top ? n_ties - 1 - step : step;
-      return static_cast<double>(ends[tie] - (tie == 0 ? 0 : ends[tie - 1]));
-    };
+    const bool from_top = tie_from_end(ends, true, 0) > tie_from_end(ends, false, 0);
+    const auto size_of = [&](std::size_t step) { return tie_from_end(ends, from_top, step); };
     double left = ends.back();
     for (std::size_t k = 0; k + 1 < n_ties && k < 3 && 2 * size_of(k) >= left; ++k) {
       Level& level = levels_.emplace_back(Level{size_of(k), {}});

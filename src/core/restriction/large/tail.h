@@ -32,15 +32,9 @@ class Tails {
   void take(const std::vector<std::uint32_t>& ends, MinKept min_kept) {
     stretches_.clear();
     lattice_.take(ends);
-
     const std::uint32_t n = ends.empty() ? 0 : ends.back();
-    const auto size_of = [&](std::size_t tie) {
-      return ends[tie] - (tie == 0 ? 0 : ends[tie - 1]);
-    };
     for (const bool from_top : {true, false}) {
-      const auto size_at = [&](std::size_t step) {
-        return size_of(from_top ? ends.size() - 1 - step : step);
-      };
+      const auto size_at = [&](std::size_t step) { return tie_from_end(ends, from_top, step); };
       whole_ = {};
       Stretch open{};
       double before = 0;
@@ -73,13 +67,11 @@ class Tails {
     if (!whole.is_coarse() && !lattice_.is_coarse(n_pos))
       return with_parts(test, marker, [&](double z) { return whole.p_of_z(z); });
     if (!lattice_.has_floor()) return kNaN;
-
     const double error = std::sqrt(whole.variance()) * n_pos * n_neg;
     return with_parts(test, marker, [&](double z) { return lattice_.p_value(n_pos, z * error); });
   }
 
   // `whole` is the rank test of all samples, within their strata.
-
   double p_value(Test test, const Observed& marker, const RankTest& whole) const {
     if (!(whole.variance() > 0)) return 1;
     if (whole.is_coarse()) return kNaN;
@@ -98,7 +90,6 @@ class Tails {
     const double value = std::max(0.0, statistic_of(test, marker).value());
     const double of_whole = p_of_z(formula.whole_z_at(value) * std::sqrt(marker.tie_correction));
     double crossings = 0;
-
     for (std::size_t k = 0; formula.searches() && k < stretches_.size() && crossings < 10; ++k)
       crossings += expected_crossings(stretches_[k], formula.best_z_at(value), n_smaller, of_whole,
                                       in_strata);
@@ -121,11 +112,10 @@ class Tails {
                             const RankTest* in_strata) const {
     const double k = stretch.part.n();
     const double expected = n_smaller * k / whole_.n();
-
     // No z^2 is above 3 m n / (k + 1), so a small part cannot reach it.
     if (rz * rz > 0.75 * k * k / (k + 1)) return 0;
     double b = rz * std::sqrt(stretch.tie_factor);
-    // Each stratum has a tie of its own, so the pooled ties do not show how skewed a part is.
+    // Within strata a tied part can be more skewed than its pooled ties show.
     const bool is_as_whole = in_strata != nullptr && stretch.tie_factor > 1.01;
     // Else that z is sub-Gaussian, whatever the ties.
     const double most = is_as_whole ? kInfinity : 2 * stretch.n_cuts * std::exp(-rz * rz / 2);
@@ -145,7 +135,6 @@ class Tails {
       b *= std::sqrt(1 + b * b / (10 * n_in_part));
       at_one_cut = 2 * normal_cdf(-b);
     }
-
     if (std::isinf(stretch.step) || b < 0.1) return std::min(most, stretch.n_cuts * at_one_cut);
     const double half = b * std::sqrt(stretch.step / 2);
     const double below = normal_cdf(half);
@@ -156,7 +145,6 @@ class Tails {
 
   RankMoments whole_;
   Lattice lattice_;
-
   std::vector<Stretch> stretches_;
 };
 

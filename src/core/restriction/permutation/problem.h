@@ -80,6 +80,17 @@ inline bool needs_relabelling(const TestedMarkers& tested, std::size_t marker) {
   return tested.observed[marker].is_testable && std::isnan(tested.results[marker][0].computed);
 }
 
+// For a Workload.
+inline double samples_per_slot(const std::vector<std::size_t>& markers,
+                               const std::vector<Observed>& observed,
+                               const Relabeller& relabeller) {
+  double sum = 0;
+  for (const std::size_t marker : markers)
+    sum +=
+        static_cast<double>(observed[marker].optimum.whole.size() - observed[marker].largest_tie);
+  return sum / static_cast<double>(markers.size() * relabeller.n_slots());
+}
+
 // The markers that can be tested.
 inline std::vector<std::size_t> testable_markers(const std::vector<Observed>& observed) {
   std::vector<std::size_t> markers;

@@ -39,7 +39,7 @@ class NullCounts {
       : min_kept_(problem.min_kept),
         drawn_(drawn),
         relabeller_(drawn.relabeller()),
-        kernel_(problem.choose_kernel(workload_of(shared, problem, round))),
+        kernel_(problem.choose_kernel(workload_of(shared, problem, round, tested))),
         executor_(executor),
         tested_(tested),
         nulls_(shared.size()) {
@@ -96,34 +96,41 @@ class NullCounts {
     std::uint32_t n_markers = 0;
     bool stops_early = false;
     std::vector<OpenTest> open;
-    float floor = 0;  // of the search
+    float floor = 0;  // of the search, as in SearchLimits
     float ceiling = 0;
+    std::array<float, 2> gap{};
   };
 
   // For each open test, the relabellings that reach 0, 1, ... or all of its statistics.
   using Histogram = std::vector<std::uint32_t>;
 
-  static Workload workload_of(const std::vector<SharedNull>& shared, const TestProblem& problem,
-                              const Round& round) {
+  Workload workload_of(const std::vector<SharedNull>& shared, const TestProblem& problem,
+                       const Round& round, const TestedMarkers& tested) const {
+    std::vector<std::size_t> markers;
     Workload workload{shared.size(), 0, problem.min_kept, !problem.cohort.is_exchangeable()};
     for (const SharedNull& null : shared) {
       workload.n_samples = std::max(workload.n_samples, null.pattern->size());
+      markers.push_back(null.markers->front());
     }
     // Later rounds are for statistics that few relabellings come near, so they search little.
     workload.is_in_slot_order = round.tests.size() == kTests.size() && !workload.is_adjusted;
+    workload.samples_per_slot = samples_per_slot(markers, tested.observed, relabeller_);
     return workload;
   }
 
+  // Each test needs the strengths in a range of its own. The gap is the one after the lowest.
   static void set_limits(Null& null) {
-    null.floor = kOutOfReach;
-    null.ceiling = 0;
+    std::vector<std::array<float, 2>> ranges{{kOutOfReach, 0}};
     for (const OpenTest& open : null.open) {
       if (!open.formula.searches()) continue;
-      null.floor =
-          std::min(null.floor, strength_needed(open.formula, open.observed.floor(open.n_stopped)));
-      null.ceiling =
-          std::max(null.ceiling, strength_needed(open.formula, open.observed.top_ceiling()));
+      ranges.push_back({strength_needed(open.formula, open.observed.floor(open.n_stopped)),
+                        strength_needed(open.formula, open.observed.top_ceiling())});
     }
+    std::sort(ranges.begin(), ranges.end());
+    null.floor = ranges[0][0];
+    null.gap = {ranges[0][1], ranges.size() > 1 ? ranges[1][0] : 0};
+    null.ceiling = 0;
+    for (const auto& range : ranges) null.ceiling = std::max(null.ceiling, range[1]);
   }
 
   // Those that reach no open marker are not counted. The first loop has no branch, and often leaves
@@ -184,6 +191,7 @@ class NullCounts {
       for (std::size_t i = item % n_slices; i < nulls_.size(); i += n_slices) {
         limits.floor = nulls_[i].floor;
         limits.ceiling = nulls_[i].ceiling;
+        limits.gap = nulls_[i].gap;
         block.scan(nulls_[i].in_kernel, limits);
         for (const OpenTest& open : nulls_[i].open) {
           tally(block, relabeller_.lanes_in(index), open, &by_worker[worker][open.first_count]);

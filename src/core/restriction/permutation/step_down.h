@@ -44,7 +44,8 @@ class StepDownScan {
         drawn_(joint_.relabeller, true),
         batch_size_(std::min({problem.batch_size(), 2 * kMarkersInCache, group.size()})),
         kernel_(problem.choose_kernel({batch_size_, joint_.cohort.size(), problem.min_kept,
-                                       !problem.cohort.is_exchangeable()})),
+                                       !problem.cohort.is_exchangeable(), false,
+                                       samples_per_slot(group, all, joint_.relabeller)})),
         all_(all),
         offset_(offset),
         positions_(problem.markers.size()) {
