@@ -14,7 +14,8 @@
 #' of such markers, and the groups share the level in proportion to their sizes. Two kinds of marker
 #' get their share by Holm's method instead. These are the markers whose group holds less than 1/32
 #' of the screen, and those that are constant in nearly all samples while one class is small, whose
-#' large chance statistics would drown all others.
+#' large chance statistics would drown all others. By default, the count behind a family-wise error
+#' stops at 400 permutations as extreme, as that of a p-value does.
 #'
 #' @section Many markers:
 #' `n_perm` permutations cannot show a p-value below `1 / (n_perm + 1)`, which among 20,000 markers

@@ -105,3 +105,35 @@ test_that("predictions apply the cut-off to new data, found by name", {
   expect_message(predict(roc_fit(1:6, rep(0:1, 3)), 3), "3 cut-offs are equally good")
   expect_identical(predict(roc_fit(d$x, d$y, positive = "yes"), new), classes("no", "yes", NA))
 })
+
+test_that("many markers at once have the cut-offs and curves that each has alone", {
+  withr::local_seed(1)
+  ill <- rep(0:1, 30)
+  data <- data.frame(
+    ill,
+    a = rnorm(60, ill),
+    gone = NA_real_,
+    b = replace(round(rnorm(60, -ill), 1), 1:5, NA),
+    stage = ordered(letters[1 + rbinom(60, 3, 0.3 + ill / 3)]),
+    site = rep(1:2, each = 30)
+  )
+  directions <- c(a = "higher", gone = "higher", b = "lower", stage = "higher")
+  for (strata in list(NULL, data$site)) {
+    fit <- function(names) {
+      roc_fit(data[names], data$ill, direction = directions[names], strata = strata)
+    }
+    tables <- list(
+      \(fit) tidy(roc_cutoff(fit)),
+      \(fit) tidy(roc_cutoff(fit, sensitivity = c(0.5, 0.9))),
+      \(fit) tidy(roc_cutoff(fit, sensitivity = 0.95, specificity = 0.95)),
+      \(fit) tidy(roc_cutoff(fit, threshold = c(0.2, 1))),
+      \(fit) tidy(fit, conf.int = TRUE)
+    )
+    for (table_of in tables) {
+      expect_identical(
+        table_of(suppressMessages(fit(names(directions)))),
+        vctrs::vec_rbind(!!!lapply(c("a", "b", "stage"), \(name) table_of(fit(name))))
+      )
+    }
+  }
+})

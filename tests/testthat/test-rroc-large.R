@@ -163,3 +163,16 @@ test_that("sizes past the limits are refused", {
   expect_error(rroc_screen(counts, group, n_perm = 1e7 + 1), "to 10,000,000")
   expect_error(rroc_screen(matrix(0L, 2, 1e7 + 1), 0:1), class = "rocrange_error_limit")
 })
+
+test_that("donors with many cells each have the counts of the reference scan", {
+  withr::local_seed(1)
+  donor <- rep(1:8, 1000)
+  cells <- matrix(rnorm(8 * 3, 0, 0.3), 8)[donor, ] + rnorm(8000 * 3)
+  cells[, 3] <- round(3 * cells[, 3])
+  screen <- function(path) {
+    withr::local_options(rocrange.path = path)
+    tidy(withr::with_seed(2, rroc_screen(cells, donor > 4, subject = donor)))
+  }
+  tests <- c("p.value", "fwer", "p_restricted", "fwer_restricted", "p_global")
+  expect_identical(screen("fastest")[tests], screen("reference")[tests])
+})

@@ -32,6 +32,7 @@ class Tally {
   void take(const NonZeros& non_zeros, std::size_t marker, const Classes& classes) {
     entries_.clear();
     sizes_ = zeros_ = classes.sizes;
+    of_count_.assign(kFewCounts * sizes_.size(), 0);
     non_zeros.read(marker, [&](std::size_t row, double value) {
       const int code = classes.codes[row];
       if (code < 0) return;
@@ -40,18 +41,24 @@ class Tally {
         --sizes_[code];
         return;
       }
+      if (value > 0 && value < kFewCounts && value == static_cast<int>(value)) {
+        ++of_count_[static_cast<std::size_t>(value) * sizes_.size() + code];
+        return;
+      }
       Entry& entry = entries_.emplace_back();
       entry.value = value;
       entry.code = code;
+      entry.n = 1;
     });
+    list_counts();
     sort_by_value(entries_.data(), entries_.size(), scratch_,
                   [](const Entry& e) { return e.value; });
     starts_.assign(sizes_.size() + 2, 0);
+    for (const Entry& entry : entries_) ++starts_[entry.code + 2];
     std::uint32_t n_zeros = 0;
     for (std::size_t k = 0; k < sizes_.size(); ++k) {
       n_zeros += zeros_[k];
-      starts_[k + 2] =
-          starts_[k + 1] + sizes_[k] - zeros_[k] + static_cast<std::uint32_t>(zeros_[k] > 0);
+      starts_[k + 2] += starts_[k + 1] + static_cast<std::uint32_t>(zeros_[k] > 0);
     }
     counts_.resize(starts_.back());
     values_.clear();
@@ -103,15 +110,29 @@ class Tally {
   }
 
  private:
+  // Whole numbers below this are counted as they come, which spares raw counts the sort.
+  static constexpr int kFewCounts = 16;
+
   struct Entry {
     double value;
     int code;
+    std::uint32_t n;
   };
 
   struct Count {
     std::uint32_t tie;
     std::uint32_t n;
   };
+
+  void list_counts() {
+    const std::size_t n_classes = sizes_.size();
+    for (std::size_t count = 1; count < kFewCounts; ++count) {
+      for (std::size_t k = 0; k < n_classes; ++k) {
+        if (const std::uint32_t n = of_count_[count * n_classes + k]; n > 0)
+          entries_.push_back({static_cast<double>(count), static_cast<int>(k), n});
+      }
+    }
+  }
 
   // Without a branch on the ties, which would often be guessed wrongly.
   void add_ties(std::vector<Entry>::const_iterator first, std::vector<Entry>::const_iterator last) {
@@ -120,9 +141,9 @@ class Tally {
     values_.resize(tie + (last - first));
     ends_.resize(values_.size());
     for (; first < last; ++first) {
-      counts_[starts_[first->code + 1]++] = {tie, 1};
+      counts_[starts_[first->code + 1]++] = {tie, first->n};
       values_[tie] = first->value;
-      ends_[tie] = ++n;
+      ends_[tie] = n += first->n;
       tie += static_cast<std::uint32_t>(first + 1 == last || first[1].value != first->value);
     }
     values_.resize(tie);
@@ -131,7 +152,8 @@ class Tally {
 
   std::vector<Entry> entries_;
   std::vector<Entry> scratch_;
-  std::vector<std::uint32_t> sizes_;  // of each class, with a value
+  std::vector<std::uint32_t> of_count_;  // by count and class
+  std::vector<std::uint32_t> sizes_;     // of each class, with a value
   std::vector<std::uint32_t> zeros_;
   std::vector<double> values_;
   std::vector<std::uint32_t> ends_;

@@ -32,29 +32,8 @@ class Tails {
   void take(const std::vector<std::uint32_t>& ends, MinKept min_kept) {
     stretches_.clear();
     lattice_.take(ends);
-    const std::uint32_t n = ends.empty() ? 0 : ends.back();
-    for (const bool from_top : {true, false}) {
-      const auto size_at = [&](std::size_t step) { return tie_from_end(ends, from_top, step); };
-      whole_ = {};
-      Stretch open{};
-      double before = 0;
-      bool is_first = true;
-      for (std::size_t step = 0; step < ends.size(); ++step) {
-        const double previous = whole_.squares();
-        whole_.add(size_at(step));
-        if (step + 1 == ends.size() || whole_.squares() == 0 || whole_.n() < min_kept.of(n))
-          continue;
-        if (open.n_cuts++ == 0) before = is_first ? 0 : previous;
-        is_first = false;
-        const double growth = whole_.squares() / before;
-        const double tie_factor = whole_.without_ties() / whole_.squares();
-        // Where ties matter, the boundary moves as the part grows, and so the steps are shorter.
-        const bool is_last = step + 2 == ends.size() || size_at(step + 1) > 2 + whole_.n() / 4;
-        if (growth < (tie_factor > kHeavyTies ? 1.2 : 2.5) && !is_last) continue;
-        stretches_.push_back({whole_, open.n_cuts, std::log(growth) / 2 / open.n_cuts, tie_factor});
-        open = {};
-      }
-    }
+    for (const bool from_top : {true, false})
+      whole_ = add_stretches(ends, from_top, min_kept.of(ends.empty() ? 0 : ends.back()));
   }
 
   // For exchangeable samples.
@@ -80,6 +59,28 @@ class Tails {
   }
 
  private:
+  // Of one side. Returns the whole sample's moments.
+  RankMoments add_stretches(const std::vector<std::uint32_t>& ends, bool from_top, double fewest) {
+    RankMoments part;
+    double n_cuts = 0;
+    double before = 0;
+    for (std::size_t step = 0; step < ends.size(); ++step) {
+      part.add(tie_from_end(ends, from_top, step));
+      if (step + 1 == ends.size() || part.squares() == 0 || part.n() < fewest) continue;
+      ++n_cuts;
+      // Where ties matter, the boundary moves as the part grows, and so the steps are shorter.
+      if (part.squares() < 2.5 * before && step + 2 < ends.size() &&
+          tie_from_end(ends, from_top, step + 1) <= 2 + part.n() / 4 &&
+          (part.squares() < 1.2 * before || part.without_ties() <= kHeavyTies * part.squares()))
+        continue;
+      stretches_.push_back({part, n_cuts, std::log(part.squares() / before) / 2 / n_cuts,
+                            part.without_ties() / part.squares()});
+      before = part.squares();
+      n_cuts = 0;
+    }
+    return part;
+  }
+
   template <class OfWhole>
   double with_parts(Test test, const Observed& marker, OfWhole p_of_z,
                     const RankTest* in_strata = nullptr) const {
