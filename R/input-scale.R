@@ -134,8 +134,6 @@ format_marker <- function(values, scale, digits = 4) {
   ifelse(is.infinite(values), as.character(values), text)
 }
 
-is_stepped <- function(scale) isTRUE(scale$kind %in% c("ordered", "ranked", "logical", "date"))
-
 # With as many digits as it takes for the printed number to split the values as the threshold does.
 # Each threshold is of one `marker` among the `values` and their `scales`.
 format_thresholds <- function(thresholds, values, scales, marker = 1L, lower = FALSE, digits = 4) {
@@ -143,20 +141,60 @@ format_thresholds <- function(thresholds, values, scales, marker = 1L, lower = F
   lower <- rep_len(lower, length(thresholds))
   n_rows <- if (is_grid(values)) nrow(values) else length(values[[1]])
   rounded <- cpp_round_cuts(thresholds, values, marker, n_rows, lower, digits)
-  format_scaled(rounded$cut, scales, marker, lower, rounded$digits)
+  format_scaled(rounded$cut, scales, marker, lower, rounded$digits, rounded$nearest)
 }
 
-format_scaled <- function(cuts, scales, marker, lower, digits) {
+# `nearest` is the first value that each cut calls, if that is known.
+format_scaled <- function(cuts, scales, marker, lower, digits, nearest = cuts + NA) {
   text <- paste(replace(cuts, is.finite(cuts), 0))
   digits <- rep_len(digits, length(cuts))
   # Plain numbers go together.
   alike <- marker * (lengths(scales) > 0)[marker] * 100 + digits
   for (rows in split(which(is.finite(cuts)), alike[is.finite(cuts)])) {
     scale <- scales[[marker[rows[1]]]]
-    shown <- ifelse(lower[rows] & is_stepped(scale), floor(cuts[rows]), cuts[rows])
-    text[rows] <- format_marker(shown, scale, digits[rows[1]])
+    sign <- ifelse(lower[rows], -1, 1)
+    text[rows] <- switch(
+      scale$kind %||% "number",
+      ordered = ,
+      ranked = ,
+      logical = format_level_cuts(cuts[rows], scale, sign),
+      date = ,
+      time = mapply(
+        format_time_cut,
+        cuts[rows],
+        nearest[rows],
+        sign,
+        MoreArgs = list(scale = scale)
+      ),
+      format_marker(cuts[rows], scale, digits[rows[1]])
+    )
   }
   text
+}
+
+# The first level that each cut calls. One that calls none is infinite.
+format_level_cuts <- function(cuts, scale, sign) {
+  ends <- if (scale$kind == "logical") 0:1 else c(1, length(scale$levels))
+  first <- sign * ceiling(sign * cuts)
+  calls_none <- ifelse(sign > 0, first > ends[2], first < ends[1])
+  format_marker(ifelse(calls_none, sign * Inf, pmin(pmax(first, ends[1]), ends[2])), scale)
+}
+
+# The first day, second or part of one that the cut calls, which must not lie past the `nearest`.
+format_time_cut <- function(cut, nearest, sign, scale) {
+  is_date <- scale$kind == "date"
+  unit <- if (is_date) 86400 else 1
+  steps <- c(86400, 1, 1e-3, 1e-6)
+  firsts <- sign * ceiling(sign * cut * unit / steps) * steps
+  is_past <- (sign * firsts > sign * nearest * unit) %in% TRUE
+  k <- match(TRUE, !is_past & c(is_date, TRUE, TRUE, TRUE), nomatch = 4)
+  # A fraction of a second is printed by cutting it off.
+  time <- .POSIXct(firsts[k] + (k > 2) * steps[k] / 2, if (is_date) "UTC" else scale$zone)
+  format(
+    time,
+    paste0("%Y-%m-%d", c("", " %H:%M:%S", " %H:%M:%OS3", " %H:%M:%OS6")[k]),
+    usetz = !is_date
+  )
 }
 
 describe_scale <- function(scale) {

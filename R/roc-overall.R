@@ -30,9 +30,6 @@ overall_table <- function(cells, j = NULL) {
     first$settings$conf_level,
     new_runner(NULL, n_values = n_values(data))
   )
-  # The mean of fewer pairs would be another figure.
-  lacks_class <- Reduce(`|`, lapply(cells, function(cell) is.na(cell$result$auc[j %||% TRUE])))
-  found <- lapply(found, replace, lacks_class, NA)
   as_table(
     marker = first$markers$name[j %||% TRUE],
     auc = found$estimate,
@@ -55,6 +52,9 @@ say_overall <- function(cells) {
       "The overall AUC is the concordance over all pairs of samples from two stages."
     } else {
       "The overall AUC is Hand and Till's: the mean over each two classes, in the better direction."
+    },
+    if (anyNA(rows$auc)) {
+      "It is missing where a class has no values, or two classes share no stratum."
     },
     if (n > 5) "glance(x, \"overall\") has it for all markers."
   )

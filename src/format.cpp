@@ -16,6 +16,7 @@ constexpr int kMostDigits = 17;
 struct RoundedCut {
   double cut = 0;
   int digits = 0;
+  double nearest = R_NaN;  // of the values that it calls
 };
 
 // As R reads the printed number back.
@@ -51,8 +52,9 @@ RoundedCut round_between(double cut, const rocrange::Column& values, int n_rows,
   const int needed = fewest_digits(cut, digits, splits_alike);
   // A cut that lies a rounding error beside a value cuts as well halfway to the next one.
   const double halfway = sign * (below / 2 + above / 2);
-  if (needed <= 15 || !std::isfinite(halfway) || !splits_alike(halfway)) return {cut, needed};
-  return {halfway, fewest_digits(halfway, digits, splits_alike)};
+  if (needed <= 15 || !std::isfinite(halfway) || !splits_alike(halfway))
+    return {cut, needed, sign * above};
+  return {halfway, fewest_digits(halfway, digits, splits_alike), sign * above};
 }
 
 }  // namespace
@@ -80,5 +82,6 @@ Rcpp::List cpp_round_cuts(const Rcpp::NumericVector& cuts, SEXP values,
   }
   return Rcpp::List::create(
       Rcpp::Named("cut") = pack(all, [](const RoundedCut& c) { return c.cut; }),
+      Rcpp::Named("nearest") = pack(all, [](const RoundedCut& c) { return c.nearest; }),
       Rcpp::Named("digits") = pack(all, [](const RoundedCut& c) { return c.digits; }));
 }

@@ -74,3 +74,22 @@ test_that("a narrow figure has smaller text, and its titles fit", {
   expect_identical(fit_to_width(plot, 220, 125)$labels$title, plot$labels$title)
   expect_identical(fit_to_width(plot + ggplot2::theme_bw(14), 85, 125)$theme$text$size, 14)
 })
+
+test_that("the rule of a time, a date or a level calls what its threshold does", {
+  ill <- rep(0:1, each = 3)
+  rule_of <- function(x, direction = "higher", ...) {
+    roc_cutoff(
+      roc_fit(x, if (direction == "lower") 1 - ill else ill, direction = direction),
+      ...
+    )$rule
+  }
+  start <- as.POSIXct("2020-01-01", tz = "UTC")
+  expect_identical(rule_of(start + 0:5), ">= 2020-01-01 00:00:03 UTC")
+  expect_identical(rule_of(start + 0:5, "lower"), "<= 2020-01-01 00:00:02 UTC")
+  expect_identical(rule_of(start + 0:5 / 4), ">= 2020-01-01 00:00:00.625 UTC")
+  expect_identical(rule_of(as.Date(start) + 0:5), ">= 2020-01-04")
+  expect_identical(rule_of(as.Date(start) + 0:5 / 8), ">= 2020-01-01 07:30:00")
+  stages <- ordered(rep(c("a", "b", "c"), each = 2))
+  expect_identical(rule_of(stages, threshold = c(0, 1.5, 4)), c(">= a", ">= b", ">= Inf"))
+  expect_identical(rule_of(ill == 1, "lower", threshold = c(-1, 2)), c("<= -Inf", "<= TRUE"))
+})

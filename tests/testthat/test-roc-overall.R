@@ -51,3 +51,10 @@ test_that("its interval covers, for a useless marker, a nearly perfect one and r
     expect_gt(min(covers(means, TRUE), covers(means, FALSE), covers(means, TRUE, 3)), 0.925)
   }
 })
+
+test_that("there is no overall AUC if two classes share no stratum", {
+  stage <- ordered(rep(1:4, each = 20))
+  fit <- roc_fit(sin(1:80) + as.integer(stage), stage, by = stage, strata = stage > 2)
+  expect_identical(glance(fit, "overall")$auc, NA_real_)
+  expect_match(printed(fit), "share no stratum")
+})

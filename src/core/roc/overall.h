@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "summary.h"
@@ -22,11 +23,15 @@ class OverallArea {
   OverallArea(bool are_stages, AucInterval kind, double confidence)
       : are_stages_(are_stages), kind_(kind), confidence_(confidence) {}
 
-  // The study has two of the classes. Of stages, the later is positive.
+  // The study has two of the classes. Of stages, the later is positive. Without an AUC for
+  // one pair there is none for all.
   void add(const Study& pair, const Marker& marker) {
     const AreaSummary summary = pair.summarise(marker, {}, kind_, confidence_);
     const auto [auc, low, high, error] = summary.area;
-    if (std::isnan(auc)) return;
+    if (std::isnan(auc)) {
+      sum_ = kNaN;
+      return;
+    }
     const Estimator estimator(pair.whole(), marker);
     const Cohort& cohort = estimator.cohort();
     std::array<double, 2> totals{};
@@ -44,18 +49,17 @@ class OverallArea {
     }
     const std::array<double, 3> reaches{is_turned ? high - auc : auc - low,
                                         is_turned ? auc - low : high - auc, error};
-    const std::vector<double> terms = terms_of_units(estimator, estimator.area());
+    const std::vector<Term> terms = terms_of_units(estimator, estimator.area());
     double squares = 0;
-    for (const double term : terms) squares += term * term;
+    for (const Term& term : terms) squares += term.value * term.value;
     for (std::size_t k = 0; k < sums_.size(); ++k) {
-      sums_[k].terms.resize(terms.size());
+      sums_[k].terms.resize(of_unit_.size());
       if (!(squares > 1e-24)) {
         sums_[k].unknown += weight * reaches[k];
         continue;
       }
       const double factor = (is_turned ? -weight : weight) * reaches[k] / std::sqrt(squares);
-      for (std::size_t unit = 0; unit < terms.size(); ++unit)
-        sums_[k].terms[unit] += factor * terms[unit];
+      for (const Term& term : terms) sums_[k].terms[term.unit] += factor * term.value;
     }
   }
 
@@ -80,17 +84,25 @@ class OverallArea {
     }
   };
 
+  struct Term {
+    std::size_t unit;
+    double value;
+  };
+
   // Units are matched sets, subjects or rows, and have the same number in every pair.
-  static std::vector<double> terms_of_units(const Estimator& estimator, const Linearised& area) {
+  std::vector<Term> terms_of_units(const Estimator& estimator, const Linearised& area) {
     const Cohort& cohort = estimator.cohort();
-    std::vector<double> terms(2 * cohort.n_rows());
+    of_unit_.resize(2 * cohort.n_rows());
+    std::vector<Term> terms;
     for (std::uint32_t i = 0; i < area.influence.size(); ++i) {
       const std::uint32_t stratum = cohort[i].stratum;
       const std::size_t unit = cohort.is_matched_set(stratum) ? cohort.n_rows() + stratum
                                : cohort.has_subjects()        ? cohort.subject(i)
                                                               : cohort[i].row;
-      terms[unit] += area.influence[i] * cohort.weight_of_copy(i) * std::sqrt(cohort.copies(i));
+      if (of_unit_[unit] == 0) terms.push_back({unit, 0});
+      of_unit_[unit] += area.influence[i] * cohort.weight_of_copy(i) * std::sqrt(cohort.copies(i));
     }
+    for (Term& term : terms) term.value = std::exchange(of_unit_[term.unit], 0);
     return terms;
   }
 
@@ -100,7 +112,8 @@ class OverallArea {
   double sum_ = 0;
   double weights_ = 0;
   double flattery_ = 0;
-  std::array<Reach, 3> sums_;  // down, up, and the standard error
+  std::vector<double> of_unit_;  // 0 between two pairs
+  std::array<Reach, 3> sums_;    // down, up, and the standard error
 };
 
 }  // namespace rocrange
