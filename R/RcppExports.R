@@ -29,12 +29,16 @@ cpp_cyto_inside <- function(events, columns, corners, runner) {
     .Call(`_rocrange_cpp_cyto_inside`, events, columns, corners, runner)
 }
 
-cpp_cyto_check <- function(core) {
-    .Call(`_rocrange_cpp_cyto_check`, core)
+cpp_cyto_combinations <- function(core) {
+    .Call(`_rocrange_cpp_cyto_combinations`, core)
 }
 
 cpp_cyto_gate <- function(events, columns, inside, core, runner) {
     .Call(`_rocrange_cpp_cyto_gate`, events, columns, inside, core, runner)
+}
+
+cpp_cyto_medians <- function(events, columns, leaves, populations) {
+    .Call(`_rocrange_cpp_cyto_medians`, events, columns, leaves, populations)
 }
 
 cpp_cyto_fit <- function(parents, counts, is_single, pseudo_share) {

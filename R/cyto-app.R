@@ -2,8 +2,9 @@
 #'
 #' A Shiny app that shows the gating tree, with each node's mean share of all events. Select a node,
 #' move its mean with the slider or the number box, watch the gates change, and download a synthetic
-#' sample of 10,000 cells as an FCS file. All the means that you have moved hold at once. If they
-#' cannot, the earliest give way.
+#' sample of 10,000 cells as an FCS file. All the means that you have moved hold at once. One that
+#' cannot hold with your later moves is taken back, and the page says so. The box takes a decimal
+#' point or comma, and the arrow keys.
 #'
 #' @param model A [cyto_model()] with events.
 #' @param ... Must be empty.
@@ -32,152 +33,68 @@ cyto_app <- function(model = cyto_example(), ..., host = "127.0.0.1", port = NUL
 # The nodes whose mean can be moved.
 is_movable <- function(model) node_means(model) > 0 & node_means(model) < 1
 
-# The page keeps the whole state, and sends all of it with every action. The server's answer is a
-# function of that state alone, so no order of messages can mix two actions up.
-app_page <- function(model) {
-  tags <- shiny::tags
-  nodes <- which(is_movable(model))
-  labelled <- function(label, input) tags$label(label, input)
-  asset <- function(name) system.file("app", name, package = "rocrange")
-  shiny::fluidPage(
-    title = "Synthetic flow cytometry",
-    shiny::includeCSS(asset("app.css")),
-    shiny::h3("Synthetic flow cytometry"),
-    shiny::p(model$note, "Click a node in the tree, or choose it below."),
-    tags$div(
-      id = "controls",
-      labelled(
-        "Node",
-        tags$select(
-          id = "node",
-          class = "form-control",
-          unname(Map(tags$option, model$tree$nodes$node[nodes], value = nodes))
-        )
-      ),
-      labelled(
-        "Mean, % of all events",
-        tags$input(id = "mean", type = "number", step = "any", class = "form-control")
-      ),
-      labelled(
-        "The same, as a slider",
-        tags$input(id = "slider", type = "range", min = -12, max = 7, step = 0.01)
-      ),
-      tags$div(
-        tags$button("Reset", id = "reset", class = "btn btn-default"),
-        tags$button("Draw another sample", id = "redraw", class = "btn btn-default"),
-        shiny::downloadButton("download", "Download this sample")
-      )
-    ),
-    tags$p(id = "summary", "aria-live" = "polite"),
-    tags$p(id = "moved"),
-    shiny::fluidRow(
-      shiny::column(6, tags$div(id = "tree", app_tiles(model))),
-      shiny::column(6, shiny::plotOutput("gates", height = "auto"))
-    ),
-    shiny::includeScript(asset("app.js"))
-  )
-}
-
-app_tiles <- function(model) {
-  tiles <- tree_tiles(model$tree)
-  width <- max(tiles$right) - 0.5
-  style <- sprintf(
-    "left:%.3f%%;width:%.3f%%;top:%.0fpx;height:%.0fpx",
-    100 * (tiles$left - 0.5) / width,
-    100 * (tiles$right - tiles$left) / width,
-    30 * tiles$top,
-    30 * (tiles$bottom - tiles$top)
-  )
-  tile <- function(i, name, is_movable) {
-    shiny::tags$button(
-      class = "tile",
-      "data-node" = i,
-      title = tiles$node[i],
-      style = style[i],
-      disabled = if (!is_movable) NA,
-      shiny::tags$span(name),
-      shiny::tags$b()
+# Which of the `moves` hold: shares named by node, from the earliest on. Each gives way only if it
+# cannot hold with the later ones.
+moves_that_hold <- function(model, moves) {
+  holds <- logical(length(moves))
+  for (k in rev(seq_along(moves))) {
+    tried <- moves[replace(holds, k, TRUE)]
+    alpha <- tryCatch(
+      shifted_alpha(model, find_model_nodes(names(tried), model$tree), tried),
+      rocrange_error = function(e) NULL
     )
+    holds[k] <- !is.null(alpha)
   }
-  shiny::tags$div(
-    style = sprintf("min-width:%.0fpx;height:%.0fpx", 92 * width, 30 * tiles$bottom[1]),
-    unname(Map(tile, seq_len(nrow(tiles)), short_names(model$tree), is_movable(model)))
-  )
+  holds
 }
 
-# `moves` are shares named by node, from the earliest on.
-with_moves <- function(model, moves) {
-  while (length(moves) > 0) {
-    moved <- tryCatch(cyto_shift(model, moves), rocrange_error = function(e) NULL)
-    if (!is.null(moved)) {
-      return(list(model = moved, moves = moves))
-    }
-    moves <- moves[-1]
-  }
-  list(model = model, moves = moves)
-}
-
-describe_node <- function(model, node, events) {
-  tree <- model$tree
-  counts <- gated_counts(cyto_gate(events, tree), tree)
-  parent <- tree_parents(tree)[node]
-  sprintf(
-    "%s: mean %.3g%% of all events. In this sample it is %.3g%% of all events%s.",
-    tree$nodes$node[node],
-    100 * node_means(model)[node],
-    100 * counts[node] / counts[1],
-    if (parent > 1) {
-      sprintf(
-        ", and %.3g%% of %s",
-        100 * counts[node] / max(1, counts[parent]),
-        tree$nodes$node[parent]
-      )
-    } else {
-      ""
-    }
-  )
-}
-
+# The page asks for a sample by its `moves`, or for the last sample's plot by its node, and waits
+# for each answer before it asks again.
 app_server <- function(start) {
-  names <- start$tree$nodes$node
-  movable <- which(is_movable(start))
+  tree <- start$tree
+  names <- tree$nodes$node
+  populations <- tree_populations(tree)
   function(input, output, session) {
-    node <- shiny::reactive(shiny::req(intersect(input$state$node, movable)))
-    # It changes only with the moves or the draw, so choosing a node keeps the sample.
-    wanted <- shiny::reactiveVal()
-    shiny::observe(wanted(input$state[c("moves", "draw")]), priority = 1)
-    moved <- shiny::reactive({
-      moves <- shiny::req(wanted())$moves
-      field <- function(name) as.double(unlist(lapply(moves, `[[`, name)))
-      with_moves(start, rlang::set_names(field("percent") / 100, names[field("node")]))
-    })
-    events <- shiny::reactive(cyto_simulate(moved()$model, n_events = 10000)$events[[1]])
-
-    shiny::observe(session$sendCustomMessage(
-      "answer",
-      list(
-        action = input$state$action,
-        summary = describe_node(moved()$model, node(), events()),
-        percents = 100 * node_means(moved()$model),
-        n_moves = length(moved()$moves)
+    events <- NULL
+    n_drawn <- 0L
+    shiny::observeEvent(input$moves, {
+      asked <- input$moves$all
+      field <- function(name) as.double(unlist(lapply(asked, `[[`, name)))
+      moves <- rlang::set_names(field("percent") / 100, names[field("node")])
+      holds <- moves_that_hold(start, moves)
+      model <- if (any(holds)) cyto_shift(start, moves[holds]) else start
+      events <<- cyto_simulate(model, n_events = 10000)$events[[1]]
+      n_drawn <<- n_drawn + 1L
+      session$sendCustomMessage(
+        "sample",
+        list(
+          number = n_drawn,
+          holds = I(holds),
+          percents = 100 * node_means(model),
+          counts = unname(gated_counts(cyto_gate(events, tree), tree))
+        )
       )
-    ))
-    is_narrow <- shiny::reactive(isTRUE(session$clientData$output_gates_width < 480))
+    })
+    node <- shiny::reactive(names[shiny::req(intersect(input$plotted$node, seq_along(names)))])
+    shiny::observeEvent(input$plotted, {
+      session$onFlushed(function() session$sendCustomMessage("plotted", TRUE))
+    })
+    n_columns <- shiny::reactive(2 - isTRUE(session$clientData$output_gates_width < 480))
     output$gates <- shiny::renderPlot(
-      plot_gates(start$tree, events(), names[node()], 2 - is_narrow()),
+      {
+        chosen <- node()
+        plot_gates(tree, events, chosen, n_columns())
+      },
       height = function() {
-        320 *
-          ceiling(
-            min(6, node_depths(start$tree)[node()] + !start$tree$nodes$leaf[node()]) /
-              (2 - is_narrow())
-          )
+        n_panels <- length(gate_panels(populations, match(node(), populations$node)))
+        300 * ceiling(n_panels / n_columns())
       },
       res = 90,
       alt = "The events in each gate that leads to the chosen node."
     )
     output$download <- shiny::downloadHandler(
-      function() sprintf("synthetic-%d.fcs", as.integer(input$state$draw)),
-      function(file) write_fcs(events(), file)
+      function() sprintf("synthetic-%d.fcs", n_drawn),
+      function(file) write_fcs(events, file)
     )
   }
 }

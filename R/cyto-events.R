@@ -47,6 +47,27 @@ find_channels <- function(names, events) {
 }
 
 
+# The events with the labels of `markers`, which is named by channel.
+with_labels <- function(events, markers) {
+  if (is.null(markers)) {
+    return(events)
+  }
+  if (!is.character(markers) || !rlang::is_named(markers) || anyDuplicated(names(markers)) > 0) {
+    fail_argument("markers", "labels named by channel, as in c(`FL1-A` = \"CD4\")", markers)
+  }
+  events <- as_events(events)
+  if (all(markers %in% colnames(events)) && !any(names(markers) %in% colnames(events))) {
+    fail(
+      "argument",
+      "`markers` has the channels as its values, but they must be its names.",
+      sprintf("Write c(%s = %s).", quote_name(markers[[1]]), quote_text(names(markers)[1]))
+    )
+  }
+  labels <- attr(events, "markers") %||% rlang::rep_named(colnames(events), NA_character_)
+  labels[find_channels(names(markers), events)] <- markers
+  new_events(events, markers = labels)
+}
+
 # The channels' names in the file, whatever they have been renamed to since.
 names_in_file <- function(events) names(attr(events, "markers")) %||% colnames(events)
 
@@ -62,16 +83,29 @@ is_time_name <- function(names) {
   )
 }
 
-time_channels <- function(events) {
+# What the file's $PnTYPE says that each channel measures, in lower case, or NA.
+channel_types <- function(events) {
   keywords <- attr(events, "keywords") %||% character()
-  numbers <- sub(
-    "TYPE$",
-    "N",
-    grep("^[$]P[0-9]+TYPE$", names(keywords)[tolower(keywords) == "time"], value = TRUE)
-  )
+  keys <- grep("^[$]P[0-9]+TYPE$", names(keywords), value = TRUE)
+  named <- keywords[sub("TYPE$", "N", keys)]
+  tolower(as_shown(trimws(keywords[keys])))[match(names_in_file(events), named)]
+}
+
+time_channels <- function(events) {
   is_time_name(colnames(events)) |
     is_time_name(names_in_file(events)) |
-    names_in_file(events) %in% keywords[numbers]
+    channel_types(events) %in% "time"
+}
+
+# All but time, scatter and the like. The file's word counts before the channel's name.
+dye_channels <- function(events) {
+  is_scatter <- function(names) grepl("^[FS]SC?($|[^[:alpha:]])", names, ignore.case = TRUE)
+  types <- channel_types(events)
+  grepl("fluorescence|mass", types) |
+    !(grepl("scatter|volume|index|classification", types) |
+      is_scatter(colnames(events)) |
+      is_scatter(names_in_file(events)) |
+      time_channels(events))
 }
 
 # After arithmetic, what the file said of its values' scale no longer holds.

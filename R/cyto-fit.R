@@ -21,7 +21,8 @@
 #' A leaf's mean and covariance pool all samples. A leaf with fewer events than twice the channels
 #' borrows the pooled within-leaf covariance for those it lacks.
 #'
-#' @inheritParams cyto_gate
+#' @inheritParams cyto_frequencies
+#' @param samples Files, events, labels or counts, as a list or a table; see [cyto_frequencies()].
 #' @param proportions `"joint"` or `"dirichlet"`.
 #' @param subject For joint proportions, whom each sample came from: a vector, or a column of a
 #'   table of counts. Every subject then counts equally, however many samples they gave.
@@ -47,6 +48,7 @@ cyto_fit <- function(
   proportions = if (is.null(dirichlet)) "joint" else "dirichlet",
   subject = NULL,
   dirichlet = NULL,
+  markers = NULL,
   compensate = TRUE,
   dataset = NULL,
   pseudo_share = NULL,
@@ -67,9 +69,9 @@ cyto_fit <- function(
   pseudo_share <- if (is.null(pseudo_share)) 0 else check_share(pseudo_share)
   cells <- NULL
   counts <- count_events(
-    samples,
+    if (inherits(samples, "cyto_cohort")) simulated_samples(read_saved(samples)) else samples,
     tree,
-    sample_reader(prepare, compensate, dataset),
+    sample_reader(prepare, compensate, dataset, markers),
     threads,
     function(events, leaves) {
       cells <<- add_cells(cells, events, leaves)
@@ -93,7 +95,7 @@ cyto_fit <- function(
   )
   if (!by_dirichlet) {
     model$joint <- list(
-      deviations = cpp_cyto_deviations(tree_for_core(tree)$parents, counts, weights),
+      deviations = cpp_cyto_deviations(core_parents(tree), counts, weights),
       weights = weights
     )
   }
@@ -132,7 +134,7 @@ observe_samples <- function(counts, subjects) {
 }
 
 fit_dirichlet <- function(tree, counts, is_single, pseudo_share) {
-  alpha <- cpp_cyto_fit(tree_for_core(tree)$parents, counts, is_single, pseudo_share)
+  alpha <- cpp_cyto_fit(core_parents(tree), counts, is_single, pseudo_share)
   if (alpha[1] > 0.999e6 && max(alpha[tree$nodes$parent %in% "root"]) < alpha[1]) {
     caution(
       "precision",

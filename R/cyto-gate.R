@@ -1,38 +1,22 @@
-#' Gate events, and count them in many samples
+#' Gate events
 #'
-#' `cyto_gate()` gives each event's leaf. `cyto_frequencies()` makes the table that [rroc_screen()]
-#' takes, holding one file in memory at a time. Events that carry a spillover matrix are compensated
-#' first. Gates that are plainly on another scale than the events are an error.
+#' Gives each event's leaf in a gating tree. Events that carry a spillover matrix are compensated
+#' first. Gates that are plainly on another scale than the events are an error. For the table of
+#' many samples, see [cyto_frequencies()].
 #'
 #' @inheritParams rocrange-input
 #' @param events A numeric matrix or data frame, events by channels.
 #' @param tree A [cyto_tree()]. Its markers are found among the channels' names, then their labels.
-#' @param samples One of
-#'   * the names of FCS files; a matrix of events; or a list of either;
-#'   * a list with a vector of labels for each sample, such as clusters or leaves;
-#'   * one vector of labels, with `sample`;
-#'   * a matrix or data frame of counts, with a column for each leaf;
-#'   * a result of [cyto_simulate()], whose events are gated again if it has any.
-#' @param prepare A function to apply to each sample's events before gating, such as
-#'   `\(events) cyto_transform(events, 150, c("CD4", "CD8"))`.
 #' @param compensate `FALSE` gates the events without their spillover matrix applied.
-#' @param dataset Which data set of each file to read, as in [read_fcs()].
-#' @param denominator What the shares are of: `"root"`, all events; `"parent"`; or a node's name,
-#'   for the nodes below it.
-#' @param counts `TRUE` gives counts, not shares, and includes each node's `rest`.
-#' @param sample For one vector of labels, the sample of each event; a vector.
-#' @return `cyto_gate()` gives a factor of leaves, `NA` for an event that lacks a value on its way.
-#'   `cyto_frequencies()` gives a tibble with the `sample`, and a column for each node or label. A
-#'   share of no events is `NA`. A simulated cohort also gets its outcome, `case`.
+#' @return A factor of leaves, `NA` for an event that lacks a value on its way. Where gates overlap,
+#'   the leaves are their combinations.
 #' @family flow cytometry
 #' @export
 #' @examples
 #' set.seed(1)
-#' cohort <- cyto_simulate(cyto_example(), n = 3, threads = 2)
+#' cohort <- cyto_simulate(cyto_example(), threads = 2)
 #' leaves <- cyto_gate(cohort$events[[1]], cyto_tcell_tree(), threads = 2)
 #' head(sort(table(leaves), decreasing = TRUE))
-#' cyto_frequencies(cohort$events, cyto_tcell_tree(), denominator = "parent", threads = 2)
-#' cyto_frequencies(list(a = c(1, 1, 2), b = c(2, 3)))
 cyto_gate <- function(events, tree, ..., compensate = TRUE, threads = NULL) {
   check_given("events", "tree")
   check_no_dots(...)
@@ -48,7 +32,7 @@ cyto_gate <- function(events, tree, ..., compensate = TRUE, threads = NULL) {
     events,
     find_channels(tree_markers(tree), events),
     inside,
-    tree_for_core(tree),
+    gates_for_core(tree),
     runner
   )
   attributes(codes) <- list(levels = tree_leaves(tree), class = "factor")

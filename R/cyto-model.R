@@ -101,7 +101,7 @@ check_cyto_model <- function(model, name = "model") {
 
 model_for_core <- function(model) {
   list(
-    parents = tree_for_core(model$tree)$parents,
+    parents = core_parents(model$tree),
     alpha = model$alpha,
     is_single = model$dirichlet %in% "single",
     joint = model[["joint"]]
@@ -218,7 +218,7 @@ print.cyto_model <- function(x, ..., n = 8) {
     if (!is.null(x$shifted)) sprintf("Shifted: %s.", list_some(quote_name(x$shifted)))
   )
   say()
-  rows <- nodes[utils::head(order(node_depths(x$tree))[-1], n), ]
+  rows <- nodes[utils::head(order(node_depths(x$tree$nodes))[-1], n), ]
   percent <- function(share) format_fixed(100 * share, 2)
   say_table(c(
     list(

@@ -9,18 +9,34 @@ tree_channels <- function(tree) {
   unique(c(unlist(lapply(tree[["polygons"]], colnames)), tree_markers(tree)))
 }
 
-is_rest <- function(tree) !tree$nodes$node %in% c("root", tree$rules$node)
-
 tree_leaves <- function(tree) tree$nodes$node[tree$nodes$leaf]
 
 # Row numbers in `tree$nodes`; NA for the root.
 tree_parents <- function(tree) match(tree$nodes$parent, tree$nodes$node)
 
-find_nodes <- function(names, tree, argument = "node") {
+core_parents <- function(tree) c(0L, tree_parents(tree)[-1] - 1L)
+
+# Of a model, which knows gates that overlap only by their combinations.
+find_model_nodes <- function(names, tree, argument = "node") {
+  overlapping <- setdiff(intersect(names, unlist(tree[["members"]])), tree$nodes$node)
+  if (length(overlapping) > 0) {
+    is_part <- vapply(tree$members, function(gates) overlapping[1] %in% gates, NA)
+    fail(
+      "node",
+      sprintf(
+        "%s overlaps other gates, and a model has only their combinations.",
+        quote_name(overlapping[1])
+      ),
+      sprintf("Name %s.", list_some(quote_name(tree$nodes$node[is_part]), 4, "or"))
+    )
+  }
+  find_nodes(names, tree$nodes$node, argument)
+}
+
+find_nodes <- function(names, nodes, argument = "node") {
   if (!is.character(names) || length(names) == 0) {
     fail_argument(argument, "the name of a node", names)
   }
-  nodes <- tree$nodes$node
   unknown <- setdiff(names, nodes)
   if (length(unknown) > 0) {
     similar <- nodes[endsWith(tolower(nodes), tolower(unknown[1])) %in% TRUE]
@@ -37,11 +53,15 @@ find_nodes <- function(names, tree, argument = "node") {
   match(names, nodes)
 }
 
-find_node <- function(name, tree, argument = "node") {
+find_node <- function(name, among, argument = "node") {
   if (length(name) != 1) {
     fail_argument(argument, "the name of one node", name)
   }
-  find_nodes(name, tree, argument)
+  if (is.character(among)) {
+    find_nodes(name, among, argument)
+  } else {
+    find_model_nodes(name, among, argument)
+  }
 }
 
 # From the root down to the node, as row numbers.
@@ -78,8 +98,9 @@ add_up <- function(by_leaf, tree) {
   by_node
 }
 
-node_depths <- function(tree) {
-  parents <- tree_parents(tree)
+# `nodes` has each `node` and its `parent`, here and below.
+node_depths <- function(nodes) {
+  parents <- match(nodes$parent, nodes$node)
   depth <- integer(length(parents))
   for (i in seq_along(parents)[-1]) {
     depth[i] <- depth[parents[i]] + 1L
@@ -88,11 +109,7 @@ node_depths <- function(tree) {
 }
 
 # Without the parent's path.
-short_names <- function(tree) {
-  prefix <- paste0(tree$nodes$parent, "/")
-  ifelse(
-    startsWith(tree$nodes$node, prefix),
-    substring(tree$nodes$node, nchar(prefix) + 1),
-    tree$nodes$node
-  )
+without_parents <- function(nodes) {
+  prefix <- paste0(nodes$parent, "/")
+  ifelse(startsWith(nodes$node, prefix), substring(nodes$node, nchar(prefix) + 1), nodes$node)
 }

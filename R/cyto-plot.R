@@ -2,15 +2,16 @@
 #'
 #' @param object,x A [cyto_tree()] or a [cyto_model()].
 #' @param type What to draw; a string.
-#'   * `"tree"`: each node as a tile, to the right of its parent, coloured by its share of the
+#'   * `"tree"`: each node as a tile, to the right of its parent (gates that overlap appear as
+#'     their combinations), coloured by its share of the
 #'     `events` or its mean in the model.
 #'   * `"gates"`: the `events` in each split from the root down to `node`, at most 5,000 a panel.
 #'   * `"spread"`: for a fitted model, whose default it is, each node's modelled against its
 #'     observed standard deviation.
 #' @param ... For `plot()`, passed to `autoplot()`; otherwise empty.
 #' @param events A matrix of one sample's events.
-#' @param node The name of a node, to outline or to follow. For `"gates"` the default is the fullest
-#'   leaf.
+#' @param node The name of a gate or a node, to outline or to follow. For `"gates"` the default is
+#'   the fullest leaf.
 #' @return A ggplot; for `"gates"`, a patchwork.
 #' @export
 #' @examples
@@ -66,7 +67,7 @@ tree_tiles <- function(tree) {
   for (i in rev(which(!is_packed)[-1])) {
     height[parents[i]] <- height[parents[i]] + height[i]
   }
-  left <- as.double(node_depths(tree))
+  left <- as.double(node_depths(tree$nodes))
   top <- used <- double(n)
   for (i in seq_len(n)[-1]) {
     top[i] <- top[parents[i]] + if (is_packed[i]) 0 else used[parents[i]]
@@ -84,7 +85,7 @@ tree_tiles <- function(tree) {
 
 plot_tree <- function(tree, shares, node) {
   tiles <- tree_tiles(tree)
-  tiles$label <- shorten(short_names(tree), max(14, 80 %/% max(tiles$right)))
+  tiles$label <- shorten(without_parents(tree$nodes), max(14, 80 %/% max(tiles$right)))
   if (!is.null(shares) && tiles$bottom[1] <= 12) {
     tiles$label <- sprintf("%s\n%.3g%%", tiles$label, 100 * shares)
   }
@@ -98,7 +99,7 @@ plot_tree <- function(tree, shares, node) {
     }) +
     (if (!is.null(node)) {
       ggplot2::geom_rect(
-        data = tiles[find_node(node, tree), ],
+        data = tiles[tiles_of(node, tree), ],
         fill = NA,
         colour = "black",
         linewidth = 0.9
@@ -122,6 +123,14 @@ plot_tree <- function(tree, shares, node) {
     )
 }
 
+# A gate that overlaps others has several.
+tiles_of <- function(node, tree) {
+  names <- union(tree$nodes$node, tree$rules$node)
+  name <- names[find_node(node, names)]
+  is_part <- vapply(tree[["members"]] %||% list(NULL), function(gates) name %in% gates, NA)
+  tree$nodes$node == name | is_part
+}
+
 share_tiles <- function() {
   list(
     ggplot2::geom_rect(ggplot2::aes(fill = .data$percent), colour = "white"),
@@ -135,125 +144,6 @@ share_tiles <- function() {
       rescaler = function(x, to, from) (log10(pmax(x, 0.001)) + 3) / 5,
       guide = ggplot2::guide_legend()
     )
-  )
-}
-
-plot_gates <- function(tree, events, node, ncol = 2) {
-  leaves <- cyto_gate(events, tree)
-  counts <- gated_counts(leaves, tree)
-  is_leaf <- tree$nodes$leaf
-  node <- if (is.null(node)) which(is_leaf)[which.max(counts[is_leaf])] else find_node(node, tree)
-  path <- path_to(node, tree_parents(tree))
-  panels <- lapply(
-    utils::tail(path[!is_leaf[path]], 6),
-    plot_split,
-    tree,
-    events,
-    which(is_leaf)[leaves],
-    counts
-  )
-  ncol <- min(ncol, length(panels))
-  new_figure(patchwork::wrap_plots(panels, ncol = ncol), 75 * ncol)
-}
-
-# `leaf_nodes` is the node number of each event's leaf.
-plot_split <- function(parent, tree, events, leaf_nodes, counts) {
-  parents <- tree_parents(tree)
-  children <- which(parents == parent)
-  child_of <- rep(NA_integer_, length(parents))
-  for (k in seq_along(children)) {
-    child_of[is_within(children[k], parents)] <- k
-  }
-  rows <- which(!is.na(child_of[leaf_nodes]))
-  rows <- rows[unique(round(seq(1, length(rows), length.out = min(5000, length(rows)))))]
-  rules <- threshold_rules(tree)
-  rules <- rules[rules$parent == tree$nodes$node[parent], ]
-  polygons <- tree[["polygons"]][intersect(tree$nodes$node[children], names(tree[["polygons"]]))]
-  markers <- utils::head(unique(c(unlist(lapply(polygons, colnames)), rules$marker)), 2)
-  values <- events[rows, find_channels(markers, events), drop = FALSE]
-  points <- as_table(
-    x = as.vector(values[, 1]),
-    y = as.vector(values[, length(markers)]),
-    child = as.character(child_of[leaf_nodes[rows]])
-  )
-  labels <- sprintf(
-    "%s %.1f%%",
-    shorten(short_names(tree)[children], 14),
-    100 * counts[children] / max(1, counts[parent])
-  )
-  layers <- if (length(markers) == 1) {
-    list(
-      ggplot2::geom_histogram(ggplot2::aes(fill = .data$child), bins = 60),
-      ggplot2::geom_vline(xintercept = unique(rules$cutoff), colour = "grey20")
-    )
-  } else {
-    list(
-      ggplot2::geom_point(
-        ggplot2::aes(y = .data$y, colour = .data$child),
-        size = 0.3,
-        alpha = 0.5,
-        na.rm = TRUE,
-        show.legend = TRUE
-      ),
-      if (length(polygons) > 0) {
-        lapply(unname(polygons), polygon_outline, markers)
-      } else {
-        gate_outlines(rules, markers)
-      },
-      ggplot2::guides(
-        colour = ggplot2::guide_legend(nrow = 2, override.aes = list(size = 2.5, alpha = 1))
-      )
-    )
-  }
-  ggplot2::ggplot(points, ggplot2::aes(.data$x)) +
-    layers +
-    series_scales(NULL, as.character(seq_along(children)), labels)[[1]] +
-    ggplot2::labs(
-      subtitle = shorten(tree$nodes$node[parent], 36),
-      x = shorten(markers[1], 30),
-      y = shorten(c(markers, "Events")[2], 30)
-    ) +
-    plot_theme() +
-    ggplot2::theme(
-      legend.key.size = ggplot2::unit(0.8, "lines"),
-      legend.margin = ggplot2::margin(),
-      legend.text = ggplot2::element_text(size = 7.5),
-      legend.spacing.x = ggplot2::unit(1, "pt")
-    )
-}
-
-polygon_outline <- function(corners, markers) {
-  if (all(markers %in% colnames(corners))) {
-    ggplot2::annotate(
-      "polygon",
-      corners[, markers[1]],
-      corners[, markers[2]],
-      fill = NA,
-      colour = "grey20",
-      linewidth = 0.3
-    )
-  }
-}
-
-gate_outlines <- function(rules, markers) {
-  boxes <- vctrs::vec_rbind(
-    !!!lapply(split(rules, rules$node), function(rule) {
-      edge <- function(marker, side) rule$cutoff[rule$marker == markers[marker] & rule$side == side]
-      as_table(
-        left = max(-Inf, edge(1, "+")),
-        right = min(Inf, edge(1, "-")),
-        bottom = max(-Inf, edge(2, "+")),
-        top = min(Inf, edge(2, "-"))
-      )
-    })
-  )
-  ggplot2::geom_rect(
-    ggplot2::aes(xmin = .data$left, xmax = .data$right, ymin = .data$bottom, ymax = .data$top),
-    boxes,
-    fill = NA,
-    colour = "grey20",
-    linewidth = 0.3,
-    inherit.aes = FALSE
   )
 }
 

@@ -36,6 +36,15 @@ read_polygon <- function(corners, name) {
   matrix(as.double(corners), ncol = 2, dimnames = list(NULL, colnames(corners)))
 }
 
+# Named as the `gates` are. A name that the `written` rules use twice gives both its polygon.
+polygons_by_gate <- function(polygons, written, gates) {
+  own <- match(paste0(written$parent, "/", written$node), names(polygons))
+  own[is.na(own)] <- match(written$node[is.na(own)], names(polygons))
+  rows <- which(!is.na(own) & !duplicated(gates))
+  rows <- rows[order(own[rows])]
+  if (length(rows) > 0) rlang::set_names(polygons[own[rows]], gates[rows])
+}
+
 in_polygon <- function(events, corners, runner = quiet_runner(1)) {
   cpp_cyto_inside(events, find_channels(colnames(corners), events), corners, runner)
 }
@@ -55,9 +64,9 @@ check_polygons_apart <- function(polygons, links) {
   )
   for (k in seq_len(nrow(pairs))) {
     own <- polygons[[pairs[k, 1]]]
-    steps <- lapply(as_column_list(own), function(values) {
-      min(values) + diff(range(values)) * (1:100 - 0.5) / 100
-    })
+    # Off centre, so that the points do not lie along a shared edge.
+    along <- function(values, offset) min(values) + diff(range(values)) * (1:100 - offset) / 100
+    steps <- Map(along, as_column_list(own), sqrt(c(0.2, 0.3)))
     grid <- as.matrix(expand.grid(steps))
     if (isTRUE(mean(in_polygon(grid, polygons[[pairs[k, 2]]])[in_polygon(grid, own)]) > 0.01)) {
       fail(

@@ -14,6 +14,8 @@
 #' @param scale `TRUE` undoes logarithmic amplification (`$PnE`) and gain (`$PnG`), and gives the
 #'   channel `Time` in seconds if the file has a `$TIMESTEP`.
 #'   `FALSE` gives the values as stored. Compensation is left to [cyto_transform()].
+#' @param markers Labels for the channels, named by channel, as in ``c(`FL1-A` = "CD4")``. They take
+#'   the place of the file's. For `write_fcs()`, each channel's label or `NA`.
 #' @return `read_fcs()` gives a numeric matrix of class `cyto_events`, events by channels, with the
 #'   attributes `keywords`, `markers` (each channel's label, or `NA`), `spillover` (a matrix, or
 #'   `NULL`) and `dataset`. Subsetting keeps them, and `as.matrix()` drops them. `write_fcs()`
@@ -24,7 +26,7 @@
 #' path <- tempfile(fileext = ".fcs")
 #' write_fcs(cbind(`FL1-A` = c(10, 250), `FL2-A` = c(3, 4)), path, markers = c("CD4", "CD8"))
 #' read_fcs(path)
-read_fcs <- function(path, ..., dataset = NULL, scale = TRUE) {
+read_fcs <- function(path, ..., dataset = NULL, scale = TRUE, markers = NULL) {
   check_no_dots(...)
   check_flag(scale)
   if (!file.exists(check_path(path)) || dir.exists(path) || file.access(path, 4) != 0) {
@@ -55,7 +57,7 @@ read_fcs <- function(path, ..., dataset = NULL, scale = TRUE) {
   if (!is.null(spillover$problem)) {
     caution("spillover", sprintf("%s: %s", quote_text(path), spillover$problem))
   }
-  new_events(
+  events <- new_events(
     events,
     keywords = keywords,
     markers = rlang::set_names(channels$marker, channels$name),
@@ -64,6 +66,7 @@ read_fcs <- function(path, ..., dataset = NULL, scale = TRUE) {
     dataset = as.integer(dataset),
     as_stored = !scale
   )
+  with_labels(events, markers)
 }
 
 check_path <- function(path, name = deparse1(substitute(path))) {

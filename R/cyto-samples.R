@@ -1,30 +1,20 @@
 # Many samples, in any of the forms that cyto_frequencies() lists, as counts.
 
-split_labels <- function(labels, sample) {
-  if (
-    !is.atomic(labels) || !is.atomic(sample) || length(sample) != length(labels) || anyNA(sample)
-  ) {
-    fail_argument("sample", "a vector with the sample of each label, none missing", sample)
-  }
-  # As a factor, a lone label is not taken for a file's name.
-  split(
-    if (is.character(labels)) factor(labels) else labels,
-    if (is.factor(sample)) sample else factor(sample, unique(sample))
-  )
+simulated_samples <- function(cohort) {
+  files <- cohort$samples[["file"]]
+  cohort$events %||%
+    if (is.null(files)) cohort$counts else rlang::set_names(files, cohort$samples$sample)
 }
+
+has_events <- function(sample) rlang::is_string(sample) || length(dim(sample)) == 2
 
 # A matrix of samples by leaves, or by labels if `tree` is NULL. `read` comes from sample_reader(),
 # and visit(events, leaves) sees each sample that has events.
 count_events <- function(samples, tree, read, threads, visit = NULL) {
-  if (inherits(samples, "cyto_cohort")) {
-    files <- samples$samples[["file"]]
-    samples <- samples$events %||%
-      if (is.null(files)) samples$counts else rlang::set_names(files, samples$samples$sample)
-  }
   if (
     !is.null(tree) &&
       length(dim(samples)) == 2 &&
-      any(tree_leaves(tree) %in% colnames(samples)) &&
+      any(c(tree_leaves(tree), "root") %in% colnames(samples)) &&
       !all(tree_channels(tree) %in% c(colnames(samples), attr(samples, "markers")))
   ) {
     return(read_counts(samples, tree))
@@ -70,13 +60,14 @@ in_sample <- function(name, code) {
 }
 
 # A function from a file or a matrix to the events that are to be gated.
-sample_reader <- function(prepare, compensate, dataset) {
+sample_reader <- function(prepare, compensate, dataset, markers) {
   if (!is.null(prepare) && !is.function(prepare)) {
     fail_argument("prepare", "a function of the events", prepare)
   }
   check_flag(compensate)
   function(sample) {
     raw <- if (rlang::is_string(sample)) read_fcs(sample, dataset = dataset) else sample
+    raw <- with_labels(raw, markers)
     if (!compensate && inherits(raw, "cyto_events")) {
       attributes(raw)[c("spillover", "spillover_problem")] <- NULL
     }
@@ -89,14 +80,19 @@ sample_reader <- function(prepare, compensate, dataset) {
 }
 
 label_events <- function(sample, tree, read, threads, visit) {
-  if (rlang::is_string(sample) || length(dim(sample)) == 2) {
-    events <- read(sample)
-    leaves <- cyto_gate(events, tree, compensate = FALSE, threads = threads)
-    if (!is.null(visit)) {
-      visit(events, leaves)
-    }
-    return(leaves)
+  events <- if (has_events(sample)) read(sample) else attr(sample, "events")
+  leaves <- if (has_events(sample)) {
+    cyto_gate(events, tree, compensate = FALSE, threads = threads)
+  } else {
+    read_labels(sample, tree)
   }
+  if (!is.null(visit) && !is.null(events)) {
+    visit(events, leaves)
+  }
+  leaves
+}
+
+read_labels <- function(sample, tree) {
   if (!is.atomic(sample) || (is.double(sample) && any(sample != trunc(sample), na.rm = TRUE))) {
     fail_argument("samples", "files, events, or labels", sample)
   }
@@ -117,6 +113,13 @@ label_events <- function(sample, tree, read, threads, visit) {
 
 read_counts <- function(table, tree) {
   columns <- formula_data(as_plain(table))
+  if (!is.null(tree[["members"]]) && !all(tree_leaves(tree) %in% names(columns))) {
+    fail(
+      "column",
+      "These counts lack combinations of the gates that overlap.",
+      "Count with `combinations = TRUE`."
+    )
+  }
   leaves <- pick_columns(tree_leaves(tree), columns, where = " in the counts")
   is_count <- function(x) is.numeric(x) && all(is.finite(x) & x >= 0 & x == trunc(x))
   odd <- match(FALSE, vapply(leaves, is_count, NA))
@@ -136,71 +139,4 @@ read_counts <- function(table, tree) {
     length(leaves),
     dimnames = list(samples, names(leaves))
   )
-}
-
-#' @rdname cyto_gate
-#' @export
-cyto_frequencies <- function(
-  samples,
-  tree = NULL,
-  ...,
-  prepare = NULL,
-  denominator = "root",
-  counts = FALSE,
-  sample = NULL,
-  compensate = TRUE,
-  dataset = NULL,
-  threads = NULL
-) {
-  check_no_dots(...)
-  if (check_flag(counts)) {
-    check_unused("denominator", "Counts have no %s.")
-  }
-  is_cohort <- inherits(samples, "cyto_cohort")
-  if (is_cohort) {
-    samples <- read_saved(samples)
-  }
-  tree <- tree %||% if (is_cohort) samples$tree
-  if (!is.null(tree)) {
-    tree <- check_tree(tree)
-  }
-  if (is.null(tree) && !identical(denominator, "root")) {
-    fail("argument", "A `denominator` needs a `tree`.")
-  }
-  if (!is.null(tree) && !identical(denominator, "parent")) {
-    find_node(denominator, tree, "denominator")
-  }
-  found <- count_events(
-    if (is.null(sample)) samples else split_labels(samples, sample),
-    tree,
-    sample_reader(prepare, compensate, dataset),
-    threads
-  )
-  table <- if (is.null(tree)) found else add_up(found, tree)
-  if (!counts) {
-    table <- if (is.null(tree)) table / rowSums(table) else shares_of(table, tree, denominator)
-    table[is.nan(table)] <- NA
-    table <- table[,
-      !colnames(table) %in% if (!is.null(tree)) tree$nodes$node[is_rest(tree)],
-      drop = FALSE
-    ]
-  }
-  columns <- c(
-    list(sample = rownames(found)),
-    if (is_cohort) {
-      list(case = samples$samples$case[match(rownames(found), samples$samples$sample)])
-    },
-    lapply(as_column_list(table), unname)
-  )
-  check_one_each(names(columns), columns)
-  tibble::new_tibble(columns, nrow = nrow(found))
-}
-
-shares_of <- function(counts, tree, denominator) {
-  parents <- tree_parents(tree)
-  if (denominator == "parent") {
-    return(counts[, -1, drop = FALSE] / counts[, parents[-1], drop = FALSE])
-  }
-  node <- find_node(denominator, tree)
-  counts[, setdiff(which(is_within(node, parents)), node), drop = FALSE] / counts[, node]
 }

@@ -26,7 +26,7 @@ cyto_shift <- function(model, means, of = "root") {
   ) {
     fail_argument("means", "shares between 0 and 1, named by node", means)
   }
-  nodes <- find_nodes(names(means), tree)
+  nodes <- find_model_nodes(names(means), tree)
   now <- node_means(model)[nodes]
   fixed <- match(TRUE, now == 0 | now == 1)
   if (!is.na(fixed)) {

@@ -81,7 +81,7 @@ cyto_example <- function() {
   )
   alpha <- rep(30, nrow(nodes))
   for (i in which(!nodes$leaf)) {
-    alpha[nodes$parent %in% nodes$node[i]] <- siblings[[short_names(tree)[i]]] /
+    alpha[nodes$parent %in% nodes$node[i]] <- siblings[[without_parents(tree$nodes)[i]]] /
       100 *
       if (i == 1) 30 else 15
   }

@@ -12,9 +12,8 @@
 #' landmarks are their medians. A negative population that is over twice as wide as the cofactor
 #' gets a somewhat higher one, so that its upper tail does not pass for positive.
 #'
-#' Some
-#' samples have no positive cells. For a study with such samples, transform a reference sample or
-#' all samples together first, and give that result as the `landmarks` of each.
+#' Some samples have no positive cells. For a study with such samples, transform a reference sample
+#' or all samples together first, and give that result as the `landmarks` of each.
 #'
 #' @inheritParams read_fcs
 #' @param events A numeric matrix or data frame, events by channels, of linear values. Or the names
@@ -22,8 +21,8 @@
 #'   million events.
 #' @param cofactor The value below which asinh is nearly linear, and above which it is nearly
 #'   logarithmic; 150 is usual for fluorescence, and 5 for mass cytometry. Positive numbers named by
-#'   channel or marker label; or one number, for every channel but time and scatter (`FSC-A`, `SS`
-#'   and the like); or `NULL` for no transform.
+#'   channel or marker label; or one number, for every channel but time and scatter, which are
+#'   known by the file's `$PnTYPE` or by names such as `FSC-A` and `SS`; or `NULL` for no transform.
 #' @param landmarks The channels to rescale, as a character vector or a named list. In the list, an
 #'   element is two numbers on the asinh scale, the negative and the positive centre; one number, to
 #'   subtract; `"both"`, to find the two centres in this sample; or `"centre"`, to subtract its
@@ -48,7 +47,8 @@ cyto_transform <- function(
   cofactor = NULL,
   landmarks = NULL,
   ...,
-  spillover = attr(events, "spillover")
+  spillover = attr(events, "spillover"),
+  markers = NULL
 ) {
   check_no_dots(...)
   samples <- if (is.character(events) || rlang::is_bare_list(events)) {
@@ -58,7 +58,7 @@ cyto_transform <- function(
   }
   given <- if (!missing(spillover)) list(spillover)
   most <- if (length(samples) > 1) 1e6 %/% length(samples) else Inf
-  linear <- lapply(samples, linear_events, given, most)
+  linear <- lapply(samples, linear_events, given, most, markers)
   events <- linear[[1]]$events
   spillover <- linear[[1]]$spillover
   values <- if (length(linear) == 1) {
@@ -93,7 +93,8 @@ cyto_transform <- function(
       landmarks[[k]],
       values[, j],
       names(landmarks)[k],
-      !is.na(steps$cofactor[j])
+      !is.na(steps$cofactor[j]),
+      length(samples) > 1
     )
     values[, j] <- (values[, j] - ends[1]) / if (is.na(ends[2])) 1 else diff(ends)
     steps[j, c("low", "high")] <- as.list(ends)
@@ -115,8 +116,9 @@ cyto_transform <- function(
 
 # At most `most` of one sample's `events`, compensated, and the `spillover` used. `given` is a list
 # that holds the user's matrix or NULL, or else is NULL itself.
-linear_events <- function(sample, given, most) {
+linear_events <- function(sample, given, most, markers) {
   events <- as_events(if (rlang::is_string(sample)) read_fcs(sample) else sample)
+  events <- with_labels(events, markers)
   if (is_transformed(events)) {
     fail(
       "channel",
@@ -182,11 +184,10 @@ channel_cofactors <- function(cofactor, events) {
   ) {
     fail_argument("cofactor", "one positive number, or several named by channel", cofactor)
   }
-  is_scatter <- grepl("^[FS]SC?($|[^[:alpha:]])", colnames(events), ignore.case = TRUE)
   columns <- if (rlang::is_named(cofactor)) {
     find_channels(names(cofactor), events)
   } else {
-    !is_scatter & !time_channels(events)
+    dye_channels(events)
   }
   replace(all, columns, cofactor)
 }
@@ -204,7 +205,7 @@ as_landmarks <- function(landmarks) {
 }
 
 # The low and the high one, which is NA if the channel is only to be centred.
-find_landmarks <- function(how, values, name, are_asinh) {
+find_landmarks <- function(how, values, name, are_asinh, is_pooled) {
   values <- values[is.finite(values)]
   if (identical(how, "centre")) {
     return(c(stats::median(values), NA))
@@ -215,9 +216,14 @@ find_landmarks <- function(how, values, name, are_asinh) {
       fail(
         "landmarks",
         sprintf("%s does not show a negative and a positive population.", quote_name(name)),
-        paste(
-          "Give as `landmarks` the cyto_transform() of a sample that has",
-          "both, or of all samples; or give two numbers."
+        c(
+          if (!is_pooled) {
+            "Give as `landmarks` the cyto_transform() of a sample that has both, or of all samples."
+          },
+          sprintf(
+            "Give its two centres on the asinh scale, as in `landmarks = list(%s = c(0, 4))`, or leave it out of `landmarks`.",
+            quote_text(name)
+          )
         )
       )
     }

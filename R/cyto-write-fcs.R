@@ -1,7 +1,6 @@
 #' @rdname read_fcs
 #' @param events A numeric matrix or data frame, events by channels, with column names and finite
 #'   values.
-#' @param markers Each channel's label, or `NA`; a character vector.
 #' @param spillover A square matrix with channels as its column names, or `NULL`.
 #' @param keywords Further keywords; a named character vector. Those that describe the data's layout
 #'   are written anew.

@@ -68,12 +68,26 @@ state_p <- function(p, is_bound = FALSE) {
   sub("= <", "< ", paste("p =", format_p(p, is_bound)), fixed = TRUE)
 }
 
-# Keeps both ends, which is where the names of gated populations differ.
+# Keeps both ends, which is where the names of gated populations differ. Names that would then read
+# alike keep the place where they first differ.
 shorten <- function(text, width) {
   text <- as_shown(text)
   n <- nchar(text)
   cut <- paste0(substr(text, 1, width %/% 3), "...", substring(text, n - width + width %/% 3 + 4))
-  ifelse(n > width, cut, text)
+  short <- ifelse(n > width, cut, text)
+  are_alike <- function() short %in% short[!duplicated(text) & duplicated(short)]
+  for (rows in split(which(are_alike()), short[are_alike()])) {
+    ends <- strsplit(sort(text[rows], method = "radix")[c(1, length(rows))], "")
+    first <- match(FALSE, ends[[1]] == ends[[2]][seq_along(ends[[1]])], length(ends[[1]]) + 1)
+    from <- max(1, first - (width - 6) %/% 2)
+    to <- from + width - 7
+    short[rows] <- paste0(
+      if (from > 1) "...",
+      substr(text[rows], from, to),
+      ifelse(n[rows] > to, "...", "")
+    )
+  }
+  ifelse(are_alike(), text, short)
 }
 
 say <- function(...) {

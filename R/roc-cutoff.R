@@ -125,7 +125,8 @@ count_zones <- function(cell, chosen, cuts, settings) {
   stack_tables(lapply(unname(split(k, k %/% ceiling(5e6 / length(cell$samples$labels)))), count))
 }
 
-# Marker `j` over its whole range, or one marker for each cut-off. A cut-off of NA calls nobody positive.
+# Marker `j` over its whole range, or one marker for each cut-off. A cut-off of NA calls nobody
+# positive.
 cutoff_rule <- function(cell, j, cutoff, rule_out = cutoff) {
   lower <- cell$markers$lower[j]
   with_scorer(

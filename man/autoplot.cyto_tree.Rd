@@ -25,7 +25,8 @@
 
 \item{type}{What to draw; a string.
 \itemize{
-\item \code{"tree"}: each node as a tile, to the right of its parent, coloured by its share of the
+\item \code{"tree"}: each node as a tile, to the right of its parent (gates that overlap appear as
+their combinations), coloured by its share of the
 \code{events} or its mean in the model.
 \item \code{"gates"}: the \code{events} in each split from the root down to \code{node}, at most 5,000 a panel.
 \item \code{"spread"}: for a fitted model, whose default it is, each node's modelled against its
@@ -36,8 +37,8 @@ observed standard deviation.
 
 \item{events}{A matrix of one sample's events.}
 
-\item{node}{The name of a node, to outline or to follow. For \code{"gates"} the default is the fullest
-leaf.}
+\item{node}{The name of a gate or a node, to outline or to follow. For \code{"gates"} the default is
+the fullest leaf.}
 }
 \value{
 A ggplot; for \code{"gates"}, a patchwork.

@@ -22,8 +22,9 @@ A Shiny app, which runs when it is printed.
 \description{
 A Shiny app that shows the gating tree, with each node's mean share of all events. Select a node,
 move its mean with the slider or the number box, watch the gates change, and download a synthetic
-sample of 10,000 cells as an FCS file. All the means that you have moved hold at once. If they
-cannot, the earliest give way.
+sample of 10,000 cells as an FCS file. All the means that you have moved hold at once. One that
+cannot hold with your later moves is taken back, and the page says so. The box takes a decimal
+point or comma, and the arrow keys.
 }
 \examples{
 \dontshow{if (interactive()) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -34,6 +35,7 @@ cyto_app()
 Other flow cytometry: 
 \code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_fit}()},
+\code{\link{cyto_frequencies}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},

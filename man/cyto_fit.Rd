@@ -12,6 +12,7 @@ cyto_fit(
   proportions = if (is.null(dirichlet)) "joint" else "dirichlet",
   subject = NULL,
   dirichlet = NULL,
+  markers = NULL,
   compensate = TRUE,
   dataset = NULL,
   pseudo_share = NULL,
@@ -19,14 +20,7 @@ cyto_fit(
 )
 }
 \arguments{
-\item{samples}{One of
-\itemize{
-\item the names of FCS files; a matrix of events; or a list of either;
-\item a list with a vector of labels for each sample, such as clusters or leaves;
-\item one vector of labels, with \code{sample};
-\item a matrix or data frame of counts, with a column for each leaf;
-\item a result of \code{\link[=cyto_simulate]{cyto_simulate()}}, whose events are gated again if it has any.
-}}
+\item{samples}{Files, events, labels or counts, as a list or a table; see \code{\link[=cyto_frequencies]{cyto_frequencies()}}.}
 
 \item{tree}{A \code{\link[=cyto_tree]{cyto_tree()}}. Its markers are found among the channels' names, then their labels.}
 
@@ -42,6 +36,9 @@ table of counts. Every subject then counts equally, however many samples they ga
 
 \item{dirichlet}{\code{"split"} or \code{"single"}. Giving it selects the Dirichlet models, whose default
 is \code{"split"}.}
+
+\item{markers}{Labels for the channels, named by channel, as in \code{c(`FL1-A` = "CD4")}. They take
+the place of the file's. For \code{write_fcs()}, each channel's label or \code{NA}.}
 
 \item{compensate}{\code{FALSE} gates the events without their spillover matrix applied.}
 
@@ -95,6 +92,7 @@ autoplot(model)
 Other flow cytometry: 
 \code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
+\code{\link{cyto_frequencies}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},

@@ -59,6 +59,7 @@ Other flow cytometry:
 \code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
+\code{\link{cyto_frequencies}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},

@@ -15,7 +15,8 @@ cyto_transform(
   cofactor = NULL,
   landmarks = NULL,
   ...,
-  spillover = attr(events, "spillover")
+  spillover = attr(events, "spillover"),
+  markers = NULL
 )
 }
 \arguments{
@@ -34,8 +35,8 @@ million events.}
 
 \item{cofactor}{The value below which asinh is nearly linear, and above which it is nearly
 logarithmic; 150 is usual for fluorescence, and 5 for mass cytometry. Positive numbers named by
-channel or marker label; or one number, for every channel but time and scatter (\code{FSC-A}, \code{SS}
-and the like); or \code{NULL} for no transform.}
+channel or marker label; or one number, for every channel but time and scatter, which are
+known by the file's \verb{$PnTYPE} or by names such as \code{FSC-A} and \code{SS}; or \code{NULL} for no transform.}
 
 \item{landmarks}{The channels to rescale, as a character vector or a named list. In the list, an
 element is two numbers on the asinh scale, the negative and the positive centre; one number, to
@@ -46,6 +47,9 @@ landmarks and its cofactors.}
 \item{spillover}{A square matrix with channels as its column names, whose rows are the dyes, as
 shares or as percentages; or \code{NULL} for events that are compensated already. The default is the
 file's.}
+
+\item{markers}{Labels for the channels, named by channel, as in \code{c(`FL1-A` = "CD4")}. They take
+the place of the file's. For \code{write_fcs()}, each channel's label or \code{NA}.}
 }
 \value{
 The events, of class \code{cyto_events}. The attribute \code{transform} has the \code{spillover} used
@@ -68,9 +72,8 @@ channel without a clear valley is refused, so that one population is never split
 landmarks are their medians. A negative population that is over twice as wide as the cofactor
 gets a somewhat higher one, so that its upper tail does not pass for positive.
 
-Some
-samples have no positive cells. For a study with such samples, transform a reference sample or
-all samples together first, and give that result as the \code{landmarks} of each.
+Some samples have no positive cells. For a study with such samples, transform a reference sample
+or all samples together first, and give that result as the \code{landmarks} of each.
 }
 
 \examples{
@@ -84,6 +87,7 @@ autoplot(events)
 Other flow cytometry: 
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
+\code{\link{cyto_frequencies}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},

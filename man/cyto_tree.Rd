@@ -20,20 +20,22 @@ the authors' reference fit, which differ for CCR7, CD45RA and CD27.}
 
 \item{rules}{A data frame with a row for each condition, and the columns
 \itemize{
-\item \code{node}: a name, unique in the tree. An event is in the node if it meets all its conditions.
-\item \code{parent}: the node's parent; \code{"root"}, \code{NA} or blank at the top.
+\item \code{node}: the gate's name. An event is in the gate if it meets all its conditions. A name that
+is used under several parents becomes a path, such as \code{"CD4/CD69+"}.
+\item \code{parent}: the gate's parent, by its name or that path; \code{"root"}, \code{NA} or blank at the top.
 \item \code{marker}: a channel's name or label.
 \item \code{side}: \code{"+"} or \code{">"} for values above the cut-off; \code{"-"} or \code{"<="} for the rest.
 \item \code{cutoff}: a number.
 }
 
 A row can also hold several conditions, as \code{marker1}, \code{side1}, \code{cutoff1}, \code{marker2} and so on.
-A tree has at most 2,000 nodes and 10,000 conditions.}
+A tree has at most 2,000 gates, 10,000 conditions and 4,000 combinations. One parent can
+so have 11 children that all overlap.}
 
 \item{polygons}{Gates drawn on two channels: a list named by node. Each is a matrix or data frame
 with a row for each corner, up to 1,000, and the two channels as its column names. Its node
-needs only \code{node} and \code{parent} in \code{rules}. Siblings' polygons must be on the same channels and
-must not overlap; an event on a shared border goes to the first.}
+needs only \code{node} and \code{parent} in \code{rules}. A polygon includes its edges. An event on the
+border between two siblings goes to the one that comes first in \code{rules}.}
 
 \item{x}{A tree.}
 
@@ -43,15 +45,23 @@ must not overlap; an event on a shared border goes to the first.}
 An object of class \code{cyto_tree}. \code{tidy()} gives its table of rules.
 }
 \description{
-\code{cyto_tree()} builds a tree from a table of rules, and checks that no event can fall in two
-siblings. You need not write a "not X" node. Where a node's children leave some of it out, it
-gets a last child called \code{rest}, which \code{\link[=cyto_frequencies]{cyto_frequencies()}} does not report as a share.
+\code{cyto_tree()} builds a tree from a table of rules. You need not write a "not X" gate. Where a
+gate's children leave some of it out, it gets a last child called \code{rest}.
 }
 \details{
 \code{cyto_tcell_tree()} is the tree of Glehr et al. (2024), with 141 nodes and 98 leaves. Its root is
 the CD3+ cells, split by CD4 and CD8; then by CCR7 and CD45RA; by CD27 and CD28; and by CD57 and
 PD1. Its cut-offs hold only for events rescaled by \code{\link[=cyto_transform]{cyto_transform()}}.
 }
+\section{Gates that overlap}{
+
+Siblings on different channels may overlap, as CD69+ and CD44+ cells do. \code{\link[=cyto_frequencies]{cyto_frequencies()}}
+reports each under its own name. The tree's nodes are then their combinations, such as
+\code{"T/CD69+ & not CD44+"}, so that each event has one leaf. \code{\link[=cyto_gate]{cyto_gate()}} and the models of
+\code{\link[=cyto_fit]{cyto_fit()}} work on those. Siblings on the same channels must not overlap, since that is most
+often a mistyped cut-off.
+}
+
 \examples{
 cyto_tree(data.frame(
   node = c("T", "other", "helper", "cytotoxic"),
@@ -71,6 +81,7 @@ Other flow cytometry:
 \code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
+\code{\link{cyto_frequencies}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},

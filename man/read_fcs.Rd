@@ -5,7 +5,7 @@
 \alias{write_fcs}
 \title{Read and write FCS files}
 \usage{
-read_fcs(path, ..., dataset = NULL, scale = TRUE)
+read_fcs(path, ..., dataset = NULL, scale = TRUE, markers = NULL)
 
 write_fcs(
   events,
@@ -31,10 +31,11 @@ as its spillover matrix.}
 channel \code{Time} in seconds if the file has a \verb{$TIMESTEP}.
 \code{FALSE} gives the values as stored. Compensation is left to \code{\link[=cyto_transform]{cyto_transform()}}.}
 
+\item{markers}{Labels for the channels, named by channel, as in \code{c(`FL1-A` = "CD4")}. They take
+the place of the file's. For \code{write_fcs()}, each channel's label or \code{NA}.}
+
 \item{events}{A numeric matrix or data frame, events by channels, with column names and finite
 values.}
-
-\item{markers}{Each channel's label, or \code{NA}; a character vector.}
 
 \item{spillover}{A square matrix with channels as its column names, or \code{NULL}.}
 
@@ -65,6 +66,7 @@ Other flow cytometry:
 \code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
+\code{\link{cyto_frequencies}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},

@@ -200,7 +200,8 @@ Give the outcome as \code{by} too, to set each class against the rest. The print
 For an ordered factor, that is the concordance: the chance that of two samples from different
 stages, the later stage has the higher value. For other outcomes it is Hand and Till's (2001)
 mean of the AUCs of each two classes. Each of those is taken in its better direction, so a
-useless marker lies a little above 0.5. The interval allows for that.
+useless marker lies a little above 0.5. The interval allows for that. Under a design, each two
+classes have their adjusted AUC, and two stages count by the product of their sizes.
 }
 
 \section{Models}{

@@ -102,13 +102,13 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_cyto_check
-Rcpp::List cpp_cyto_check(const Rcpp::List& core);
-RcppExport SEXP _rocrange_cpp_cyto_check(SEXP coreSEXP) {
+// cpp_cyto_combinations
+Rcpp::List cpp_cyto_combinations(const Rcpp::List& core);
+RcppExport SEXP _rocrange_cpp_cyto_combinations(SEXP coreSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::List& >::type core(coreSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_cyto_check(core));
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_combinations(core));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -123,6 +123,19 @@ BEGIN_RCPP
     Rcpp::traits::input_parameter< const Rcpp::List& >::type core(coreSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
     rcpp_result_gen = Rcpp::wrap(cpp_cyto_gate(events, columns, inside, core, runner));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_cyto_medians
+Rcpp::RObject cpp_cyto_medians(SEXP events, const std::vector<int>& columns, const Rcpp::IntegerVector& leaves, const std::vector<std::vector<int>>& populations);
+RcppExport SEXP _rocrange_cpp_cyto_medians(SEXP eventsSEXP, SEXP columnsSEXP, SEXP leavesSEXP, SEXP populationsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type events(eventsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type columns(columnsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::IntegerVector& >::type leaves(leavesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::vector<int>>& >::type populations(populationsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_medians(events, columns, leaves, populations));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1004,8 +1017,9 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_fcs_events", (DL_FUNC) &_rocrange_cpp_fcs_events, 5},
     {"_rocrange_cpp_cyto_landmarks", (DL_FUNC) &_rocrange_cpp_cyto_landmarks, 2},
     {"_rocrange_cpp_cyto_inside", (DL_FUNC) &_rocrange_cpp_cyto_inside, 4},
-    {"_rocrange_cpp_cyto_check", (DL_FUNC) &_rocrange_cpp_cyto_check, 1},
+    {"_rocrange_cpp_cyto_combinations", (DL_FUNC) &_rocrange_cpp_cyto_combinations, 1},
     {"_rocrange_cpp_cyto_gate", (DL_FUNC) &_rocrange_cpp_cyto_gate, 5},
+    {"_rocrange_cpp_cyto_medians", (DL_FUNC) &_rocrange_cpp_cyto_medians, 4},
     {"_rocrange_cpp_cyto_fit", (DL_FUNC) &_rocrange_cpp_cyto_fit, 4},
     {"_rocrange_cpp_cyto_deviations", (DL_FUNC) &_rocrange_cpp_cyto_deviations, 3},
     {"_rocrange_cpp_cyto_locate", (DL_FUNC) &_rocrange_cpp_cyto_locate, 2},

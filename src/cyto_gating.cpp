@@ -9,6 +9,7 @@
 #include "core/cyto/fcs.h"
 #include "core/cyto/gates.h"
 #include "core/cyto/landmarks.h"
+#include "core/cyto/medians.h"
 #include "core/cyto/polygon.h"
 #include "parallel.h"
 
@@ -17,16 +18,21 @@ namespace {
 namespace cyto = rocrange::cyto;
 using Rcpp::Named;
 
-// `core` comes from tree_for_core().
-std::vector<std::vector<cyto::Condition>> as_rules(const Rcpp::List& core) {
-  const Rcpp::IntegerVector node = core["node"];
+// `core` comes from gates_for_core().
+std::vector<cyto::Gate> as_gates(const Rcpp::List& core) {
+  const Rcpp::IntegerVector gate = core["gate"];
   const Rcpp::IntegerVector marker = core["marker"];
   const Rcpp::LogicalVector is_above = core["is_above"];
   const Rcpp::NumericVector cutoff = core["cutoff"];
-  std::vector<std::vector<cyto::Condition>> rules(Rf_xlength(core["parents"]));
-  for (R_xlen_t i = 0; i < node.size(); ++i)
-    rules.at(node[i]).push_back({marker[i], is_above[i] != 0, cutoff[i]});
-  return rules;
+  std::vector<cyto::Gate> gates;
+  for (const int channels : Rcpp::IntegerVector(core["channels"])) gates.push_back({{}, channels});
+  for (R_xlen_t i = 0; i < gate.size(); ++i)
+    gates.at(gate[i]).conditions.push_back({marker[i], is_above[i] != 0, cutoff[i]});
+  return gates;
+}
+
+Rcpp::RObject from_one(const std::vector<int>& numbers) {
+  return pack(numbers, [](int number) { return number + 1; });
 }
 
 }  // namespace
@@ -77,22 +83,26 @@ Rcpp::LogicalVector cpp_cyto_inside(SEXP events, const std::vector<int>& columns
   return inside;
 }
 
-// Which nodes can hold events, or where siblings fail to partition their parent.
+// Each combination's parent and gates, numbered from 1; or what is wrong with the gates.
 // [[Rcpp::export(rng = false)]]
-Rcpp::List cpp_cyto_check(const Rcpp::List& core) {
+Rcpp::List cpp_cyto_combinations(const Rcpp::List& core) {
   const cyto::Tree tree(Rcpp::as<std::vector<int>>(core["parents"]));
-  const auto rules = as_rules(core);
+  const std::vector<cyto::Gate> gates = as_gates(core);
   try {
-    const cyto::Gates gates(tree, rules, Rcpp::as<int>(core["n_markers"]));
-    Rcpp::LogicalVector is_reached(tree.size());
-    for (int node = 0; node < tree.size(); ++node)
-      is_reached[node] = static_cast<int>(gates.is_reached(node));
-    return Rcpp::List::create(Named("is_reached") = is_reached);
-  } catch (const cyto::NoPartition& fault) {
+    const auto all = cyto::Gates(tree, gates, Rcpp::as<int>(core["n_markers"])).combinations();
+    Rcpp::List members(all.size());
+    for (R_xlen_t i = 0; i < members.size(); ++i) members[i] = from_one(all[i].gates);
+    const auto parent_of = [&](const cyto::Combination& c) {
+      return &c == all.data() ? 0 : c.parent + 1;
+    };
+    return Rcpp::List::create(Named("parents") = pack(all, parent_of), Named("gates") = members);
+  } catch (const cyto::Overlap& fault) {
     return Rcpp::List::create(
-        Named("parent") = fault.parent, Named("holders") = fault.holders,
+        Named("overlap") = from_one(fault.gates),
         Named("low") = pack(fault.box, [](const cyto::Range& r) { return r.low; }),
         Named("high") = pack(fault.box, [](const cyto::Range& r) { return r.high; }));
+  } catch (const cyto::TooManyCombinations&) {
+    return Rcpp::List::create(Named("most_nodes") = cyto::Gates::kMostNodes);
   }
 }
 
@@ -103,7 +113,7 @@ Rcpp::IntegerVector cpp_cyto_gate(SEXP events, const std::vector<int>& columns,
                                   const Rcpp::List& inside, const Rcpp::List& core,
                                   const Rcpp::List& runner) {
   const cyto::Tree tree(Rcpp::as<std::vector<int>>(core["parents"]));
-  const auto rules = as_rules(core);
+  const std::vector<cyto::Gate> gates = as_gates(core);
   const std::vector<rocrange::Column> channels = as_columns(events);
   std::vector<rocrange::Column> markers;
   markers.reserve(columns.size());
@@ -111,12 +121,23 @@ Rcpp::IntegerVector cpp_cyto_gate(SEXP events, const std::vector<int>& columns,
   for (SEXP of_polygon : inside) markers.push_back(as_column(of_polygon));
   Rcpp::IntegerVector leaves(Rcpp::no_init(Rf_nrows(events)));
   RExecutor executor(runner);
-  cyto::Gates(tree, rules, static_cast<int>(markers.size()))
-      .gate(markers, leaves.size(), leaves.begin(), executor);
-
-  std::vector<int> codes(tree.size() + 1, NA_INTEGER);
-  for (std::size_t k = 0; k < tree.leaves.size(); ++k)
-    codes[tree.leaves[k] + 1] = static_cast<int>(k) + 1;
-  for (int& leaf : leaves) leaf = codes[leaf + 1];
+  cyto::Gates(tree, gates, static_cast<int>(markers.size()))
+      .gate(markers, leaves.size(), NA_INTEGER, leaves.begin(), executor);
   return leaves;
+}
+
+// For each of the `columns` in turn, its median in each population. `leaves` is a factor.
+// [[Rcpp::export(rng = false)]]
+Rcpp::RObject cpp_cyto_medians(SEXP events, const std::vector<int>& columns,
+                               const Rcpp::IntegerVector& leaves,
+                               const std::vector<std::vector<int>>& populations) {
+  const std::vector<rocrange::Column> channels = as_columns(events);
+  std::vector<double> all;
+  for (const int column : columns) {
+    const std::vector<double> medians = cyto::population_medians(
+        channels.at(column - 1), leaves.begin(), leaves.size(), Rf_nlevels(leaves), populations);
+    all.insert(all.end(), medians.begin(), medians.end());
+    Rcpp::checkUserInterrupt();
+  }
+  return pack(all, [](double median) { return median; });
 }

@@ -30,22 +30,33 @@ TEST_CASE("any bytes split into pairs, and decode within their bounds") {
 
 TEST_CASE("a pinwheel of gates, which no single cut divides, is a partition") {
   const Tree tree({0, 0, 0, 0, 0, 0});
-  std::vector<std::vector<Condition>> rules = {
-      {},
-      {{0, false, 2}, {1, false, 1}},
-      {{0, true, 2}, {1, false, 2}},
-      {{0, true, 1}, {1, true, 2}},
-      {{0, false, 1}, {1, true, 1}},
-      {{0, true, 1}, {0, false, 2}, {1, true, 1}, {1, false, 2}}};
+  std::vector<Gate> gates = {{},
+                             {{{0, false, 2}, {1, false, 1}}},
+                             {{{0, true, 2}, {1, false, 2}}},
+                             {{{0, true, 1}, {1, true, 2}}},
+                             {{{0, false, 1}, {1, true, 1}}},
+                             {{{0, true, 1}, {0, false, 2}, {1, true, 1}, {1, false, 2}}}};
   const std::vector<double> x = {2, 3, 3, 1, 2, NAN};
   const std::vector<double> y = {1, 2, 3, 3, 2, 0};
   std::vector<int> leaves(x.size());
   BackwardsExecutor executor;
-  Gates(tree, rules, 2)
-      .gate({Column(x.data()), Column(y.data())}, x.size(), leaves.data(), executor);
-  REQUIRE(leaves == std::vector<int>{1, 2, 3, 4, 5, Gates::kNoLeaf});
-  rules[5][1].cutoff = 1.9;
-  REQUIRE_THROWS_AS(Gates(tree, rules, 2), NoPartition);
+  Gates(tree, gates, 2)
+      .gate({Column(x.data()), Column(y.data())}, x.size(), -1, leaves.data(), executor);
+  REQUIRE(leaves == std::vector<int>{1, 2, 3, 4, 5, -1});
+  gates[5].conditions[1].cutoff = 2.1;
+  REQUIRE_THROWS_AS(Gates(tree, gates, 2), Overlap);
+}
+
+TEST_CASE("gates on different channels have every combination, up to the limit") {
+  const auto n_nodes = [](int n) {
+    const Tree tree(std::vector<int>(n + 1));
+    std::vector<Gate> gates(1);
+    for (int marker = 0; marker < n; ++marker) gates.push_back({{{marker, true, 0}}, marker});
+    return Gates(tree, gates, n).combinations().size();
+  };
+  REQUIRE(n_nodes(3) == 9);
+  REQUIRE(n_nodes(11) == 2049);
+  REQUIRE_THROWS_AS(n_nodes(12), TooManyCombinations);
 }
 
 TEST_CASE("digamma and trigamma are the derivatives of the log gamma function") {
@@ -118,7 +129,7 @@ TEST_CASE("a polygon's grid gives the crossing rule's answer") {
     for (int i = 0; i < 20000; ++i) {
       const double across = 1e5 * draws.normal();
       const double up = draws.normal();
-      n_wrong += static_cast<int>(polygon.holds(across, up) != polygon.crosses_oddly(across, up));
+      n_wrong += static_cast<int>(polygon.holds(across, up) != polygon.contains(across, up));
     }
     REQUIRE(n_wrong == 0);
     for (const double odd : {kNaN, kInfinity, -kInfinity}) REQUIRE(!polygon.holds(odd, odd));

@@ -134,7 +134,6 @@ test_that("polygons hold the events that mgcv says, and leave a rest", {
     c("a", "b", "rest")
   )
   expect_error(two(square + 0.5), "overlap")
-  expect_error(two(`colnames<-`(square, c("x", "z"))), "overlap")
   expect_error(two(square[1:2, ]), "3 to 1,000 corners")
 })
 

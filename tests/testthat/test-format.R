@@ -78,10 +78,9 @@ test_that("a narrow figure has smaller text, and its titles fit", {
 test_that("the rule of a time, a date or a level calls what its threshold does", {
   ill <- rep(0:1, each = 3)
   rule_of <- function(x, direction = "higher", ...) {
-    roc_cutoff(
-      roc_fit(x, if (direction == "lower") 1 - ill else ill, direction = direction),
-      ...
-    )$rule
+    classes <- if (direction == "lower") 1 - ill else ill
+    # Perfect markers have no variance.
+    roc_cutoff(suppressWarnings(roc_fit(x, classes, direction = direction)), ...)$rule
   }
   start <- as.POSIXct("2020-01-01", tz = "UTC")
   expect_identical(rule_of(start + 0:5), ">= 2020-01-01 00:00:03 UTC")

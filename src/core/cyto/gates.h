@@ -1,5 +1,8 @@
-// Gating rules as one binary decision tree. Building it proves that siblings partition their
-// parent.
+// Gating rules as one binary decision tree.
+//
+// Gates may overlap, so building it also finds the tree of their combinations, in which every event
+// has one leaf. A node of that tree is a set of gates that hold the same events, among the children
+// of its parent's gates.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +10,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -25,6 +30,12 @@ struct Condition {
   double cutoff = 0;
 };
 
+// An event is in a gate if it is in the parent, and meets all the conditions.
+struct Gate {
+  std::vector<Condition> conditions;
+  int channels = 0;  // equal for gates on the same channels
+};
+
 // For each marker, the values above `low` and at most `high`.
 struct Range {
   double low = -kInfinity;
@@ -36,50 +47,62 @@ struct Range {
 };
 using Box = std::vector<Range>;
 
-// The children of `parent` that hold the events in `box`: none, or more than one.
-struct NoPartition : std::runtime_error {
-  NoPartition(int node, std::vector<int> nodes, Box where)
-      : std::runtime_error("siblings do not partition their parent"),
-        parent(node),
-        holders(std::move(nodes)),
+// Two siblings on the same channels hold the events in `box`, which is most likely a slip.
+struct Overlap : std::runtime_error {
+  Overlap(std::vector<int> siblings, Box where)
+      : std::runtime_error("siblings on the same channels overlap"),
+        gates(std::move(siblings)),
         box(std::move(where)) {}
 
-  int parent;
-  std::vector<int> holders;
+  std::vector<int> gates;
   Box box;
+};
+
+struct TooManyCombinations : std::length_error {
+  TooManyCombinations() : std::length_error("the gates have too many combinations") {}
+};
+
+// Without a gate it is the rest of its parent.
+struct Combination {
+  int parent = 0;
+  std::vector<int> gates;
 };
 
 // Sends each event down a gating tree to its leaf.
 class Gates {
  public:
-  static constexpr int kNoLeaf = -1;
+  static constexpr int kMostNodes = 4000;
 
-  // `rules` has each node's conditions, all of which must hold. A last child without any is the
-  // rest of its parent.
-  Gates(const Tree& tree, const std::vector<std::vector<Condition>>& rules, int n_markers)
-      : tree_(tree), rules_(rules), is_reached_(tree.size()) {
+  // `gates` has one for each node of `tree`.
+  Gates(const Tree& tree, const std::vector<Gate>& gates, int n_markers)
+      : tree_(tree), gates_(gates), nodes_{{{0, {0}}, {}}} {
     // The first steps are ends, which lead to themselves: one for each node, then for a lost event.
-    for (int end = 0; end <= tree.size(); ++end) steps_.push_back({0, 0, {end, end, end}});
+    for (int end = 0; end <= kLost; ++end) steps_.push_back({0, 0, {end, end, end}});
     Box everything(n_markers);
     first_ = enter(0, everything);
+    number_nodes();
   }
 
-  // False if the node's rule contradicts those above it.
-  bool is_reached(int node) const { return is_reached_[node]; }
+  // Each before its children. Among siblings, those of fewer gates come first, and the rest last.
+  const std::vector<Combination>& combinations() const { return combinations_; }
 
-  // Each event's leaf, or kNoLeaf if it lacks a value that its path needs.
-  void gate(const std::vector<Column>& markers, std::size_t n_events, int* leaves,
+  // The number of each event's leaf among the leaves, from 1, or `missing` if it lacks a value that
+  // its path needs.
+  void gate(const std::vector<Column>& markers, std::size_t n_events, int missing, int* leaves,
             Executor& executor) const {
+    std::vector<int> codes = leaf_of_end_;
+    codes[kLost] = missing;
     executor.start_stage("gating", 1);
     for_each_range(executor, n_events, 64 * kBatch, 1, [&](std::size_t first, std::size_t last) {
       for (; first < last; first += kBatch)
-        gate_batch(markers, first, std::min(last, first + kBatch), leaves);
+        gate_batch(markers, first, std::min(last, first + kBatch), codes, leaves);
     });
   }
 
  private:
   static constexpr std::size_t kBatch = 256;
   static constexpr std::size_t kMostSteps = 1000000;
+  static constexpr int kLost = kMostNodes;
 
   struct Step {
     double cutoff;
@@ -87,39 +110,42 @@ class Gates {
     std::array<int, 3> next;  // at most the cutoff, above it, missing
   };
 
+  // Numbered in the order in which they are found.
+  struct Node {
+    Combination combination;
+    std::vector<int> children;
+  };
+
   int enter(int node, Box& box) {
-    is_reached_[node] = true;
-    return tree_.is_leaf(node) ? node : divide(node, tree_.children[node], box);
+    std::vector<int> candidates;
+    for (const int gate : nodes_[node].combination.gates)
+      candidates.insert(candidates.end(), tree_.children[gate].begin(), tree_.children[gate].end());
+    return candidates.empty() ? node : divide(node, candidates, box);
   }
 
-  // Cuts the box until it lies within one child.
+  // Cuts the box until each gate holds all of it or none.
   int divide(int parent, const std::vector<int>& candidates, Box& box) {
     std::vector<int> holders;
     std::vector<const Condition*> undecided;
-    for (const int child : candidates) {
-      if (rules_[child].empty()) continue;
+    for (const int gate : candidates) {
+      const std::vector<Condition>& conditions = gates_[gate].conditions;
       const auto is_possible = [&](const Condition& c) {
         const Range range = box[c.marker].narrowed(c);
         return range.low < range.high;
       };
-      if (!std::all_of(rules_[child].begin(), rules_[child].end(), is_possible)) continue;
-      holders.push_back(child);
+      if (!std::all_of(conditions.begin(), conditions.end(), is_possible)) continue;
+      holders.push_back(gate);
       const auto cuts_box = [&](const Condition& c) {
         return box[c.marker].low < c.cutoff && c.cutoff < box[c.marker].high;
       };
-      const auto open = std::find_if(rules_[child].begin(), rules_[child].end(), cuts_box);
-      if (open != rules_[child].end()) undecided.push_back(&*open);
+      const auto open = std::find_if(conditions.begin(), conditions.end(), cuts_box);
+      if (open != conditions.end()) undecided.push_back(&*open);
     }
-    if (undecided.empty()) {
-      const int last = tree_.children[parent].back();
-      if (holders.empty() && rules_[last].empty()) return enter(last, box);
-      if (holders.size() != 1) throw NoPartition(parent, holders, box);
-      return enter(holders.front(), box);
-    }
-    if (steps_.size() > kMostSteps) throw std::length_error("the gating rules are too intricate");
+    if (undecided.empty()) return enter(child_with(parent, holders, box), box);
+    if (steps_.size() > kMostSteps) throw TooManyCombinations();
 
     const Condition& cut = *undecided[undecided.size() / 2];
-    Step step{cut.cutoff, cut.marker, {0, 0, tree_.size()}};
+    Step step{cut.cutoff, cut.marker, {0, 0, kLost}};
     const Range whole = box[cut.marker];
     for (const bool is_above : {false, true}) {
       box[cut.marker] = whole.narrowed({cut.marker, is_above, cut.cutoff});
@@ -130,26 +156,75 @@ class Gates {
     return static_cast<int>(steps_.size()) - 1;
   }
 
+  int child_with(int parent, const std::vector<int>& gates, const Box& box) {
+    for (const int child : nodes_[parent].children) {
+      if (nodes_[child].combination.gates == gates) return child;
+    }
+    for (auto one = gates.begin(); one != gates.end(); ++one) {
+      for (auto other = one + 1; other != gates.end(); ++other) {
+        if (tree_.parent[*one] == tree_.parent[*other] &&
+            gates_[*one].channels == gates_[*other].channels)
+          throw Overlap({*one, *other}, box);
+      }
+    }
+    const auto child = static_cast<int>(nodes_.size());
+    if (child == kMostNodes) throw TooManyCombinations();
+    nodes_.push_back({{parent, gates}, {}});
+    nodes_[parent].children.push_back(child);
+    return child;
+  }
+
+  void number_nodes() {
+    const auto is_later = [&](int a, int b) {
+      const auto key = [](const std::vector<int>& gates) {
+        return std::make_tuple(gates.empty(), gates.size(), std::cref(gates));
+      };
+      return key(nodes_[b].combination.gates) < key(nodes_[a].combination.gates);
+    };
+    std::vector<int> numbers(nodes_.size());
+    leaf_of_end_.resize(kLost + 1);
+    int n_leaves = 0;
+    for (std::vector<int> waiting{0}; !waiting.empty();) {
+      const int next = waiting.back();
+      waiting.pop_back();
+      Node& node = nodes_[next];
+      numbers[next] = static_cast<int>(combinations_.size());
+      combinations_.push_back({numbers[node.combination.parent], node.combination.gates});
+      if (node.children.empty()) leaf_of_end_[next] = ++n_leaves;
+      std::sort(node.children.begin(), node.children.end(), is_later);
+      waiting.insert(waiting.end(), node.children.begin(), node.children.end());
+    }
+  }
+
   // A level at a time for many events, so that no branch depends on a value.
   void gate_batch(const std::vector<Column>& markers, std::size_t first, std::size_t last,
-                  int* at) const {
-    std::fill(at + first, at + last, first_);
-    for (int furthest = first_; furthest > tree_.size();) {
-      furthest = 0;
+                  const std::vector<int>& codes, int* at) const {
+    const auto advance = [](const Step& step, double value) {
+      return step
+          .next[static_cast<int>(value > step.cutoff) + 2 * static_cast<int>(std::isnan(value))];
+    };
+    const Step start = steps_[first_];
+    const Column first_marker = markers[start.marker];
+    int furthest = 0;
+    for (std::size_t event = first; event < last; ++event) {
+      at[event] = advance(start, first_marker[event]);
+      furthest = std::max(furthest, at[event]);
+    }
+    while (std::exchange(furthest, 0) > kLost) {
       for (std::size_t event = first; event < last; ++event) {
         const Step& step = steps_[at[event]];
-        const double value = markers[step.marker][event];
-        at[event] = step.next[static_cast<int>(value > step.cutoff) +
-                              2 * static_cast<int>(std::isnan(value))];
+        at[event] = advance(step, markers[step.marker][event]);
         furthest = std::max(furthest, at[event]);
       }
     }
-    std::replace(at + first, at + last, tree_.size(), kNoLeaf);
+    for (std::size_t event = first; event < last; ++event) at[event] = codes[at[event]];
   }
 
   const Tree& tree_;
-  const std::vector<std::vector<Condition>>& rules_;
-  std::vector<bool> is_reached_;
+  const std::vector<Gate>& gates_;
+  std::vector<Node> nodes_;
+  std::vector<Combination> combinations_;
+  std::vector<int> leaf_of_end_;
   std::vector<Step> steps_;
   int first_ = 0;
 };

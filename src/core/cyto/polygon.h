@@ -10,8 +10,8 @@
 
 namespace rocrange::cyto {
 
-// A point is inside if a ray from it crosses the outline an odd number of times. A grid remembers
-// the answer for every cell that the outline stays clear of.
+// A point is inside if it is on the outline, or a ray from it crosses that an odd number of times.
+// A grid remembers the answer for every cell that the outline stays clear of.
 class Polygon {
  public:
   // The corners must be finite, and vary in both x and y.
@@ -27,7 +27,7 @@ class Polygon {
       for (int row = 0; row < kSide; ++row) {
         std::uint8_t& cell = cells_[column * kSide + row];
         if (cell != kBorder && state == kBorder) {
-          state = crosses_oddly(across_.centre_of(column), up_.centre_of(row)) ? kInside : kOutside;
+          state = contains(across_.centre_of(column), up_.centre_of(row)) ? kInside : kOutside;
         }
         cell = state = cell == kBorder ? kBorder : state;
       }
@@ -37,21 +37,30 @@ class Polygon {
   // False if either value is NaN.
   bool holds(double x, double y) const {
     const std::uint8_t cell = cells_[across_.cell_of(x) * kSide + up_.cell_of(y)];
-    return cell == kBorder ? crosses_oddly(x, y) : cell == kInside;
+    return cell == kBorder ? contains(x, y) : cell == kInside;
   }
 
-  // The definition.
-  bool crosses_oddly(double x, double y) const {
+  // The definition. A point within rounding of an edge is on it, so that none falls between two
+  // polygons that share that edge.
+  bool contains(double x, double y) const {
     bool is_inside = false;
     for (std::size_t i = 0, j = x_.size() - 1; i < x_.size(); j = i++) {
-      if ((y_[i] > y) != (y_[j] > y) && x < x_[i] + (y - y_[i]) * (x_[j] - x_[i]) / (y_[j] - y_[i]))
-        is_inside = !is_inside;
+      if (!(y >= std::min(y_[i], y_[j]) - up_.slack && y <= std::max(y_[i], y_[j]) + up_.slack))
+        continue;
+      const double run = x_[j] - x_[i];
+      const double rise = y_[j] - y_[i];
+      const double side = (y - y_[i]) * run - (x - x_[i]) * rise;
+      if (std::abs(side) <= up_.slack * std::abs(run) + across_.slack * std::abs(rise) &&
+          x >= std::min(x_[i], x_[j]) - across_.slack &&
+          x <= std::max(x_[i], x_[j]) + across_.slack)
+        return true;
+      is_inside ^= (y_[i] > y) != (y_[j] > y) && (side > 0) == (rise > 0);
     }
     return is_inside;
   }
 
  private:
-  static constexpr int kSide = 256;
+  static constexpr int kSide = 512;
   static constexpr int kMargin = 3;  // cells around the polygon; the outermost take all beyond
   static constexpr std::uint8_t kOutside = 0;
   static constexpr std::uint8_t kInside = 1;
@@ -61,7 +70,8 @@ class Polygon {
     explicit Axis(const std::vector<double>& corners)
         : low(*std::min_element(corners.begin(), corners.end())),
           per_unit((kSide - 2 * kMargin) /
-                   (*std::max_element(corners.begin(), corners.end()) - low)) {}
+                   (*std::max_element(corners.begin(), corners.end()) - low)),
+          slack(1e-13 * (std::abs(low) + kSide / per_unit)) {}
 
     double place_of(double value) const { return (value - low) * per_unit + kMargin; }
     double centre_of(int cell) const { return low + (cell + 0.5 - kMargin) / per_unit; }
@@ -71,17 +81,24 @@ class Polygon {
 
     double low;
     double per_unit;
+    double slack;
   };
 
-  // The cells along an edge, and their neighbours.
+  // The cells that an edge touches: between two steps it stays within a quarter of a cell of one.
   void mark_edge(std::size_t from, std::size_t to) {
-    for (int step = 0; step <= 2 * kSide; ++step) {
-      const double along = step / (2.0 * kSide);
-      const int column =
-          std::clamp(across_.cell_of(x_[from] + along * (x_[to] - x_[from])), 1, kSide - 2);
-      const int row = std::clamp(up_.cell_of(y_[from] + along * (y_[to] - y_[from])), 1, kSide - 2);
-      for (const int near : {column - 1, column, column + 1})
-        std::fill_n(&cells_[near * kSide + row - 1], 3, kBorder);
+    const double column = across_.place_of(x_[from]);
+    const double row = up_.place_of(y_[from]);
+    const double run = across_.place_of(x_[to]) - column;
+    const double rise = up_.place_of(y_[to]) - row;
+    const int n_steps = 1 + static_cast<int>(2 * std::max(std::abs(run), std::abs(rise)));
+    constexpr double kReach = 0.3;
+    for (int step = 0; step <= n_steps; ++step) {
+      const double along = static_cast<double>(step) / n_steps;
+      for (const double left : {-kReach, kReach}) {
+        for (const double down : {-kReach, kReach})
+          cells_[static_cast<int>(column + along * run + left) * kSide +
+                 static_cast<int>(row + along * rise + down)] = kBorder;
+      }
     }
   }
 
