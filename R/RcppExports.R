@@ -25,16 +25,16 @@ cpp_cyto_landmarks <- function(values, are_asinh) {
     .Call(`_rocrange_cpp_cyto_landmarks`, values, are_asinh)
 }
 
-cpp_cyto_inside <- function(events, columns, corners, runner) {
-    .Call(`_rocrange_cpp_cyto_inside`, events, columns, corners, runner)
+cpp_cyto_inside <- function(events, polygon) {
+    .Call(`_rocrange_cpp_cyto_inside`, events, polygon)
 }
 
 cpp_cyto_combinations <- function(core) {
     .Call(`_rocrange_cpp_cyto_combinations`, core)
 }
 
-cpp_cyto_gate <- function(events, columns, inside, core, runner) {
-    .Call(`_rocrange_cpp_cyto_gate`, events, columns, inside, core, runner)
+cpp_cyto_gate <- function(events, columns, polygons, core, runner) {
+    .Call(`_rocrange_cpp_cyto_gate`, events, columns, polygons, core, runner)
 }
 
 cpp_cyto_medians <- function(events, columns, leaves, populations) {

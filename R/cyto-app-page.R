@@ -1,5 +1,8 @@
 # The page of cyto_app(), which inst/app/app.js brings to life.
 
+# The nodes whose mean can be moved.
+is_movable <- function(model) node_means(model) > 0 & node_means(model) < 1
+
 app_page <- function(model) {
   tags <- shiny::tags
   nodes <- which(is_movable(model))

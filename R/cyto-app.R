@@ -30,9 +30,6 @@ cyto_app <- function(model = cyto_example(), ..., host = "127.0.0.1", port = NUL
   shiny::shinyApp(app_page(model), app_server(model), options = options)
 }
 
-# The nodes whose mean can be moved.
-is_movable <- function(model) node_means(model) > 0 & node_means(model) < 1
-
 # Which of the `moves` hold: shares named by node, from the earliest on. Each gives way only if it
 # cannot hold with the later ones.
 moves_that_hold <- function(model, moves) {

@@ -131,7 +131,7 @@ describe_combinations <- function(sets, gates) {
     own <- holds[, k]
     wider <- colSums(holds[own, , drop = FALSE]) == sum(own)
     is_shown <- rowSums(holds[, wider, drop = FALSE]) > 0
-    paste(unique(paste0(ifelse(own, "", "not "), terms)[is_shown]), collapse = " & ")
+    paste(unique(c(terms[own], sprintf("not %s", terms[is_shown & !own]))), collapse = " & ")
   }
   vapply(seq_along(sets), \(k) if (length(sets[[k]]) == 0) "rest" else describe(k), "")
 }

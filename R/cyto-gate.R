@@ -27,11 +27,10 @@ cyto_gate <- function(events, tree, ..., compensate = TRUE, threads = NULL) {
   }
   check_same_scale(events, tree)
   runner <- new_runner(threads, n_values = nrow(events))
-  inside <- lapply(tree[["polygons"]], in_polygon, events = events, runner = runner)
   codes <- cpp_cyto_gate(
     events,
     find_channels(tree_markers(tree), events),
-    inside,
+    lapply(tree[["polygons"]], polygon_for_core, events),
     gates_for_core(tree),
     runner
   )

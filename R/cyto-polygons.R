@@ -45,9 +45,11 @@ polygons_by_gate <- function(polygons, written, gates) {
   if (length(rows) > 0) rlang::set_names(polygons[own[rows]], gates[rows])
 }
 
-in_polygon <- function(events, corners, runner = quiet_runner(1)) {
-  cpp_cyto_inside(events, find_channels(colnames(corners), events), corners, runner)
+polygon_for_core <- function(corners, events) {
+  list(corners = corners, columns = find_channels(colnames(corners), events))
 }
+
+in_polygon <- function(events, corners) cpp_cyto_inside(events, polygon_for_core(corners, events))
 
 # For each two polygons, whether they are on the same channels.
 polygons_alike <- function(polygons) {

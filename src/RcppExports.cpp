@@ -90,15 +90,13 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_cyto_inside
-Rcpp::LogicalVector cpp_cyto_inside(SEXP events, const std::vector<int>& columns, const Rcpp::NumericMatrix& corners, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_cyto_inside(SEXP eventsSEXP, SEXP columnsSEXP, SEXP cornersSEXP, SEXP runnerSEXP) {
+Rcpp::LogicalVector cpp_cyto_inside(SEXP events, const Rcpp::List& polygon);
+RcppExport SEXP _rocrange_cpp_cyto_inside(SEXP eventsSEXP, SEXP polygonSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type events(eventsSEXP);
-    Rcpp::traits::input_parameter< const std::vector<int>& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type corners(cornersSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_cyto_inside(events, columns, corners, runner));
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type polygon(polygonSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_inside(events, polygon));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -113,16 +111,16 @@ BEGIN_RCPP
 END_RCPP
 }
 // cpp_cyto_gate
-Rcpp::IntegerVector cpp_cyto_gate(SEXP events, const std::vector<int>& columns, const Rcpp::List& inside, const Rcpp::List& core, const Rcpp::List& runner);
-RcppExport SEXP _rocrange_cpp_cyto_gate(SEXP eventsSEXP, SEXP columnsSEXP, SEXP insideSEXP, SEXP coreSEXP, SEXP runnerSEXP) {
+Rcpp::IntegerVector cpp_cyto_gate(SEXP events, const std::vector<int>& columns, const Rcpp::List& polygons, const Rcpp::List& core, const Rcpp::List& runner);
+RcppExport SEXP _rocrange_cpp_cyto_gate(SEXP eventsSEXP, SEXP columnsSEXP, SEXP polygonsSEXP, SEXP coreSEXP, SEXP runnerSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< SEXP >::type events(eventsSEXP);
     Rcpp::traits::input_parameter< const std::vector<int>& >::type columns(columnsSEXP);
-    Rcpp::traits::input_parameter< const Rcpp::List& >::type inside(insideSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type polygons(polygonsSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type core(coreSEXP);
     Rcpp::traits::input_parameter< const Rcpp::List& >::type runner(runnerSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_cyto_gate(events, columns, inside, core, runner));
+    rcpp_result_gen = Rcpp::wrap(cpp_cyto_gate(events, columns, polygons, core, runner));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1016,7 +1014,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_fcs_text", (DL_FUNC) &_rocrange_cpp_fcs_text, 1},
     {"_rocrange_cpp_fcs_events", (DL_FUNC) &_rocrange_cpp_fcs_events, 5},
     {"_rocrange_cpp_cyto_landmarks", (DL_FUNC) &_rocrange_cpp_cyto_landmarks, 2},
-    {"_rocrange_cpp_cyto_inside", (DL_FUNC) &_rocrange_cpp_cyto_inside, 4},
+    {"_rocrange_cpp_cyto_inside", (DL_FUNC) &_rocrange_cpp_cyto_inside, 2},
     {"_rocrange_cpp_cyto_combinations", (DL_FUNC) &_rocrange_cpp_cyto_combinations, 1},
     {"_rocrange_cpp_cyto_gate", (DL_FUNC) &_rocrange_cpp_cyto_gate, 5},
     {"_rocrange_cpp_cyto_medians", (DL_FUNC) &_rocrange_cpp_cyto_medians, 4},

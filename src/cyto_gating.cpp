@@ -31,6 +31,21 @@ std::vector<cyto::Gate> as_gates(const Rcpp::List& core) {
   return gates;
 }
 
+// `polygon` comes from polygon_for_core().
+void mark_inside(SEXP events, const Rcpp::List& polygon, int* inside,
+                 rocrange::Executor& executor) {
+  const Rcpp::NumericMatrix corners = polygon["corners"];
+  const Rcpp::IntegerVector columns = polygon["columns"];
+  const cyto::Polygon outline({corners.column(0).begin(), corners.column(0).end()},
+                              {corners.column(1).begin(), corners.column(1).end()});
+  const std::vector<rocrange::Column> channels = as_columns(events);
+  const rocrange::Column x = channels.at(columns[0] - 1);
+  const rocrange::Column y = channels.at(columns[1] - 1);
+  rocrange::for_each_range(
+      executor, Rf_nrows(events), 16384, 0,
+      [&](std::size_t first, std::size_t last) { outline.mark(x, y, first, last, inside); });
+}
+
 Rcpp::RObject from_one(const std::vector<int>& numbers) {
   return pack(numbers, [](int number) { return number + 1; });
 }
@@ -58,28 +73,11 @@ std::vector<double> cpp_cyto_landmarks(const std::vector<double>& values, bool a
   return {found.low, found.high};
 }
 
-// Whether each event is inside, by the two `columns`, from 1. `corners` has a column for each.
 // [[Rcpp::export(rng = false)]]
-Rcpp::LogicalVector cpp_cyto_inside(SEXP events, const std::vector<int>& columns,
-                                    const Rcpp::NumericMatrix& corners, const Rcpp::List& runner) {
-  const cyto::Polygon polygon({corners.column(0).begin(), corners.column(0).end()},
-                              {corners.column(1).begin(), corners.column(1).end()});
-  const std::vector<rocrange::Column> channels = as_columns(events);
-  const rocrange::Column x = channels.at(columns.at(0) - 1);
-  const rocrange::Column y = channels.at(columns.at(1) - 1);
-  Rcpp::LogicalVector inside(Rcpp::no_init(Rf_nrows(events)));
-  RExecutor executor(runner);
-  rocrange::for_each_range(
-      executor, inside.size(), 16384, 0,
-      [&, to = inside.begin(), missing = NA_LOGICAL](std::size_t first, std::size_t last) {
-        for (std::size_t i = first; i < last; ++i) {
-          const double across = x[i];
-          const double up = y[i];
-          to[i] = std::isnan(across) || std::isnan(up)
-                      ? missing
-                      : static_cast<int>(polygon.holds(across, up));
-        }
-      });
+Rcpp::LogicalVector cpp_cyto_inside(SEXP events, const Rcpp::List& polygon) {
+  Rcpp::LogicalVector inside(Rf_nrows(events));
+  rocrange::SerialExecutor executor;
+  mark_inside(events, polygon, inside.begin(), executor);
   return inside;
 }
 
@@ -106,11 +104,10 @@ Rcpp::List cpp_cyto_combinations(const Rcpp::List& core) {
   }
 }
 
-// The number of each event's leaf among the leaves. `columns` has each marker's, from 1, and
-// `inside` says for each polygon which events it holds.
+// The number of each event's leaf among the leaves. `columns` has each marker's, from 1.
 // [[Rcpp::export(rng = false)]]
 Rcpp::IntegerVector cpp_cyto_gate(SEXP events, const std::vector<int>& columns,
-                                  const Rcpp::List& inside, const Rcpp::List& core,
+                                  const Rcpp::List& polygons, const Rcpp::List& core,
                                   const Rcpp::List& runner) {
   const cyto::Tree tree(Rcpp::as<std::vector<int>>(core["parents"]));
   const std::vector<cyto::Gate> gates = as_gates(core);
@@ -118,9 +115,13 @@ Rcpp::IntegerVector cpp_cyto_gate(SEXP events, const std::vector<int>& columns,
   std::vector<rocrange::Column> markers;
   markers.reserve(columns.size());
   for (const int column : columns) markers.push_back(channels.at(column - 1));
-  for (SEXP of_polygon : inside) markers.push_back(as_column(of_polygon));
   Rcpp::IntegerVector leaves(Rcpp::no_init(Rf_nrows(events)));
   RExecutor executor(runner);
+  std::vector<std::vector<int>> inside;
+  for (SEXP polygon : polygons) {
+    mark_inside(events, polygon, inside.emplace_back(leaves.size()).data(), executor);
+    markers.emplace_back(inside.back().data());
+  }
   cyto::Gates(tree, gates, static_cast<int>(markers.size()))
       .gate(markers, leaves.size(), NA_INTEGER, leaves.begin(), executor);
   return leaves;

@@ -1,4 +1,5 @@
 # Fails if files of R/ or of the core use each other in a cycle, or use a layer above their own.
+# Fails too if two files of R/ define one name.
 
 # A row for each file (`from`) that uses something defined in another (`to`).
 r_uses <- function() {
@@ -8,6 +9,9 @@ r_uses <- function() {
   })
   defined <- lapply(assignments, vapply, function(code) as.character(code[[2]]), "")
   home <- stats::setNames(rep(files, lengths(defined)), unlist(defined))
+  if (anyDuplicated(names(home)) > 0) {
+    stop("Defined twice: ", toString(names(home)[duplicated(names(home))]))
+  }
   used <- lapply(assignments, function(codes) {
     names <- lapply(codes, function(code) codetools::findGlobals(as.function(list(code[[3]]))))
     unique(home[intersect(unlist(names), names(home))])

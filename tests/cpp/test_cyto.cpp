@@ -125,14 +125,22 @@ TEST_CASE("a polygon's grid gives the crossing rule's answer") {
       y[i] = draws.normal();
     }
     const Polygon polygon(x, y);
+    const auto mark = [&](double across, double up) {
+      int inside = 0;
+      polygon.mark(Column(&across), Column(&up), 0, 1, &inside);
+      return inside;
+    };
     int n_wrong = 0;
     for (int i = 0; i < 20000; ++i) {
       const double across = 1e5 * draws.normal();
       const double up = draws.normal();
-      n_wrong += static_cast<int>(polygon.holds(across, up) != polygon.contains(across, up));
+      n_wrong += static_cast<int>((mark(across, up) == 1) != polygon.contains(across, up));
+      const double along = draws.uniform();
+      n_wrong += 1 - mark(x[0] + along * (x[1] - x[0]), y[0] + along * (y[1] - y[0]));
     }
     REQUIRE(n_wrong == 0);
-    for (const double odd : {kNaN, kInfinity, -kInfinity}) REQUIRE(!polygon.holds(odd, odd));
+    for (const double far : {kInfinity, -kInfinity}) REQUIRE(mark(far, far) == 0);
+    REQUIRE(mark(kNaN, 0) == Column::kMissingInteger);
   }
 }
 

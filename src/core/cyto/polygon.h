@@ -8,6 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include "../data/column.h"
+#include "../numerics/simd.h"
+
 namespace rocrange::cyto {
 
 // A point is inside if it is on the outline, or a ray from it crosses that an odd number of times.
@@ -34,10 +37,23 @@ class Polygon {
     }
   }
 
-  // False if either value is NaN.
-  bool holds(double x, double y) const {
-    const std::uint8_t cell = cells_[across_.cell_of(x) * kSide + up_.cell_of(y)];
-    return cell == kBorder ? contains(x, y) : cell == kInside;
+  // For each event from `first` up to `last`: 1 inside, 0 outside, and missing if a value is.
+  void mark(Column x, Column y, std::size_t first, std::size_t last, int* inside) const {
+    // As a pair, the two axes are clamped without a branch, which would often be guessed wrongly.
+    using Pair = Simd<double, 2>;
+    const Pair low{across_.low, up_.low};
+    const Pair per_unit{across_.per_unit, up_.per_unit};
+    const std::uint8_t* cells = cells_.data();
+    for (std::size_t i = first; i < last; ++i) {
+      const Pair point{x[i], y[i]};
+      Pair place{};
+      raise_to(place, (point - low) * per_unit + kMargin);
+      lower_to(place, Pair{} + (kSide - 1));
+      const std::uint8_t cell =
+          cells[static_cast<int>(place[0]) * kSide + static_cast<int>(place[1])];
+      inside[i] = cell == kBorder ? static_cast<int>(contains(point[0], point[1])) : cell;
+      if (std::isunordered(point[0], point[1])) inside[i] = Column::kMissingInteger;
+    }
   }
 
   // The definition. A point within rounding of an edge is on it, so that none falls between two
@@ -75,9 +91,6 @@ class Polygon {
 
     double place_of(double value) const { return (value - low) * per_unit + kMargin; }
     double centre_of(int cell) const { return low + (cell + 0.5 - kMargin) / per_unit; }
-    int cell_of(double value) const {
-      return static_cast<int>(std::min(std::max(0.0, place_of(value)), kSide - 1.0));
-    }
 
     double low;
     double per_unit;
