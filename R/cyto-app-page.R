@@ -78,6 +78,6 @@ app_tiles <- function(model) {
   }
   shiny::tags$div(
     style = sprintf("min-width:%.0fpx;height:%.0fpx", 92 * width, 30 * tiles$bottom[1]),
-    unname(Map(tile, seq_len(nrow(tiles)), without_parents(model$tree$nodes), is_movable(model)))
+    unname(Map(tile, seq_len(nrow(tiles)), node_labels(model$tree, 200), is_movable(model)))
   )
 }

@@ -41,8 +41,14 @@ rows_of_samples <- function(sample, labels, n_cells) {
   if (!is.atomic(labels) || length(labels) != (n_cells %||% length(labels))) {
     fail_argument("labels", "a vector with the label of each cell", labels)
   }
-  if (!is.atomic(sample) || length(sample) != length(labels) || any(is_blank(sample))) {
-    fail_argument("sample", "a vector with the sample of each label, none missing", sample)
+  if (!is.atomic(sample) || length(sample) != length(labels)) {
+    fail_argument("sample", "a vector with the sample of each label", sample)
+  }
+  if (any(is_blank(sample))) {
+    fail(
+      "missing",
+      sprintf("The `sample` is missing for %s.", count_of(sum(is_blank(sample)), "cell"))
+    )
   }
   split(seq_along(sample), if (is.factor(sample)) sample else factor(sample, unique(sample)))
 }

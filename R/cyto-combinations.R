@@ -23,9 +23,15 @@ gates_for_core <- function(tree) {
   )
   gate <- c(match(rules$node, gates$node), drawn[pairs[, 1]])
   marker <- c(match(rules$marker, markers), length(markers) + pairs[, 2])
-  used <- order(marker)
-  used <- used[!duplicated(gate[used] + marker[used] * length(parents))]
-  channels <- split(marker[used], factor(gate[used], seq_along(parents)))
+  used <- tree_channels(tree)
+  outlines <- lapply(polygons, colnames)
+  channels <- lapply(
+    split(
+      c(rules$marker, unlist(outlines, use.names = FALSE)),
+      factor(c(rules$node, rep(names(outlines), each = 2)), gates$node)
+    ),
+    function(own) which(used %in% own)
+  )
   list(
     parents = c(0L, parents[-1] - 1L),
     channels = match(channels, channels),
@@ -71,7 +77,7 @@ check_combinations <- function(found, tree, gates) {
   if (!is.null(found$overlap)) {
     markers <- as_shown(tree_markers(tree))
     own <- which(
-      tree_markers(tree) %in% tree$rules$marker[tree$rules$node == gates$node[found$overlap[1]]]
+      tree_markers(tree) %in% tree$rules$marker[tree$rules$node %in% gates$node[found$overlap]]
     )
     where <- c(
       sprintf("%s > %.15g", markers, found$low[seq_along(markers)])[own][is.finite(found$low[own])],
@@ -87,7 +93,12 @@ check_combinations <- function(found, tree, gates) {
         list_some(where, most = 12),
         list_some(quote_name(gates$node[found$overlap]))
       ),
-      "Siblings may overlap only if their channels differ. Correct a cut-off, or make one the other's child."
+      c(
+        "Siblings may overlap only if their channels differ. Correct a cut-off, or nest the gates.",
+        if (any(gates$node[found$overlap] %in% names(tree[["polygons"]]))) {
+          "A polygon's sibling on the same two channels must be a polygon too."
+        }
+      )
     )
   }
   lost <- setdiff(seq_len(nrow(gates)), unlist(found$gates))
@@ -134,44 +145,4 @@ describe_combinations <- function(sets, gates) {
     paste(unique(c(terms[own], sprintf("not %s", terms[is_shown & !own]))), collapse = " & ")
   }
   vapply(seq_along(sets), \(k) if (length(sets[[k]]) == 0) "rest" else describe(k), "")
-}
-
-# All that can be counted: each `node` with its `parent`, its `kind` ("gate", "rest" or
-# "combination") and the numbers of its `leaves`. Parents come before their children.
-tree_populations <- function(tree) {
-  nodes <- tree$nodes
-  gates <- tree_gates(tree)
-  parents <- tree_parents(tree)
-  leaves <- as.list(cumsum(nodes$leaf))
-  leaves[!nodes$leaf] <- list(integer())
-  for (i in rev(seq_along(parents)[-1])) {
-    leaves[[parents[i]]] <- c(leaves[[i]], leaves[[parents[i]]])
-  }
-  members <- tree[["members"]]
-  is_gate <- nodes$node %in% gates$node
-  is_rest <- nodes$parent %in% gates$node & (is.null(members) | lengths(members %||% 0) == 0)
-  kind <- ifelse(is_gate, "gate", ifelse(is_rest, "rest", "combination"))
-  table <- as_table(node = nodes$node, parent = nodes$parent, kind = kind, leaves = leaves)
-  if (is.null(members)) {
-    return(table)
-  }
-  holders <- split(rep(seq_along(members), lengths(members)), factor(unlist(members), gates$node))
-  gates$kind <- "gate"
-  gates$leaves <- unname(lapply(holders, function(rows) unlist(leaves[rows])))
-  vctrs::vec_rbind(gates, table[!is_gate, ])
-}
-
-# From a column for each leaf to one for each of the `populations`.
-count_populations <- function(by_leaf, populations) {
-  sums <- lapply(populations$leaves, function(leaves) rowSums(by_leaf[, leaves, drop = FALSE]))
-  matrix(unlist(sums), nrow(by_leaf), dimnames = list(rownames(by_leaf), populations$node))
-}
-
-# Which of the `populations` lie below the one in `row`.
-is_below <- function(row, populations) {
-  is_part <- function(leaves) all(leaves %in% populations$leaves[[row]])
-  below <- is_within(row, match(populations$parent, populations$node))
-  is_combination <- populations$kind != "gate" & !below
-  below[is_combination] <- vapply(populations$leaves[is_combination], is_part, NA)
-  replace(below, row, FALSE)
 }

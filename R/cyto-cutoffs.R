@@ -41,7 +41,7 @@ read_own_cutoffs <- function(cutoffs, tree, names) {
     !names(columns) %in% tree_markers(tree)
   names(columns)[is_key] <- tolower(trimws(names(columns)[is_key]))
   check_one_each(names(columns), columns)
-  sample <- trimws(pick_columns("sample", columns, where = " in `cutoffs`")[[1]])
+  sample <- trimws(class_text(pick_columns("sample", columns, where = " in `cutoffs`")[[1]]))
   node <- trimws(columns[["node"]] %||% rep(NA, length(sample)))
   of_marker <- function(values, marker) {
     if (!marker %in% tree_markers(tree)) {
@@ -58,13 +58,16 @@ read_own_cutoffs <- function(cutoffs, tree, names) {
     as_table(
       sample = rep(sample[given], times),
       row = as.integer(unlist(rows)),
-      cutoff = rep(values[given], times)
+      cutoff = rep(values[given], times),
+      is_general = rep(is_blank(node[given]), times)
     )
   }
   changes <- unique(vctrs::vec_rbind(
-    as_table(sample = character(), row = integer(), cutoff = double()),
+    as_table(sample = character(), row = integer(), cutoff = double(), is_general = logical()),
     !!!unname(Map(of_marker, columns[!is_key], names(columns)[!is_key]))
   ))
+  keys <- changes[c("sample", "row")]
+  changes <- changes[!(changes$is_general & vctrs::vec_in(keys, keys[!changes$is_general, ])), ]
   check_own_cutoffs(changes, tree, names)
   changes
 }

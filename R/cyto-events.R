@@ -40,7 +40,8 @@ find_channels <- function(names, events) {
     fail_no_column(
       names[is.na(found)][1],
       unique(c(colnames(events), labels[!is.na(labels)])),
-      " in the events"
+      " in the events",
+      "To give a channel that label, name it in `markers`."
     )
   }
   found

@@ -8,7 +8,7 @@
 #' `cutoffs` has a column `sample`, with names as in the result, and a column for each marker whose
 #' cut-off is to change. A sample that it lacks, and a missing value, keep the tree's. If the tree
 #' has several cut-offs for that marker, add a column `node`: the row then moves that gate's
-#' cut-off, in its siblings too.
+#' cut-off, in its siblings too, and counts before a row without a node.
 #'
 #' @inheritParams cyto_gate
 #' @inheritParams read_fcs
@@ -25,8 +25,8 @@
 #' @param denominator What the shares are of: `"root"`, all events; `"parent"`; or a population's
 #'   name, for those below it.
 #' @param counts `TRUE` gives counts, not shares, and includes each gate's `rest`.
-#' @param combinations `TRUE` adds every combination of the gates that overlap, and its `rest`. With
-#'   `counts`, that table can be given to [cyto_fit()].
+#' @param combinations `TRUE` adds every combination of each gate's children that overlap, and their
+#'   `rest`. With `counts`, it adds all the tree's leaves, so that [cyto_fit()] can take the table.
 #' @param medians The markers whose median in each population is wanted; a character vector. They
 #'   are on the scale of the gated events, that is after compensation and `prepare`.
 #' @param cutoffs A data frame of cut-offs for single samples; see below.
@@ -35,8 +35,9 @@
 #'   outcome. They are carried into the result.
 #' @param assay The experiment's assay that has the intensities for `medians`; a name or a number.
 #' @return A tibble with the `sample`, a column for each gate or label, and then the medians, named
-#'   as in `"CD4: median CD69"`. A share or a median of no events is `NA`. A simulated cohort also
-#'   gets its outcome, `case`.
+#'   as in `"CD4: median CD69"`. A share or a median of no events is `NA`. If an event cannot be
+#'   gated for a missing value, all events that lack that marker are left out, with a warning. A
+#'   simulated cohort also gets its outcome, `case`.
 #' @family flow cytometry
 #' @export
 #' @examples
@@ -124,23 +125,21 @@ cyto_frequencies <- function(
 # The rows of tree_populations() that are asked for, with the leaves that each is a share `of`.
 shown_populations <- function(tree, denominator, counts, combinations) {
   all <- tree_populations(tree)
-  is_shown <- all$kind == "gate" | (all$kind == "rest" & counts)
-  if (combinations) {
-    is_shown <- is_shown | all$kind == "combination" | all$node %in% overlap_rests(all)
-  }
-  if (identical(denominator, "parent")) {
-    all$of <- all$leaves[match(all$parent, all$node)]
+  row <- if (!identical(denominator, "parent")) find_node(denominator, all$node, "denominator")
+  kinds <- c(
+    "gate",
+    if (counts) "rest",
+    if (combinations) "combination",
+    if ((combinations && counts) || any(all$kind[row] != "gate")) "node"
+  )
+  is_shown <- all$kind %in% kinds
+  parents <- match(all$parent, all$node)
+  if (is.null(row)) {
+    all$of <- all$leaves[parents]
     return(all[is_shown & !is.na(all$parent), ])
   }
-  row <- find_node(denominator, all$node, "denominator")
   all$of <- all$leaves[row]
-  all[is_shown & (counts | is_below(row, all)), ]
-}
-
-# The events in none of some overlapping gates are one of their combinations.
-overlap_rests <- function(populations) {
-  is_split <- populations$parent %in% populations$parent[populations$kind == "combination"]
-  populations$node[populations$kind == "rest" & is_split]
+  all[is_shown & (counts | replace(is_within(row, parents), row, FALSE)), ]
 }
 
 # A matrix of samples by the populations that are `shown`, or by labels, and then their medians.

@@ -45,7 +45,10 @@ check_same_scale <- function(events, tree) {
   if (nrow(events) < 20) {
     return(invisible())
   }
-  sizes <- abs(events[unique(round(seq(1, nrow(events), length.out = 500))), columns, drop = FALSE])
+  some <- abs(events[unique(round(seq(1, nrow(events), length.out = 500))), , drop = FALSE])
+  sizes <- some[, columns, drop = FALSE]
+  is_small <- !any(some[, dye_channels(events)] > 15, na.rm = TRUE) &&
+    any(sizes %% 1 != 0, na.rm = TRUE)
   share_above <- function(size) colMeans(sizes > size, na.rm = TRUE)
   rules <- threshold_rules(tree)
   reach <- vapply(
@@ -61,7 +64,7 @@ check_same_scale <- function(events, tree) {
   steps <- attr(events, "transform")$channels
   is_meant_linear <- !is.null(steps) && all(is.na(steps$cofactor))
   is_odd <- (reach < 12 & share_above(12) > 0.5 & share_above(100) > 0.1 & !is_meant_linear) |
-    (reach > 50 & share_above(15) == 0 & is_transformed(events)) |
+    (reach > 50 & share_above(15) == 0 & (is_transformed(events) || is_small)) |
     (isTRUE(tree$needs_rescaling) & share_above(3) > 0.2)
   odd <- match(TRUE, is_odd)
   if (!is.na(odd)) {

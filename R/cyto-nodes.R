@@ -39,7 +39,12 @@ find_nodes <- function(names, nodes, argument = "node") {
   }
   unknown <- setdiff(names, nodes)
   if (length(unknown) > 0) {
-    similar <- nodes[endsWith(tolower(nodes), tolower(unknown[1])) %in% TRUE]
+    paths <- nodes[endsWith(nodes, paste0("/", unknown[1])) %in% TRUE]
+    similar <- if (length(paths) > 0) {
+      paths
+    } else {
+      nodes[endsWith(tolower(nodes), tolower(unknown[1])) %in% TRUE]
+    }
     fail(
       "node",
       sprintf("The tree has no node %s.", quote_name(unknown[1])),

@@ -5,6 +5,12 @@ plot_gates <- function(tree, events, node, ncol = 2) {
   populations <- tree_populations(tree)
   by_leaf <- tabulate(leaves, nlevels(leaves))
   populations$n <- count_populations(rbind(by_leaf), populations)[1, ]
+  is_gate <- populations$kind == "gate"
+  populations$label <- replace(
+    populations$node,
+    is_gate,
+    shorten(without_parents(populations)[is_gate], 14)
+  )
   row <- find_node(node %||% tree_leaves(tree)[which.max(by_leaf)], populations$node)
   panels <- lapply(gate_panels(populations, row), function(siblings) {
     parent <- populations[populations$node == populations$parent[siblings[1]], ]
@@ -44,9 +50,9 @@ apart_from_each_other <- function(rows, leaves) {
   groups
 }
 
-# `siblings` and `parent` are rows of tree_populations(), with their `n` events.
+# `siblings` and `parent` are rows of tree_populations(), with their `label` and `n` events.
 plot_siblings <- function(siblings, parent, tree, events, leaves) {
-  names <- without_parents(siblings)
+  names <- siblings$label
   child_of <- rep(NA_integer_, sum(tree$nodes$leaf))
   child_of[parent$leaves[[1]]] <- nrow(siblings) + 1L
   child_of[unlist(siblings$leaves)] <- rep(seq_along(names), lengths(siblings$leaves))
@@ -67,7 +73,7 @@ plot_siblings <- function(siblings, parent, tree, events, leaves) {
     y = as.vector(values[, length(markers)]),
     child = as.character(child_of[leaves[rows]])
   )
-  labels <- sprintf("%s %.1f%%", shorten(names, 14), 100 * counts / max(1, parent$n))
+  labels <- sprintf("%s %.1f%%", names, 100 * counts / max(1, parent$n))
   layers <- if (length(markers) == 1) {
     list(
       ggplot2::geom_histogram(ggplot2::aes(fill = .data$child), bins = 60),

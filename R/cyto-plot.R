@@ -3,7 +3,7 @@
 #' @param object,x A [cyto_tree()] or a [cyto_model()].
 #' @param type What to draw; a string.
 #'   * `"tree"`: each node as a tile, to the right of its parent (gates that overlap appear as
-#'     their combinations), coloured by its share of the
+#'     their combinations, in which "only" leaves out the others), coloured by its share of the
 #'     `events` or its mean in the model.
 #'   * `"gates"`: the `events` in each split from the root down to `node`, at most 5,000 a panel.
 #'   * `"spread"`: for a fitted model, whose default it is, each node's modelled against its
@@ -85,7 +85,7 @@ tree_tiles <- function(tree) {
 
 plot_tree <- function(tree, shares, node) {
   tiles <- tree_tiles(tree)
-  tiles$label <- shorten(without_parents(tree$nodes), max(14, 80 %/% max(tiles$right)))
+  tiles$label <- node_labels(tree, max(14, 80 %/% max(tiles$right)))
   if (!is.null(shares) && tiles$bottom[1] <= 12) {
     tiles$label <- sprintf("%s\n%.3g%%", tiles$label, 100 * shares)
   }
@@ -99,7 +99,7 @@ plot_tree <- function(tree, shares, node) {
     }) +
     (if (!is.null(node)) {
       ggplot2::geom_rect(
-        data = tiles[tiles_of(node, tree), ],
+        data = tiles[nodes_of(node, tree), ],
         fill = NA,
         colour = "black",
         linewidth = 0.9
@@ -121,14 +121,6 @@ plot_tree <- function(tree, shares, node) {
       plot.margin = ggplot2::margin(5, 5, 5, 5),
       plot.background = ggplot2::element_rect(fill = "white", colour = NA)
     )
-}
-
-# A gate that overlaps others has several.
-tiles_of <- function(node, tree) {
-  names <- union(tree$nodes$node, tree$rules$node)
-  name <- names[find_node(node, names)]
-  is_part <- vapply(tree[["members"]] %||% list(NULL), function(gates) name %in% gates, NA)
-  tree$nodes$node == name | is_part
 }
 
 share_tiles <- function() {

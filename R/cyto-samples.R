@@ -17,6 +17,7 @@ count_events <- function(samples, tree, read, threads, visit = NULL) {
       any(c(tree_leaves(tree), "root") %in% colnames(samples)) &&
       !all(tree_channels(tree) %in% c(colnames(samples), attr(samples, "markers")))
   ) {
+    read(NULL)
     return(read_counts(samples, tree))
   }
   samples <- list_samples(samples)
@@ -59,13 +60,23 @@ in_sample <- function(name, code) {
   })
 }
 
-# A function from a file or a matrix to the events that are to be gated.
+# A function from a file or a matrix to the events that are to be gated. It takes NULL for a
+# sample that has none.
 sample_reader <- function(prepare, compensate, dataset, markers) {
   if (!is.null(prepare) && !is.function(prepare)) {
     fail_argument("prepare", "a function of the events", prepare)
   }
   check_flag(compensate)
   function(sample) {
+    if (is.null(sample)) {
+      if (!is.null(c(prepare, markers, dataset))) {
+        fail(
+          "argument",
+          "`prepare`, `markers` and `dataset` are for events, not for labels or counts."
+        )
+      }
+      return(NULL)
+    }
     raw <- if (rlang::is_string(sample)) read_fcs(sample, dataset = dataset) else sample
     raw <- with_labels(raw, markers)
     if (!compensate && inherits(raw, "cyto_events")) {
@@ -80,16 +91,30 @@ sample_reader <- function(prepare, compensate, dataset, markers) {
 }
 
 label_events <- function(sample, tree, read, threads, visit) {
-  events <- if (has_events(sample)) read(sample) else attr(sample, "events")
+  given <- if (has_events(sample)) sample else attr(sample, "events")
+  events <- read(given)
   leaves <- if (has_events(sample)) {
-    cyto_gate(events, tree, compensate = FALSE, threads = threads)
+    without_incomplete(cyto_gate(events, tree, compensate = FALSE, threads = threads), events, tree)
   } else {
     read_labels(sample, tree)
+  }
+  if (!is.null(events) && nrow(events) != length(leaves)) {
+    fail("argument", "`prepare` must keep every cell that has a label.")
   }
   if (!is.null(visit) && !is.null(events)) {
     visit(events, leaves)
   }
   leaves
+}
+
+# To leave out only the events that needed a missing value would shrink the gates above it.
+without_incomplete <- function(leaves, events, tree) {
+  if (!anyNA(leaves)) {
+    return(leaves)
+  }
+  is_missing <- is.na(events[, find_channels(tree_channels(tree), events), drop = FALSE])
+  is_needed <- colSums(is_missing[is.na(leaves), , drop = FALSE]) > 0
+  replace(leaves, rowSums(is_missing[, is_needed, drop = FALSE]) > 0, NA)
 }
 
 read_labels <- function(sample, tree) {

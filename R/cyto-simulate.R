@@ -243,9 +243,10 @@ as_generator.cyto_model <- function(
   check_no_dots(...)
   x <- read_saved(x)
   effect <- case_effect(x, node, shift, spread, responders)
-  marker <- find_node(marker, x$tree, "node")
+  marker <- nodes_of(marker, x$tree)
   # Only the splits above the marker need drawing.
-  is_divided <- seq_along(x$alpha) %in% utils::head(path_to(marker, tree_parents(x$tree)), -1)
+  above <- lapply(marker, function(node) utils::head(path_to(node, tree_parents(x$tree)), -1))
+  is_divided <- seq_along(x$alpha) %in% unlist(above)
   share_generator(model_for_core(x), effect, check_count(n_events, 1, 1e9), marker, is_divided)
 }
 # nolint end
@@ -253,15 +254,15 @@ as_generator.cyto_model <- function(
 share_generator <- function(core, effect, n_events, marker, is_divided) {
   force(list(core, effect, n_events, marker, is_divided))
   draw <- function(n, effect) {
-    cpp_cyto_donors(
+    drawn <- cpp_cyto_donors(
       core,
       effect,
       rep(n_events, n),
       is_divided,
       draw_seed(),
       quiet_runner(1)
-    )$counts[marker, ] /
-      n_events
+    )
+    colSums(drawn$counts[marker, , drop = FALSE]) / n_events
   }
   function(n_pos, n_neg) list(positive = draw(n_pos, effect), negative = draw(n_neg, no_effect))
 }

@@ -88,7 +88,7 @@ term_name <- function(term) if (is.name(term)) as.character(term) else deparse1(
 
 is_failed_term <- function(value) inherits(value, "rocrange_failed_term")
 
-fail_no_column <- function(name, columns, where = "") {
+fail_no_column <- function(name, columns, where = "", cure = NULL) {
   simplify <- function(text) tolower(gsub("[^[:alnum:]]", "", as_shown(text)))
   similar <- columns[simplify(columns) == simplify(name)]
   fail(
@@ -97,7 +97,7 @@ fail_no_column <- function(name, columns, where = "") {
     if (length(similar) > 0) {
       sprintf("Did you mean %s?", list_some(quote_name(similar), last = "or"))
     } else if (length(columns) > 0) {
-      sprintf("The columns are %s.", list_some(quote_name(columns)))
+      c(sprintf("The columns are %s.", list_some(quote_name(columns))), cure)
     }
   )
 }
@@ -114,16 +114,27 @@ check_header <- function(name, columns) {
     )
   }
   for (column in Filter(function(x) is.character(x) || is.factor(x), columns)) {
-    row <- match(name, utils::head(column, 20))
-    if (!is.na(row)) {
+    rows <- which(column == name)
+    if (length(rows) > 1) {
       fail(
         "column",
         sprintf(
-          "%s is no column's name, but stands in row %s: is there a title above the header?",
+          "%s is no column's name, but a value in %s: is this a long table?",
           quote_name(name),
-          row
+          count_of(length(rows), "row")
         ),
-        "Remove the rows above the header, or skip them when you read the file."
+        "Give each marker its own column, for instance with tidyr::pivot_wider()."
+      )
+    }
+    if (length(rows) == 1) {
+      fail(
+        "column",
+        sprintf(
+          "%s is no column's name, but stands in row %s: is there a title above the header, or are the markers in rows?",
+          quote_name(name),
+          rows
+        ),
+        "Skip the rows above the header when you read the file, or turn the table so that the samples are its rows."
       )
     }
   }

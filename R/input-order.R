@@ -28,12 +28,15 @@ explain_unordered <- function(x, name) {
     "Convert it by value with as.numeric(as.character(x))."
   } else if (grepl("^\\s*[-+]?[0-9.]*,[0-9]", odd[1], useBytes = TRUE)) {
     "If the comma is a decimal mark, read the file with dec = \",\"; else remove it."
-  } else if (grepl("^\\s*[0-9]{4}-[0-9]+-[0-9]+", odd[1], useBytes = TRUE)) {
-    "If these are dates, convert them with as.Date()."
+  } else if (grepl("^\\s*[0-9]+[-/.][0-9]+[-/.][0-9]+", odd[1], useBytes = TRUE)) {
+    "If these are dates, convert them with as.Date() and their `format`."
   } else if (grepl("^\\s*[<>]", odd[1], useBytes = TRUE)) {
-    "Give such values one number beyond all measured ones (only order matters); then as.numeric()."
+    "read_study() makes such values a tie beyond all the measured ones."
   } else if (is_mostly_numbers(x)) {
-    "Replace such values with a number or NA, then use as.numeric(as.character(x))."
+    paste(
+      "If that means below the detection limit, give it to read_study() as `below`.",
+      "Else replace it with a number or NA, then use as.numeric(as.character(x))."
+    )
   } else {
     "If its values have an order, state it with ordered(x, levels = ...), or as.Date() for dates."
   }

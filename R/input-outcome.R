@@ -114,6 +114,7 @@ choose_classes <- function(coded, present, name, positive, negative) {
   if (length(present) < 2) {
     fail("one_class", paste0(has, ". Both classes are needed."))
   }
+  check_spellings(present, name, positive, negative)
   if (length(present) > 2 && (is.null(positive) || is.null(negative))) {
     fail(
       "classes",
@@ -147,6 +148,35 @@ choose_classes <- function(coded, present, name, positive, negative) {
     )
   }
   list(positive = positive, negative = negative)
+}
+
+# Values that differ only in their case or their spaces are most likely one class. They may be two,
+# as genotypes are, if both classes are named and each has one of them.
+check_spellings <- function(present, name, positive, negative) {
+  keys <- if (length(present) <= 100) tolower(trimws(as_shown(present)))
+  for (key in unique(keys[duplicated(keys)])) {
+    alike <- present[keys == key]
+    roles <- class_roles(alike, list(positive = positive, negative = negative))
+    is_meant <- if (is.null(negative)) {
+      !is.null(positive) && length(unique(roles)) == 1
+    } else {
+      length(unique(roles)) == 1 || all(c(TRUE, FALSE) %in% roles)
+    }
+    if (!is_meant) {
+      fail(
+        "classes",
+        sprintf(
+          "The outcome %s has %s, which differ only in their case or spaces.",
+          quote_name(name),
+          list_some(quote_text(alike))
+        ),
+        sprintf(
+          "Spell them alike, or give a class as c(%s). If they do differ, name both `positive` and `negative`.",
+          toString(quote_text(alike))
+        )
+      )
+    }
+  }
 }
 
 many_values_cure <- function(shown, is_text, name) {

@@ -2,7 +2,10 @@
 usage <- c(
   "Usage: Rscript tools/screen.R [FILE OUTCOME [POSITIVE [NEGATIVE ...]]] [OPTION ...]",
   "  --exclude=NAME    a column that is no marker; give it again for each",
+  "  --below=WORD      stands for a value below the detection limit; give it again for each",
+  "  --sep=';'         the separator; --sep=tab for tabs",
   "  --dec=.  --dec=,  the decimal mark",
+  "  --skip=N          the number of lines above the header",
   "  --charset=NAME    of a text file that is not UTF-8, such as windows-1252",
   "  --sheet=NAME      of an Excel workbook"
 )
@@ -16,11 +19,14 @@ given <- commandArgs(trailingOnly = TRUE)
 arguments <- given[!startsWith(given, "--")]
 flags <- given[startsWith(given, "--")]
 settings <- split(sub("^[^=]*=", "", flags), sub("^--([^=]*)=.*", "\\1", flags))
-if (length(arguments) == 1 || !all(names(settings) %in% c("exclude", "dec", "charset", "sheet"))) {
+known <- c("exclude", "below", "sep", "dec", "skip", "charset", "sheet")
+if (length(arguments) == 1 || !all(names(settings) %in% known)) {
   stop_with_usage()
 }
 # R itself would take an option called --encoding.
 names(settings)[names(settings) == "charset"] <- "encoding"
+settings$sep <- if (identical(settings$sep, "tab")) "\t" else settings$sep
+settings$skip <- if (!is.null(settings$skip)) strtoi(settings$skip, 10)
 if (length(arguments) > 0 && !file.exists(arguments[1])) {
   stop_with_usage(paste0("There is no file ", arguments[1], "."))
 }

@@ -64,13 +64,13 @@ test_that("a name can serve under two parents, and combinations come on request"
   expect_identical(cyto_tree(tidy(tree)), tree)
   found <- cyto_frequencies(events, tree, denominator = "parent", combinations = TRUE)
   on <- events > 0
-  is_double <- on[, "CD4"] & on[, "CD8"]
   expect_identical(found[["CD4 & not CD8"]], mean(on[, "CD4"] & !on[, "CD8"]))
-  expect_equal(
-    found[["CD4 & CD8/CD69+ & not CD44+"]],
-    mean((on[, "CD69"] & !on[, "CD44"])[is_double])
+  expect_equal(found[["CD4/CD69+ & not CD44+"]], mean((on[, "CD69"] & !on[, "CD44"])[on[, "CD4"]]))
+  expect_equal(found[["CD8/rest"]], mean(!(on[, "CD69"] | on[, "CD44"])[on[, "CD8"]]))
+  expect_setequal(
+    node_labels(cyto_tree(activation_rules()[c(1, 3, 4), ]), 30),
+    c("root", "CD4", "CD69+ only", "CD44+ only", "CD69+ & CD44+", "rest")
   )
-  expect_equal(found[["CD4 & CD8/rest"]], mean(!(on[, "CD69"] | on[, "CD44"])[is_double]))
   expect_error(
     cyto_frequencies(cyto_frequencies(events, tree, counts = TRUE), tree),
     "combinations = TRUE"
@@ -105,6 +105,8 @@ test_that("the generator keeps how gates go together", {
   expect_equal(colMeans(found[c("CD4", "CD8")]), c(CD4 = 0.62, CD8 = 0.32), tolerance = 0.1)
   expect_lt(abs(mean(found[["CD4 & CD8"]]) - 0.02), 0.005)
   expect_equal(node_row(cyto_shift(model, c("CD4 & CD8" = 0.2)), "CD4 & CD8")$mean, 0.2)
+  shares <- as_generator(model, marker = "CD4")(50, 50)$negative
+  expect_equal(mean(shares), 0.62, tolerance = 0.05)
   expect_error(cyto_shift(model, c(CD4 = 0.2)), "`CD4 & not CD8` or `CD4 & CD8`")
 })
 
@@ -125,10 +127,15 @@ test_that("a sample's own cut-offs give what its own tree does", {
     cyto_frequencies(samples, tree, cutoffs = cutoffs, medians = "CD25"),
     rbind(alone("a", c(0, 0, 2, -1, 2, -1, 0)), alone("b", 0), alone("c", c(0, 0, 0, 0, 1, 0, 0)))
   )
-  expect_error(
-    cyto_frequencies(samples, tree, cutoffs = cutoffs, combinations = TRUE),
-    "other combinations"
+  combined <- function(...) {
+    cyto_frequencies(samples, tree, cutoffs = cutoffs, combinations = TRUE, ...)
+  }
+  on <- t(t(samples$c) > c(0, 0, 1, 0, 0))
+  expect_equal(
+    combined()[["CD8/CD69+ & CD44+"]][3],
+    mean(on[, "CD8"] & on[, "CD69"] & on[, "CD44"])
   )
+  expect_error(combined(counts = TRUE), "other combinations")
   expect_error(cyto_frequencies(samples[1:2], tree, cutoffs = cutoffs), "not among `samples`")
   expect_error(
     cyto_frequencies(samples, tree, cutoffs = data.frame(sample = "a", CD3 = 1)),
@@ -183,6 +190,13 @@ test_that("clusters come from an experiment, with the samples' outcomes", {
   expect_identical(count(experiment, keep = "ill", medians = "CD69", assay = "exprs"), expected)
   expect_identical(count(cells, keep = "ill", medians = "CD69"), expected)
   expect_identical(count(experiment), expected[c(1, 3, 4)])
+  doubled <- count(cells, medians = "CD69", prepare = function(events) 2 * events)
+  expect_identical(doubled[4:5], tibble::as_tibble(2 * expected[5:6]))
+  expect_error(
+    count(cells, medians = "CD69", prepare = \(events) events[1, , drop = FALSE]),
+    "every cell"
+  )
+  expect_error(count(cells, prepare = identity), "for events")
   expect_error(count(experiment, keep = "cluster"), "differs among the cells")
   expect_error(cyto_frequencies(experiment), "Say which columns")
 })
@@ -262,4 +276,31 @@ test_that("long names that differ in the middle stay distinct when shortened", {
   )
   expect_identical(shorten(names[c(1, 2, 4)], 14), c("...d CD4 ef...", "...d CD8 ef...", "B"))
   expect_identical(anyDuplicated(shorten(names, 14)), 0L)
+})
+
+test_that("a child's missing values do not shrink its parent", {
+  tree <- cyto_tree(activation_rules()[c(1, 3), ])
+  events <- cbind(CD4 = rep(c(1, -1), 4), CD69 = c(NA, NA, NA, NA, 1, 1, -1, -1))
+  expect_warning(found <- cyto_frequencies(events, tree), "Left out 4 events")
+  expect_identical(unlist(found[-1], use.names = FALSE), c(0.5, 0.25))
+  expect_warning(expect_identical(cyto_frequencies(events[1:4, ], tree)$CD4, NA_real_), "Left out")
+})
+
+test_that("a polygon and a cut-off on its channels cannot both hold an event", {
+  rules <- data.frame(
+    node = c("a", "b", "b"),
+    parent = NA,
+    marker = c(NA, "x", "y"),
+    side = c(NA, "-", "-"),
+    cutoff = c(NA, 20, 30)
+  )
+  expect_error(
+    cyto_tree(rules, list(a = cbind(x = c(10, 30, 30), y = c(0, 0, 30)))),
+    "must be a polygon too"
+  )
+})
+
+test_that("a linear cut-off on transformed events from elsewhere is refused", {
+  events <- withr::with_seed(1, normal_events())
+  expect_error(cyto_frequencies(events, cyto_tree(activation_rules(5000))), "different scales")
 })

@@ -33,57 +33,6 @@ test_that("an Excel sheet is read as it comes", {
   expect_error(roc_area(`Has kids` ~ Age, titled), "row 4: is there a title")
 })
 
-read_lines <- function(lines, ...) {
-  skip_if_not_installed("data.table")
-  path <- withr::local_tempfile()
-  writeLines(lines, path, useBytes = TRUE)
-  read_study(path, ...)
-}
-
-test_that("a file gives the clean table, however it was saved", {
-  clean <- read_lines(saved_lines)
-  expect_equal(as.data.frame(clean), utils::read.csv(text = saved_lines))
-  habits <- list(
-    chartr(",.", ";,", saved_lines),
-    chartr(",", "\t", saved_lines),
-    paste0(saved_lines, ","),
-    c("My study", "", saved_lines),
-    c("My study,,", saved_lines, ",,"),
-    append(saved_lines, "   ", 3),
-    gsub(",", " , ", saved_lines),
-    paste0(saved_lines, "\r"),
-    c("My study", chartr(",.", ";,", saved_lines))
-  )
-  for (lines in habits) {
-    expect_identical(read_lines(lines), clean)
-  }
-  expect_identical(read_lines(replace(saved_lines, 2, "ill,1.5"))$b, replace(clean$b, 1, NA))
-  expect_identical(read_lines(replace(saved_lines, 2, "ill,n/a,4"))$a, replace(clean$a, 1, NA))
-  expect_identical(
-    read_lines(utils::capture.output(utils::write.table(clean, sep = ",")))[-1],
-    clean
-  )
-  expect_identical(read_lines(replace(saved_lines, 2, "ill,inf,4"))$a, replace(clean$a, 1, Inf))
-  expect_error(read_lines(replace(saved_lines, 4, "ill,2,5,3")), "Row 3 .* more cells")
-})
-
-test_that("thousands are never taken for decimals, and an encoding is named", {
-  lines <- c("group;crp", "ill;2.033", "well;210")
-  expect_error(read_lines(lines), "\"2.033\" in row 1", class = "rocrange_error_decimal")
-  expect_identical(read_lines(lines, dec = ",")$crp, c(2033, 210))
-  expect_identical(read_lines(paste0(lines, c(";il6", ";5,1", ";6")))$crp, c(2033, 210))
-  expect_identical(read_lines(c("group,crp", "ill,\"2,033.5\"", "well,210"))$crp, c(2033.5, 210))
-  latin <- c("group,crp", "tum\xf6r,1", "normal,2")
-  expect_message(read_lines(latin), "encoding")
-  expect_identical(read_lines(latin, encoding = "latin1")$group[1], "tum\u00f6r")
-})
-
-test_that("a workbook is read, with its titles left out", {
-  skip_if_not_installed("readxl")
-  cars <- read_study(readxl::readxl_example("datasets.xlsx"), sheet = "mtcars")
-  expect_equal(as.data.frame(cars), datasets::mtcars, ignore_attr = TRUE)
-})
-
 test_that("a running number is no marker, and a code for missing values is pointed out", {
   table <- data.frame(
     ill = rep(0:1, each = 10),

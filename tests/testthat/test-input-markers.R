@@ -47,7 +47,7 @@ test_that("text and unordered factors are refused, with the cure", {
   }
   refused(as.character(x), "`marker` is text.*as.numeric")
   refused(factor(x), "`marker` is an unordered factor.*as.character")
-  refused(c(x[-1], "<0.5"), "\"<0.5\".*only order matters")
+  refused(c(x[-1], "<0.5"), "\"<0.5\".*a tie beyond")
   refused(c(x[-1], "1,5"), "\"1,5\".*dec = ")
   refused(letters[1:6], "ordered\\(")
   refused(c(x[-1], "{stop()} \xb5"), "stop")

@@ -1,0 +1,173 @@
+# The table among a file's cells: its header, and the rows that are samples.
+
+# The named columns. With `is_top`, the header is the first row that is not empty.
+find_table <- function(cells, is_top, below) {
+  empty <- seq_len(if (length(cells$columns) > 0) length(cells$columns[[1]]) else 0)
+  rows <- c(if (!all(is.na(cells$top))) 0L, empty)
+  for (column in cells$columns) {
+    if (length(empty) == 0) {
+      break
+    }
+    empty <- empty[is.na(column[empty])]
+  }
+  rows <- if (length(empty) > 0) setdiff(rows, empty) else rows
+  if (length(rows) < 2 || length(cells$columns) < 2) {
+    fail_no_table(cells$elsewhere)
+  }
+  ends <- unique(c(utils::head(rows, 40), utils::tail(rows, 20)))
+  look <- look_at_rows(cells, ends, below)
+  start <- if (is_top) 1 else find_header(look, ends, cells)
+  end <- find_last_sample(look, start)
+  if (end <= start || max(look$cells) < 2) {
+    fail_no_table(cells$elsewhere)
+  }
+  first <- start + 1 + has_units(look, start, ends, cells)
+  body <- rows[rows >= ends[first] & rows <= ends[end]]
+  columns <- cells$columns
+  if (length(body) < length(columns[[1]])) {
+    columns <- lapply(columns, `[`, body)
+  }
+  names <- trim_cells(
+    if (ends[start] == 0) cells$top else cells_as_text(lapply(cells$columns, `[[`, ends[start]))
+  )
+  is_used <- !is.na(names)
+  is_used[!is_used] <- vapply(columns[!is_used], function(x) !all(is.na(x)), NA)
+  names <- names[is_used]
+  rlang::set_names(columns[is_used], ifelse(is.na(names), paste0("V", seq_along(names)), names))
+}
+
+fail_no_table <- function(cure) {
+  fail(
+    "file",
+    "The file holds no table of two or more columns, with a header and a row below it.",
+    cure
+  )
+}
+
+report_notes_below <- function(n) {
+  if (n > 0) tell("notes", sprintf("Left out %s below the table.", count_of(n, "line")))
+}
+
+# For some `rows`, of which 0 is the top one: each cell's `text`, and each row's number of `cells`,
+# of `values` and `words` in the columns that hold numbers, of `labels` that recur in the others,
+# and of `names` that stand alone among such labels.
+look_at_rows <- function(cells, rows, below) {
+  # In a wide table, some columns from each end stand for all.
+  all <- seq_along(cells$columns)
+  some <- union(utils::head(all, 150), utils::tail(all, 50))
+  cells <- list(top = cells$top[some], columns = cells$columns[some])
+  is_plain <- vapply(cells$columns, function(x) is.character(x) || is.list(x), NA)
+  text <- matrix(NA_character_, length(rows), length(is_plain))
+  inner <- rows[rows > 0]
+  text[rows == 0, ] <- trim_cells(cells$top)
+  text[rows > 0, is_plain] <- trim_cells(unlist(lapply(cells$columns[is_plain], \(x) {
+    cells_as_text(x[inner])
+  })))
+  text[rows > 0, !is_plain] <- c("0", NA)[
+    1 + unlist(lapply(cells$columns[!is_plain], \(x) is.na(x[inner])))
+  ]
+  is_value <- is_word <- !is.na(text)
+  distinct <- unique(text[is_value])
+  kinds <- value_kinds(distinct, below)[match(text[is_value], distinct)]
+  is_word[is_word] <- kinds == "word"
+  is_value[is_value] <- kinds == "value"
+  has_numbers <- colSums(is_value) >= pmax(1, colSums(is_word) - 2) &
+    colSums(is_value) * 2 >= colSums(is_word)
+  others <- text[, !has_numbers, drop = FALSE]
+  keys <- ifelse(is.na(others), NA, paste(col(others), tolower(others)))
+  recurs <- matrix(!is.na(keys) & keys %in% keys[duplicated(as.vector(keys))], length(rows))
+  has_labels <- colSums(recurs) > colSums(!is.na(others)) / 2
+  list(
+    text = text,
+    has_numbers = has_numbers,
+    cells = rowSums(!is.na(text)),
+    values = rowSums(is_value[, has_numbers, drop = FALSE]),
+    words = rowSums(is_word[, has_numbers, drop = FALSE]),
+    labels = rowSums(recurs),
+    names = rowSums((!is.na(others) & !recurs)[, has_labels, drop = FALSE])
+  )
+}
+
+# The row that names most columns, of those down to the first sample.
+find_header <- function(look, rows, cells) {
+  is_sample <- look$words == 0 &
+    look$names == 0 &
+    (look$values > 0 | look$labels > 0) &
+    look$cells > max(look$cells) / 2
+  above <- seq_len(match(TRUE, c(is_sample, TRUE)) - 1)
+  above <- above[look$cells[above] > 1 | look$words[above] > 0]
+  if (
+    length(above) == 0 || (look$cells[above[1]] < 2 && max(look$cells[above]) < max(look$cells) / 2)
+  ) {
+    fail_header(
+      rows[which.max(is_sample)],
+      cells,
+      "looks like a sample, and there is no header above it"
+    )
+  }
+  above[which.max((2 * (look$words + look$names) + look$cells)[above])]
+}
+
+fail_header <- function(row, cells, problem, cure = NULL) {
+  place <- cells$place(row)
+  fail(
+    "header",
+    sprintf("The file's %s %d %s.", place$unit, place$number, problem),
+    c(
+      sprintf("If it has the columns' names, give `skip = %d`.", place$number - 1),
+      cure,
+      cells$elsewhere
+    )
+  )
+}
+
+unit_pattern <- paste0(
+  "[/%\u00b0]|^[[(].*[])]$|",
+  "^(y|yrs?|years?|months?|weeks?|d|days?|h|min|s|[kmnp\u00b5\u03bcu]?(g|l|m|mol)|cm|mmhg|bpm|",
+  "mfi|npx|a[.]?u[.]?|i?u|od|ct|counts?|cells|ratio|score|fl)$"
+)
+
+# Whether the row below the header has units. Any other row of words there puts the header in doubt.
+has_units <- function(look, header, rows, cells) {
+  row <- header + 1
+  if (look$words[row] <= look$values[row] || look$labels[row] > 0) {
+    return(FALSE)
+  }
+  words <- stats::na.omit(look$text[row, look$has_numbers])
+  if (mean(grepl(unit_pattern, words, ignore.case = TRUE, perl = TRUE)) >= 0.5) {
+    tell("units", sprintf("Left out a row of units, such as %s.", quote_text(words[1])))
+    return(TRUE)
+  }
+  if (look$words[row] > 1 || look$names[row] > 0) {
+    fail_header(
+      rows[row],
+      cells,
+      sprintf("has words such as %s where the rows below it have numbers", quote_text(words[1])),
+      "If it has units, remove it. If the markers are in rows, turn the table so that the samples are."
+    )
+  }
+  FALSE
+}
+
+# The last row before any summaries and notes.
+find_last_sample <- function(look, header) {
+  first_cells <- apply(look$text, 1, function(row) tolower(row[!is.na(row)][1]))
+  centres <- c("mean", "average", "median", "total", "sum")
+  spreads <- c("sd", "stdev", "sem", "se", "cv", "%cv", "min", "max", "n", "count")
+  is_note <- look$values == 0 & look$cells <= max(1, max(look$cells) / 2)
+  is_summary <- sub(":$", "", first_cells) %in% c(centres, spreads)
+  last_but <- function(is_extra) max(header, which(!is_extra | look$labels > 0))
+  end <- last_but(is_note | is_summary)
+  summaries <- which(is_summary & seq_along(is_note) > end)
+  if (any(sub(":$", "", first_cells[summaries]) %in% centres)) {
+    tell(
+      "summary",
+      sprintf("Left out the closing rows for %s.", list_some(quote_text(first_cells[summaries])))
+    )
+  } else {
+    end <- last_but(is_note)
+    summaries <- NULL
+  }
+  report_notes_below(length(is_note) - end - length(summaries))
+  end
+}

@@ -1,0 +1,338 @@
+# The cells of a text file, as fread() finds them, and the checks that it has lost none.
+
+# As workbook_cells().
+text_cells <- function(path, sep, dec, skip, encoding) {
+  text <- file_text(path, encoding)
+  mark <- plain_mark(text, dec)
+  has_warned <- FALSE
+  # A handler that left fread() early could crash R.
+  table <- or_unreadable(
+    path,
+    withCallingHandlers(
+      data.table::fread(
+        text = text,
+        sep = sep %||% "auto",
+        dec = mark %||% ".",
+        skip = skip %||% 0,
+        header = TRUE,
+        colClasses = if (is.null(mark)) {
+          "character"
+        } else if (has_decimal_ids(text)) {
+          list(character = 1)
+        },
+        na.strings = c("", "NA"),
+        blank.lines.skip = TRUE,
+        keepLeadingZeros = TRUE,
+        integer64 = "character",
+        logical01 = FALSE,
+        encoding = "UTF-8",
+        showProgress = FALSE,
+        data.table = FALSE
+      ),
+      warning = function(w) {
+        has_warned <<- TRUE
+        invokeRestart("muffleWarning")
+      }
+    )
+  )
+  if (ncol(table) < 2) {
+    fail_no_table("If its columns were not told apart, give `sep`.")
+  }
+  # The header and the first rows are enough, unless rows may have been lost.
+  n_read <- 1e6 + 10 * sum(nchar(names(table), "bytes"))
+  lines <- split_lines(if (has_warned || isTRUE(skip > 0)) text else substr(text, 1, n_read))
+  top <- unescape(names(table), has_warned)
+  top[top == paste0("V", seq_along(top))] <- NA
+  layout <- find_header_line(lines, top, skip)
+  # Only quotes and no-break spaces leave anything to tidy.
+  is_untidy <- grepl("\"|\\xa0", text, perl = TRUE, useBytes = TRUE)
+  is_text <- vapply(table, is.character, NA) & is_untidy
+  columns <- replace(unname(as.list(table)), is_text, lapply(table[is_text], unescape, has_warned))
+  check_lines(lines, layout, columns[is_text], nrow(table), has_warned, is.null(sep))
+  filled <- which(nzchar(lines) & seq_along(lines) > skip %||% 0)
+  above <- utils::tail(filled[filled < layout$line], 1)
+  is_short <- isTRUE(count_fields(lines[above], layout$sep) == layout$n - 1)
+  if (is_short && any(value_kinds(top, NULL) %in% "value")) {
+    columns <- Map(with_first, top, columns, USE.NAMES = FALSE)
+    top <- short_header(above, lines, layout, columns)
+    layout$line <- above
+  } else {
+    # A column may really be called V2.
+    is_named <- is.na(top) &
+      paste0("V", seq_along(top)) %in% split_fields(lines[layout$line], layout$sep)
+    top[is_named] <- paste0("V", which(is_named))
+  }
+  list(
+    top = top,
+    mark = mark,
+    columns = columns,
+    place = function(k) list(unit = "line", number = filled[filled >= layout$line][k + 1])
+  )
+}
+
+# In UTF-8, with nothing on the lines that hold only spaces or separators.
+file_text <- function(path, encoding) {
+  bytes <- or_unreadable(path, file_bytes(path))
+  if (!identical(encoding, "UTF-8")) {
+    bytes <- or_unreadable(
+      path,
+      iconv(list(bytes), encoding, "UTF-8", sub = "byte", toRaw = TRUE)[[1]]
+    )
+  }
+  if (length(grepRaw(as.raw(0), bytes, fixed = TRUE)) > 0) {
+    fail(
+      "file",
+      sprintf("%s is not text in %s.", quote_text(path), encoding),
+      "If it was saved as Unicode, set `encoding` to UTF-16."
+    )
+  }
+  text <- rawToChar(
+    if (identical(bytes[length(bytes)], as.raw(10))) bytes else c(bytes, as.raw(10))
+  )
+  if (!validUTF8(text)) {
+    tell(
+      "encoding",
+      "The file's encoding is not UTF-8, so some letters show as codes such as <f6>.",
+      "Save it as UTF-8, or set `encoding`, for instance to windows-1252."
+    )
+    text <- iconv(text, "UTF-8", "UTF-8", sub = "byte")
+  }
+  text <- gsub("\r(?!\n)", "\n", text, perl = TRUE, useBytes = TRUE)
+  gsub("(?m)^[ \t,;|]+(?=\r?$)", "", text, perl = TRUE, useBytes = TRUE)
+}
+
+file_bytes <- function(path) {
+  connection <- if (grepl("[.]zip$", path, ignore.case = TRUE)) {
+    files <- grep("^__MACOSX|/$", utils::unzip(path, list = TRUE)$Name, value = TRUE, invert = TRUE)
+    if (length(files) != 1) {
+      stop("it holds ", count_of(length(files), "file"), ", not one.")
+    }
+    unz(path, files, "rb")
+  } else {
+    gzfile(path, "rb")
+  }
+  on.exit(close(connection))
+  parts <- list()
+  withCallingHandlers(
+    while (
+      length(part <- readBin(connection, "raw", if (length(parts) == 0) file.size(path) else 1e7)) >
+        0
+    ) {
+      parts[[length(parts) + 1]] <- part
+    },
+    warning = function(w) stop(conditionMessage(w))
+  )
+  if (length(parts) == 1) parts[[1]] else c(raw(), unlist(parts))
+}
+
+# The decimal mark with which fread() can be left to read the numbers, or NULL if we need their
+# text: a number does not show whether it was 2.033 or 2,033. Only in a large file is that slow.
+plain_mark <- function(text, dec) {
+  has_field <- function(pattern, ends) {
+    grepl(
+      sprintf("(?m)(?:^|[%s])-?(?:%s)(?:$|[%s\r%%])", ends, pattern, ends),
+      text,
+      perl = TRUE,
+      useBytes = TRUE
+    )
+  }
+  shows <- function(mark, ends) {
+    has_field(sprintf("0[%s][0-9]+|[0-9]+[%s](?:[0-9]{1,2}|[0-9]{4,})", mark, mark), ends)
+  }
+  if (nchar(text, "bytes") < 2e6) {
+    return(NULL)
+  }
+  if (
+    !identical(dec, ".") &&
+      grepl("[;\t]", substr(text, 1, 1e5), useBytes = TRUE) &&
+      shows(",", ";\t")
+  ) {
+    return(",")
+  }
+  ends <- ",;\t| \""
+  is_point <- identical(dec, ".") ||
+    (is.null(dec) && (shows(".", ends) || !has_field("[0-9]{1,3}[.][0-9]{3}", ends)))
+  if (is_point) "."
+}
+
+# Such as 1.10, which is not 1.1.
+has_decimal_ids <- function(text) {
+  grepl(
+    "\n\"?[0-9]+[.,][0-9]*0\"?[;\t]|\n\"?[0-9]+[.][0-9]*0\"?,",
+    text,
+    perl = TRUE,
+    useBytes = TRUE
+  )
+}
+
+split_lines <- function(text) {
+  lines <- strsplit(text, "\n", fixed = TRUE, useBytes = TRUE)[[1]]
+  `Encoding<-`(sub("^\ufeff|\r$", "", lines, perl = TRUE, useBytes = TRUE), "UTF-8")
+}
+
+# fread() leaves doubled quotes as they are, and after a stray quote it leaves all.
+unescape <- function(text, has_warned) {
+  if (has_warned) {
+    text <- sub("^\"(.*)\"$", "\\1", text)
+  }
+  trim_cells(gsub("\"\"", "\"", text, fixed = TRUE))
+}
+
+count_fields <- function(lines, sep) {
+  bare <- gsub("\"[^\"]*\"", "", lines)
+  if (sep == " ") {
+    bare <- gsub(" +", " ", trimws(gsub("\"[^\"]*\"", "x", lines)))
+  }
+  nchar(bare) - nchar(gsub(sep, "", bare, fixed = TRUE)) + 1L
+}
+
+split_fields <- function(line, sep) {
+  fields <- suppressWarnings(scan(
+    text = line,
+    what = "",
+    sep = trimws(sep, whitespace = " "),
+    quote = "\"",
+    quiet = TRUE,
+    na.strings = ""
+  ))
+  trim_cells(fields)
+}
+
+# The `line` that fread() took its `n` names from, the `last` if they run on, and the `sep` that it
+# split by.
+find_header_line <- function(lines, top, skip) {
+  words <- sub("[\"\n].*", "", utils::head(top[!is.na(top)], 3))
+  has_words <- Reduce(`&`, lapply(words, grepl, lines, fixed = TRUE), nzchar(lines))
+  for (line in utils::head(which(has_words & seq_along(lines) > skip %||% 0), 20)) {
+    last <- line + count_breaks(top)
+    whole <- paste(lines[line:last], collapse = "\n")
+    signs <- strsplit(gsub("[[:alnum:]\"]", "", substr(whole, 1, 200)), "")[[1]]
+    splits_so <- function(sep) count_fields(whole, sep) == length(top)
+    sep <- Find(splits_so, unique(c(",", "\t", ";", "|", " ", signs)))
+    if (!is.null(sep)) {
+      return(list(
+        line = line,
+        last = last,
+        sep = sep,
+        n = length(top),
+        is_skipped = !is.null(skip)
+      ))
+    }
+  }
+  fail(
+    "file",
+    "The file's header could not be found.",
+    "Give `sep`, and `skip`, the number of lines above the header."
+  )
+}
+
+count_breaks <- function(text) {
+  broken <- grep("\n", text, fixed = TRUE, value = TRUE)
+  sum(lengths(strsplit(broken, "\n+")) - 1L)
+}
+
+fail_line <- function(number, lines, problem, cure) {
+  fail(
+    "file",
+    sprintf("The file's line %d %s: %s", number, problem, quote_text(shorten(lines[number], 60))),
+    cure
+  )
+}
+
+# `texts` are the columns of text. Only after a warning are the `lines` all of the file's.
+check_lines <- function(lines, layout, texts, n_rows, has_warned, is_guessed) {
+  count <- function(rows, sep = layout$sep) count_fields(lines[rows], sep)
+  filled <- which(nzchar(lines))
+  below <- filled[filled > layout$last]
+  first <- c(layout$line, utils::head(below, 5))
+  for (other in if (is_guessed) setdiff(c(";", "\t"), layout$sep)) {
+    if (all(count(first, other) == count(first[1], other)) && count(first[1], other) > 1) {
+      fail_line(
+        layout$line,
+        lines,
+        "could be split in two ways",
+        sprintf("Give `sep`, such as %s.", quote_text(other))
+      )
+    }
+  }
+  swallowed <- unlist(lapply(texts, grep, pattern = "\n", fixed = TRUE, value = TRUE))
+  inner <- unlist(lapply(strsplit(as.character(swallowed), "\n"), `[`, -1))
+  if (any(count_fields(as.character(inner), layout$sep) >= max(3, layout$n - 1))) {
+    fail(
+      "file",
+      sprintf(
+        "A quote that is not closed has joined several rows, at %s.",
+        quote_text(shorten(swallowed[1], 60))
+      ),
+      "Close it, or remove it."
+    )
+  }
+  above <- filled[filled < layout$line]
+  if (!layout$is_skipped && any(count(above) >= layout$n) && layout$sep != " ") {
+    fail_misfit(above, lines, layout)
+  }
+  if (has_warned) {
+    check_leftover(below[-seq_len(n_rows + count_breaks(swallowed))], lines, layout)
+  }
+}
+
+# The table may have begun at any of the lines `above` the header that fread() chose.
+fail_misfit <- function(above, lines, layout) {
+  n <- count_fields(lines[above], layout$sep)
+  start <- match(TRUE, n >= layout$n)
+  odd <- c(which(n != n[start] & seq_along(n) > start), start)[1]
+  fail_line(
+    above[odd],
+    lines,
+    sprintf("has %s, but the table has %s", count_of(n[odd], "cell"), count_of(layout$n, "column")),
+    sprintf("Correct it. If it is above the header, give `skip = %d`.", layout$line - 1)
+  )
+}
+
+# Notes have one cell, or start with a sentence.
+check_leftover <- function(leftover, lines, layout) {
+  n <- count_fields(lines[leftover], layout$sep)
+  starts <- vapply(strsplit(lines[leftover], layout$sep, fixed = TRUE), `[`, "", 1)
+  is_note <- n == 1 | (n != layout$n & grepl("^[#*]|:|\\S+ +\\S+ +\\S", starts))
+  if (!all(is_note)) {
+    fail_line(
+      leftover[1],
+      lines,
+      sprintf("has %s, but the table has %s", count_of(n[1], "cell"), count_of(layout$n, "column")),
+      c(
+        "Give each row a cell for each column. A cell that holds the separator must be in quotes, and each quote closed.",
+        "If the table starts further down, give `skip`, the number of lines above its header."
+      )
+    )
+  }
+  report_notes_below(length(leftover))
+}
+
+with_first <- function(first, column) {
+  number <- if (is.numeric(column) && !is.object(column)) suppressWarnings(as.double(first))
+  if (length(number) > 0 && is.na(number) == is.na(first)) {
+    c(number, column)
+  } else {
+    c(first, as.character(column))
+  }
+}
+
+# The names from a `line` that has one too few, which fread() passes over. write.table() leaves out
+# that of the row names, and rows that end in a separator have an empty cell more.
+short_header <- function(line, lines, layout, columns) {
+  names <- split_fields(lines[line], layout$sep)
+  if (all(is.na(columns[[layout$n]]))) {
+    return(c(names, NA))
+  }
+  is_numbered <- identical(as.character(columns[[1]]), as.character(seq_along(columns[[1]])))
+  is_quoted <- startsWith(lines[line], "\"") && !anyDuplicated(columns[[1]])
+  if (!(is_numbered || is_quoted) || length(names) != layout$n - 1) {
+    fail_line(
+      line,
+      lines,
+      sprintf("has %s for %s", count_of(layout$n - 1, "name"), count_of(layout$n, "column")),
+      sprintf("Name every column. If that line is a title, give `skip = %d`.", layout$line - 1)
+    )
+  }
+  c(NA, names)
+}

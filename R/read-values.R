@@ -1,0 +1,312 @@
+# From a table's cells to numbers, dates and text.
+
+missing_words <- c("na", "n/a", "#n/a", "n.a.", "#na", "null", "NaN")
+
+missing_numbers <- c(
+  missing_words,
+  "-",
+  "--",
+  ".",
+  "?",
+  "none",
+  "missing",
+  "\u2013",
+  "\u2014",
+  "#div/0!",
+  "#value!",
+  "#num!"
+)
+
+# As written, in capitals, in lower case, or with a capital first letter.
+is_one_of <- function(text, words) {
+  lower <- tolower(words)
+  text %in%
+    c(words, lower, toupper(words), paste0(toupper(substr(words, 1, 1)), substring(lower, 2)))
+}
+
+trim_cells <- function(text) {
+  text <- as.character(text)
+  padded <- grep("^[\\h\\v]|[\\h\\v]$|^$", text, perl = TRUE)
+  trimmed <- trimws(text[padded], whitespace = "[\\h\\v]")
+  if (length(padded) > 0) replace(text, padded, replace(trimmed, !nzchar(trimmed), NA)) else text
+}
+
+# A workbook's cells each have their own type.
+cells_as_text <- function(cells) {
+  if (!is.list(cells)) {
+    return(cells)
+  }
+  as_text <- function(cell) {
+    if (is.object(cell)) {
+      format(cell)
+    } else if (is.numeric(cell)) {
+      sprintf("%.15g", cell)
+    } else {
+      as.character(cell)
+    }
+  }
+  vapply(cells, as_text, "")
+}
+
+# "value", "missing" or "word", with either decimal mark.
+value_kinds <- function(text, below) {
+  is_value <- grepl(
+    "^[-+\u2212]?[.,]?[0-9][-+0-9.,:/eE' \u00a0\u202f\u2019]*%?$",
+    text,
+    perl = TRUE
+  ) |
+    limit_sides(text, below) != 0 |
+    is_one_of(text, c("true", "false", "inf", "-inf"))
+  ifelse(is_value, "value", ifelse(is_one_of(text, missing_numbers), "missing", "word"))
+}
+
+# -1 for a value below the range that can be measured, 1 for one above it, else 0.
+limit_sides <- function(text, below) {
+  grepl("^(OOR ?)?[>\u2265]", text, perl = TRUE) -
+    (grepl("^(OOR ?)?[<\u2264](?![0-9a-f]{2}>)", text, perl = TRUE) |
+      is_one_of(text, trimws(below)))
+}
+
+# NA where `text` is no number with this decimal mark.
+numbers_with <- function(text, dec) {
+  between <- sprintf("[%s '\u00a0\u202f\u2019]", setdiff(c(".", ","), dec))
+  pattern <- sprintf(
+    paste0(
+      "^[-+]?((?i:inf|infinity)|([1-9][0-9]{0,2}(%s[0-9]{3})+|[0-9]+|(?=[%s][0-9]))",
+      "([%s][0-9]*)?([eE][-+]?[0-9]+)?)$"
+    ),
+    between,
+    dec,
+    dec
+  )
+  text[!grepl(pattern, text, perl = TRUE)] <- NA
+  as.double(chartr(dec, ".", gsub(between, "", text, perl = TRUE)))
+}
+
+# `marks` are the decimal marks that the file may have. Columns that are numbers already were read
+# with the mark `used`.
+read_values <- function(columns, marks, used, below) {
+  is_open <- vapply(columns, function(x) is.character(x) || is.list(x), NA)
+  check_typed_ids(columns)
+  has_fractions <- function(x) is.double(x) && !is.object(x) && any(x != trunc(x), na.rm = TRUE)
+  used <- if (!is.null(Find(has_fractions, columns[!is_open]))) used
+  columns[!is_open] <- lapply(columns[!is_open], as_plain_column)
+  if (!any(is_open)) {
+    return(columns)
+  }
+  parts <- lapply(columns[is_open], split_cells)
+  has_text <- vapply(parts, function(part) !is.null(part$text), NA)
+  columns[is_open][!has_text] <- lapply(parts[!has_text], `[[`, "values")
+  open <- which(is_open)[has_text]
+  parts <- parts[has_text]
+  readings <- read_all_numbers(lapply(parts, `[[`, "text"), marks, below)
+  shown <- unique(c(
+    unlist(lapply(readings, function(own) if (length(own$numbers) == 1) names(own$numbers))),
+    used
+  ))
+  read_one <- function(part, reading, name, is_first) {
+    if (length(reading$numbers) == 0 || are_ids(part$text, reading$numbers[[1]], name, is_first)) {
+      return(read_words(part))
+    }
+    numbers <- choose_reading(reading$numbers, shown, part$text, name)
+    is_own <- !is.na(part$values %||% NA)
+    with_limits(replace(numbers, is_own, part$values[is_own]), reading$sides, name)
+  }
+  columns[open] <- Map(read_one, parts, readings, names(columns)[open], open == 1)
+  columns
+}
+
+check_typed_ids <- function(columns) {
+  is_merged <- function(x) {
+    is.double(x) && any(x != trunc(x), na.rm = TRUE) && anyDuplicated(x, NA) > 0
+  }
+  named <- which(is_id_name(names(columns)))
+  odd <- Find(function(j) is_merged(columns[[j]]), setdiff(named, 1))
+  if (!is.null(odd)) {
+    fail(
+      "file",
+      sprintf(
+        "%s has IDs with decimals, and a file this large would merge 1.1 and 1.10.",
+        quote_name(names(columns)[odd])
+      ),
+      "Make it the first column. If it is a marker, give it another name."
+    )
+  }
+}
+
+as_plain_column <- function(x) {
+  if (inherits(x, "Date")) {
+    .Date(as.double(x))
+  } else if (is.integer(x) || (is.logical(x) && all(is.na(x)))) {
+    as.double(x)
+  } else {
+    x
+  }
+}
+
+# A column's `text`, if it has any, and the `values` of those of a workbook's `cells` that are
+# numbers.
+split_cells <- function(cells) {
+  if (!is.list(cells)) {
+    return(list(text = cells))
+  }
+  is_time <- vapply(cells, is.object, NA)
+  flat <- unlist(cells)
+  if (!is.character(flat) && !any(is_time)) {
+    return(list(values = as_plain_column(flat)))
+  }
+  is_number <- !is_time & vapply(cells, is.numeric, NA)
+  text <- trim_cells(cells_as_text(replace(cells, is_number, NA)))
+  list(text = text, values = as.double(unlist(replace(cells, !is_number, NA))))
+}
+
+# For each of `texts`: its `numbers` under each mark that reads them all, and the `sides` of those
+# that are limits. A text that recurs is read once.
+read_all_numbers <- function(texts, marks, below) {
+  may_be <- vapply(
+    texts,
+    function(text) !any(value_kinds(stats::na.omit(text[1:3]), below) == "word"),
+    NA
+  )
+  all <- as.character(unlist(texts[may_be], use.names = FALSE))
+  distinct <- unique(all)
+  sides <- limit_sides(distinct, below)
+  is_free <- is.na(distinct) | sides != 0 | is_one_of(distinct, missing_numbers)
+  bare <- sub("^\u2212", "-", gsub("^[<>\u2264\u2265]=?\\h*|\\h*%$", "", distinct, perl = TRUE))
+  numbers <- lapply(rlang::set_names(marks), numbers_with, text = bare)
+  # A limit that is a number has to be one with the column's mark.
+  is_free <- is_free & Reduce(`&`, lapply(numbers, is.na))
+  has_percent <- endsWith(distinct, "%")
+  places <- vctrs::vec_chop(
+    match(all, distinct),
+    lapply(seq_len(sum(may_be)) - 1, function(k) k * length(texts[[1]]) + seq_along(texts[[1]]))
+  )
+  read <- function(own) {
+    fits <- Filter(function(read) all(is_free[own] | !is.na(read)), lapply(numbers, `[`, own))
+    # Beside 5%, 0.07 could be either 7% or 0.07%.
+    plain <- if (length(fits) > 0 && any(has_percent[own], na.rm = TRUE)) {
+      fits[[1]][!has_percent[own]]
+    }
+    is_unclear <- any(plain != 0, na.rm = TRUE) && all(abs(plain) <= 1, na.rm = TRUE)
+    list(numbers = if (!is_unclear) fits, sides = sides[own])
+  }
+  replace(vector("list", length(texts)), may_be, lapply(places, read))
+}
+
+is_id_name <- function(name) {
+  grepl(
+    "(?i:(^|[^[:alpha:]])(id|nr)|^(patient|subject|sample|donor)([^[:alpha:]]?(id|no[.]?|code|number))?)$|[a-z]I[Dd]$",
+    name,
+    perl = TRUE
+  )
+}
+
+# Whether texts that stand for different samples would become one number.
+are_ids <- function(text, numbers, name, is_first) {
+  (is_id_name(name) || (is_first && !anyDuplicated(text))) &&
+    anyDuplicated(numbers[!duplicated(text)], incomparables = NA) > 0 &&
+    all(grepl("^[0-9][0-9.,eE]*$", stats::na.omit(text)))
+}
+
+# `readings` has the numbers under each possible mark, and `shown` the marks of other columns.
+choose_reading <- function(readings, shown, text, name) {
+  differs <- which(readings[[1]] != readings[[length(readings)]])
+  if (length(differs) == 0 || length(shown) == 1) {
+    return(readings[[if (length(differs) == 0) 1 else shown]])
+  }
+  # Three decimals throughout are no sign of thousands.
+  if (length(differs) == sum(!is.na(readings[[1]])) && grepl(".", text[differs[1]], fixed = TRUE)) {
+    return(readings[["."]])
+  }
+  fail(
+    "decimal",
+    sprintf(
+      "%s has %s in row %s. Is that a decimal mark, or does it separate thousands?",
+      quote_name(name),
+      quote_text(text[differs[1]]),
+      differs[1]
+    ),
+    "State the file's decimal mark: set `dec` to \".\" or \",\"."
+  )
+}
+
+# Values beyond a limit become one tie on their side of all others.
+with_limits <- function(numbers, sides, name) {
+  if (all(sides == 0)) {
+    return(numbers)
+  }
+  measured <- numbers[sides == 0 & is.finite(numbers)]
+  inner <- which(sides * (stats::median(measured) - numbers) > 0)
+  if (length(inner) > 0 && length(measured) >= 10) {
+    caution(
+      "limit",
+      sprintf(
+        "%s has the limit %g in row %d, among its measured values. That row counts as %s them all.",
+        quote_name(name),
+        numbers[inner[1]],
+        inner[1],
+        if (sides[inner[1]] < 0) "below" else "above"
+      ),
+      "If the sample was measured on another scale, make it missing."
+    )
+  }
+  ends <- range(numbers[is.finite(numbers)], if (!any(is.finite(numbers))) 0)
+  beyond <- ifelse(ends > 0, ends * c(0.5, 2), ends + c(-1, 1))
+  replace(numbers, sides != 0, beyond[1 + (sides[sides != 0] > 0)])
+}
+
+read_words <- function(part) {
+  text <- part$text
+  if (!is.null(part$values)) {
+    text <- ifelse(is.na(part$values), text, sprintf("%.15g", part$values))
+  }
+  text[which(is_one_of(text, missing_words))] <- NA
+  first <- text[which.min(is.na(text))]
+  if (
+    is_one_of(first, c("true", "false")) && all(is.na(text) | is_one_of(text, c("true", "false")))
+  ) {
+    return(is_one_of(text, "true") | ifelse(is.na(text), NA, FALSE))
+  }
+  if (grepl("^[0-9]{1,4}[-./ ]", first) || is_one_of(first, missing_numbers)) {
+    read_dates(text) %||% text
+  } else {
+    text
+  }
+}
+
+# NULL unless all are dates or times, in one spelling that leaves no doubt.
+read_dates <- function(text) {
+  text[is_one_of(text, missing_numbers)] <- NA
+  distinct <- unique(text[!is.na(text)])
+  plain <- distinct
+  for (month in 1:12) {
+    plain <- sub(
+      sprintf("^([0-9]{1,2})[- ]%s[- ]", month.abb[month]),
+      sprintf("\\1.%d.", month),
+      plain,
+      TRUE
+    )
+  }
+  clock <- "(?:[ T]([0-9]{1,2}:[0-9]{2})(:[0-9]{2}(?:[.][0-9]+)?)?Z?)?$"
+  spellings <- c(
+    "\\1-\\2-\\3" = "^([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})",
+    "\\3-\\2-\\1" = "^([0-9]{1,2})[-./]([0-9]{1,2})[-./]([0-9]{4})",
+    "\\3-\\1-\\2" = "^([0-9]{1,2})[-/]([0-9]{1,2})[-/]([0-9]{4})"
+  )
+  read <- function(pattern, order) {
+    if (!all(grepl(pattern, plain, perl = TRUE))) {
+      return(NULL)
+    }
+    part <- function(which) sub(pattern, which, plain, perl = TRUE)
+    time <- paste0(sub("^$", "0:00", part("\\4")), sub("^$", ":00", part("\\5")))
+    as.POSIXct(paste(part(order), time), "UTC", format = "%Y-%m-%d %H:%M:%OS")
+  }
+  found <- unique(unname(Filter(
+    function(times) length(times) > 0 && !anyNA(times),
+    Map(read, paste0(spellings, clock), names(spellings))
+  )))
+  if (length(found) == 1) {
+    times <- found[[1]][match(text, distinct)]
+    if (all(as.double(found[[1]]) %% 86400 == 0)) as.Date(times) else times
+  }
+}

@@ -1,0 +1,179 @@
+read_lines <- function(lines, ..., extension = "", write = file) {
+  skip_if_not_installed("data.table")
+  path <- withr::local_tempfile(fileext = extension)
+  connection <- write(path, "wb")
+  writeLines(lines, connection, useBytes = TRUE)
+  close(connection)
+  read_study(path, ...)
+}
+
+saved_lines <- c("group,a,b", paste(rep(c("ill", "well"), 4), c(1.5, 1:7), 8:1 / 2, sep = ","))
+
+test_that("a file gives the clean table, however it was saved", {
+  clean <- read_lines(saved_lines)
+  expect_equal(as.data.frame(clean), utils::read.csv(text = saved_lines))
+  habits <- list(
+    chartr(",.", ";,", saved_lines),
+    chartr(",", "\t", saved_lines),
+    paste0(saved_lines, ","),
+    c("My study", "", saved_lines),
+    c("My study,,", saved_lines, ",,"),
+    append(saved_lines, "   ", 3),
+    gsub(",", " , ", saved_lines),
+    paste0(saved_lines, "\r"),
+    c("My study", chartr(",.", ";,", saved_lines))
+  )
+  for (lines in habits) {
+    expect_identical(read_lines(lines), clean)
+  }
+  expect_identical(read_lines(replace(saved_lines, 2, "ill,n/a,4"))$a, replace(clean$a, 1, NA))
+  expect_identical(
+    read_lines(utils::capture.output(utils::write.table(clean, sep = ",")))[-1],
+    clean
+  )
+  expect_identical(read_lines(replace(saved_lines, 2, "ill,inf,4"))$a, replace(clean$a, 1, Inf))
+})
+
+test_that("thousands are never taken for decimals, and an encoding is named", {
+  lines <- c("group;crp", "ill;2.033", "well;210")
+  expect_error(read_lines(lines), "\"2.033\" in row 1", class = "rocrange_error_decimal")
+  expect_identical(read_lines(lines, dec = ",")$crp, c(2033, 210))
+  expect_identical(read_lines(paste0(lines, c(";il6", ";5,1", ";6")))$crp, c(2033, 210))
+  expect_identical(read_lines(c("group,crp", "ill,\"2,033.5\"", "well,210"))$crp, c(2033.5, 210))
+  latin <- c("group,crp", "tum\xf6r,1", "normal,2")
+  expect_message(read_lines(latin), "encoding")
+  expect_identical(read_lines(latin, encoding = "latin1")$group[1], "tum\u00f6r")
+})
+
+test_that("a workbook is read, with its titles left out", {
+  skip_if_not_installed("readxl")
+  cars <- read_study(readxl::readxl_example("datasets.xlsx"), sheet = "mtcars")
+  expect_equal(as.data.frame(cars), datasets::mtcars, ignore_attr = TRUE)
+})
+
+test_that("no row is lost in silence, wherever a line does not fit", {
+  lines <- c(
+    "id,group,crp,note",
+    sprintf("P%d,%s,%.1f,ok", 1:300, c("case", "control"), 1:300 / 10)
+  )
+  for (k in c(2, 3, 4, 50, 100, 101, 200, 300, 301)) {
+    for (odd in c("P0,case,1.5", "P0,case,1.5,ok,", "P0,case,1,5,ok")) {
+      expect_error(read_lines(replace(lines, k, odd)), sprintf("line %d has", k))
+    }
+    for (note in c("\"late\" draw", "\"late draw", "5\" tube", "\"two\nlines\"", "\"a, b\"")) {
+      found <- tryCatch(
+        read_lines(replace(lines, k, sprintf("P0,case,%.1f,%s", (k - 1) / 10, note)))$crp,
+        rocrange_error = conditionMessage
+      )
+      if (is.character(found)) expect_match(found, "quote") else expect_equal(found, 1:300 / 10)
+    }
+  }
+  joined <- replace(lines, c(20, 40), c("P0,case,1,\"late", "P0,case,1,draw\""))
+  expect_error(read_lines(joined), "quote that is not closed")
+  expect_message(
+    found <- read_lines(c(lines, "", "Note: fasting, in serum", "By AB")),
+    "2 lines below"
+  )
+  expect_identical(found, read_lines(lines))
+})
+
+test_that("the header is found, or its doubt names the line and the argument", {
+  body <- sprintf("P%d,%s,%d,7", 1:6, c("ill", "well"), 11:16)
+  names_of <- function(...) names(suppressMessages(read_lines(c(...))))
+  expect_identical(names_of("id,case,IL6,", body), c("id", "case", "IL6", "V4"))
+  expect_identical(names_of(",,IL6,V4", body), c("V1", "V2", "IL6", "V4"))
+  expect_identical(names_of("id,case,101.5,102", body), c("id", "case", "101.5", "102"))
+  expect_identical(
+    names_of(",,Serum,", "id,case,a,b", ",,pg/mL,%", body),
+    c("id", "case", "a", "b")
+  )
+  expect_identical(names_of("id,case,a,b", paste0(body, ",")), c("id", "case", "a", "b"))
+  expect_error(read_lines(body), "line 1 looks like a sample.*skip = 0")
+  expect_identical(names(read_lines(body, skip = 0))[1], "P1")
+  expect_error(read_lines(c("id,case,IL6", body)), "line 1 has 3 names for 4 columns")
+  titled <- c("My,study,of,2020s", "id,case,a,b", body)
+  expect_error(read_lines(titled), "line 2 has words.*skip = 1")
+  expect_named(read_lines(titled, skip = 1), c("id", "case", "a", "b"))
+  turned <- c("marker,P1,P2,P3", "group,ill,ill,well", "IL6,1,2,3", "CRP,4,5,6", "TNF,7,8,9")
+  expect_error(read_lines(turned), "markers are in rows")
+  unclear <- c("CRP, mg/L;IL6, pg/mL", sprintf("%d,5;%d,2", 1:5, 1:5))
+  expect_error(read_lines(unclear), "Give `sep`")
+  expect_identical(read_lines(unclear, sep = ";")[[2]], 1:5 + 0.2)
+})
+
+test_that("limits are ties beyond all measured values, and other laboratory habits are read", {
+  column <- function(..., below = NULL) {
+    read_lines(c("y;x", paste0("ill;", c(...))), below = below)$x
+  }
+  expect_identical(
+    column("<0,5", "< 1", "0,5", "12", ">1000", "<LOD"),
+    c(0.25, 0.25, 0.5, 12, 2000, 0.25)
+  )
+  expect_identical(column("nd", "4", "-", "-3", below = "ND"), c(-4, 4, NA, -3))
+  expect_identical(column("ND", "4", "5", "6"), c("ND", "4", "5", "6"))
+  expect_warning(column("<50", 1:10), "among its measured values")
+  expect_identical(column("5 %", "0", "12.5%"), c(5, 0, 12.5))
+  expect_type(column("5%", "0.07"), "character")
+  days <- as.Date(c("2024-03-31", "2024-04-01", NA))
+  for (spelling in c("%Y-%m-%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d")) {
+    expect_identical(column(format(days, spelling)), days)
+  }
+  expect_identical(column("31-Mar-2024", "1-apr-2024", "n/a"), days)
+  expect_identical(column("01/02/2024", "03/04/2024"), c("01/02/2024", "03/04/2024"))
+  flowjo <- c(
+    ",CD4 | Freq. of Parent,",
+    sprintf("s%d.fcs,%d %%,", 1:5, 1:5),
+    "Mean,3 %,",
+    "SD,1.58 %,"
+  )
+  expect_message(expect_identical(read_lines(flowjo)[[2]], 1:5 + 0), "closing rows")
+  ids <- c("1.1", "1.10", "1.1", "2")
+  expect_identical(
+    read_lines(c("x,patient", paste0(c("5", "5.0", "5", "6"), ",", ids))),
+    tibble::tibble(x = c(5, 5, 5, 6), patient = ids)
+  )
+  for (write in list(gzfile, bzfile, xzfile)) {
+    expect_identical(read_lines(saved_lines, write = write), read_lines(saved_lines))
+  }
+})
+
+test_that("a large file gives what its parts do", {
+  withr::local_seed(1)
+  rows <- sprintf("%06d;ill;%.2f;%d;%s", 1:80000, runif(80000), 1:80000, c("<1", "2.5"))
+  whole <- read_lines(c("Study", "id;group;a;b;c", rows))
+  expect_identical(whole[1:50, -1], read_lines(c("id;group;a;b;c", rows[1:50]))[-1])
+  expect_identical(anyDuplicated(whole$id), 0L)
+  expect_error(
+    read_lines(c("group;crp", rep(c("ill;2.033", "well;210"), 2e5))),
+    class = "rocrange_error_decimal"
+  )
+})
+
+test_that("tables that lack a whole row for each sample are pointed out", {
+  long <- c("id,assay,result", sprintf("P%d,%s,%d", rep(1:3, each = 2), c("IL6", "CRP"), 1:6))
+  expect_warning(table <- read_lines(long), "long table")
+  expect_error(roc_fit(id ~ IL6, table), "long table")
+  expect_warning(read_lines(c("patient,crp", "P1,1", ",2", "P2,3", ",4")), "merged cells")
+})
+
+test_that("a workbook's notes are left out, and its dates kept", {
+  skip_if_not_installed("readxl")
+  path <- readxl::readxl_example("deaths.xlsx")
+  expect_message(
+    expect_message(table <- read_study(path), "\"other\", give `sheet`"),
+    "4 lines below"
+  )
+  expected <- readxl::read_excel(path, range = "A5:F15")
+  expected[5:6] <- lapply(expected[5:6], as.Date)
+  expect_identical(table, expected)
+})
+
+test_that("values that differ only in their case are never set against each other unasked", {
+  x <- c(1, 3, 2, 4, 5, 0)
+  outcome <- c("No", "No", "Yes", "yes", "Yes", "No")
+  expect_error(roc_area(x, outcome, positive = "Yes"), "differ only in their case")
+  expect_error(roc_area(x, outcome, positive = "Yes", negative = "No"), "differ only in their case")
+  expect_error(roc_area(x[3:5], outcome[3:5], positive = "Yes"), "differ only in their case")
+  expect_equal(roc_area(x, outcome, positive = c("Yes", "yes"), negative = "No"), 8 / 9)
+  expect_identical(roc_area(1:3, c("aa", "Aa", "AA"), positive = "AA", negative = "aa"), 1)
+})
