@@ -78,6 +78,7 @@ print.rroc_fit <- function(x, ...) {
   say(
     describe_direction(first$settings$direction),
     if (is_grouped) describe_columns() else describe_figures(first),
+    if (is_grouped) describe_group_tests(cells, rows),
     describe_heterogeneity(rows),
     describe_quantiles(outcome),
     if (!is.null(outcome$design$strata) && is.null(outcome$design$covariates)) {
@@ -210,32 +211,6 @@ describe_share_kept <- function(result) {
   }
 }
 
-untested_note <- "No tests were run (n_perm = 0)."
-
-describe_tests <- function(cell) {
-  if (is.na(cell$result$p.value)) {
-    return(untested_note)
-  }
-  # Each test stops by itself, and the row has the largest number.
-  n_perm <- cell$n_perm[[rroc_tests$name[1]]]
-  others <- rroc_tests[-1, ]
-  alone <- vapply(seq_len(nrow(others)), function(i) fit_p(cell, others[i, ]), "")
-  c(
-    "The p-value allows for the choice of range, and",
-    if (n_perm == 0) {
-      "is computed, since the study is large."
-    } else {
-      sprintf(
-        "comes from %s%s%s.",
-        if (cell$exact) "all " else "",
-        count_of(n_perm, if (cell$exact) "permutation" else "random permutation"),
-        if (cell$result$p_is_bound) ", of which none was as extreme" else ""
-      )
-    },
-    sprintf("Taken alone, %s.", list_some(sprintf("the %s test gives %s", others$label, alone)))
-  )
-}
-
 #' @rdname rroc_screen
 #' @param n The most rows to print for each outcome; a number.
 #' @export
@@ -291,7 +266,7 @@ print_screen_cell <- function(rows, cell, n) {
   )
   say(
     if (cell$settings$n_perm > 0) describe_hits(rows) else untested_note,
-    describe_computed(rows$n_perm[!is.na(rows$p.value)] %in% 0),
+    describe_screen_tests(rows, cell),
     if (is_against_rest(outcome)) "The hits that are higher in this class come first.",
     describe_heterogeneity(rows)
   )
@@ -300,15 +275,6 @@ print_screen_cell <- function(rows, cell, n) {
   say_more(nrow(rows) - n, "more marker")
   say_notes(rows, n)
   say()
-}
-
-describe_computed <- function(is_computed) {
-  if (any(is_computed)) {
-    sprintf(
-      "The p-values%s are computed, without permutations, since the study is large.",
-      if (all(is_computed)) "" else paste(" of", count_of(sum(is_computed), "marker"))
-    )
-  }
 }
 
 describe_hits <- function(rows) {

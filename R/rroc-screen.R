@@ -64,7 +64,7 @@
 #'   | `p_restricted`, `p_global` | The two tests of Glehr et al., with and without restriction |
 #'   | `q_*`, `fwer_*` | The same, corrected |
 #'   | `n_perm` | The permutations behind the p-values; if they differ, the most. 0 if computed |
-#'   | `p_is_bound` | Whether none was as extreme, so that `p.value` is an upper limit |
+#'   | `p_is_bound` | Whether none was as extreme, so that `p.value` is a floor or a proven bound |
 #'   | `threshold_scale`, `cutoff_scale` | Under a design, `"quantile"` or `"marker"` units |
 #'   | `n_dropped` | Rows dropped for a missing marker or outcome |
 #'   | `note` | Why a marker could not be analysed; its figures are then `NA` |
@@ -116,7 +116,12 @@ rroc_screen <- function(
     lapply(cells, screen_markers, settings, threads)
   table <- stack_tables(Map(rroc_table, found, cells, non_zero_columns(cells)))
   with_rules <- function(cell, found) {
-    c(cell, list(rules = kept_rules(found), settings = kept_settings(settings)))
+    kept <- list(
+      rules = kept_rules(found),
+      permutations = found$tests[[rroc_tests$name[1]]][c("n_perm", "exact")],
+      settings = kept_settings(settings)
+    )
+    c(cell, kept)
   }
   new_result_table(
     table[best_first(found), ],

@@ -118,7 +118,7 @@ test_that("markers and strata for which the formulas do not hold are permuted", 
   expect_equal(hits$n_perm > 0, c(TRUE, TRUE, FALSE))
   expect_equal(hits$p_global[2], 0.1)
   expect_equal(hits$fwer, p.adjust(hits$p.value, "holm"))
-  expect_match(printed(hits), "p-values of 1 marker are computed")
+  expect_match(printed(hits), "p-value of 1 marker is computed")
   each <- suppressMessages(rroc_screen(x, y, by = y))
   expect_equal(each$p_global[each$marker == "few"], c(0.1, 0.1))
 
