@@ -1,11 +1,15 @@
 #' Tables for a manuscript
 #'
 #' `format()` of a result gives a plain data frame of text, with words as headers, estimates as in
-#' "0.81 (0.76 to 0.85)" and small p-values as "< 0.001". `knitr::kable()`, `gt::gt()` and
-#' `flextable::flextable()` take it as it is.
+#' "0.81 (0.76 to 0.85)" and small p-values as "< 0.001". The text has no markup, so
+#' it suits [utils::write.csv()] and any package that makes tables.
 #'
-#' In R Markdown a result prints this table, with a sentence on the samples. To print results in a
-#' loop, give the chunk `results = "asis"` and call `print()` on each.
+#' In R Markdown a result prints this table, with a sentence on the samples. Columns that are the
+#' same in every row are stated once, below it. To print results in a loop, give the chunk
+#' `results = "asis"` and call `print()` on each.
+#'
+#' That printout keeps names as they are. `knitr::kable()` does not: it leaves its cells to be read
+#' as Markdown, so `CD4*CD8*` loses its stars unless you put a backslash before each.
 #'
 #' @param x A result of a `roc_*`, `rroc_*` or `tds_*` function, or some of its rows.
 #' @param digits The number of decimals; a whole number.
@@ -164,7 +168,7 @@ format_result <- function(x, columns_of, digits, ...) {
 
 # In R Markdown, the manuscript's form stands in for the console's.
 say_columns <- function(columns, as_manuscript = in_markdown()) {
-  say_table(
+  say_short_table(
     if (as_manuscript) lapply(render_columns(columns, 2), as_shown) else render_columns(columns)
   )
 }

@@ -93,7 +93,7 @@ shorten <- function(text, width) {
 say <- function(...) {
   text <- paste(c(...), collapse = " ")
   if (in_markdown()) {
-    return(writeLines(c(escape_markdown(text), "")))
+    return(writeLines(c(as_paragraph(text), "")))
   }
   writeLines(strwrap(text, width = min(getOption("width"), 90)))
 }
@@ -122,4 +122,22 @@ say_table <- function(columns) {
     lines <- paste0("  ", numbers, "  ", names)
   }
   writeLines(lines)
+}
+
+# A page may be narrow. So empty columns go, and what all rows share is said once, below them.
+say_short_table <- function(columns) {
+  if (!in_markdown()) {
+    return(say_table(columns))
+  }
+  columns <- columns[vapply(columns, function(x) any(nzchar(trimws(x))), NA)]
+  is_shared <- vapply(columns, function(x) length(x) > 1 && all(x == x[1]), NA) %in% TRUE
+  if (sum(!is_shared) < 2) {
+    return(say_table(columns))
+  }
+  say_table(columns[!is_shared])
+  if (any(is_shared)) {
+    shared <- trimws(vapply(columns[is_shared], `[`, "", 1))
+    facts <- paste0(names(shared), ifelse(grepl("^[<>]", shared), " ", " = "), shared)
+    say(sprintf("In every row: %s.", paste(facts, collapse = "; ")))
+  }
 }

@@ -20,6 +20,14 @@ escape_markdown <- function(text) {
   text
 }
 
+# What a sentence quotes in backticks becomes code, inside which Markdown has no effect.
+as_paragraph <- function(text) {
+  quoted <- gregexpr("(?<![^ (])`[^`\n]+`(?=$|[ .,;:)])", text, perl = TRUE)
+  plain <- regmatches(text, quoted, invert = TRUE)
+  regmatches(text, quoted, invert = TRUE) <- lapply(plain, escape_markdown)
+  text
+}
+
 markdown_table <- function(columns) {
   cells <- Map(
     function(column, name) escape_markdown(trimws(c(name, column))),

@@ -69,7 +69,7 @@ print.tds_plan <- function(x, ...) {
       format_count(rows$n[1]),
       format_count(rows$n_screened[1])
     ))
-    say_table(render_columns(plan_columns(rows)))
+    say_short_table(render_columns(plan_columns(rows)))
     say_regions(analysis$regions[analysis$regions$design == design, ])
   }
   say_more(length(designs) - 6, "more design")

@@ -51,7 +51,7 @@ test_that("a loop in an asis chunk prints tables", {
     "```"
   )
   lines <- strsplit(knitr::knit(text = chunk, quiet = TRUE, envir = environment()), "\n")[[1]]
-  expect_identical(sum(grepl("^\\| glu \\| 68 \\| 132 \\| 0.79", lines)), 5L)
+  expect_identical(sum(grepl("^\\| glu \\| 0.79", lines)), 5L)
 })
 
 test_that("no threshold prints its rounding error", {
