@@ -78,7 +78,12 @@ print.tds_model <- function(x, ...) {
     slope <- if (x$covariate_sd > 0) sprintf(" + %g x", x$slope + d * x$interaction) else ""
     sprintf("y = %g%s + %g e", x$intercept + d * x$shift, slope, x$sd[d + 1])
   }
-  writeLines(paste(c("  Negative:", "  Positive:"), c(line(0), line(1))))
+  lines <- paste(c("Negative:", "Positive:"), c(line(0), line(1)))
+  if (in_markdown()) {
+    lapply(lines, say)
+  } else {
+    writeLines(paste0("  ", lines))
+  }
   say(
     if (x$covariate_sd > 0) sprintf("x is normal with SD %g.", x$covariate_sd),
     sprintf("y has mean %.3g, SD %.3g and AUC %.3f.", marker$mean, marker$sd, tds_auc(x)$estimate)
