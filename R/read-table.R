@@ -2,15 +2,7 @@
 
 # The named columns. With `is_top`, the header is the first row that is not empty.
 find_table <- function(cells, is_top, below) {
-  empty <- seq_len(if (length(cells$columns) > 0) length(cells$columns[[1]]) else 0)
-  rows <- c(if (!all(is.na(cells$top))) 0L, empty)
-  for (column in cells$columns) {
-    if (length(empty) == 0) {
-      break
-    }
-    empty <- empty[is.na(column[empty])]
-  }
-  rows <- if (length(empty) > 0) setdiff(rows, empty) else rows
+  rows <- c(if (!all(is.na(cells$top))) 0L, filled_rows(cells$columns))
   if (length(rows) < 2 || length(cells$columns) < 2) {
     fail_no_table(cells$elsewhere)
   }
@@ -34,6 +26,17 @@ find_table <- function(cells, is_top, below) {
   is_used[!is_used] <- vapply(columns[!is_used], function(x) !all(is.na(x)), NA)
   names <- names[is_used]
   rlang::set_names(columns[is_used], ifelse(is.na(names), paste0("V", seq_along(names)), names))
+}
+
+filled_rows <- function(columns) {
+  all <- empty <- seq_len(max(0, lengths(columns)))
+  for (column in columns) {
+    if (length(empty) == 0) {
+      return(all)
+    }
+    empty <- empty[is.na(column[empty])]
+  }
+  setdiff(all, empty)
 }
 
 fail_no_table <- function(cure) {
@@ -130,6 +133,10 @@ unit_pattern <- paste0(
 # Whether the row below the header has units. Any other row of words there puts the header in doubt.
 has_units <- function(look, header, rows, cells) {
   row <- header + 1
+  # A dash stands for no unit.
+  if (all(is_one_of(stats::na.omit(look$text[row, ]), missing_numbers))) {
+    return(TRUE)
+  }
   if (look$words[row] <= look$values[row] || look$labels[row] > 0) {
     return(FALSE)
   }

@@ -26,7 +26,7 @@
 \item{type}{What to draw; a string.
 \itemize{
 \item \code{"tree"}: each node as a tile, to the right of its parent (gates that overlap appear as
-their combinations), coloured by its share of the
+their combinations, in which "only" leaves out the others), coloured by its share of the
 \code{events} or its mean in the model.
 \item \code{"gates"}: the \code{events} in each split from the root down to \code{node}, at most 5,000 a panel.
 \item \code{"spread"}: for a fitted model, whose default it is, each node's modelled against its

@@ -47,8 +47,8 @@ name, for those below it.}
 
 \item{counts}{\code{TRUE} gives counts, not shares, and includes each gate's \code{rest}.}
 
-\item{combinations}{\code{TRUE} adds every combination of the gates that overlap, and its \code{rest}. With
-\code{counts}, that table can be given to \code{\link[=cyto_fit]{cyto_fit()}}.}
+\item{combinations}{\code{TRUE} adds every combination of each gate's children that overlap, and their
+\code{rest}. With \code{counts}, it adds all the tree's leaves, so that \code{\link[=cyto_fit]{cyto_fit()}} can take the table.}
 
 \item{medians}{The markers whose median in each population is wanted; a character vector. They
 are on the scale of the gated events, that is after compensation and \code{prepare}.}
@@ -75,8 +75,9 @@ else \code{\link[parallelly:availableCores]{parallelly::availableCores()}}. Resu
 }
 \value{
 A tibble with the \code{sample}, a column for each gate or label, and then the medians, named
-as in \code{"CD4: median CD69"}. A share or a median of no events is \code{NA}. A simulated cohort also
-gets its outcome, \code{case}.
+as in \code{"CD4: median CD69"}. A share or a median of no events is \code{NA}. If an event cannot be
+gated for a missing value, all events that lack that marker are left out, with a warning. A
+simulated cohort also gets its outcome, \code{case}.
 }
 \description{
 Makes the table that \code{\link[=rroc_screen]{rroc_screen()}} takes: for each sample, the share of its events in each gate
@@ -88,7 +89,7 @@ time.
 \code{cutoffs} has a column \code{sample}, with names as in the result, and a column for each marker whose
 cut-off is to change. A sample that it lacks, and a missing value, keep the tree's. If the tree
 has several cut-offs for that marker, add a column \code{node}: the row then moves that gate's
-cut-off, in its siblings too.
+cut-off, in its siblings too, and counts before a row without a node.
 }
 
 \examples{

@@ -4,37 +4,69 @@
 \alias{read_study}
 \title{Read a table of samples from a file}
 \usage{
-read_study(path, ..., dec = NULL, sheet = 1, encoding = "UTF-8")
+read_study(
+  path,
+  ...,
+  sep = NULL,
+  dec = NULL,
+  skip = NULL,
+  below = NULL,
+  sheet = 1,
+  encoding = "UTF-8"
+)
 }
 \arguments{
 \item{path}{The file's name; a string.}
 
 \item{...}{Must be empty.}
 
+\item{sep}{The separator of a text file, one character; \code{NULL} leaves it to \code{fread()}.}
+
 \item{dec}{The decimal mark, \code{"."} or \code{","}. The other of the two may then separate thousands.}
+
+\item{skip}{The number of lines or rows above the header; \code{NULL} finds the header.}
+
+\item{below}{Words for a value below the detection limit, such as \code{"ND"}; a character vector.}
 
 \item{sheet}{The sheet of a workbook, by name or number.}
 
 \item{encoding}{The encoding of a text file, such as \code{"windows-1252"} or \code{"UTF-16"}; a string.}
 }
 \value{
-A tibble, whose columns are numbers, \code{TRUE} and \code{FALSE}, or text.
+A tibble, whose columns are numbers, dates, \code{TRUE} and \code{FALSE}, or text.
 }
 \description{
-Reads a CSV or other text file, or an Excel workbook, as people save them. The report templates
-use it. The table needs a row of column names, and then a row for each sample.
+Reads a CSV or other text file with \code{data.table::fread()}, or an Excel workbook with readxl. The
+table needs a row of column names, and then a row for each sample. A text file may be compressed
+(gz, bz2, xz or zip).
 }
-\details{
-The separator is found by itself. Titles above the table, notes below it, and empty rows and
-columns are left out. In a column of numbers, \code{NA}, \code{n/a}, \code{-} and the like are missing values.
+\section{What is left out}{
 
-The decimal mark is the one that the file's numbers show. If they could be read either way, as
-\verb{2,033} can, that is an error, and you must give \code{dec}.
+Titles above the table, notes below it, and empty rows and columns. So are a row of units under
+the header, and closing rows such as FlowJo's Mean and SD. Any other row that does not fit is an
+error that names its line, and so is a header that is in doubt.
 }
+
+\section{Values}{
+
+\itemize{
+\item In a column of numbers, \code{NA}, \code{n/a}, \code{-} and the like are missing, and \verb{5 \%} is 5.
+\item Values such as \verb{<0.5} or \verb{<LOD}, and the words in \code{below}, become one tie under all the
+column's numbers and limits: half the lowest of them, if that is positive. Values such as
+\verb{>1000} become twice the highest. ROC analyses use only that order.
+\item The decimal mark is the one that the file's numbers show. If they could be read either way, as
+\verb{2,033} can, that is an error, and you must give \code{dec}.
+\item Dates are read as \code{2024-03-31}, \verb{31.03.2024} and \code{31-Mar-2024}. With slashes, some day after
+the 12th must show which part is the month. Otherwise the column stays text.
+\item IDs stay text where numbers would merge them, as with \code{007} and \code{7}. For \code{1.1} and \code{1.10}, the
+IDs must be the first column or, in a file below 2 MB, have a name such as \code{id} or \code{patient}.
+}
+}
+
 \examples{
 \dontshow{if (requireNamespace("data.table", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 path <- tempfile(fileext = ".csv")
-writeLines(c("My study", "diagnosis;CRP", "tumour;12,5", "normal;n/a"), path)
-read_study(path)
+writeLines(c("My study", "diagnosis;CRP", "tumour;12,5", "normal;ND", "normal;<0,5"), path)
+read_study(path, below = "ND")
 \dontshow{\}) # examplesIf}
 }

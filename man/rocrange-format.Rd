@@ -61,12 +61,16 @@ A data frame whose columns are text.
 }
 \description{
 \code{format()} of a result gives a plain data frame of text, with words as headers, estimates as in
-"0.81 (0.76 to 0.85)" and small p-values as "< 0.001". \code{knitr::kable()}, \code{gt::gt()} and
-\code{flextable::flextable()} take it as it is.
+"0.81 (0.76 to 0.85)" and small p-values as "< 0.001". The text has no markup, so
+it suits \code{\link[utils:write.table]{utils::write.csv()}} and any package that makes tables.
 }
 \details{
-In R Markdown a result prints this table, with a sentence on the samples. To print results in a
-loop, give the chunk \code{results = "asis"} and call \code{print()} on each.
+In R Markdown a result prints this table, with a sentence on the samples. Columns that are the
+same in every row are stated once, below it. To print results in a loop, give the chunk
+\code{results = "asis"} and call \code{print()} on each.
+
+That printout keeps names as they are. \code{knitr::kable()} does not: it leaves its cells to be read
+as Markdown, so \verb{CD4*CD8*} loses its stars unless you put a backslash before each.
 }
 \examples{
 \dontshow{if (requireNamespace("MASS", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -109,7 +109,7 @@ A tibble of class \code{rroc_screen} with a row for each outcome and marker, bes
    \code{p_restricted}, \code{p_global} \tab The two tests of Glehr et al., with and without restriction \cr
    \verb{q_*}, \verb{fwer_*} \tab The same, corrected \cr
    \code{n_perm} \tab The permutations behind the p-values; if they differ, the most. 0 if computed \cr
-   \code{p_is_bound} \tab Whether none was as extreme, so that \code{p.value} is an upper limit \cr
+   \code{p_is_bound} \tab Whether none was as extreme, so that \code{p.value} is a floor or a proven bound \cr
    \code{threshold_scale}, \code{cutoff_scale} \tab Under a design, \code{"quantile"} or \code{"marker"} units \cr
    \code{n_dropped} \tab Rows dropped for a missing marker or outcome \cr
    \code{note} \tab Why a marker could not be analysed; its figures are then \code{NA} \cr

@@ -27,7 +27,8 @@ current() {
   read -ra packages <<<"$(Rscript -e "source('$root/tools/setup.R')" \
     -e "wanted <- sub(' .*', '', declared('$root', c('Imports', 'LinkingTo', 'Suggests')))" \
     -e 'base <- rownames(installed.packages(priority = "base"))' \
-    -e 'bioconductor <- c("Biobase", "bladderbatch", "limma", "multtest", "SummarizedExperiment")' \
+    -e 'bioconductor <- c("Biobase", "bladderbatch", "limma", "multtest")' \
+    -e 'bioconductor <- c(bioconductor, "SingleCellExperiment", "SummarizedExperiment")' \
     -e 'cat(paste0("r-", tolower(setdiff(wanted, c(base, bioconductor)))))')"
   micromamba create -q -y -p "$scratch/r" -c conda-forge r-base pandoc qpdf "${packages[@]}"
   check current env -u R_LIBS -u R_LIBS_SITE _R_CHECK_FORCE_SUGGESTS_=false \

@@ -17,6 +17,7 @@ test_that("a file gives the clean table, however it was saved", {
     chartr(",", "\t", saved_lines),
     paste0(saved_lines, ","),
     c("My study", "", saved_lines),
+    append(saved_lines, "-,-,-", 1),
     c("My study,,", saved_lines, ",,"),
     append(saved_lines, "   ", 3),
     gsub(",", " , ", saved_lines),
