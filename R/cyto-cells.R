@@ -86,7 +86,7 @@ sample_columns <- function(keep, table, rows) {
           quote_name(name),
           quote_text(names(rows)[odd])
         ),
-        "`keep` takes columns with one value for each sample. A donor's visits are samples of their own."
+        "`keep` takes columns with one value for each sample. "
       )
     }
     unname(values[vapply(rows, `[`, 0L, 1)])

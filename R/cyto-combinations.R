@@ -68,7 +68,7 @@ check_combinations <- function(found, tree, gates) {
         format_count(found$most_nodes)
       ),
       sprintf(
-        "Each further gate that overlaps the others doubles them. Share the %s of %s among two trees.",
+        "Each gate that overlaps the others doubles them. Share the %s of %s among two trees.",
         count_of(sum(gates$parent %in% widest), "child", "children"),
         quote_name(widest)
       )

@@ -221,9 +221,10 @@ find_landmarks <- function(how, values, name, are_asinh, is_pooled) {
             "Give as `landmarks` the cyto_transform() of a sample that has both, or of all samples."
           },
           sprintf(
-            "Give its two centres on the asinh scale, as in `landmarks = list(%s = c(0, 4))`, or leave it out of `landmarks`.",
+            "Give its two centres on the asinh scale, as in `landmarks = list(%s = c(0, 4))`.",
             quote_text(name)
-          )
+          ),
+          "Or leave it out of `landmarks`, and gate it on the asinh scale."
         )
       )
     }

@@ -130,11 +130,14 @@ check_header <- function(name, columns) {
       fail(
         "column",
         sprintf(
-          "%s is no column's name, but stands in row %s: is there a title above the header, or are the markers in rows?",
+          "%s is no column's name, but stands in row %s: is there a title above the header?",
           quote_name(name),
           rows
         ),
-        "Skip the rows above the header when you read the file, or turn the table so that the samples are its rows."
+        c(
+          "Remove the rows above the header, or skip them when you read the file.",
+          "If the markers are in rows, turn the table so that the samples are."
+        )
       )
     }
   }

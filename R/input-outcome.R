@@ -170,9 +170,9 @@ check_spellings <- function(present, name, positive, negative) {
           quote_name(name),
           list_some(quote_text(alike))
         ),
-        sprintf(
-          "Spell them alike, or give a class as c(%s). If they do differ, name both `positive` and `negative`.",
-          toString(quote_text(alike))
+        c(
+          sprintf("Spell them alike, or give a class as c(%s).", toString(quote_text(alike))),
+          "If they do differ, name both `positive` and `negative`."
         )
       )
     }

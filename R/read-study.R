@@ -69,15 +69,6 @@ read_study <- function(
   tibble::new_tibble(columns, nrow = length(columns[[1]]))
 }
 
-# What a library cannot read, in our words.
-or_unreadable <- function(path, code) {
-  found <- tryCatch(code, error = identity)
-  if (inherits(found, "error")) {
-    fail("file", sprintf("%s cannot be read: %s", quote_text(path), conditionMessage(found)))
-  }
-  found
-}
-
 # Cells are the `top` row as text and the `columns` below it. place(k) says where the k-th row below
 # the top lies in the file, and `elsewhere` where else the table might be.
 workbook_cells <- function(path, sheet, skip) {
@@ -144,7 +135,7 @@ check_layout <- function(columns) {
     caution(
       "merged",
       sprintf(
-        "%s has each value once and then empty cells, as merged cells do. Those rows have no value.",
+        "%s has each value once and then empty cells, as merged cells do. Those rows lack it.",
         quote_name(names(columns)[merged])
       ),
       "Repeat the value in each of its rows, in the file or with tidyr::fill()."

@@ -39,6 +39,15 @@ filled_rows <- function(columns) {
   setdiff(all, empty)
 }
 
+# What a library cannot read, in our words.
+or_unreadable <- function(path, code) {
+  found <- tryCatch(code, error = identity)
+  if (inherits(found, "error")) {
+    fail("file", sprintf("%s cannot be read: %s", quote_text(path), conditionMessage(found)))
+  }
+  found
+}
+
 fail_no_table <- function(cure) {
   fail(
     "file",
@@ -150,7 +159,10 @@ has_units <- function(look, header, rows, cells) {
       rows[row],
       cells,
       sprintf("has words such as %s where the rows below it have numbers", quote_text(words[1])),
-      "If it has units, remove it. If the markers are in rows, turn the table so that the samples are."
+      c(
+        "If it has units, remove it.",
+        "If the markers are in rows, turn the table so that the samples are."
+      )
     )
   }
   FALSE

@@ -300,7 +300,8 @@ check_leftover <- function(leftover, lines, layout) {
       lines,
       sprintf("has %s, but the table has %s", count_of(n[1], "cell"), count_of(layout$n, "column")),
       c(
-        "Give each row a cell for each column. A cell that holds the separator must be in quotes, and each quote closed.",
+        "Give each row a cell for each column.",
+        "A cell that holds the separator must be in quotes, and each quote closed.",
         "If the table starts further down, give `skip`, the number of lines above its header."
       )
     )

@@ -194,11 +194,8 @@ read_all_numbers <- function(texts, marks, below) {
 }
 
 is_id_name <- function(name) {
-  grepl(
-    "(?i:(^|[^[:alpha:]])(id|nr)|^(patient|subject|sample|donor)([^[:alpha:]]?(id|no[.]?|code|number))?)$|[a-z]I[Dd]$",
-    name,
-    perl = TRUE
-  )
+  unit <- "^(patient|subject|sample|donor)([^[:alpha:]]?(id|no[.]?|code|number))?$"
+  grepl(paste0("(^|[^[:alpha:]])(id|nr)$|", unit), name, TRUE) | grepl("[a-z]I[Dd]$", name)
 }
 
 # Whether texts that stand for different samples would become one number.
