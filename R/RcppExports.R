@@ -117,6 +117,10 @@ cpp_odd_columns <- function(columns) {
     .Call(`_rocrange_cpp_odd_columns`, columns)
 }
 
+cpp_starting_with <- function(texts, words) {
+    .Call(`_rocrange_cpp_starting_with`, texts, words)
+}
+
 cpp_panel <- function(markers, samples, comparable, held_out, size, n_bends, runner) {
     .Call(`_rocrange_cpp_panel`, markers, samples, comparable, held_out, size, n_bends, runner)
 }

@@ -6,11 +6,12 @@
 #'
 #' @section What is left out:
 #' Titles above the table, notes below it, and empty rows and columns. So are a row of units under
-#' the header, and closing rows such as FlowJo's Mean and SD. Any other row that does not fit is an
-#' error that names its line, and so is a header that is in doubt.
+#' the header, repeats of the header, and summary rows such as Mean and SD. Any other row that does
+#' not fit is an error that names its line. So is a header that is in doubt, or takes two rows.
 #'
 #' @section Values:
-#' * In a column of numbers, `NA`, `n/a`, `-` and the like are missing, and `5 %` is 5.
+#' * In a column of numbers, `NA`, `n/a`, `-` and the like are missing, and the text `5 %` is 5.
+#'   A workbook's cell that is only formatted as a percentage holds 0.05, and is read so.
 #' * Values such as `<0.5` or `<LOD`, and the words in `below`, become one tie under all the
 #'   column's numbers and limits: half the lowest of them, if that is positive. Values such as
 #'   `>1000` become twice the highest. ROC analyses use only that order.
@@ -18,8 +19,9 @@
 #'   `2,033` can, that is an error, and you must give `dec`.
 #' * Dates are read as `2024-03-31`, `31.03.2024` and `31-Mar-2024`. With slashes, some day after
 #'   the 12th must show which part is the month. Otherwise the column stays text.
-#' * IDs stay text where numbers would merge them, as with `007` and `7`. For `1.1` and `1.10`, the
-#'   IDs must be the first column or, in a file below 2 MB, have a name such as `id` or `patient`.
+#' * IDs stay text where numbers would merge them, as with `007` and `7`, or 16 digits. For `1.1`
+#'   and `1.10`, the IDs must be the first column or, in a file below 2 MB, have a name such as
+#'   `id` or `patient`.
 #'
 #' @param path The file's name; a string.
 #' @param ... Must be empty.
@@ -54,7 +56,8 @@ read_study <- function(
   if (!is.null(sep) && !(rlang::is_string(sep) && nchar(sep, "bytes") == 1)) {
     fail_argument("sep", "one character, such as \";\"", sep)
   }
-  if (!is.null(below) && (!is.character(below) || any(is_blank(below)))) {
+  is_word <- function(text) !is_blank(text) & is.na(suppressWarnings(as.double(text)))
+  if (!is.null(below) && !(is.character(below) && all(is_word(below)))) {
     fail_argument("below", "words, such as \"ND\"", below)
   }
   is_workbook <- grepl("[.]xls[xm]?$", path, ignore.case = TRUE)
@@ -62,7 +65,7 @@ read_study <- function(
   cells <- if (is_workbook) {
     workbook_cells(path, sheet, skip)
   } else {
-    text_cells(path, sep, dec, skip, encoding)
+    text_cells(path, sep, dec, skip, below, encoding)
   }
   columns <- read_values(find_table(cells, !is.null(skip), below), marks, cells$mark, below)
   check_layout(columns)

@@ -2,26 +2,35 @@
 
 # The named columns. With `is_top`, the header is the first row that is not empty.
 find_table <- function(cells, is_top, below) {
-  rows <- c(if (!all(is.na(cells$top))) 0L, filled_rows(cells$columns))
-  if (length(rows) < 2 || length(cells$columns) < 2) {
+  rows <- filled_rows(cells$columns)
+  ends <- unique(c(if (!all(is.na(cells$top))) 0L, utils::head(rows, 40), utils::tail(rows, 20)))
+  if (length(ends) < 2 || length(cells$columns) < 2) {
     fail_no_table(cells$elsewhere)
   }
-  ends <- unique(c(utils::head(rows, 40), utils::tail(rows, 20)))
   look <- look_at_rows(cells, ends, below)
   start <- if (is_top) 1 else find_header(look, ends, cells)
-  end <- find_last_sample(look, start)
-  if (end <= start || max(look$cells) < 2) {
+  is_note <- look$values == 0 & look$labels == 0 & look$cells <= max(1, max(look$cells) / 2)
+  end <- max(start, which(!is_note))
+  if (end == start || max(look$cells) < 2) {
     fail_no_table(cells$elsewhere)
   }
   first <- start + 1 + has_units(look, start, ends, cells)
-  body <- rows[rows >= ends[first] & rows <= ends[end]]
+  names <- trim_cells(
+    if (ends[start] == 0) cells$top else cells_as_text(lapply(cells$columns, `[[`, ends[start]))
+  )
+  report_lines_outside(start - 1, "above")
+  report_lines_outside(length(ends) - end, "below")
+  outside <- ends[(seq_along(ends) < first | seq_along(ends) > end) & ends > 0]
+  body <- sample_rows(
+    cells$columns,
+    if (length(outside) > 0) setdiff(rows, outside) else rows,
+    names
+  )
+  check_second_table(look, first, ends, body, cells)
   columns <- cells$columns
   if (length(body) < length(columns[[1]])) {
     columns <- lapply(columns, `[`, body)
   }
-  names <- trim_cells(
-    if (ends[start] == 0) cells$top else cells_as_text(lapply(cells$columns, `[[`, ends[start]))
-  )
   is_used <- !is.na(names)
   is_used[!is_used] <- vapply(columns[!is_used], function(x) !all(is.na(x)), NA)
   names <- names[is_used]
@@ -31,7 +40,7 @@ find_table <- function(cells, is_top, below) {
 filled_rows <- function(columns) {
   all <- empty <- seq_len(max(0, lengths(columns)))
   for (column in columns) {
-    if (length(empty) == 0) {
+    if (length(empty) == 0 || !anyNA(column)) {
       return(all)
     }
     empty <- empty[is.na(column[empty])]
@@ -56,8 +65,8 @@ fail_no_table <- function(cure) {
   )
 }
 
-report_notes_below <- function(n) {
-  if (n > 0) tell("notes", sprintf("Left out %s below the table.", count_of(n, "line")))
+report_lines_outside <- function(n, side) {
+  if (n > 0) tell("notes", sprintf("Left out %s %s the table.", count_of(n, "line"), side))
 }
 
 # For some `rows`, of which 0 is the top one: each cell's `text`, and each row's number of `cells`,
@@ -117,7 +126,44 @@ find_header <- function(look, rows, cells) {
       "looks like a sample, and there is no header above it"
     )
   }
-  above[which.max((2 * (look$words + look$names) + look$cells)[above])]
+  header <- above[which.max((2 * (look$words + look$names) + look$cells)[above])]
+  over <- look$text[header - 1, ]
+  is_rival <- any(!is.na(over[-1])) &&
+    (look$words[header - 1] >= max(1, look$words[header]) || lacks_names(look, header, header - 1))
+  if (is_rival) {
+    fail_two_headers(rows[header - 1:0], cells, can_choose = TRUE)
+  }
+  header
+}
+
+# Whether the header has a gap or a repeated name where the `other` row might complete it.
+lacks_names <- function(look, header, other) {
+  names <- look$text[header, ]
+  is_repeated <- !is.na(names) & names %in% names[duplicated(names)]
+  any((look$has_numbers & (is.na(names) | is_repeated) & !is.na(look$text[other, ]))[-1])
+}
+
+fail_two_headers <- function(rows, cells, can_choose) {
+  place <- cells$place(rows)
+  fail(
+    "header",
+    sprintf(
+      "The file's %ss %d and %d both seem to name the columns.",
+      place$unit,
+      place$number[1],
+      place$number[2]
+    ),
+    c(
+      "If they belong together, join them into one, with a different name for each column.",
+      if (can_choose) {
+        sprintf(
+          "Else give `skip = %d` for the first as the header, or `skip = %d` for the second.",
+          place$number[1] - 1,
+          place$number[2] - 1
+        )
+      }
+    )
+  )
 }
 
 fail_header <- function(row, cells, problem, cure = NULL) {
@@ -146,20 +192,22 @@ has_units <- function(look, header, rows, cells) {
   if (all(is_one_of(stats::na.omit(look$text[row, ]), missing_numbers))) {
     return(TRUE)
   }
-  if (look$words[row] <= look$values[row] || look$labels[row] > 0) {
-    return(FALSE)
-  }
+  is_worded <- look$words[row] > look$values[row] && look$labels[row] == 0
   words <- stats::na.omit(look$text[row, look$has_numbers])
-  if (mean(grepl(unit_pattern, words, ignore.case = TRUE, perl = TRUE)) >= 0.5) {
+  if (is_worded && mean(grepl(unit_pattern, words, ignore.case = TRUE, perl = TRUE)) >= 0.5) {
     tell("units", sprintf("Left out a row of units, such as %s.", quote_text(words[1])))
     return(TRUE)
   }
-  if (look$words[row] > 1 || look$names[row] > 0) {
+  if (is.na(look$text[row, 1]) && look$labels[row] == 0 && lacks_names(look, header, row)) {
+    fail_two_headers(rows[header + 0:1], cells, can_choose = FALSE)
+  }
+  if (is_worded && (look$words[row] > 1 || look$names[row] > 0)) {
     fail_header(
       rows[row],
       cells,
       sprintf("has words such as %s where the rows below it have numbers", quote_text(words[1])),
       c(
+        "If it is a sample, empty those cells, or name words for low values in `below`.",
         "If it has units, remove it.",
         "If the markers are in rows, turn the table so that the samples are."
       )
@@ -168,25 +216,19 @@ has_units <- function(look, header, rows, cells) {
   FALSE
 }
 
-# The last row before any summaries and notes.
-find_last_sample <- function(look, header) {
-  first_cells <- apply(look$text, 1, function(row) tolower(row[!is.na(row)][1]))
-  centres <- c("mean", "average", "median", "total", "sum")
-  spreads <- c("sd", "stdev", "sem", "se", "cv", "%cv", "min", "max", "n", "count")
-  is_note <- look$values == 0 & look$cells <= max(1, max(look$cells) / 2)
-  is_summary <- sub(":$", "", first_cells) %in% c(centres, spreads)
-  last_but <- function(is_extra) max(header, which(!is_extra | look$labels > 0))
-  end <- last_but(is_note | is_summary)
-  summaries <- which(is_summary & seq_along(is_note) > end)
-  if (any(sub(":$", "", first_cells[summaries]) %in% centres)) {
-    tell(
-      "summary",
-      sprintf("Left out the closing rows for %s.", list_some(quote_text(first_cells[summaries])))
-    )
-  } else {
-    end <- last_but(is_note)
-    summaries <- NULL
+# A later row of several different words among the numbers heads something else, such as standards.
+check_second_table <- function(look, first, rows, body, cells) {
+  is_worded <- look$words > 1 & look$values == 0 & look$labels == 0 & seq_along(rows) > first
+  is_header <- function(k) {
+    rows[k] %in% body && !anyDuplicated(look$text[k, look$has_numbers], incomparables = NA)
   }
-  report_notes_below(length(is_note) - end - length(summaries))
-  end
+  second <- Find(is_header, which(is_worded))
+  if (!is.null(second)) {
+    fail_header(
+      rows[second],
+      cells,
+      "looks like the header of a second table",
+      "Else move that table to another file or sheet. If the row is a sample, empty its words."
+    )
+  }
 }

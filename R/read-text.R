@@ -1,9 +1,10 @@
-# The cells of a text file, as fread() finds them, and the checks that it has lost none.
+# The cells of a text file, as fread() finds them.
 
 # As workbook_cells().
-text_cells <- function(path, sep, dec, skip, encoding) {
+text_cells <- function(path, sep, dec, skip, below, encoding) {
   text <- file_text(path, encoding)
-  mark <- plain_mark(text, dec)
+  # fread() would take some words of `below` for missing numbers.
+  mark <- if (!any(is_one_of(below, missing_numbers))) plain_mark(text, dec)
   has_warned <- FALSE
   # A handler that left fread() early could crash R.
   table <- or_unreadable(
@@ -20,7 +21,7 @@ text_cells <- function(path, sep, dec, skip, encoding) {
         } else if (has_decimal_ids(text)) {
           list(character = 1)
         },
-        na.strings = c("", "NA"),
+        na.strings = setdiff(c("", "NA"), below),
         blank.lines.skip = TRUE,
         keepLeadingZeros = TRUE,
         integer64 = "character",
@@ -45,10 +46,10 @@ text_cells <- function(path, sep, dec, skip, encoding) {
   top[top == paste0("V", seq_along(top))] <- NA
   layout <- find_header_line(lines, top, skip)
   # Only quotes and no-break spaces leave anything to tidy.
-  is_untidy <- grepl("\"|\\xa0", text, perl = TRUE, useBytes = TRUE)
+  is_untidy <- any(vapply(c("\"", "\\xa0"), grepl, NA, text, perl = TRUE, useBytes = TRUE))
   is_text <- vapply(table, is.character, NA) & is_untidy
   columns <- replace(unname(as.list(table)), is_text, lapply(table[is_text], unescape, has_warned))
-  check_lines(lines, layout, columns[is_text], nrow(table), has_warned, is.null(sep))
+  check_lines(lines, layout, table[is_text], nrow(table), has_warned, is.null(sep))
   filled <- which(nzchar(lines) & seq_along(lines) > skip %||% 0)
   above <- utils::tail(filled[filled < layout$line], 1)
   is_short <- isTRUE(count_fields(lines[above], layout$sep) == layout$n - 1)
@@ -62,6 +63,7 @@ text_cells <- function(path, sep, dec, skip, encoding) {
       paste0("V", seq_along(top)) %in% split_fields(lines[layout$line], layout$sep)
     top[is_named] <- paste0("V", which(is_named))
   }
+  report_lines_outside(sum(filled < layout$line), "above")
   list(
     top = top,
     mark = mark,
@@ -79,16 +81,16 @@ file_text <- function(path, encoding) {
       iconv(list(bytes), encoding, "UTF-8", sub = "byte", toRaw = TRUE)[[1]]
     )
   }
-  if (length(grepRaw(as.raw(0), bytes, fixed = TRUE)) > 0) {
+  if (!identical(bytes[length(bytes)], as.raw(10))) {
+    bytes <- c(bytes, as.raw(10))
+  }
+  text <- tryCatch(rawToChar(bytes), error = function(e) {
     fail(
       "file",
-      sprintf("%s is not text in %s.", quote_text(path), encoding),
+      sprintf("%s is not text in %s, or exceeds 2 GB.", quote_text(path), encoding),
       "If it was saved as Unicode, set `encoding` to UTF-16."
     )
-  }
-  text <- rawToChar(
-    if (identical(bytes[length(bytes)], as.raw(10))) bytes else c(bytes, as.raw(10))
-  )
+  })
   if (!validUTF8(text)) {
     tell(
       "encoding",
@@ -120,7 +122,7 @@ file_bytes <- function(path) {
     ) {
       parts[[length(parts) + 1]] <- part
     },
-    warning = function(w) stop(conditionMessage(w))
+    warning = function(w) stop("it is damaged (", conditionMessage(w), ").")
   )
   if (length(parts) == 1) parts[[1]] else c(raw(), unlist(parts))
 }
@@ -155,14 +157,11 @@ plain_mark <- function(text, dec) {
   if (is_point) "."
 }
 
-# Such as 1.10, which is not 1.1.
+# Such as 1.10, which is not 1.1. The first rows say whether the column has numbers at all.
 has_decimal_ids <- function(text) {
-  grepl(
-    "\n\"?[0-9]+[.,][0-9]*0\"?[;\t]|\n\"?[0-9]+[.][0-9]*0\"?,",
-    text,
-    perl = TRUE,
-    useBytes = TRUE
-  )
+  has <- function(pattern, text) grepl(pattern, text, perl = TRUE, useBytes = TRUE)
+  has("\n\"?[0-9]", substr(text, 1, 2e6)) &&
+    has("\n\"?[0-9]+[.,][0-9]*0\"?[;\t]|\n\"?[0-9]+[.][0-9]*0\"?,", text)
 }
 
 split_lines <- function(text) {
@@ -176,137 +175,6 @@ unescape <- function(text, has_warned) {
     text <- sub("^\"(.*)\"$", "\\1", text)
   }
   trim_cells(gsub("\"\"", "\"", text, fixed = TRUE))
-}
-
-count_fields <- function(lines, sep) {
-  bare <- gsub("\"[^\"]*\"", "", lines)
-  if (sep == " ") {
-    bare <- gsub(" +", " ", trimws(gsub("\"[^\"]*\"", "x", lines)))
-  }
-  nchar(bare) - nchar(gsub(sep, "", bare, fixed = TRUE)) + 1L
-}
-
-split_fields <- function(line, sep) {
-  fields <- suppressWarnings(scan(
-    text = line,
-    what = "",
-    sep = trimws(sep, whitespace = " "),
-    quote = "\"",
-    quiet = TRUE,
-    na.strings = ""
-  ))
-  trim_cells(fields)
-}
-
-# The `line` that fread() took its `n` names from, the `last` if they run on, and the `sep` that it
-# split by.
-find_header_line <- function(lines, top, skip) {
-  words <- sub("[\"\n].*", "", utils::head(top[!is.na(top)], 3))
-  has_words <- Reduce(`&`, lapply(words, grepl, lines, fixed = TRUE), nzchar(lines))
-  for (line in utils::head(which(has_words & seq_along(lines) > skip %||% 0), 20)) {
-    last <- line + count_breaks(top)
-    whole <- paste(lines[line:last], collapse = "\n")
-    signs <- strsplit(gsub("[[:alnum:]\"]", "", substr(whole, 1, 200)), "")[[1]]
-    splits_so <- function(sep) count_fields(whole, sep) == length(top)
-    sep <- Find(splits_so, unique(c(",", "\t", ";", "|", " ", signs)))
-    if (!is.null(sep)) {
-      return(list(
-        line = line,
-        last = last,
-        sep = sep,
-        n = length(top),
-        is_skipped = !is.null(skip)
-      ))
-    }
-  }
-  fail(
-    "file",
-    "The file's header could not be found.",
-    "Give `sep`, and `skip`, the number of lines above the header."
-  )
-}
-
-count_breaks <- function(text) {
-  broken <- grep("\n", text, fixed = TRUE, value = TRUE)
-  sum(lengths(strsplit(broken, "\n+")) - 1L)
-}
-
-fail_line <- function(number, lines, problem, cure) {
-  fail(
-    "file",
-    sprintf("The file's line %d %s: %s", number, problem, quote_text(shorten(lines[number], 60))),
-    cure
-  )
-}
-
-# `texts` are the columns of text. Only after a warning are the `lines` all of the file's.
-check_lines <- function(lines, layout, texts, n_rows, has_warned, is_guessed) {
-  count <- function(rows, sep = layout$sep) count_fields(lines[rows], sep)
-  filled <- which(nzchar(lines))
-  below <- filled[filled > layout$last]
-  first <- c(layout$line, utils::head(below, 5))
-  for (other in if (is_guessed) setdiff(c(";", "\t"), layout$sep)) {
-    if (all(count(first, other) == count(first[1], other)) && count(first[1], other) > 1) {
-      fail_line(
-        layout$line,
-        lines,
-        "could be split in two ways",
-        sprintf("Give `sep`, such as %s.", quote_text(other))
-      )
-    }
-  }
-  swallowed <- unlist(lapply(texts, grep, pattern = "\n", fixed = TRUE, value = TRUE))
-  inner <- unlist(lapply(strsplit(as.character(swallowed), "\n"), `[`, -1))
-  if (any(count_fields(as.character(inner), layout$sep) >= max(3, layout$n - 1))) {
-    fail(
-      "file",
-      sprintf(
-        "A quote that is not closed has joined several rows, at %s.",
-        quote_text(shorten(swallowed[1], 60))
-      ),
-      "Close it, or remove it."
-    )
-  }
-  above <- filled[filled < layout$line]
-  if (!layout$is_skipped && any(count(above) >= layout$n) && layout$sep != " ") {
-    fail_misfit(above, lines, layout)
-  }
-  if (has_warned) {
-    check_leftover(below[-seq_len(n_rows + count_breaks(swallowed))], lines, layout)
-  }
-}
-
-# The table may have begun at any of the lines `above` the header that fread() chose.
-fail_misfit <- function(above, lines, layout) {
-  n <- count_fields(lines[above], layout$sep)
-  start <- match(TRUE, n >= layout$n)
-  odd <- c(which(n != n[start] & seq_along(n) > start), start)[1]
-  fail_line(
-    above[odd],
-    lines,
-    sprintf("has %s, but the table has %s", count_of(n[odd], "cell"), count_of(layout$n, "column")),
-    sprintf("Correct it. If it is above the header, give `skip = %d`.", layout$line - 1)
-  )
-}
-
-# Notes have one cell, or start with a sentence.
-check_leftover <- function(leftover, lines, layout) {
-  n <- count_fields(lines[leftover], layout$sep)
-  starts <- vapply(strsplit(lines[leftover], layout$sep, fixed = TRUE), `[`, "", 1)
-  is_note <- n == 1 | (n != layout$n & grepl("^[#*]|:|\\S+ +\\S+ +\\S", starts))
-  if (!all(is_note)) {
-    fail_line(
-      leftover[1],
-      lines,
-      sprintf("has %s, but the table has %s", count_of(n[1], "cell"), count_of(layout$n, "column")),
-      c(
-        "Give each row a cell for each column.",
-        "A cell that holds the separator must be in quotes, and each quote closed.",
-        "If the table starts further down, give `skip`, the number of lines above its header."
-      )
-    )
-  }
-  report_notes_below(length(leftover))
 }
 
 with_first <- function(first, column) {
@@ -326,14 +194,20 @@ short_header <- function(line, lines, layout, columns) {
     return(c(names, NA))
   }
   is_numbered <- identical(as.character(columns[[1]]), as.character(seq_along(columns[[1]])))
-  is_quoted <- startsWith(lines[line], "\"") && !anyDuplicated(columns[[1]])
-  if (!(is_numbered || is_quoted) || length(names) != layout$n - 1) {
+  is_written <- startsWith(lines[line], "\"") || (layout$sep == "\t" && !is_id_name(names[1]))
+  if (
+    !(is_numbered || (is_written && !anyDuplicated(columns[[1]]))) || length(names) != layout$n - 1
+  ) {
     fail_line(
       line,
       lines,
       sprintf("has %s for %s", count_of(layout$n - 1, "name"), count_of(layout$n, "column")),
-      sprintf("Name every column. If that line is a title, give `skip = %d`.", layout$line - 1)
+      c(
+        "Name every column, the first one too. A cell with a decimal comma must be in quotes.",
+        sprintf("If the next line is the header, give `skip = %d`.", layout$line - 1)
+      )
     )
   }
+  tell("names", "The header has one name too few, so the first column is taken for row names.")
   c(NA, names)
 }

@@ -31,21 +31,21 @@ trim_cells <- function(text) {
   if (length(padded) > 0) replace(text, padded, replace(trimmed, !nzchar(trimmed), NA)) else text
 }
 
-# A workbook's cells each have their own type.
+# A workbook's cells each have their own type. This has those of one, and `others` for the rest.
+cells_of_class <- function(cells, class, others) {
+  c(others[0], rapply(cells, c, class, others))
+}
+
 cells_as_text <- function(cells) {
   if (!is.list(cells)) {
     return(cells)
   }
+  text <- cells_of_class(cells, "character", NA_character_)
+  rest <- which(is.na(text) & !is.na(cells))
   as_text <- function(cell) {
-    if (is.object(cell)) {
-      format(cell)
-    } else if (is.numeric(cell)) {
-      sprintf("%.15g", cell)
-    } else {
-      as.character(cell)
-    }
+    if (is.numeric(cell) && !is.object(cell)) sprintf("%.15g", cell) else format(cell)
   }
-  vapply(cells, as_text, "")
+  replace(text, rest, vapply(cells[rest], as_text, ""))
 }
 
 # "value", "missing" or "word", with either decimal mark.
@@ -88,8 +88,6 @@ numbers_with <- function(text, dec) {
 read_values <- function(columns, marks, used, below) {
   is_open <- vapply(columns, function(x) is.character(x) || is.list(x), NA)
   check_typed_ids(columns)
-  has_fractions <- function(x) is.double(x) && !is.object(x) && any(x != trunc(x), na.rm = TRUE)
-  used <- if (!is.null(Find(has_fractions, columns[!is_open]))) used
   columns[!is_open] <- lapply(columns[!is_open], as_plain_column)
   if (!any(is_open)) {
     return(columns)
@@ -100,10 +98,8 @@ read_values <- function(columns, marks, used, below) {
   open <- which(is_open)[has_text]
   parts <- parts[has_text]
   readings <- read_all_numbers(lapply(parts, `[[`, "text"), marks, below)
-  shown <- unique(c(
-    unlist(lapply(readings, function(own) if (length(own$numbers) == 1) names(own$numbers))),
-    used
-  ))
+  # Few files have a number in doubt.
+  delayedAssign("shown", shown_marks(readings, columns[!is_open], used))
   read_one <- function(part, reading, name, is_first) {
     if (length(reading$numbers) == 0 || are_ids(part$text, reading$numbers[[1]], name, is_first)) {
       return(read_words(part))
@@ -114,6 +110,19 @@ read_values <- function(columns, marks, used, below) {
   }
   columns[open] <- Map(read_one, parts, readings, names(columns)[open], open == 1)
   columns
+}
+
+# For each mark that some column needs, the largest share of such a column's numbers that show it.
+# The `typed` columns were read with the mark `used`.
+shown_marks <- function(readings, typed, used) {
+  share <- function(x) if (is.double(x) && !is.object(x)) mean(x != trunc(x), na.rm = TRUE) else 0
+  shown <- c("." = 0, "," = 0)
+  shown[used] <- max(0, vapply(typed, share, 0), na.rm = TRUE)
+  for (reading in Filter(function(own) length(own$numbers) == 1, readings)) {
+    mark <- names(reading$numbers)
+    shown[mark] <- max(shown[mark], reading$marked)
+  }
+  shown[shown > 0]
 }
 
 check_typed_ids <- function(columns) {
@@ -150,18 +159,17 @@ split_cells <- function(cells) {
   if (!is.list(cells)) {
     return(list(text = cells))
   }
-  is_time <- vapply(cells, is.object, NA)
   flat <- unlist(cells)
-  if (!is.character(flat) && !any(is_time)) {
+  if (!is.character(flat) && is.null(rapply(cells, is.object, "POSIXct"))) {
     return(list(values = as_plain_column(flat)))
   }
-  is_number <- !is_time & vapply(cells, is.numeric, NA)
-  text <- trim_cells(cells_as_text(replace(cells, is_number, NA)))
-  list(text = text, values = as.double(unlist(replace(cells, !is_number, NA))))
+  values <- cells_of_class(cells, "numeric", NA_real_)
+  text <- trim_cells(cells_as_text(replace(cells, !is.na(values), NA)))
+  list(text = text, values = if (!all(is.na(values))) values)
 }
 
-# For each of `texts`: its `numbers` under each mark that reads them all, and the `sides` of those
-# that are limits. A text that recurs is read once.
+# For each of `texts`: its `numbers` under each mark that reads them all, the share of them that are
+# `marked`, and the `sides` of those that are limits. A text that recurs is read once.
 read_all_numbers <- function(texts, marks, below) {
   may_be <- vapply(
     texts,
@@ -177,6 +185,7 @@ read_all_numbers <- function(texts, marks, below) {
   # A limit that is a number has to be one with the column's mark.
   is_free <- is_free & Reduce(`&`, lapply(numbers, is.na))
   has_percent <- endsWith(distinct, "%")
+  has_mark <- grepl("[.,]", distinct) & !is_free
   places <- vctrs::vec_chop(
     match(all, distinct),
     lapply(seq_len(sum(may_be)) - 1, function(k) k * length(texts[[1]]) + seq_along(texts[[1]]))
@@ -188,31 +197,44 @@ read_all_numbers <- function(texts, marks, below) {
       fits[[1]][!has_percent[own]]
     }
     is_unclear <- any(plain != 0, na.rm = TRUE) && all(abs(plain) <= 1, na.rm = TRUE)
-    list(numbers = if (!is_unclear) fits, sides = sides[own])
+    marked <- sum(has_mark[own]) / max(1, sum(!is_free[own]))
+    list(numbers = if (!is_unclear) fits, sides = sides[own], marked = marked)
   }
   replace(vector("list", length(texts)), may_be, lapply(places, read))
 }
 
 is_id_name <- function(name) {
-  unit <- "^(patient|subject|sample|donor)([^[:alpha:]]?(id|no[.]?|code|number))?$"
+  unit <- paste0(
+    "^(patient|subject|participant|sample|specimen|donor|mouse|animal|mrn|barcode)",
+    "([^[:alpha:]]?(id|no[.]?|code|number))?$"
+  )
   grepl(paste0("(^|[^[:alpha:]])(id|nr)$|", unit), name, TRUE) | grepl("[a-z]I[Dd]$", name)
 }
 
-# Whether texts that stand for different samples would become one number.
+# Whether texts that stand for different samples would become one number, or lose digits.
 are_ids <- function(text, numbers, name, is_first) {
-  (is_id_name(name) || (is_first && !anyDuplicated(text))) &&
-    anyDuplicated(numbers[!duplicated(text)], incomparables = NA) > 0 &&
-    all(grepl("^[0-9][0-9.,eE]*$", stats::na.omit(text)))
+  may_be <- is_id_name(name) || (is_first && !anyDuplicated(text))
+  pattern <- if (may_be) "^[0-9][0-9.,eE]*$" else "^[0-9]+$"
+  all_match <- function(some) all(is.na(numbers[some]) | grepl(pattern, text[some], perl = TRUE))
+  all_match(seq_len(min(10, length(text)))) &&
+    (anyDuplicated(numbers[!duplicated(text)], incomparables = NA) > 0 ||
+      any(numbers >= 1e15, na.rm = TRUE)) &&
+    all_match(TRUE)
 }
 
-# `readings` has the numbers under each possible mark, and `shown` the marks of other columns.
+# `readings` has the numbers under each possible mark, and `shown` is from shown_marks().
 choose_reading <- function(readings, shown, text, name) {
   differs <- which(readings[[1]] != readings[[length(readings)]])
-  if (length(differs) == 0 || length(shown) == 1) {
-    return(readings[[if (length(differs) == 0) 1 else shown]])
+  if (length(differs) == 0) {
+    return(readings[[1]])
+  }
+  all_have <- function(mark) all(grepl(mark, text[differs], fixed = TRUE))
+  # A stray cell, such as the visits "1,2", must not turn decimals into thousands.
+  if (length(shown) == 1 && (shown >= 0.5 || all_have(names(shown)))) {
+    return(readings[[names(shown)]])
   }
   # Three decimals throughout are no sign of thousands.
-  if (length(differs) == sum(!is.na(readings[[1]])) && grepl(".", text[differs[1]], fixed = TRUE)) {
+  if (length(differs) == sum(!is.na(readings[[1]])) && all_have(".")) {
     return(readings[["."]])
   }
   fail(
@@ -257,8 +279,12 @@ read_words <- function(part) {
   if (!is.null(part$values)) {
     text <- ifelse(is.na(part$values), text, sprintf("%.15g", part$values))
   }
-  text[which(is_one_of(text, missing_words))] <- NA
-  first <- text[which.min(is.na(text))]
+  some <- cpp_starting_with(text, missing_words)
+  some <- some[is_one_of(text[some], missing_words)]
+  if (length(some) > 0) {
+    text[some] <- NA
+  }
+  first <- text[if (is.na(text[1])) which.min(is.na(text)) else 1]
   if (
     is_one_of(first, c("true", "false")) && all(is.na(text) | is_one_of(text, c("true", "false")))
   ) {

@@ -43,14 +43,15 @@ table needs a row of column names, and then a row for each sample. A text file m
 \section{What is left out}{
 
 Titles above the table, notes below it, and empty rows and columns. So are a row of units under
-the header, and closing rows such as FlowJo's Mean and SD. Any other row that does not fit is an
-error that names its line, and so is a header that is in doubt.
+the header, repeats of the header, and summary rows such as Mean and SD. Any other row that does
+not fit is an error that names its line. So is a header that is in doubt, or takes two rows.
 }
 
 \section{Values}{
 
 \itemize{
-\item In a column of numbers, \code{NA}, \code{n/a}, \code{-} and the like are missing, and \verb{5 \%} is 5.
+\item In a column of numbers, \code{NA}, \code{n/a}, \code{-} and the like are missing, and the text \verb{5 \%} is 5.
+A workbook's cell that is only formatted as a percentage holds 0.05, and is read so.
 \item Values such as \verb{<0.5} or \verb{<LOD}, and the words in \code{below}, become one tie under all the
 column's numbers and limits: half the lowest of them, if that is positive. Values such as
 \verb{>1000} become twice the highest. ROC analyses use only that order.
@@ -58,8 +59,9 @@ column's numbers and limits: half the lowest of them, if that is positive. Value
 \verb{2,033} can, that is an error, and you must give \code{dec}.
 \item Dates are read as \code{2024-03-31}, \verb{31.03.2024} and \code{31-Mar-2024}. With slashes, some day after
 the 12th must show which part is the month. Otherwise the column stays text.
-\item IDs stay text where numbers would merge them, as with \code{007} and \code{7}. For \code{1.1} and \code{1.10}, the
-IDs must be the first column or, in a file below 2 MB, have a name such as \code{id} or \code{patient}.
+\item IDs stay text where numbers would merge them, as with \code{007} and \code{7}, or 16 digits. For \code{1.1}
+and \code{1.10}, the IDs must be the first column or, in a file below 2 MB, have a name such as
+\code{id} or \code{patient}.
 }
 }
 

@@ -364,6 +364,17 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_starting_with
+std::vector<int> cpp_starting_with(const Rcpp::CharacterVector& texts, const std::vector<std::string>& words);
+RcppExport SEXP _rocrange_cpp_starting_with(SEXP textsSEXP, SEXP wordsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type texts(textsSEXP);
+    Rcpp::traits::input_parameter< const std::vector<std::string>& >::type words(wordsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_starting_with(texts, words));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_panel
 Rcpp::List cpp_panel(SEXP markers, const Rcpp::List& samples, SEXP comparable, const Rcpp::List& held_out, int size, int n_bends, const Rcpp::List& runner);
 RcppExport SEXP _rocrange_cpp_panel(SEXP markersSEXP, SEXP samplesSEXP, SEXP comparableSEXP, SEXP held_outSEXP, SEXP sizeSEXP, SEXP n_bendsSEXP, SEXP runnerSEXP) {
@@ -1037,6 +1048,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_round_cuts", (DL_FUNC) &_rocrange_cpp_round_cuts, 6},
     {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
     {"_rocrange_cpp_odd_columns", (DL_FUNC) &_rocrange_cpp_odd_columns, 1},
+    {"_rocrange_cpp_starting_with", (DL_FUNC) &_rocrange_cpp_starting_with, 2},
     {"_rocrange_cpp_panel", (DL_FUNC) &_rocrange_cpp_panel, 7},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
     {"_rocrange_cpp_share_of_cases", (DL_FUNC) &_rocrange_cpp_share_of_cases, 2},

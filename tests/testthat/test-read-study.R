@@ -25,11 +25,11 @@ test_that("a file gives the clean table, however it was saved", {
     c("My study", chartr(",.", ";,", saved_lines))
   )
   for (lines in habits) {
-    expect_identical(read_lines(lines), clean)
+    expect_identical(suppressMessages(read_lines(lines)), clean)
   }
   expect_identical(read_lines(replace(saved_lines, 2, "ill,n/a,4"))$a, replace(clean$a, 1, NA))
   expect_identical(
-    read_lines(utils::capture.output(utils::write.table(clean, sep = ",")))[-1],
+    suppressMessages(read_lines(utils::capture.output(utils::write.table(clean, sep = ","))))[-1],
     clean
   )
   expect_identical(read_lines(replace(saved_lines, 2, "ill,inf,4"))$a, replace(clean$a, 1, Inf))
@@ -127,7 +127,7 @@ test_that("limits are ties beyond all measured values, and other laboratory habi
     "Mean,3 %,",
     "SD,1.58 %,"
   )
-  expect_message(expect_identical(read_lines(flowjo)[[2]], 1:5 + 0), "closing rows")
+  expect_message(expect_identical(read_lines(flowjo)[[2]], 1:5 + 0), "summary rows")
   ids <- c("1.1", "1.10", "1.1", "2")
   expect_identical(
     read_lines(c("x,patient", paste0(c("5", "5.0", "5", "6"), ",", ids))),
@@ -138,10 +138,84 @@ test_that("limits are ties beyond all measured values, and other laboratory habi
   }
 })
 
+test_that("summaries and repeated headers are no samples, wherever they stand", {
+  header <- "id,group,crp,il6"
+  ill <- sprintf("%d,ill,%d,2.5", 1:60, 1:60)
+  well <- sprintf("%d,well,%d,3.5", 61:120, 1:60)
+  clean <- read_lines(c(header, ill, well))
+  extras <- list(
+    c("Mean,ill,30.5,2.5", "SD,ill,17.5,0"),
+    c("n,,60,60", "Mean (ill),,30.5,2.5", "St. dev.,,17.5,0", "p-value,,0.5,0.01"),
+    ",Mittelwert,30.5,2.5",
+    header
+  )
+  for (extra in extras) {
+    expect_message(found <- read_lines(c(header, ill, extra, well, extra)), "Left out")
+    expect_identical(found, clean)
+  }
+  expect_message(found <- read_lines(c(header, "Reference,,<5,<7", ill, well)), "Reference")
+  expect_identical(found, clean)
+  classes <- c("SD", "SD", "Total", "Total", "N", "PR", "SD", "average", "average")
+  expect_identical(read_lines(c("class,crp", paste0(classes, ",1")))$class, classes)
+  risks <- c("low", "high", "average", "low")
+  expect_identical(read_lines(c("id,risk,crp", paste0(1:4, ",", risks, ",1")))$risk, risks)
+  standards <- c("", "Standard,Position,Conc,OD", "S1,A1,100,2.3", "S2,A2,10,0.4")
+  expect_error(read_lines(c(header, ill, well, standards)), "line 123 .* second table")
+})
+
+test_that("a header of two rows is never cut to one, or taken for a sample", {
+  body <- sprintf("P%d,%s,%d,7,8,9", 1:6, c("ill", "well"), 11:16)
+  headers <- list(
+    c(",,IL6,TNF,CRP,ALB", "Sample,Group,pg/mL,pg/mL,mg/L,g/L"),
+    c("id,dx,CRP,,IL6,", ",,d0,d7,d0,d7"),
+    c("id,dx,CRP,,IL6,", ",,0,7,0,7"),
+    c("id,dx,CRP,CRP,IL6,IL6", ",,0,7,0,7"),
+    c(",,CRP,,IL6,", "id,dx,d0,d7,d0,d7"),
+    c(",,IL6,TNF,CRP,ALB", "P0,ill,ND,ND,ND,ND")
+  )
+  for (header in headers) {
+    expect_error(read_lines(c(header, body)), "lines 1 and 2", class = "rocrange_error_header")
+  }
+  expect_identical(read_lines(c(headers[[6]], body), below = "ND")$IL6, c(5.5, 11:16))
+  expect_message(read_lines(c("Study", "id,dx,a,b,c,d", body)), "1 line above")
+})
+
+test_that("a stray cell or a ditto mark changes no other value", {
+  lines <- c("visits,crp,il6", sprintf("%s,%d.125,%d", c("\"1,2\"", 1:5), 1:6, 1:6))
+  expect_identical(read_lines(lines)$crp, 1:6 + 0.125)
+  expect_error(read_lines(c(lines, "1,7,7")), class = "rocrange_error_decimal")
+  expect_error(read_lines(c("y,crp", "ill,1.234", "well,\"1,250\"")), "decimal mark")
+  for (columns in c("id,note", "id,crp,note")) {
+    rows <- sprintf(if (columns == "id,note") "P%d,ok" else "P%d,1,ok", 1:300)
+    rows[150:151] <- sub("ok", "\"", rows[150:151])
+    expect_error(read_lines(c(columns, rows)), "quote that is not closed")
+  }
+})
+
+test_that("IDs keep their digits under any name, and row names need no quotes", {
+  for (ids in list(c("007", "7", "8"), c("123456789012345678", "123456789012345679", "5"))) {
+    expect_identical(read_lines(c("y,tag", paste0("ill,", ids)))$tag, ids)
+  }
+  table <- data.frame(y = c("ill", "well"), crp = c(1.5, 2), row.names = c("P1", "P2"))
+  lines <- utils::capture.output(utils::write.table(table, sep = "\t", quote = FALSE))
+  expect_message(found <- read_lines(lines), "row names")
+  expect_identical(found, tibble::tibble(V1 = c("P1", "P2"), y = table$y, crp = table$crp))
+})
+
+test_that("`below` can name a word for a missing value, in a file of any size", {
+  for (word in c("NaN", "#N/A", "NA")) {
+    for (n in c(2, 15e4)) {
+      lines <- c("group,crp", rep(paste0("ill,", c("4.5", word)), n))
+      expect_identical(read_lines(lines, below = word)$crp, rep(c(4.5, 2.25), n))
+    }
+  }
+  expect_error(read_lines(saved_lines, below = "9999"), "must be words")
+})
+
 test_that("a large file gives what its parts do", {
   withr::local_seed(1)
   rows <- sprintf("%06d;ill;%.2f;%d;%s", 1:80000, runif(80000), 1:80000, c("<1", "2.5"))
-  whole <- read_lines(c("Study", "id;group;a;b;c", rows))
+  whole <- suppressMessages(read_lines(c("Study", "id;group;a;b;c", rows)))
   expect_identical(whole[1:50, -1], read_lines(c("id;group;a;b;c", rows[1:50]))[-1])
   expect_identical(anyDuplicated(whole$id), 0L)
   expect_error(
@@ -160,10 +234,8 @@ test_that("tables that lack a whole row for each sample are pointed out", {
 test_that("a workbook's notes are left out, and its dates kept", {
   skip_if_not_installed("readxl")
   path <- readxl::readxl_example("deaths.xlsx")
-  expect_message(
-    expect_message(table <- read_study(path), "\"other\", give `sheet`"),
-    "4 lines below"
-  )
+  said <- capture_messages(table <- read_study(path))
+  expect_match(paste(said, collapse = ""), "\"other\", give `sheet`.*4 lines above.*4 lines below")
   expected <- readxl::read_excel(path, range = "A5:F15")
   expected[5:6] <- lapply(expected[5:6], as.Date)
   expect_identical(table, expected)
