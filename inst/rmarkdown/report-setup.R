@@ -27,6 +27,18 @@ read_table <- function(source, params) {
   do.call("read_study", c(list(source), Filter(Negate(is.null), options)))
 }
 
+check_second_cohort <- function(table, outcome) {
+  if (!outcome %in% names(table)) {
+    stop(
+      sprintf("The second cohort has no column \"%s\". Its first columns are ", outcome),
+      toString(utils::head(names(table), 5)),
+      ".\nIf its file needs another `skip`, `sep` or `sheet` than the first, set `validation` to ",
+      "a call of read_study().",
+      call. = FALSE
+    )
+  }
+}
+
 # The value of `code`. If rocrange refuses it, NULL, and the report says why.
 attempt <- function(code, failure) {
   tryCatch(code, rocrange_error = function(e) {
