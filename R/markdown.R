@@ -34,8 +34,9 @@ markdown_table <- function(columns) {
     columns,
     names(columns)
   )
-  # Pandoc shares out the width by the dashes.
-  widths <- pmin(40, vapply(Map(c, columns, names(columns)), function(x) max(nchar(x), 2), 0)) + 2
+  # Pandoc shares out the width by the dashes. A header can wrap, but a number must not.
+  unbroken <- Map(c, lapply(columns, trimws), strsplit(names(columns), " ", fixed = TRUE))
+  widths <- pmin(40, vapply(unbroken, function(x) max(nchar(x), 2), 0)) + 3
   rule <- ifelse(
     seq_along(columns) == 1,
     paste0(":", strrep("-", widths)),

@@ -23,6 +23,7 @@ validation_columns <- function(x) {
   }
   c(
     group_columns(x),
+    if (by_rank) text_column(c(NA, "Rank"), as.character(x$rank)),
     text_column(
       c(if (by_rank) "rank" else "marker", "Marker"),
       x$marker,
