@@ -35,6 +35,7 @@
 #'   and a table of each channel's `cofactor`, `low` and `high`. `autoplot()` draws two channels
 #'   against each other, or each changed channel before and after each step.
 #' @family flow cytometry
+#' @order 1
 #' @export
 #' @examples
 #' set.seed(1)

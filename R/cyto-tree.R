@@ -32,6 +32,7 @@
 #' @return An object of class `cyto_tree`. `tidy()` gives its table of rules.
 #' @seealso [autoplot.cyto_tree()]
 #' @family flow cytometry
+#' @order 1
 #' @export
 #' @examples
 #' cyto_tree(data.frame(

@@ -52,7 +52,6 @@
 #' the units of its thresholds. An argument that does not apply is an error. A result holds only the
 #' columns that it used, without row names. Of your workspace it keeps just the functions that its
 #' terms call, with the values that those use. A new sample's class depends on that sample alone.
-#' A column of `by` cannot have the name of one of the result's.
 #'
 #' @section Conditions:
 #' Errors have class `rocrange_error`, warnings `rocrange_warning` and messages `rocrange_message`.

@@ -33,8 +33,8 @@
 #' @param costs The costs of a false negative and a false positive, as in `c(fn = 5, fp = 1)`. Gives
 #'   the cut-offs with the lowest expected cost at `prevalence`.
 #' @param threshold Thresholds to apply: numbers, or values of the marker's own type.
-#' @param prevalence The share of positives where the test will be used, for `costs`, `ppv` and
-#'   `npv`; a number between 0 and 1. The default is the sample's.
+#' @param prevalence The share of positives where the test will be used, on which predictive values
+#'   and costs depend; a number between 0 and 1. The default is the sample's.
 #' @param conf_level The confidence level; the fit's by default.
 #' @param marker Names of the fit's markers, or their numbers; all by default.
 #' @return A tibble of class `roc_cutoff` with a row for each marker and cut-off: `marker`,

@@ -89,7 +89,7 @@
 #'   and its repeat of the cross-validation.
 #' @inheritParams rocrange-design
 #' @param weights A column of the data or a numeric vector, with a weight for each row.
-#' @param weight_type `"counts"` or `"sampling"`; see the section on weights.
+#' @param weight_type `"counts"` or `"sampling"`; see "Weights" in [roc_fit()].
 #' @param conf_level The confidence level; a number between 0 and 1.
 #' @param interval `"logit"` is symmetric in the AUC's logit, or wider for a small class.
 #'   `"wald"` is the AUC plus and minus a multiple of its standard error, cut at 0 and 1.

@@ -39,6 +39,7 @@
 #' @references Vickers AJ, Elkin EB (2006). Decision curve analysis. *Medical Decision Making* 26,
 #'   565-574.
 #' @name rocrange-risks
+#' @order 1
 #' @examplesIf requireNamespace("MASS", quietly = TRUE)
 #' set.seed(1)
 #' fit <- roc_fit(glm(type ~ glu + bmi + age, binomial, MASS::Pima.tr))

@@ -7,6 +7,7 @@
 #' | How do I read my spreadsheet? | [read_study()] |
 #' | Which markers separate my classes, and over what range? | [rroc_screen()], [rroc_fit()] |
 #' | Will that hold in the next cohort? | [rroc_validate()], [predict.rroc_fit()] |
+#' | Which few markers make a panel, and are its risks true? | [rroc_panel()], [rocrange-risks] |
 #' | How do I use the ranges in a model? | [rroc_transform()], [step_restrict()] |
 #' | How many samples do I need? | [roc_size()], [rroc_power()], [rroc_generators] |
 #' | What are the ROC curve and its area? | [roc_fit()], [roc_area()], [roc_boot()] |

@@ -72,6 +72,7 @@
 #' @references Westfall PH, Young SS (1993). *Resampling-Based Multiple Testing*. Wiley.
 #' @seealso [autoplot.rroc_screen()]
 #' @family restricted ROC functions
+#' @order 1
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' set.seed(1)

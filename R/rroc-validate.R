@@ -90,6 +90,7 @@
 #' @references Nadeau C, Bengio Y (2003). Inference for the generalization error. *Machine Learning*
 #'   52, 239-281.
 #' @family restricted ROC functions
+#' @order 1
 #' @export
 #' @examplesIf requireNamespace("survival", quietly = TRUE)
 #' early <- survival::pbc[1:200, ]

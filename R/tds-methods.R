@@ -19,6 +19,7 @@
 #'   `.region` and design `.weight`. `predict()` classifies by a cut-off, as [predict.roc_fit()]
 #'   does.
 #' @family test-result-dependent sampling
+#' @order 1
 #' @export
 #' @examples
 #' set.seed(1)

@@ -44,13 +44,13 @@ tidy(panel, "selection")
 \seealso{
 Other restricted ROC functions: 
 \code{\link{predict.rroc_fit}()},
-\code{\link{print.rroc_screen}()},
-\code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
 \code{\link{rroc_panel}()},
 \code{\link{rroc_power}()},
+\code{\link{rroc_screen}()},
 \code{\link{rroc_transform}()},
+\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

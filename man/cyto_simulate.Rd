@@ -90,14 +90,14 @@ rroc_screen(case ~ . - sample, cyto_frequencies(cohort), n_perm = 1000, threads 
 }
 \seealso{
 Other flow cytometry: 
-\code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
 \code{\link{cyto_frequencies}()},
 \code{\link{cyto_gate}()},
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
-\code{\link{cyto_tcell_tree}()},
+\code{\link{cyto_transform}()},
+\code{\link{cyto_tree}()},
 \code{\link{read_fcs}()}
 }
 \concept{flow cytometry}

@@ -51,13 +51,13 @@ augment(fit, later[c("id", "chol")])
 \seealso{
 Other restricted ROC functions: 
 \code{\link{autoplot.rroc_panel}()},
-\code{\link{print.rroc_screen}()},
-\code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
 \code{\link{rroc_panel}()},
 \code{\link{rroc_power}()},
+\code{\link{rroc_screen}()},
 \code{\link{rroc_transform}()},
+\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

@@ -63,7 +63,6 @@ read_fcs(path)
 }
 \seealso{
 Other flow cytometry: 
-\code{\link{autoplot.cyto_events}()},
 \code{\link{cyto_app}()},
 \code{\link{cyto_fit}()},
 \code{\link{cyto_frequencies}()},
@@ -71,6 +70,7 @@ Other flow cytometry:
 \code{\link{cyto_model}()},
 \code{\link{cyto_shift}()},
 \code{\link{cyto_simulate}()},
-\code{\link{cyto_tcell_tree}()}
+\code{\link{cyto_transform}()},
+\code{\link{cyto_tree}()}
 }
 \concept{flow cytometry}

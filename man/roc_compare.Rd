@@ -71,7 +71,7 @@ makes them an error.}
 
 \item{weights}{A column of the data or a numeric vector, with a weight for each row.}
 
-\item{weight_type}{\code{"counts"} or \code{"sampling"}; see the section on weights.}
+\item{weight_type}{\code{"counts"} or \code{"sampling"}; see "Weights" in \code{\link[=roc_fit]{roc_fit()}}.}
 
 \item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched
 set.}

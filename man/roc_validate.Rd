@@ -42,8 +42,8 @@ the cut-offs with the lowest expected cost at \code{prevalence}.}
 
 \item{threshold}{With \code{newdata}, the cut-offs to apply: thresholds, or rows of \code{\link[=roc_cutoff]{roc_cutoff()}}.}
 
-\item{prevalence}{The share of positives where the test will be used, for \code{costs}, \code{ppv} and
-\code{npv}; a number between 0 and 1. The default is the sample's.}
+\item{prevalence}{The share of positives where the test will be used, on which predictive values
+and costs depend; a number between 0 and 1. The default is the sample's.}
 
 \item{conf_level}{The confidence level; the fit's by default.}
 

@@ -6,7 +6,7 @@
 \alias{rocrange-package}
 \title{rocrange: Classical and Restricted ROC Analysis for Biomarker Discovery}
 \description{
-Finds and evaluates biomarkers. Restricted receiver operating characteristic (ROC) analysis (Glehr et al. 2024, \doi{10.1038/s41467-024-49094-3}) finds the range of a marker in which samples can be classified, tests it by permutation over thousands of markers, and validates the rule. Also gives classical ROC curves, partial areas, cut-offs and comparisons; ROC estimation and study design under test-result-dependent sampling (Wang, Ma and George 2013); and reading, gating and simulation of flow cytometry samples.
+Finds and evaluates biomarkers. Restricted receiver operating characteristic (ROC) analysis (Glehr et al. 2024, \doi{10.1038/s41467-024-49094-3}) finds the range of a marker in which samples can be classified, tests it by permutation over thousands of markers, and validates the rule. A few markers are combined into a panel, whose risks are checked on held-out samples and in other cohorts. Also gives classical ROC curves, partial areas, cut-offs and comparisons; ROC estimation and study design under test-result-dependent sampling (Wang, Ma and George 2013); and reading, gating and simulation of flow cytometry samples.
 }
 \section{Find your function}{
 
@@ -16,6 +16,7 @@ For batches, covariates, repeated samples, follow-up and subgroups, see \link{ro
    How do I read my spreadsheet? \tab \code{\link[=read_study]{read_study()}} \cr
    Which markers separate my classes, and over what range? \tab \code{\link[=rroc_screen]{rroc_screen()}}, \code{\link[=rroc_fit]{rroc_fit()}} \cr
    Will that hold in the next cohort? \tab \code{\link[=rroc_validate]{rroc_validate()}}, \code{\link[=predict.rroc_fit]{predict.rroc_fit()}} \cr
+   Which few markers make a panel, and are its risks true? \tab \code{\link[=rroc_panel]{rroc_panel()}}, \link{rocrange-risks} \cr
    How do I use the ranges in a model? \tab \code{\link[=rroc_transform]{rroc_transform()}}, \code{\link[=step_restrict]{step_restrict()}} \cr
    How many samples do I need? \tab \code{\link[=roc_size]{roc_size()}}, \code{\link[=rroc_power]{rroc_power()}}, \link{rroc_generators} \cr
    What are the ROC curve and its area? \tab \code{\link[=roc_fit]{roc_fit()}}, \code{\link[=roc_area]{roc_area()}}, \code{\link[=roc_boot]{roc_boot()}} \cr

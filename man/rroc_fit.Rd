@@ -211,12 +211,12 @@ Siegmund D (1985). \emph{Sequential Analysis: Tests and Confidence Intervals}. S
 Other restricted ROC functions: 
 \code{\link{autoplot.rroc_panel}()},
 \code{\link{predict.rroc_fit}()},
-\code{\link{print.rroc_screen}()},
-\code{\link{print.rroc_validation}()},
 \code{\link{rroc_generators}},
 \code{\link{rroc_panel}()},
 \code{\link{rroc_power}()},
+\code{\link{rroc_screen}()},
 \code{\link{rroc_transform}()},
+\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

@@ -36,12 +36,12 @@ generate(n_pos = 5, n_neg = 5)
 Other restricted ROC functions: 
 \code{\link{autoplot.rroc_panel}()},
 \code{\link{predict.rroc_fit}()},
-\code{\link{print.rroc_screen}()},
-\code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_panel}()},
 \code{\link{rroc_power}()},
+\code{\link{rroc_screen}()},
 \code{\link{rroc_transform}()},
+\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

@@ -52,7 +52,7 @@ makes them an error.}
 
 \item{weights}{Sampling weights: a column of the data or a numeric vector.}
 
-\item{weight_type}{\code{"counts"} or \code{"sampling"}; see the section on weights.}
+\item{weight_type}{\code{"counts"} or \code{"sampling"}; see "Weights" in \code{\link[=roc_fit]{roc_fit()}}.}
 
 \item{strata}{A column of the data, or a vector, that gives each row's batch, site or matched
 set.}
@@ -168,12 +168,12 @@ rroc_validate(panel, MASS::Pima.te)
 Other restricted ROC functions: 
 \code{\link{autoplot.rroc_panel}()},
 \code{\link{predict.rroc_fit}()},
-\code{\link{print.rroc_screen}()},
-\code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
 \code{\link{rroc_power}()},
+\code{\link{rroc_screen}()},
 \code{\link{rroc_transform}()},
+\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

@@ -83,12 +83,12 @@ autoplot(power)
 Other restricted ROC functions: 
 \code{\link{autoplot.rroc_panel}()},
 \code{\link{predict.rroc_fit}()},
-\code{\link{print.rroc_screen}()},
-\code{\link{print.rroc_validation}()},
 \code{\link{rroc_fit}()},
 \code{\link{rroc_generators}},
 \code{\link{rroc_panel}()},
+\code{\link{rroc_screen}()},
 \code{\link{rroc_transform}()},
+\code{\link{rroc_validate}()},
 \code{\link{step_restrict}()}
 }
 \concept{restricted ROC functions}

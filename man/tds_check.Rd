@@ -51,12 +51,12 @@ autoplot(check)
 }
 \seealso{
 Other test-result-dependent sampling: 
-\code{\link{predict.tds_fit}()},
 \code{\link{tds_design}()},
 \code{\link{tds_fit}()},
 \code{\link{tds_model}()},
 \code{\link{tds_plan}()},
 \code{\link{tds_roc}()},
-\code{\link{tds_simulate}()}
+\code{\link{tds_simulate}()},
+\code{\link{tidy.tds_fit}()}
 }
 \concept{test-result-dependent sampling}

@@ -159,12 +159,12 @@ Wang X, Ma J, George SL (2013). ROC curve estimation under test-result-dependent
 }
 \seealso{
 Other test-result-dependent sampling: 
-\code{\link{predict.tds_fit}()},
 \code{\link{tds_check}()},
 \code{\link{tds_design}()},
 \code{\link{tds_model}()},
 \code{\link{tds_plan}()},
 \code{\link{tds_roc}()},
-\code{\link{tds_simulate}()}
+\code{\link{tds_simulate}()},
+\code{\link{tidy.tds_fit}()}
 }
 \concept{test-result-dependent sampling}

@@ -49,12 +49,12 @@ tds_model(prevalence = 0.1, shift = 2, errors = "logistic")
 }
 \seealso{
 Other test-result-dependent sampling: 
-\code{\link{predict.tds_fit}()},
 \code{\link{tds_check}()},
 \code{\link{tds_design}()},
 \code{\link{tds_fit}()},
 \code{\link{tds_plan}()},
 \code{\link{tds_roc}()},
-\code{\link{tds_simulate}()}
+\code{\link{tds_simulate}()},
+\code{\link{tidy.tds_fit}()}
 }
 \concept{test-result-dependent sampling}

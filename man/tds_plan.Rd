@@ -93,12 +93,12 @@ tds_plan(tds_model(), designs, n_sim = 200, fpr = 0.1, margin = 0.05, threads = 
 \code{\link[=autoplot.tds_plan]{autoplot.tds_plan()}}
 
 Other test-result-dependent sampling: 
-\code{\link{predict.tds_fit}()},
 \code{\link{tds_check}()},
 \code{\link{tds_design}()},
 \code{\link{tds_fit}()},
 \code{\link{tds_model}()},
 \code{\link{tds_roc}()},
-\code{\link{tds_simulate}()}
+\code{\link{tds_simulate}()},
+\code{\link{tidy.tds_fit}()}
 }
 \concept{test-result-dependent sampling}

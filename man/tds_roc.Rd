@@ -81,12 +81,12 @@ autoplot(tds_roc(list(fit, tds_model())))
 }
 \seealso{
 Other test-result-dependent sampling: 
-\code{\link{predict.tds_fit}()},
 \code{\link{tds_check}()},
 \code{\link{tds_design}()},
 \code{\link{tds_fit}()},
 \code{\link{tds_model}()},
 \code{\link{tds_plan}()},
-\code{\link{tds_simulate}()}
+\code{\link{tds_simulate}()},
+\code{\link{tidy.tds_fit}()}
 }
 \concept{test-result-dependent sampling}

@@ -44,12 +44,12 @@ tds_sample(survival::flchain, log(kappa + lambda), tds_design(n = 600))
 }
 \seealso{
 Other test-result-dependent sampling: 
-\code{\link{predict.tds_fit}()},
 \code{\link{tds_check}()},
 \code{\link{tds_design}()},
 \code{\link{tds_fit}()},
 \code{\link{tds_model}()},
 \code{\link{tds_plan}()},
-\code{\link{tds_roc}()}
+\code{\link{tds_roc}()},
+\code{\link{tidy.tds_fit}()}
 }
 \concept{test-result-dependent sampling}
