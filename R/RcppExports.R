@@ -117,8 +117,8 @@ cpp_odd_columns <- function(columns) {
     .Call(`_rocrange_cpp_odd_columns`, columns)
 }
 
-cpp_starting_with <- function(texts, words) {
-    .Call(`_rocrange_cpp_starting_with`, texts, words)
+cpp_with_word <- function(texts, words) {
+    .Call(`_rocrange_cpp_with_word`, texts, words)
 }
 
 cpp_panel <- function(markers, samples, comparable, held_out, size, n_bends, runner) {

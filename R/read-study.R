@@ -11,7 +11,8 @@
 #'
 #' @section Values:
 #' * In a column of numbers, `NA`, `n/a`, `-` and the like are missing, and the text `5 %` is 5.
-#'   A workbook's cell that is only formatted as a percentage holds 0.05, and is read so.
+#'   A workbook's cell that is only formatted as a percentage holds 0.05, and is read so. A column
+#'   that mixes the two stays text.
 #' * Values such as `<0.5` or `<LOD`, and the words in `below`, become one tie under all the
 #'   column's numbers and limits: half the lowest of them, if that is positive. Values such as
 #'   `>1000` become twice the highest. ROC analyses use only that order.
@@ -124,24 +125,38 @@ check_layout <- function(columns) {
       "Give each its own column, with tidyr::pivot_wider(), or name that column in `by`."
     )
   }
-  looks_merged <- function(j) {
-    x <- columns[[j]]
-    anyNA(x) &&
-      (is.character(x) || is_id_name(names(columns)[j])) &&
-      mean(is.na(x)) >= 0.3 &&
-      !is.na(x[1]) &&
-      sum(!is.na(x)) > 1 &&
-      !anyDuplicated(x, incomparables = NA)
-  }
-  merged <- Find(looks_merged, seq_len(min(2, length(columns))))
+  merged <- Find(
+    \(j) looks_merged(columns[[j]], names(columns)[j]),
+    1:2
+  )
   if (!is.null(merged)) {
     caution(
       "merged",
       sprintf(
-        "%s has each value once and then empty cells, as merged cells do. Those rows lack it.",
+        "%s has empty cells after each value, as merged cells do. Those rows lack it.",
         quote_name(names(columns)[merged])
       ),
       "Repeat the value in each of its rows, in the file or with tidyr::fill()."
     )
   }
+  ids <- columns[[1]]
+  if (is.null(merged) && is.character(ids) && anyNA(ids) && !anyDuplicated(ids, NA)) {
+    tell(
+      "ids",
+      sprintf(
+        "%s is empty in row %s.",
+        quote_name(names(columns)[1]),
+        list_some(which(is.na(ids)))
+      ),
+      "If those are summaries and no samples, remove them."
+    )
+  }
+}
+
+looks_merged <- function(x, name) {
+  if (!anyNA(x) || is.na(x[1]) || mean(is.na(x)) < 0.3 || sum(!is.na(x)) < 2) {
+    return(FALSE)
+  }
+  all(is.na(x[which(!is.na(x)) + 1])) ||
+    ((is.character(x) || is_id_name(name)) && !anyDuplicated(x, incomparables = NA))
 }

@@ -1,50 +1,33 @@
 # The rows within a table that are no samples: summaries, and the header again.
 
-summary_words <- list(
-  centre = c(
-    "mean",
-    "geomean",
-    "geometric mean",
-    "average",
-    "avg",
-    "median",
-    "mittelwert",
-    "moyenne"
-  ),
-  spread = c(
-    c(
-      "sd",
-      "s.d.",
-      "std",
-      "stdev",
-      "stddev",
-      "st.",
-      "std.",
-      "standard deviation",
-      "standard error"
+summary_words <- lapply(
+  c(
+    centre = "mean|geomean|geometric mean|average|avg|median|mittelwert|mw|moyenne",
+    spread = paste0(
+      "sd|s.d.|std|stdev|stddev|dev|dev.|deviation|stabw|error|se|sem|cv|%cv|cv%|iqr|",
+      "min|minimum|max|maximum|n|count"
     ),
-    c("se", "sem", "cv", "%cv", "cv%", "iqr", "min", "minimum", "max", "maximum", "n", "count")
+    lone = "total|sum|p-value|p value|reference|range|lod|loq|lloq|uloq"
   ),
-  lone = c(
-    c("total", "sum", "p-value", "p value", "reference", "reference range", "normal range"),
-    c("lod", "loq", "lloq", "uloq")
-  )
+  function(words) strsplit(words, "|", fixed = TRUE)[[1]]
 )
 
 # Those of the `rows` that are samples. The others have a label in one of the first columns.
-sample_rows <- function(columns, rows, names) {
+# `heading` has the text of the header, and of any row of units.
+sample_rows <- function(cells, rows, heading) {
+  columns <- cells$columns
   is_text <- function(x) is.character(x) || is.list(x)
   for (j in which(vapply(utils::head(columns, 3), is_text, NA))) {
-    cells_at <- function(k) trim_cells(cells_as_text(lapply(columns, `[[`, rows[k])))
     labels <- columns[[j]]
     labels <- if (length(rows) < length(labels)) labels[rows] else labels
     labels <- if (is.list(labels)) cells_of_class(labels, "character", NA_character_) else labels
-    again <- cpp_starting_with(labels, stats::na.omit(names[j]))
-    again <- again[looks_alike(columns, rows[again], names)]
-    summaries <- find_summaries(labels, j, cells_at)
-    if (length(again) > 0) {
-      tell("summary", sprintf("Left out %s of the header.", count_of(length(again), "repeat")))
-    }
+    again <- find_repeats(
+      cpp_with_word(labels, stats::na.omit(heading[[1]][j])),
+      cells,
+      rows,
+      heading
+    )
+    summaries <- find_summaries(labels, j, columns, rows)
     if (length(summaries) > 0) {
       found <- list_some(quote_text(unique(labels[summaries])))
       tell("summary", sprintf("Left out the summary rows for %s.", found))
@@ -56,29 +39,60 @@ sample_rows <- function(columns, rows, names) {
   rows
 }
 
-# Which of the `rows` have the header's first `names`.
-looks_alike <- function(columns, rows, names) {
-  is_alike <- function(j) trim_cells(cells_as_text(columns[[j]][rows])) %in% names[j]
-  Reduce(`&`, lapply(seq_len(min(10, length(names))), is_alike))
+text_at <- function(columns, rows) {
+  matrix(trim_cells(unlist(lapply(columns, \(x) cells_as_text(x[rows])))), length(rows))
 }
 
-# A summary is a block of rows with a mean or a median, or one row whose only word is its label.
-# Classes have such names too: an average risk, or SD for stable disease. But those recur, in a
-# column of few values.
-find_summaries <- function(labels, column, cells_at) {
-  found <- cpp_starting_with(labels, unlist(summary_words))
+# Of the `places` among the rows, those where the heading starts again, with its further rows.
+find_repeats <- function(places, cells, rows, heading) {
+  matches <- function(places, line, some = seq_along(line)) {
+    text <- tolower(text_at(cells$columns[some], rows[places]))
+    same <- text == rep(tolower(line[some]), each = length(places))
+    places[rowSums(same, na.rm = TRUE) == sum(!is.na(line[some]))]
+  }
+  named <- utils::head(which(!is.na(heading[[1]])), 2)
+  places <- if (length(places) > 0) matches(places, heading[[1]], named)
+  if (length(places) == 0) {
+    return(NULL)
+  }
+  odd <- setdiff(places, matches(places, heading[[1]]))
+  if (length(odd) > 0) {
+    fail_second_table(rows[odd[1]], cells)
+  }
+  tell("summary", sprintf("Left out %s of the header.", count_of(length(places), "repeat")))
+  c(places, if (length(heading) > 1) matches(pmin(places + 1, length(rows)), heading[[2]]))
+}
+
+# Classes and IDs have such words too: an average risk, SD for stable disease, the sample "N 1". So
+# a label must have no number, and stand where a sample would have its ID.
+find_summaries <- function(labels, column, columns, rows) {
+  found <- cpp_with_word(labels, unlist(summary_words))
+  first <- match(labels[found], labels[found])
+  # No table has this many summaries, and a class of a million rows should not be looked through.
+  found <- found[tabulate(first)[first] <= 1000]
+  found <- found[!grepl("^[^(]*[0-9]", labels[found])]
+  if (length(found) == 0) {
+    return(NULL)
+  }
   own <- labels[found]
   times <- tabulate(match(own, own))[match(own, own)]
-  is_centre <- seq_along(own) %in% cpp_starting_with(own, summary_words$centre)
-  if (any(is_centre)) {
-    has_ids <- length(unique(labels[-found])) >= pmax(6, 2 * times)
-    leads <- function(k) all(is.na(cells_at(k)[seq_len(column - 1)]))
-    is_open <- is_centre & !has_ids & times <= if (column == 1) 1 else 20
-    is_centre <- replace(is_centre & has_ids, is_open, vapply(found[is_open], leads, NA))
+  text <- text_at(utils::head(columns, 3), rows[found])
+  leads <- rowSums(!is.na(text[, seq_len(column - 1), drop = FALSE])) == 0
+  lacks_id <- leads & column > 1 & isTRUE(mean(is.na(columns[[1]][rows[-found]])) < 0.1)
+  has_ids <- length(unique(labels[-found])) >= pmax(6, 2 * times)
+  is_id <- has_ids | (leads & times == 1)
+  is_centre <- seq_along(own) %in% cpp_with_word(own, summary_words$centre) & (is_id | lacks_id)
+  # Its spread stands beside a mean, and has the same other cells filled.
+  closes <- found > max(0, found[is_centre]) & length(labels) - found == rev(seq_along(found)) - 1
+  fits <- is_centre | times <= sum(is_centre) | (closes & !anyDuplicated(own[closes]))
+  block <- paste(cumsum(diff(c(-1, found)) > 1 | !fits), rowSums(is.na(text[, 1:2, drop = FALSE])))
+  n_words <- rowSums(!is.na(text[, 1:2, drop = FALSE]) & value_kinds(text[, 1:2], NULL) == "word")
+  ending <- sprintf("(^| )(%s):?$", paste(summary_words$lone, collapse = "|"))
+  is_alone <- grepl(ending, tolower(own)) & is_id & n_words == 1
+  is_summary <- lacks_id | is_alone | (fits & block %in% block[is_centre])
+  if (column == 1 && any(has_ids & !is_summary)) {
+    kept <- list_some(quote_text(unique(own[has_ids & !is_summary])))
+    tell("summary", sprintf("Kept %s as samples. Remove any that are summaries.", kept))
   }
-  fits <- is_centre | times <= sum(is_centre)
-  block <- cumsum(diff(c(-1, found[fits])) > 1)
-  is_alone <- function(k) sum(value_kinds(stats::na.omit(cells_at(k)), NULL) == "word") == 1
-  lone <- found[times == 1 & sub(":$", "", tolower(own)) %in% summary_words$lone]
-  union(found[fits][block %in% block[is_centre[fits]]], Filter(is_alone, lone))
+  found[is_summary]
 }

@@ -15,26 +15,32 @@ find_table <- function(cells, is_top, below) {
     fail_no_table(cells$elsewhere)
   }
   first <- start + 1 + has_units(look, start, ends, cells)
-  names <- trim_cells(
-    if (ends[start] == 0) cells$top else cells_as_text(lapply(cells$columns, `[[`, ends[start]))
-  )
+  heading <- lapply(ends[start:(first - 1)], function(row) {
+    trim_cells(if (row == 0) cells$top else cells_as_text(lapply(cells$columns, `[[`, row)))
+  })
   report_lines_outside(start - 1, "above")
   report_lines_outside(length(ends) - end, "below")
   outside <- ends[(seq_along(ends) < first | seq_along(ends) > end) & ends > 0]
-  body <- sample_rows(
-    cells$columns,
-    if (length(outside) > 0) setdiff(rows, outside) else rows,
-    names
-  )
+  body <- sample_rows(cells, if (length(outside) > 0) setdiff(rows, outside) else rows, heading)
   check_second_table(look, first, ends, body, cells)
   columns <- cells$columns
   if (length(body) < length(columns[[1]])) {
     columns <- lapply(columns, `[`, body)
   }
+  name_columns(columns, heading[[1]])
+}
+
+name_columns <- function(columns, names) {
   is_used <- !is.na(names)
   is_used[!is_used] <- vapply(columns[!is_used], function(x) !all(is.na(x)), NA)
   names <- names[is_used]
-  rlang::set_names(columns[is_used], ifelse(is.na(names), paste0("V", seq_along(names)), names))
+  twice <- unique(names[duplicated(names, incomparables = NA)])
+  if (length(twice) > 0) {
+    tell("names", sprintf("Several columns are called %s.", list_some(quote_name(twice))))
+  }
+  lacking <- which(is.na(names))
+  all <- make.unique(c(unique(names[-lacking]), sprintf("V%d", lacking)))
+  rlang::set_names(columns[is_used], replace(names, lacking, utils::tail(all, length(lacking))))
 }
 
 filled_rows <- function(columns) {
@@ -71,7 +77,8 @@ report_lines_outside <- function(n, side) {
 
 # For some `rows`, of which 0 is the top one: each cell's `text`, and each row's number of `cells`,
 # of `values` and `words` in the columns that hold numbers, of `labels` that recur in the others,
-# and of `names` that stand alone among such labels.
+# and of `names` that stand alone among such labels. A row `is_marked` as a sample by a label, or by
+# an ID with a number.
 look_at_rows <- function(cells, rows, below) {
   # In a wide table, some columns from each end stand for all.
   all <- seq_along(cells$columns)
@@ -105,6 +112,7 @@ look_at_rows <- function(cells, rows, below) {
     values = rowSums(is_value[, has_numbers, drop = FALSE]),
     words = rowSums(is_word[, has_numbers, drop = FALSE]),
     labels = rowSums(recurs),
+    is_marked = rowSums(recurs) > 0 | grepl("^\\S*[0-9]\\S*$", text[, 1]),
     names = rowSums((!is.na(others) & !recurs)[, has_labels, drop = FALSE])
   )
 }
@@ -192,7 +200,7 @@ has_units <- function(look, header, rows, cells) {
   if (all(is_one_of(stats::na.omit(look$text[row, ]), missing_numbers))) {
     return(TRUE)
   }
-  is_worded <- look$words[row] > look$values[row] && look$labels[row] == 0
+  is_worded <- look$words[row] > look$values[row] && !look$is_marked[row]
   words <- stats::na.omit(look$text[row, look$has_numbers])
   if (is_worded && mean(grepl(unit_pattern, words, ignore.case = TRUE, perl = TRUE)) >= 0.5) {
     tell("units", sprintf("Left out a row of units, such as %s.", quote_text(words[1])))
@@ -218,17 +226,21 @@ has_units <- function(look, header, rows, cells) {
 
 # A later row of several different words among the numbers heads something else, such as standards.
 check_second_table <- function(look, first, rows, body, cells) {
-  is_worded <- look$words > 1 & look$values == 0 & look$labels == 0 & seq_along(rows) > first
+  is_worded <- look$words > 1 & look$values == 0 & !look$is_marked & seq_along(rows) > first
   is_header <- function(k) {
     rows[k] %in% body && !anyDuplicated(look$text[k, look$has_numbers], incomparables = NA)
   }
   second <- Find(is_header, which(is_worded))
   if (!is.null(second)) {
-    fail_header(
-      rows[second],
-      cells,
-      "looks like the header of a second table",
-      "Else move that table to another file or sheet. If the row is a sample, empty its words."
-    )
+    fail_second_table(rows[second], cells)
   }
+}
+
+fail_second_table <- function(row, cells) {
+  fail_header(
+    row,
+    cells,
+    "looks like the header of a second table",
+    "Else move that table to another file or sheet. If the row is a sample, empty its words."
+  )
 }

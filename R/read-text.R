@@ -59,9 +59,9 @@ text_cells <- function(path, sep, dec, skip, below, encoding) {
     layout$line <- above
   } else {
     # A column may really be called V2.
-    is_named <- is.na(top) &
-      paste0("V", seq_along(top)) %in% split_fields(lines[layout$line], layout$sep)
-    top[is_named] <- paste0("V", which(is_named))
+    fields <- split_fields(lines[layout$line], layout$sep)[seq_along(top)]
+    named <- which(is.na(top) & fields == paste0("V", seq_along(top)))
+    top[named] <- fields[named]
   }
   report_lines_outside(sum(filled < layout$line), "above")
   list(

@@ -1,4 +1,4 @@
-# From a table's cells to numbers, dates and text.
+# From a table's cells to its columns of numbers.
 
 missing_words <- c("na", "n/a", "#n/a", "n.a.", "#na", "null", "NaN")
 
@@ -106,7 +106,8 @@ read_values <- function(columns, marks, used, below) {
     }
     numbers <- choose_reading(reading$numbers, shown, part$text, name)
     is_own <- !is.na(part$values %||% NA)
-    with_limits(replace(numbers, is_own, part$values[is_own]), reading$sides, name)
+    numbers <- on_one_scale(replace(numbers, is_own, part$values[is_own]), reading, name)
+    if (is.null(numbers)) read_words(part) else with_limits(numbers, reading$sides, name)
   }
   columns[open] <- Map(read_one, parts, readings, names(columns)[open], open == 1)
   columns
@@ -169,7 +170,8 @@ split_cells <- function(cells) {
 }
 
 # For each of `texts`: its `numbers` under each mark that reads them all, the share of them that are
-# `marked`, and the `sides` of those that are limits. A text that recurs is read once.
+# `marked`, the `sides` of those that are limits, and which `is_percent`. A text that recurs is read
+# once.
 read_all_numbers <- function(texts, marks, below) {
   may_be <- vapply(
     texts,
@@ -184,7 +186,7 @@ read_all_numbers <- function(texts, marks, below) {
   numbers <- lapply(rlang::set_names(marks), numbers_with, text = bare)
   # A limit that is a number has to be one with the column's mark.
   is_free <- is_free & Reduce(`&`, lapply(numbers, is.na))
-  has_percent <- endsWith(distinct, "%")
+  has_percent <- endsWith(distinct, "%") %in% TRUE
   has_mark <- grepl("[.,]", distinct) & !is_free
   places <- vctrs::vec_chop(
     match(all, distinct),
@@ -192,13 +194,8 @@ read_all_numbers <- function(texts, marks, below) {
   )
   read <- function(own) {
     fits <- Filter(function(read) all(is_free[own] | !is.na(read)), lapply(numbers, `[`, own))
-    # Beside 5%, 0.07 could be either 7% or 0.07%.
-    plain <- if (length(fits) > 0 && any(has_percent[own], na.rm = TRUE)) {
-      fits[[1]][!has_percent[own]]
-    }
-    is_unclear <- any(plain != 0, na.rm = TRUE) && all(abs(plain) <= 1, na.rm = TRUE)
     marked <- sum(has_mark[own]) / max(1, sum(!is_free[own]))
-    list(numbers = if (!is_unclear) fits, sides = sides[own], marked = marked)
+    list(numbers = fits, sides = sides[own], marked = marked, is_percent = has_percent[own])
   }
   replace(vector("list", length(texts)), may_be, lapply(places, read))
 }
@@ -249,6 +246,28 @@ choose_reading <- function(readings, shown, text, name) {
   )
 }
 
+# Beside 5%, 0.07 could be 7% or 0.07%, and a workbook holds 7% so. That gives NULL, unless only
+# limits have the sign.
+on_one_scale <- function(numbers, reading, name) {
+  is_percent <- reading$is_percent
+  plain <- if (any(is_percent)) stats::na.omit(numbers[!is_percent])
+  if (all(plain == 0) || any(abs(plain) > 1)) {
+    return(numbers)
+  }
+  if (all(reading$sides[is_percent] != 0)) {
+    return(replace(numbers, is_percent, numbers[is_percent] / 100))
+  }
+  tell(
+    "percent",
+    sprintf(
+      "%s stays text, since it mixes percentages with what may be fractions.",
+      quote_name(name)
+    ),
+    "Write all its values in one way."
+  )
+  NULL
+}
+
 # Values beyond a limit become one tie on their side of all others.
 with_limits <- function(numbers, sides, name) {
   if (all(sides == 0)) {
@@ -272,64 +291,4 @@ with_limits <- function(numbers, sides, name) {
   ends <- range(numbers[is.finite(numbers)], if (!any(is.finite(numbers))) 0)
   beyond <- ifelse(ends > 0, ends * c(0.5, 2), ends + c(-1, 1))
   replace(numbers, sides != 0, beyond[1 + (sides[sides != 0] > 0)])
-}
-
-read_words <- function(part) {
-  text <- part$text
-  if (!is.null(part$values)) {
-    text <- ifelse(is.na(part$values), text, sprintf("%.15g", part$values))
-  }
-  some <- cpp_starting_with(text, missing_words)
-  some <- some[is_one_of(text[some], missing_words)]
-  if (length(some) > 0) {
-    text[some] <- NA
-  }
-  first <- text[if (is.na(text[1])) which.min(is.na(text)) else 1]
-  if (
-    is_one_of(first, c("true", "false")) && all(is.na(text) | is_one_of(text, c("true", "false")))
-  ) {
-    return(is_one_of(text, "true") | ifelse(is.na(text), NA, FALSE))
-  }
-  if (grepl("^[0-9]{1,4}[-./ ]", first) || is_one_of(first, missing_numbers)) {
-    read_dates(text) %||% text
-  } else {
-    text
-  }
-}
-
-# NULL unless all are dates or times, in one spelling that leaves no doubt.
-read_dates <- function(text) {
-  text[is_one_of(text, missing_numbers)] <- NA
-  distinct <- unique(text[!is.na(text)])
-  plain <- distinct
-  for (month in 1:12) {
-    plain <- sub(
-      sprintf("^([0-9]{1,2})[- ]%s[- ]", month.abb[month]),
-      sprintf("\\1.%d.", month),
-      plain,
-      TRUE
-    )
-  }
-  clock <- "(?:[ T]([0-9]{1,2}:[0-9]{2})(:[0-9]{2}(?:[.][0-9]+)?)?Z?)?$"
-  spellings <- c(
-    "\\1-\\2-\\3" = "^([0-9]{4})[-/]([0-9]{1,2})[-/]([0-9]{1,2})",
-    "\\3-\\2-\\1" = "^([0-9]{1,2})[-./]([0-9]{1,2})[-./]([0-9]{4})",
-    "\\3-\\1-\\2" = "^([0-9]{1,2})[-/]([0-9]{1,2})[-/]([0-9]{4})"
-  )
-  read <- function(pattern, order) {
-    if (!all(grepl(pattern, plain, perl = TRUE))) {
-      return(NULL)
-    }
-    part <- function(which) sub(pattern, which, plain, perl = TRUE)
-    time <- paste0(sub("^$", "0:00", part("\\4")), sub("^$", ":00", part("\\5")))
-    as.POSIXct(paste(part(order), time), "UTC", format = "%Y-%m-%d %H:%M:%OS")
-  }
-  found <- unique(unname(Filter(
-    function(times) length(times) > 0 && !anyNA(times),
-    Map(read, paste0(spellings, clock), names(spellings))
-  )))
-  if (length(found) == 1) {
-    times <- found[[1]][match(text, distinct)]
-    if (all(as.double(found[[1]]) %% 86400 == 0)) as.Date(times) else times
-  }
 }

@@ -6,9 +6,15 @@ list_curves <- function(cells, marker, boot) {
   of_cell <- function(cell, group) {
     rows <- if (!is.null(boot)) boot[is_of_outcome(boot, cell$outcome), ]
     chosen <- fit_markers(cell, marker)
-    lapply(chosen[is.null(boot) | cell$markers$name[chosen] %in% rows$marker], function(j) {
-      name <- cell$markers$name[j]
-      label <- paste0(shorten(name, 36), if (nzchar(group)) ", ", shorten(group, 36))
+    chosen <- chosen[is.null(boot) | cell$markers$name[chosen] %in% rows$marker]
+    names <- cell$markers$name[chosen]
+    labels <- paste0(
+      shorten(names, 36),
+      if (nzchar(group)) ", " else "",
+      shorten(group, 36),
+      recycle0 = TRUE
+    )
+    Map(chosen, names, labels, f = function(j, name, label) {
       list(
         cell = cell,
         j = j,

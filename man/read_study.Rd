@@ -51,7 +51,8 @@ not fit is an error that names its line. So is a header that is in doubt, or tak
 
 \itemize{
 \item In a column of numbers, \code{NA}, \code{n/a}, \code{-} and the like are missing, and the text \verb{5 \%} is 5.
-A workbook's cell that is only formatted as a percentage holds 0.05, and is read so.
+A workbook's cell that is only formatted as a percentage holds 0.05, and is read so. A column
+that mixes the two stays text.
 \item Values such as \verb{<0.5} or \verb{<LOD}, and the words in \code{below}, become one tie under all the
 column's numbers and limits: half the lowest of them, if that is positive. Values such as
 \verb{>1000} become twice the highest. ROC analyses use only that order.

@@ -364,14 +364,14 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
-// cpp_starting_with
-std::vector<int> cpp_starting_with(const Rcpp::CharacterVector& texts, const std::vector<std::string>& words);
-RcppExport SEXP _rocrange_cpp_starting_with(SEXP textsSEXP, SEXP wordsSEXP) {
+// cpp_with_word
+std::vector<int> cpp_with_word(const Rcpp::CharacterVector& texts, const std::vector<std::string>& words);
+RcppExport SEXP _rocrange_cpp_with_word(SEXP textsSEXP, SEXP wordsSEXP) {
 BEGIN_RCPP
     Rcpp::RObject rcpp_result_gen;
     Rcpp::traits::input_parameter< const Rcpp::CharacterVector& >::type texts(textsSEXP);
     Rcpp::traits::input_parameter< const std::vector<std::string>& >::type words(wordsSEXP);
-    rcpp_result_gen = Rcpp::wrap(cpp_starting_with(texts, words));
+    rcpp_result_gen = Rcpp::wrap(cpp_with_word(texts, words));
     return rcpp_result_gen;
 END_RCPP
 }
@@ -1048,7 +1048,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_rocrange_cpp_round_cuts", (DL_FUNC) &_rocrange_cpp_round_cuts, 6},
     {"_rocrange_cpp_count_binary", (DL_FUNC) &_rocrange_cpp_count_binary, 1},
     {"_rocrange_cpp_odd_columns", (DL_FUNC) &_rocrange_cpp_odd_columns, 1},
-    {"_rocrange_cpp_starting_with", (DL_FUNC) &_rocrange_cpp_starting_with, 2},
+    {"_rocrange_cpp_with_word", (DL_FUNC) &_rocrange_cpp_with_word, 2},
     {"_rocrange_cpp_panel", (DL_FUNC) &_rocrange_cpp_panel, 7},
     {"_rocrange_cpp_trace_threads", (DL_FUNC) &_rocrange_cpp_trace_threads, 4},
     {"_rocrange_cpp_share_of_cases", (DL_FUNC) &_rocrange_cpp_share_of_cases, 2},

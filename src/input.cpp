@@ -43,29 +43,31 @@ Rcpp::List cpp_odd_columns(const Rcpp::List& columns) {
       Rcpp::Named("code") = pack(all, [](const rocrange::Oddities& o) { return o.code; }));
 }
 
-// The places of the texts that start with one of the `words`, in any case, as a whole word. R's own
-// matching would take longer than reading the file.
+// The places of the texts that start with one of the `words` or have it as their last, in any case.
+// R's own matching would take longer than reading the file.
 // [[Rcpp::export(rng = false)]]
-std::vector<int> cpp_starting_with(const Rcpp::CharacterVector& texts,
-                                   const std::vector<std::string>& words) {
+std::vector<int> cpp_with_word(const Rcpp::CharacterVector& texts,
+                               const std::vector<std::string>& words) {
   const auto lower = [](char c) { return std::tolower(static_cast<unsigned char>(c)); };
   std::array<std::vector<std::string_view>, 256> by_initial;
   for (const std::string& word : words) by_initial.at(lower(word[0])).emplace_back(word);
-  std::vector<int> found;
-  for (R_xlen_t i = 0; i < texts.size(); ++i) {
-    SEXP cell = STRING_ELT(texts, i);
-    if (cell == NA_STRING) continue;
-    const char* text = CHAR(cell);
-    const auto starts = [&](std::string_view word) {
+  const auto starts_with_word = [&](const char* text) {
+    const auto& candidates = by_initial.at(lower(text[0]));
+    return std::any_of(candidates.begin(), candidates.end(), [&](std::string_view word) {
       // The text's closing zero differs from every letter, so this stops there at the latest.
       return std::equal(word.begin(), word.end(), text,
                         [&](char a, char b) { return lower(a) == lower(b); }) &&
              std::strchr(" :(", text[word.size()]) != nullptr;
-    };
-    const auto& candidates = by_initial.at(lower(text[0]));
-    if (std::any_of(candidates.begin(), candidates.end(), starts)) {
+    });
+  };
+  std::vector<int> found;
+  const SEXP* cells = STRING_PTR_RO(texts);
+  for (R_xlen_t i = 0, n = texts.size(); i < n; ++i) {
+    if (cells[i] == NA_STRING) continue;
+    const char* text = CHAR(cells[i]);
+    const char* space = std::strrchr(text, ' ');
+    if (starts_with_word(text) || (space != nullptr && starts_with_word(space + 1)))
       found.push_back(static_cast<int>(i + 1));
-    }
   }
   return found;
 }

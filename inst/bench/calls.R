@@ -42,7 +42,8 @@ methods <- list(
 
 # NA for a call that these data do not allow.
 seconds <- function(code) {
-  tryCatch(system.time(suppressMessages(code))[["elapsed"]], rocrange_error = function(e) NA)
+  time <- system.time(found <- tryCatch(suppressMessages(code), rocrange_error = identity))
+  if (inherits(found, "error")) NA else time[["elapsed"]]
 }
 has_method <- function(verb, x) any(paste0(verb, ".", class(x)) %in% names(asNamespace("rocrange")))
 

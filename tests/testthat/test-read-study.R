@@ -114,7 +114,7 @@ test_that("limits are ties beyond all measured values, and other laboratory habi
   expect_identical(column("ND", "4", "5", "6"), c("ND", "4", "5", "6"))
   expect_warning(column("<50", 1:10), "among its measured values")
   expect_identical(column("5 %", "0", "12.5%"), c(5, 0, 12.5))
-  expect_type(column("5%", "0.07"), "character")
+  expect_message(expect_type(column("5%", "0.07"), "character"), "mixes percentages")
   days <- as.Date(c("2024-03-31", "2024-04-01", NA))
   for (spelling in c("%Y-%m-%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d")) {
     expect_identical(column(format(days, spelling)), days)
@@ -145,9 +145,10 @@ test_that("summaries and repeated headers are no samples, wherever they stand", 
   clean <- read_lines(c(header, ill, well))
   extras <- list(
     c("Mean,ill,30.5,2.5", "SD,ill,17.5,0"),
-    c("n,,60,60", "Mean (ill),,30.5,2.5", "St. dev.,,17.5,0", "p-value,,0.5,0.01"),
+    c("n,,60,60", "Mean (n = 60),,30.5,2.5", "St. dev.,,17.5,0", "p-value,,0.5,0.01"),
     ",Mittelwert,30.5,2.5",
-    header
+    c("ill Average,ill,30.5,2.5", "Grand Total,,1830,150"),
+    toupper(header)
   )
   for (extra in extras) {
     expect_message(found <- read_lines(c(header, ill, extra, well, extra)), "Left out")
@@ -157,6 +158,19 @@ test_that("summaries and repeated headers are no samples, wherever they stand", 
   expect_identical(found, clean)
   classes <- c("SD", "SD", "Total", "Total", "N", "PR", "SD", "average", "average")
   expect_identical(read_lines(c("class,crp", paste0(classes, ",1")))$class, classes)
+  ids <- c(paste("T", 1:6), paste("N", 1:6), "Max")
+  rows <- sprintf("%s,%s,%d", ids, rep_len(c("SD", "PR", "PD"), 13), 1:13)
+  for (summary in list("Mean,,7", c(",Mean,7", ",SD,3.9"), "Ref range,,0-5")) {
+    said <- capture_messages(found <- read_lines(c("id,class,crp", rows, summary)))
+    expect_match(paste(said, collapse = ""), "Kept \"Max\".*summary rows")
+    expect_identical(found$id, ids)
+  }
+  expect_message(read_lines(c("id,class,crp", rows[-13], ",PR,7")), "empty in row 13")
+  units <- c(header, ",,mg/L,pg/mL")
+  expect_identical(suppressMessages(read_lines(c(units, ill, units, well))), clean)
+  expect_error(read_lines(c(header, ill, "id,group,il6,crp", well)), "line 62 .* second table")
+  closed <- c("class,crp", paste0(classes, ",1"), "Mean,1", "SD,0")
+  expect_identical(suppressMessages(read_lines(closed))$class, classes)
   risks <- c("low", "high", "average", "low")
   expect_identical(read_lines(c("id,risk,crp", paste0(1:4, ",", risks, ",1")))$risk, risks)
   standards <- c("", "Standard,Position,Conc,OD", "S1,A1,100,2.3", "S2,A2,10,0.4")
@@ -177,6 +191,12 @@ test_that("a header of two rows is never cut to one, or taken for a sample", {
     expect_error(read_lines(c(header, body)), "lines 1 and 2", class = "rocrange_error_header")
   }
   expect_identical(read_lines(c(headers[[6]], body), below = "ND")$IL6, c(5.5, 11:16))
+  for (first in c("P0,1,N/D,N/D", "P0,pending,lost,QNS")) {
+    lines <- c("id,ill,a,b", first, sprintf("P%d,%d,1,2", 1:6, 0:1), first)
+    expect_identical(nrow(read_lines(lines)), 8L)
+  }
+  expect_named(read_lines(c(",y,V1", "a,ill,1", "b,ill,2")), c("V1.1", "y", "V1"))
+  expect_message(read_lines(c("y,age,age", "ill,1,2", "ill,3,4")), "Several columns")
   expect_message(read_lines(c("Study", "id,dx,a,b,c,d", body)), "1 line above")
 })
 
@@ -229,6 +249,15 @@ test_that("tables that lack a whole row for each sample are pointed out", {
   expect_warning(table <- read_lines(long), "long table")
   expect_error(roc_fit(id ~ IL6, table), "long table")
   expect_warning(read_lines(c("patient,crp", "P1,1", ",2", "P2,3", ",4")), "merged cells")
+  expect_warning(read_lines(c("ill,crp", paste0(c(1, "", 0, "", 1, ""), ",", 1:6))), "merged cells")
+})
+
+test_that("a workbook's percentages are never put on two scales", {
+  read <- function(...) read_values(list(x = list(...)), c(".", ","), NULL, NULL)$x
+  expect_message(expect_type(read(0.178, "14.2 %", 0.5), "character"), "mixes percentages")
+  expect_identical(read(17.8, "14.2 %"), c(17.8, 14.2))
+  expect_no_warning(found <- do.call(read, c(as.list(2:11 / 100), "<1%")))
+  expect_identical(found, c(2:11 / 100, 0.005))
 })
 
 test_that("a workbook's notes are left out, and its dates kept", {

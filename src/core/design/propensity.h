@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "../numerics/logistic.h"
 #include "least_squares.h"
 #include "stage.h"
 
@@ -30,6 +31,8 @@ class Propensity {
       const auto [negative, positive] = totals[cohort[i].stratum];
       log_odds_[i] = negative * positive > 0 ? 0 : (positive > 0 ? kInfinity : -kInfinity);
     }
+    chances_.resize(cohort.size());
+    for (std::uint32_t i = 0; i < cohort.size(); ++i) chances_[i] = logistic(log_odds_[i]);
     std::vector<double> information(cohort.size());
     std::vector<double> response(cohort.size());
     double change = kInfinity;
@@ -48,19 +51,21 @@ class Propensity {
         if (std::isinf(log_odds_[i])) continue;
         const double before = chance(i);
         log_odds_[i] = std::clamp(fitted[i], -kSure, kSure);
+        chances_[i] = logistic(log_odds_[i]);
         change = std::max(change, std::abs(chance(i) - before));
       }
     }
   }
 
   double log_odds(std::uint32_t sample) const { return log_odds_[sample]; }
-  double chance(std::uint32_t sample) const { return 1 / (1 + std::exp(-log_odds_[sample])); }
+  double chance(std::uint32_t sample) const { return chances_[sample]; }
 
   // Least squares with the weights of the model's information.
   const LeastSquares& information() const { return last_step_; }
 
  private:
   std::vector<double> log_odds_;
+  std::vector<double> chances_;
   LeastSquares last_step_;
 };
 
