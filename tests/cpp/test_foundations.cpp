@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "core/data/non_zeros.h"
 #include "core/data/ranks.h"
 #include "core/numerics/exact.h"
 #include "helpers.h"
@@ -64,4 +65,35 @@ TEST_CASE("streams are uniform, and neighbouring seeds share none") {
   for (int draw = 0; draw < 30000; ++draw)
     multiples += static_cast<int>(random.below(3U << 30U) % 3 == 0);
   CHECK(std::abs(multiples - 10000) < 350);
+}
+
+TEST_CASE("the rows of a sparse matrix are read alike in runs of any length and order") {
+  constexpr int kGenes = 23;
+  constexpr std::size_t kCells = 40;
+  RandomStream random(5, 0);
+  std::vector<double> values;
+  std::vector<int> rows;
+  std::vector<int> starts{0};
+  for (std::size_t cell = 0; cell < kCells; ++cell) {
+    for (int gene = 0; gene < kGenes; ++gene) {
+      if (random.below(3) > 0) continue;
+      rows.push_back(gene);
+      values.push_back(random.below(5));
+    }
+    starts.push_back(static_cast<int>(rows.size()));
+  }
+  const SparseMatrix matrix{values.data(), rows.data(), starts.data(), kGenes};
+  const std::size_t most_copied = GENERATE(1, 30, 100, 10000);
+  const std::uint32_t stride = GENERATE(1, 2, 22);
+  std::vector<Column> markers;
+  for (std::uint32_t k = 0; k < kGenes; ++k)
+    markers.emplace_back(matrix, k * stride % kGenes, true);
+  NonZeros non_zeros(markers, kCells, most_copied);
+  for (std::size_t j = 0; j < markers.size();) {
+    for (const std::size_t end = non_zeros.take_from(j); j < end; ++j) {
+      std::vector<double> read(kCells);
+      non_zeros.read(j, [&](std::size_t cell, double value) { read[cell] = value; });
+      for (std::size_t cell = 0; cell < kCells; ++cell) REQUIRE(read[cell] == markers[j][cell]);
+    }
+  }
 }
