@@ -45,10 +45,15 @@ if (length(arguments) == 0) {
   )
 } else {
   table <- do.call("read_study", c(arguments[1], settings[names(settings) != "exclude"]))
-  markers <- Reduce(function(kept, name) call("-", kept, as.name(name)), settings$exclude, quote(.))
+  # A name may be typed in another case, unless that could mean two columns.
+  column <- function(name) {
+    alike <- names(table)[tolower(names(table)) == tolower(name)]
+    as.name(if (length(alike) == 1) alike else name)
+  }
+  markers <- Reduce(function(kept, name) call("-", kept, column(name)), settings$exclude, quote(.))
   hits <- withCallingHandlers(
     rroc_screen(
-      stats::as.formula(call("~", as.name(arguments[2]), markers), baseenv()),
+      stats::as.formula(call("~", column(arguments[2]), markers), baseenv()),
       table,
       positive = if (length(arguments) > 2) arguments[3],
       negative = if (length(arguments) > 3) arguments[-(1:3)]
