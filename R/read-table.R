@@ -174,19 +174,6 @@ fail_two_headers <- function(rows, cells, can_choose) {
   )
 }
 
-fail_header <- function(row, cells, problem, cure = NULL) {
-  place <- cells$place(row)
-  fail(
-    "header",
-    sprintf("The file's %s %d %s.", place$unit, place$number, problem),
-    c(
-      sprintf("If it has the columns' names, give `skip = %d`.", place$number - 1),
-      cure,
-      cells$elsewhere
-    )
-  )
-}
-
 unit_pattern <- paste0(
   "[/%\u00b0]|^[[(].*[])]$|",
   "^(y|yrs?|years?|months?|weeks?|d|days?|h|min|s|[kmnp\u00b5\u03bcu]?(g|l|m|mol)|cm|mmhg|bpm|",
@@ -234,13 +221,4 @@ check_second_table <- function(look, first, rows, body, cells) {
   if (!is.null(second)) {
     fail_second_table(rows[second], cells)
   }
-}
-
-fail_second_table <- function(row, cells) {
-  fail_header(
-    row,
-    cells,
-    "looks like the header of a second table",
-    "Else move that table to another file or sheet. If the row is a sample, empty its words."
-  )
 }

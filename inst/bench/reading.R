@@ -11,16 +11,18 @@ study <- function(n, p) {
   )
 }
 
-compare <- function(n, p, write, peer, extension) {
-  path <- withr::local_tempfile(fileext = extension)
-  write(study(n, p), path)
-  seconds <- race(rocrange = \() read_study(path), library = \() peer(path), times = 7)
-  report(sprintf("%d x %d, %s", n, p, extension), seconds)
-}
-
-compare(200, 20000, data.table::fwrite, data.table::fread, ".csv")
-compare(1e6, 5, data.table::fwrite, data.table::fread, ".csv")
-if (requireNamespace("openxlsx", quietly = TRUE)) {
-  compare(200, 1000, openxlsx::write.xlsx, readxl::read_excel, ".xlsx")
-  compare(20000, 5, openxlsx::write.xlsx, readxl::read_excel, ".xlsx")
+files <- data.frame(
+  n = c(200, 1e6, 200, 20000),
+  p = c(20000, 5, 1000, 5),
+  is_text = c(TRUE, TRUE, FALSE, FALSE)
+)
+for (k in which(files$is_text | requireNamespace("openxlsx", quietly = TRUE))) {
+  file <- files[k, ]
+  path <- tempfile(fileext = if (file$is_text) ".csv" else ".xlsx")
+  write <- if (file$is_text) data.table::fwrite else openxlsx::write.xlsx
+  read <- if (file$is_text) data.table::fread else readxl::read_excel
+  write(study(file$n, file$p), path)
+  seconds <- race(rocrange = \() read_study(path), library = \() read(path), times = 7)
+  report(sprintf("%d x %d, %s", file$n, file$p, tools::file_ext(path)), seconds)
+  unlink(path)
 }

@@ -34,7 +34,7 @@ test_that("both templates render as they are", {
   text <- as_text(report)
   expect_match(text, "p < 2.9e-19.*is a proven upper bound")
   expect_match(text, "Panel of 8 markers.*Calibration.*another was fitted.*Validation of 1 cut-off")
-  expect_match(text, "Each of 10 markers.*10,000 random.*proven upper bounds.*A second panel")
+  expect_match(text, "Of 10 markers, each.*10,000 random.*proven upper bounds.*A second panel")
   expect_match(text, "In every row: Horizon = 1826; Rule = chosen")
   expect_no_match(text, "`")
   expect_match(readLines(report), "Scroll sideways", all = FALSE)

@@ -88,7 +88,7 @@ inline ScreenResult tally_markers(const TestProblem& problem, const ScreenOption
 
 // Step 1: each marker's optimum and its own p-values. Markers may have been `tallied` already.
 inline ScreenResult test_markers(const TestProblem& problem, const ScreenOptions& options,
-                                 Executor& executor, std::optional<ScreenResult> tallied = {}) {
+                                 Executor& executor, std::optional<ScreenResult>&& tallied = {}) {
   const std::size_t n_markers = problem.markers.size();
   const bool testing = problem.n_perm > 0;
   const bool has_bounds = problem.cohort.is_exchangeable();
@@ -196,7 +196,7 @@ void conclude(const TestProblem& problem, const ScreenOptions& options,
 }
 
 inline ScreenResult screen(const TestProblem& problem, const ScreenOptions& options,
-                           Executor& executor, std::optional<ScreenResult> tallied = {}) {
+                           Executor& executor, std::optional<ScreenResult>&& tallied = {}) {
   ScreenResult found = test_markers(problem, options, executor, std::move(tallied));
   const auto scan_here = [&](std::size_t /*g*/, const std::vector<std::size_t>& group) {
     return find_exceedances(problem, found.observed, 0, group, executor);
