@@ -34,9 +34,12 @@ markdown_table <- function(columns) {
     columns,
     names(columns)
   )
-  # Pandoc shares out the width by the dashes. A header can wrap, but a number must not.
-  unbroken <- Map(c, lapply(columns, trimws), strsplit(names(columns), " ", fixed = TRUE))
-  widths <- pmin(40, vapply(unbroken, function(x) max(nchar(x), 2), 0)) + 3
+  # Pandoc shares out the width by the dashes. A cell can take two lines, but a word must not.
+  width_of <- function(column, name) {
+    words <- unlist(strsplit(c(name, column), " ", fixed = TRUE))
+    max(2, nchar(words), nchar(trimws(column)) %/% 2, na.rm = TRUE)
+  }
+  widths <- pmin(40, unlist(Map(width_of, columns, names(columns)))) + 3
   rule <- ifelse(
     seq_along(columns) == 1,
     paste0(":", strrep("-", widths)),
