@@ -125,10 +125,8 @@ check_layout <- function(columns) {
       "Give each its own column, with tidyr::pivot_wider(), or name that column in `by`."
     )
   }
-  merged <- Find(
-    \(j) looks_merged(columns[[j]], names(columns)[j]),
-    1:2
-  )
+  first <- utils::head(seq_along(columns), 2)
+  merged <- Find(\(j) looks_merged(columns[[j]], names(columns)[j]), first)
   if (!is.null(merged)) {
     caution(
       "merged",

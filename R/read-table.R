@@ -112,7 +112,7 @@ look_at_rows <- function(cells, rows, below) {
     values = rowSums(is_value[, has_numbers, drop = FALSE]),
     words = rowSums(is_word[, has_numbers, drop = FALSE]),
     labels = rowSums(recurs),
-    is_marked = rowSums(recurs) > 0 | grepl("^\\S*[0-9]\\S*$", text[, 1]),
+    is_marked = rowSums(recurs) > 0 | (grepl("^\\S*[0-9]\\S*$", text[, 1]) & !is_unit(text[, 1])),
     names = rowSums((!is.na(others) & !recurs)[, has_labels, drop = FALSE])
   )
 }
@@ -174,11 +174,14 @@ fail_two_headers <- function(rows, cells, can_choose) {
   )
 }
 
-unit_pattern <- paste0(
-  "[/%\u00b0]|^[[(].*[])]$|",
-  "^(y|yrs?|years?|months?|weeks?|d|days?|h|min|s|[kmnp\u00b5\u03bcu]?(g|l|m|mol)|cm|mmhg|bpm|",
-  "mfi|npx|a[.]?u[.]?|i?u|od|ct|counts?|cells|ratio|score|fl)$"
-)
+is_unit <- function(text) {
+  pattern <- paste0(
+    "[/%\u00b0]|^[[(].*[])]$|",
+    "^(y|yrs?|years?|months?|weeks?|d|days?|h|min|s|[kmnp\u00b5\u03bcu]?(g|l|m|mol)|cm|mmhg|bpm|",
+    "mfi|npx|a[.]?u[.]?|i?u|od|ct|counts?|cells|ratio|score|fl)$"
+  )
+  grepl(pattern, text, ignore.case = TRUE, perl = TRUE)
+}
 
 # Whether the row below the header has units. Any other row of words there puts the header in doubt.
 has_units <- function(look, header, rows, cells) {
@@ -189,7 +192,7 @@ has_units <- function(look, header, rows, cells) {
   }
   is_worded <- look$words[row] > look$values[row] && !look$is_marked[row]
   words <- stats::na.omit(look$text[row, look$has_numbers])
-  if (is_worded && mean(grepl(unit_pattern, words, ignore.case = TRUE, perl = TRUE)) >= 0.5) {
+  if (is_worded && mean(is_unit(words)) >= 0.5) {
     tell("units", sprintf("Left out a row of units, such as %s.", quote_text(words[1])))
     return(TRUE)
   }

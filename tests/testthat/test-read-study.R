@@ -200,6 +200,11 @@ test_that("a header of two rows is never cut to one, or taken for a sample", {
   expect_message(read_lines(c("Study", "id,dx,a,b,c,d", body)), "1 line above")
 })
 
+test_that("a unit with a number is no ID", {
+  lines <- c("wbc,group,crp", "10^9/L,,mg/L", sprintf("%d,%s,2.5", 1:4, c("ill", "well")))
+  expect_message(expect_identical(read_lines(lines), read_lines(lines[-2])), "row of units")
+})
+
 test_that("a stray cell or a ditto mark changes no other value", {
   lines <- c("visits,crp,il6", sprintf("%s,%d.125,%d", c("\"1,2\"", 1:5), 1:6, 1:6))
   expect_identical(read_lines(lines)$crp, 1:6 + 0.125)
