@@ -31,6 +31,11 @@ trim_cells <- function(text) {
   if (length(padded) > 0) replace(text, padded, replace(trimmed, !nzchar(trimmed), NA)) else text
 }
 
+# Text, or a workbook's cells: a column that is still to be read.
+is_untyped <- function(column) {
+  is.character(column) || is.list(column)
+}
+
 # A workbook's cells each have their own type. This has those of one, and `others` for the rest.
 cells_of_class <- function(cells, class, others) {
   c(others[0], rapply(cells, c, class, others))

@@ -16,8 +16,7 @@ summary_words <- lapply(
 # `heading` has the text of the header, and of any row of units.
 sample_rows <- function(cells, rows, heading) {
   columns <- cells$columns
-  is_text <- function(x) is.character(x) || is.list(x)
-  for (j in which(vapply(utils::head(columns, 3), is_text, NA))) {
+  for (j in which(vapply(utils::head(columns, 3), is_untyped, NA))) {
     labels <- columns[[j]]
     labels <- if (length(rows) < length(labels)) labels[rows] else labels
     labels <- if (is.list(labels)) cells_of_class(labels, "character", NA_character_) else labels
@@ -63,19 +62,23 @@ find_repeats <- function(places, cells, rows, heading) {
   c(places, if (length(heading) > 1) matches(pmin(places + 1, length(rows)), heading[[2]]))
 }
 
+times_of <- function(labels) {
+  first <- match(labels, labels)
+  tabulate(first)[first]
+}
+
 # Classes and IDs have such words too: an average risk, SD for stable disease, the sample "N 1". So
 # a label must have no number, and stand where a sample would have its ID.
 find_summaries <- function(labels, column, columns, rows) {
   found <- cpp_with_word(labels, unlist(summary_words))
-  first <- match(labels[found], labels[found])
   # No table has this many summaries, and a class of a million rows should not be looked through.
-  found <- found[tabulate(first)[first] <= 1000]
+  found <- found[times_of(labels[found]) <= 1000]
   found <- found[!grepl("^[^(]*[0-9]", labels[found])]
   if (length(found) == 0) {
     return(NULL)
   }
   own <- labels[found]
-  times <- tabulate(match(own, own))[match(own, own)]
+  times <- times_of(own)
   text <- text_at(utils::head(columns, 3), rows[found])
   leads <- rowSums(!is.na(text[, seq_len(column - 1), drop = FALSE])) == 0
   lacks_id <- leads & column > 1 & isTRUE(mean(is.na(columns[[1]][rows[-found]])) < 0.1)

@@ -84,7 +84,7 @@ look_at_rows <- function(cells, rows, below) {
   all <- seq_along(cells$columns)
   some <- union(utils::head(all, 150), utils::tail(all, 50))
   cells <- list(top = cells$top[some], columns = cells$columns[some])
-  is_plain <- vapply(cells$columns, function(x) is.character(x) || is.list(x), NA)
+  is_plain <- vapply(cells$columns, is_untyped, NA)
   text <- matrix(NA_character_, length(rows), length(is_plain))
   inner <- rows[rows > 0]
   text[rows == 0, ] <- trim_cells(cells$top)

@@ -19,7 +19,7 @@ numbers_with <- function(text, dec) {
 # `marks` are the decimal marks that the file may have. Columns that are numbers already were read
 # with the mark `used`.
 read_values <- function(columns, marks, used, below) {
-  is_open <- vapply(columns, function(x) is.character(x) || is.list(x), NA)
+  is_open <- vapply(columns, is_untyped, NA)
   check_typed_ids(columns)
   columns[!is_open] <- lapply(columns[!is_open], as_plain_column)
   if (!any(is_open)) {
